@@ -1,0 +1,29 @@
+import type { OutcomeKind, ResultKind, RunState } from "./run-state.ts";
+
+/** Why the recorder stopped a worker that had not exited by itself. */
+export type StopCause = "person" | "limit" | "lingering";
+
+export function resultKind(subtype: string): ResultKind {
+  const word = subtype.toLowerCase().replace(/[^a-z]/g, "");
+  if (["success", "endturn", "end", "stop"].includes(word)) return "success";
+  return /cancel|abort|interrupt/.test(word) ? "cancelled" : "error";
+}
+
+/** The one place where an exit status, the agent's verdict and our own signals become an outcome. */
+export function settleOutcome(exit: number, result: ResultKind | null, stoppedBy: StopCause | null): OutcomeKind {
+  if (stoppedBy === "person") return "cancelled";
+  if (stoppedBy === "limit") return "failed";
+  if (result !== null && (stoppedBy === "lingering" || result === "cancelled")) return result;
+  return exit === 0 ? result ?? "exited" : "failed";
+}
+
+/** Whether a run really succeeded. A plain-text worker has no verdict to give, so its exit status 0 is enough. */
+export function succeeded(state: RunState): boolean {
+  if (state.status !== "ended") return false;
+  return state.outcome?.kind === "success" || (state.outcome?.kind === "exited" && state.format === "text");
+}
+
+/** How many permission requests the agent's verdict says were refused. */
+export function deniedCount(state: RunState): number {
+  return Number(/\b(\d+) denied\)/.exec(state.result?.detail ?? "")?.[1] ?? 0);
+}
