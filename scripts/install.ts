@@ -1,0 +1,32 @@
+/** deno task install [--offline] [--dir FOLDER] */
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { build } from "./build.ts";
+import { task, TaskError } from "./project.ts";
+
+const onPath = (Deno.env.get("PATH") ?? "").split(":").map((folder) => resolve(folder));
+
+/** The first of the user's usual program folders that is on PATH already, else ~/.local/bin. */
+function defaultFolder(): string {
+  const home = Deno.env.get("HOME");
+  if (!home) throw new TaskError("HOME is not set. Name a folder with --dir.");
+  const usual = [".local/bin", "bin", ".deno/bin"].map((folder) => join(home, folder));
+  return usual.find((folder) => onPath.includes(folder)) ?? join(home, ".local/bin");
+}
+
+await task("install", async () => {
+  const { values } = parseArgs({ args: Deno.args, options: { offline: { type: "boolean" }, dir: { type: "string" } } });
+  // Tasks run in the project's folder; INIT_CWD is where the user typed the command.
+  const folder = resolve(Deno.env.get("INIT_CWD") ?? ".", values.dir ?? defaultFolder());
+  try {
+    await Deno.mkdir(folder, { recursive: true });
+    await Deno.remove(await Deno.makeTempFile({ dir: folder }));
+  } catch {
+    throw new TaskError(`cannot write to ${folder}. Name another folder with --dir.`);
+  }
+  console.log(`Installed ${await build({ offline: values.offline, output: join(folder, "agent-stream") })}`);
+  if (!onPath.includes(folder)) {
+    const quoted = `'${folder.replaceAll("'", "'\\''")}'`;
+    console.log(`That folder is not on your PATH. Add this to your shell's profile:\n  export PATH=${quoted}:"$PATH"`);
+  }
+});

@@ -1,0 +1,86 @@
+#!/bin/sh
+# agent-stream, self-unpacking: this header, then the gzipped program, then the gzipped Deno runtime.
+# The first start unpacks both into the user's cache. Later starts use only shell built-ins and exec.
+# Variables start with _as_ because assigning to a name the caller exported would change it for workers.
+_as_app=@APP@
+_as_runtime=@RUNTIME@
+
+case $0 in
+  /*) _as_self=$0 ;;
+  *) _as_self=$PWD/${0#./} ;;
+esac
+
+# Never run code from a folder that someone else owns.
+_as_ready() {
+  [ -O "$1" ] && [ -x "$1/$_as_runtime/agent-stream" ] && [ -f "$1/$_as_app/main.js" ]
+}
+
+# A shared folder such as /tmp may hold a link that someone else planted.
+_as_find_spare() {
+  case ${TMPDIR-} in
+    /*) _as_spare=$TMPDIR/agent-stream-$(id -u) ;;
+    *) _as_spare=/tmp/agent-stream-$(id -u) ;;
+  esac
+  [ ! -L "$_as_spare" ]
+}
+
+# Racing first starts need no lock: each renames whole, identical files into place, and main.js goes last.
+_as_unpack() (
+  umask 077
+  mkdir -p "$1" && [ -O "$1" ] && chmod 700 "$1" && cd "$1" || exit
+  _as_stage=$(mktemp -d .unpack-XXXXXX) || exit
+  trap 'rm -rf "$_as_stage"' EXIT
+  trap 'exit 1' HUP INT TERM
+  unset GZIP TAR_OPTIONS
+  mkdir -p "$_as_runtime" "$_as_app" || exit
+  if [ ! -x "$_as_runtime/agent-stream" ]; then
+    tail -c +@RUNTIME_START@ "$_as_self" | gzip -dc >"$_as_stage/runtime" && chmod 700 "$_as_stage/runtime" || exit
+    [ -x "$_as_stage/runtime" ] || { echo "programs cannot run from $1" >&2 && exit 1; }
+    [ -x "$_as_runtime/agent-stream" ] || mv -f "$_as_stage/runtime" "$_as_runtime/agent-stream" || exit
+  fi
+  tail -c +@APP_START@ "$_as_self" 2>/dev/null | head -c @APP_SIZE@ | gzip -dc >"$_as_stage/app.tar" &&
+    tar -xmof "$_as_stage/app.tar" -C "$_as_stage" &&
+    mv "$_as_stage/$_as_app/main.js" "$_as_stage" || exit
+  for _as_file in "$_as_stage/$_as_app"/*; do
+    [ ! -e "$_as_file" ] || mv -f "$_as_file" "$_as_app" || exit
+  done
+  mv -f "$_as_stage/main.js" "$_as_app"
+)
+
+_as_try() {
+  _as_problem=$(_as_unpack "$1" 2>&1 </dev/null)
+  _as_ready "$1"
+}
+
+_as_cache=
+case ${XDG_CACHE_HOME-} in
+  /*) _as_cache=$XDG_CACHE_HOME/agent-stream ;;
+  *) case ${HOME-} in /*) [ ! -O "$HOME" ] || _as_cache=$HOME/.cache/agent-stream ;; esac ;;
+esac
+
+if _as_ready "$_as_cache"; then
+  :
+elif _as_find_spare && _as_ready "$_as_spare"; then
+  _as_cache=$_as_spare
+elif [ -n "$_as_cache" ] && _as_try "$_as_cache"; then
+  :
+elif _as_find_spare && _as_try "$_as_spare"; then
+  _as_cache=$_as_spare
+else
+  _as_problem=$(printf '%s\n' "${_as_problem:-it is not a folder of your own}" | sed -n '/./{p;q;}')
+  printf 'agent-stream: cannot unpack into %s (%s). %s\n' "${_as_cache:+$_as_cache or }$_as_spare" "$_as_problem" \
+    'Set XDG_CACHE_HOME to a writable folder with 200 MB free; if this file is damaged, copy it again.' >&2
+  exit 126
+fi
+
+# The caller's runtime settings are meant for their own programs. They are set aside here ("=VALUE", or empty when
+# unset), and the first statement of main.js puts them back.
+for _as_name in DENO_DIR DENO_NO_UPDATE_CHECK DENO_NO_PACKAGE_JSON DENO_DISABLE_NODE_SHIM DENO_V8_FLAGS DENO_COMPAT \
+  DENO_COVERAGE_DIR DENO_CERT NODE_OPTIONS; do
+  eval "export AGENT_STREAM_SAVED_$_as_name=\"\${$_as_name+=}\${$_as_name-}\""
+  unset "$_as_name"
+done
+export DENO_DIR="$_as_cache/$_as_app/cache" DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 DENO_DISABLE_NODE_SHIM=1
+export AGENT_STREAM_LAUNCHER="$_as_self"
+exec "$_as_cache/$_as_runtime/agent-stream" run -A --no-config --no-lock --no-npm --no-remote @V8_FLAGS@ \
+  "$_as_cache/$_as_app/main.js" "$@"
