@@ -91,8 +91,9 @@ export class Running {
 }
 
 export class Sandbox {
-  /** The default working directory. */
   readonly dir = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "as-" }));
+  /** The default working directory. */
+  cwd = this.dir;
   readonly home = this.path("home");
   /** AGENT_STREAM_HOME. */
   readonly streamHome = join(this.home, ".agent-stream");
@@ -147,7 +148,7 @@ export class Sandbox {
   spawn(args: string[], options: SpawnOptions = {}): Running {
     const child = new Deno.Command(options.program ?? executable(), {
       args,
-      cwd: this.path(options.cwd ?? "."),
+      cwd: this.path(options.cwd ?? this.cwd),
       clearEnv: true,
       env: this.environment(options.env),
       stdin: options.stdin !== undefined || options.openStdin ? "piped" : "null",

@@ -32,7 +32,7 @@ export class Terminal {
     const size = ["-x", `${options.columns ?? 80}`, "-y", `${options.rows ?? 24}`];
     // tmux sets TERM itself, and hands a one-word command to a shell; `env` settles both.
     const term = options.env?.TERM ? [`TERM=${options.env.TERM}`] : [];
-    const session = ["new-session", "-d", "-P", "-F", "#{pane_pid}", ...size, "-c", box.path(options.cwd ?? ".")];
+    const session = ["new-session", "-d", "-P", "-F", "#{pane_pid}", ...size, "-c", box.path(options.cwd ?? box.cwd)];
     const config = box.write("tmux.conf", CONFIG);
     terminal.#pid = Number(await terminal.tmux("-f", config, ...session, "env", ...term, ...command));
     return terminal;
