@@ -1,6 +1,6 @@
 import { liveElapsed, type RunState } from "../state/run-state.ts";
 import { duration } from "../terminal/units.ts";
-import { displayWidth, ellipsize } from "../terminal/width.ts";
+import { displayWidth, ellipsize, fillsLastRow } from "../terminal/width.ts";
 import type { Look } from "../theme/look.ts";
 import type { PaneContext } from "./context.ts";
 import { safe, separated, spaced } from "./layout.ts";
@@ -22,6 +22,8 @@ const RESTORE_CURSOR = "\x1b8";
 /** Moves down, scrolling if need be. Unlike a newline, it keeps the cursor's column. */
 const INDEX = "\x1bD";
 const MAKE_ROOM = `${INDEX.repeat(FOOTER_ROWS)}\x1b[${FOOTER_ROWS}A`;
+/** A cursor restored to a full row forgets that it was about to wrap, and would overwrite the last character. */
+const WRAP_NOW = " \b";
 /** Wherever a resize has moved the footer, it is still below the cursor, and nothing else is. */
 const RELEASE = `${SAVE_CURSOR}\x1b[r${RESTORE_CURSOR}\x1b[J`;
 
@@ -35,8 +37,13 @@ export class PinnedFooter {
     this.#look = context.look;
   }
 
-  /** Leaves the cursor where the pane's text goes on, so it may come in the middle of a line. */
-  draw(state: RunState | null, size: TerminalSize, now: number): string {
+  /** Leaves the cursor where the pane's text goes on. In the middle of a line, pass the presenter's `unfinishedLine`. */
+  draw(state: RunState | null, size: TerminalSize, now: number, unfinishedLine: string = ""): string {
+    const update = this.#update(state, size, now);
+    return update !== "" && fillsLastRow(unfinishedLine, size.columns) ? WRAP_NOW + update : update;
+  }
+
+  #update(state: RunState | null, size: TerminalSize, now: number): string {
     if (size.rows < MIN_TERMINAL_ROWS || size.columns < 2) return this.remove();
     const lastPaneRow = size.rows - FOOTER_ROWS;
     let out = "";
@@ -65,18 +72,17 @@ function footerRows(state: RunState | null, now: number, width: number, look: Lo
   const { paint, marks } = look;
   const rows = state
     ? [totalsRow(state, now, width, look), doingRow(state, look)]
-    : [paint.dim(marks.rule.repeat(width)), paint.dim(`${marks.idle} no status yet`)];
+    : ["", paint.dim(`${marks.idle} no status yet`)];
   return rows.map((row) => ellipsize(row, width, marks.ellipsis));
 }
 
-/** The project gives way before the figures do. A rule fills what is left, to set the footer off from the pane. */
+/** The project gives way before the figures do. */
 function totalsRow(state: RunState, now: number, width: number, look: Look): string {
   const { paint, marks } = look;
   const figures = separated(look, duration(liveElapsed(state, now)), planPhrase(state, look), countsPhrase(state));
   const room = width - displayWidth(` ${marks.separator} ${figures}`);
   const place = room < MIN_PLACE_WIDTH ? "" : ellipsize(placePhrase(state), room, marks.ellipsis);
-  const row = separated(look, paint.accent(place), figures);
-  return spaced(row, paint.dim(marks.rule.repeat(Math.max(0, width - displayWidth(row) - 1))));
+  return separated(look, paint.accent(place), paint.title(figures));
 }
 
 function doingRow(state: RunState, look: Look): string {

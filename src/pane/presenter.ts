@@ -23,6 +23,7 @@ export interface PresenterOptions {
 const LINES_PER_STATUS = 40;
 const MAX_HELD_ASIDES = 200;
 const MAX_ASIDE_LENGTH = 1000;
+const MAX_REMEMBERED_LINE = 16_384;
 
 /** Turns the activities of one run into pane text. It only ever appends, and how input is batched changes no row. */
 export class Presenter {
@@ -31,6 +32,7 @@ export class Presenter {
   readonly #styler: RowStyler;
   #lines = 0;
   #midLine = false;
+  #unfinishedLine = "";
   /** Whether a section would need a blank line to stand apart from what is above it. */
   #afterText = false;
   #heldAsides: string[] = [];
@@ -40,6 +42,11 @@ export class Presenter {
     this.#context = context;
     this.#options = options;
     this.#styler = new RowStyler(context);
+  }
+
+  /** The prose line that the cursor is at the end of, for the pinned footer. "" if there is none or it is huge. */
+  get unfinishedLine(): string {
+    return this.#unfinishedLine.length > MAX_REMEMBERED_LINE ? "" : this.#unfinishedLine;
   }
 
   push(activities: readonly Activity[]): string {
@@ -69,10 +76,12 @@ export class Presenter {
     const styled = this.#styler.prose(text);
     if (!endsLine) {
       this.#midLine ||= text !== "";
+      if (this.#unfinishedLine.length <= MAX_REMEMBERED_LINE) this.#unfinishedLine += text;
       return styled;
     }
     this.#afterText = this.#midLine || text !== "";
     this.#midLine = false;
+    this.#unfinishedLine = "";
     return `${styled}\n${this.#releaseAsides()}${this.#countLine()}`;
   }
 

@@ -1,10 +1,11 @@
-// Text measured and fitted in terminal columns. Every function takes one line without tabs.
+// Text measured and fitted in terminal columns. Every function takes one line; only `fillsLastRow` expects tabs.
 
 import { eastAsianWidth } from "get-east-asian-width";
 import { oneLine } from "../activity/clean.ts";
 
 const PRINTABLE_ASCII = /^[ -~]*$/;
 const STYLE = /(\x1b\[[\d;]*m)/;
+const TAB_STOP = 8;
 const RESET = "\x1b[0m";
 /** Marks, joiners, conjoining Hangul, flag halves and skin tones: without one, each code point stands alone. */
 const JOINS = /[\p{M}\u200d\u1100-\u11ff\u{1f1e6}-\u{1f1ff}\u{1f3fb}-\u{1f3ff}]/u;
@@ -90,6 +91,20 @@ export function padEnd(text: string, columns: number): string {
 
 export function padStart(text: string, columns: number): string {
   return " ".repeat(Math.max(0, columns - displayWidth(text))) + text;
+}
+
+/** Whether uncoloured text, left for a terminal this wide to wrap, stops exactly at the right edge. */
+export function fillsLastRow(text: string, columns: number): boolean {
+  let column = 0;
+  for (const grapheme of graphemes(text)) {
+    if (grapheme === "\t") {
+      column = Math.max(column, Math.min(columns - 1, column + TAB_STOP - column % TAB_STOP));
+      continue;
+    }
+    const width = graphemeWidth(grapheme);
+    column = column + width > columns ? width : column + width;
+  }
+  return column === columns;
 }
 
 /** Breaks uncoloured text into lines that fit: at spaces where it can, inside a word where it must. */
