@@ -1,0 +1,65 @@
+import type { JsonObject } from "../json/narrow.ts";
+import type { Narrator } from "../narration/narrator.ts";
+
+/** Everything agent-stream knows about one agent. A new agent is one of these and a row in `table.ts`. */
+export interface Agent {
+  /** The word for `--agent`. Its format is called `NAME-json`. */
+  name: string;
+  aliases?: readonly string[];
+  /** The default command. An agent without one needs a command after `--`. */
+  launch?(request: LaunchRequest): Launch;
+  /** How to get the program, for when it is missing. */
+  install?: string;
+  /** Whether only this agent could have written the event. */
+  recognises(event: JsonObject): boolean;
+  translator(out: Narrator): Translator;
+}
+
+export interface LaunchRequest {
+  task: string;
+  model: string | null;
+  /** The session to continue. */
+  resume: string | null;
+  /** The user's own flags for the agent. */
+  extraArgs: readonly string[];
+  /** The run's record, which exists by the time the command starts and holds the task in `task.txt`. */
+  recordDir: string;
+}
+
+export interface Launch {
+  command: string[];
+  /** Defaults: a variable that the user has set keeps its value. */
+  env?: Record<string, string>;
+  /** Written to the worker's stdin, which is then closed. Without it stdin is the null device. */
+  stdin?: string;
+}
+
+/** Tells one stream's events to a `Narrator`. Throw `InvalidEvent` for an event of the wrong shape. */
+export interface Translator {
+  translate(event: JsonObject): void;
+  /** The output has ended: the place for a verdict that the agent only implies. */
+  finish?(): void;
+  /** Whether work is still open that may bring another turn after the verdict. */
+  hasBackgroundWork?(): boolean;
+}
+
+export class InvalidEvent extends Error {}
+
+/** An event's `type`, without which it is not an event. */
+export function typeOf(event: JsonObject): string {
+  if (typeof event.type !== "string") throw new InvalidEvent();
+  return event.type;
+}
+
+/** Linux refuses a single argument of 128 KiB. */
+const MAX_ARGUMENT_BYTES = 100_000;
+
+/** Whether a task can be passed as a plain argument without being refused or taken for a flag. */
+export function fitsArgument(task: string): boolean {
+  return !task.startsWith("-") && !task.includes("\0") && new TextEncoder().encode(task).length <= MAX_ARGUMENT_BYTES;
+}
+
+/** `[flag, value]`, or nothing when there is no value. */
+export function flagWith(flag: string, value: string | null): string[] {
+  return value === null ? [] : [flag, value];
+}

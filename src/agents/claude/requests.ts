@@ -1,0 +1,32 @@
+import { fold } from "../../activity/clean.ts";
+import { asArray, asObject, asString, firstText, type JsonObject } from "../../json/narrow.ts";
+import { toolArg } from "../../narration/tool-text.ts";
+
+export interface Question {
+  text: string;
+  options: string[];
+}
+
+/** The questions in a call to `AskUserQuestion`, which arrives as a permission request. Empty for other tools. */
+export function questionsOf(toolName: unknown, input: unknown): Question[] {
+  if (toolName !== "AskUserQuestion") return [];
+  return asArray(asObject(input).questions).map(asObject).map(({ question, options }) => ({
+    text: asString(question) ?? "",
+    options: asArray(options).map((option) => firstText(asObject(option).label, option) ?? "?"),
+  }));
+}
+
+/** What a `can_use_tool` request asks, in one line. */
+export function describeRequest(
+  request: JsonObject,
+  cwd: string | null,
+): { reason: "permission" | "input"; text: string } {
+  const questions = questionsOf(request.tool_name, request.input);
+  if (questions.length > 0) {
+    const asked = questions.map(({ text, options }) => options.length > 0 ? `${text} (${options.join(" / ")})` : text);
+    return { reason: "input", text: asked.join(" ") };
+  }
+  const why = firstText(request.decision_reason);
+  const call = `${fold(asString(request.tool_name) ?? "tool", 40)} ${toolArg(request.input, cwd)}`;
+  return { reason: "permission", text: why === null ? call : `${call} (${fold(why, 80)})` };
+}

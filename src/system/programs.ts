@@ -1,0 +1,25 @@
+import { resolve } from "./paths.ts";
+
+export type Lookup = { path: string } | { problem: "missing" | "not executable" };
+
+/** Finds a program as a shell would. */
+export function findProgram(name: string, cwd: string, searchPath: string = Deno.env.get("PATH") ?? ""): Lookup {
+  const candidates = name.includes("/") ? [name] : searchPath.split(":").map((folder) => `${folder || "."}/${name}`);
+  let found = false;
+  for (const candidate of candidates) {
+    const path = resolve(candidate, cwd);
+    try {
+      const { isFile, mode } = Deno.statSync(path);
+      if (isFile && ((mode ?? 0) & 0o111) !== 0) return { path };
+      found ||= isFile || name.includes("/");
+    } catch {
+      // Not in this folder.
+    }
+  }
+  return { problem: found ? "not executable" : "missing" };
+}
+
+/** A word that any POSIX shell reads back as exactly this text. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
