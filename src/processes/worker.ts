@@ -1,0 +1,120 @@
+import { causeOf, quoted, UserError } from "../system/errors.ts";
+import { findProgram } from "../system/programs.ts";
+import { within } from "../system/time.ts";
+import { systemTable } from "./process-table.ts";
+import { type ProcessId, ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
+
+export const STOP_GRACE_MS = 8000;
+/** For what a worker leaves behind; short, because it holds up the ending. */
+const LEFTOVER_GRACE_MS = 1000;
+const DRAIN_MS = 300;
+const EXIT_NOT_EXECUTABLE = 126;
+export const EXIT_NOT_FOUND = 127;
+
+export interface WorkerSpec {
+  command: readonly string[];
+  cwd: string;
+  /** Added to this process's environment. */
+  env: Record<string, string>;
+  /** Without it, stdin is the null device. */
+  takesInput: boolean;
+  /** Sends stderr down the stdout pipe, which is the only way to keep the two in order. */
+  mergesOutput: boolean;
+  onStdout(bytes: Uint8Array): void;
+  onStderr(bytes: Uint8Array): void;
+}
+
+/** One child in a session of its own, with its output drained and its descendants accounted for. */
+export class Worker {
+  readonly id: ProcessId;
+  readonly token: string = crypto.randomUUID();
+  readonly tree: ProcessTree;
+  /** The exit status, once the output has been read and nothing is left running. */
+  readonly finished: Promise<number>;
+  readonly #input: WritableStreamDefaultWriter<Uint8Array> | null;
+  readonly #hurry = new AbortController();
+  #stopping: Promise<void> | null = null;
+  #exited = false;
+
+  /** Throws a `UserError` that carries a shell's exit status when the program cannot be started. */
+  constructor(spec: WorkerSpec) {
+    const child = spawn(spec, this.token);
+    this.id = { pid: child.pid, started: systemTable.get(child.pid)?.started ?? "" };
+    this.tree = new ProcessTree(this.id, this.token);
+    this.#input = spec.takesInput ? child.stdin.getWriter() : null;
+    this.finished = this.#supervise(child, spec);
+  }
+
+  get exited(): boolean {
+    return this.#exited;
+  }
+
+  /** Queues text for stdin. A worker that has stopped reading shows that in its own way. */
+  send(text: string): void {
+    this.#input?.write(new TextEncoder().encode(text)).catch(() => {});
+  }
+
+  closeInput(): void {
+    this.#input?.close().catch(() => {});
+  }
+
+  /** TERM to the whole tree, and KILL after the grace period. */
+  stop(graceMs: number = STOP_GRACE_MS): void {
+    this.#stopping ??= this.tree.stop("tree", graceMs, this.#hurry.signal);
+  }
+
+  kill(): void {
+    this.#hurry.abort();
+    this.stop();
+  }
+
+  async #supervise(child: Deno.ChildProcess, spec: WorkerSpec): Promise<number> {
+    const readers = [child.stdout.getReader(), child.stderr.getReader()] as const;
+    const drained = Promise.all([drain(readers[0], spec.onStdout), drain(readers[1], spec.onStderr)]);
+    const { code } = await child.status;
+    this.#exited = true;
+    // The end of the pipes proves nothing and may never come: a grandchild can hold them open.
+    await within(DRAIN_MS, drained);
+    // After a clean exit, a process that was given a session of its own was meant to stay.
+    if (!this.#stopping) await this.tree.stop(code === 0 ? "group" : "tree", LEFTOVER_GRACE_MS, this.#hurry.signal);
+    await this.#stopping;
+    if (!await within(DRAIN_MS, drained)) await Promise.allSettled(readers.map((reader) => reader.cancel()));
+    this.#input?.abort().catch(() => {});
+    return code;
+  }
+}
+
+function spawn({ command, cwd, env, takesInput, mergesOutput }: WorkerSpec, token: string): Deno.ChildProcess {
+  const [name = "", ...args] = command;
+  const found = findProgram(name, cwd);
+  if ("problem" in found) {
+    throw found.problem === "missing"
+      ? new UserError(
+        `cannot start ${quoted(name)}: not found${name.includes("/") ? "" : " on the PATH"}.`,
+        EXIT_NOT_FOUND,
+      )
+      : new UserError(`cannot start ${quoted(name)}: not an executable file.`, EXIT_NOT_EXECUTABLE);
+  }
+  try {
+    // The shell only joins the two outputs and then becomes the worker; it never reads the command.
+    return new Deno.Command(mergesOutput ? "/bin/sh" : found.path, {
+      args: mergesOutput ? ["-c", 'exec "$0" "$@" 2>&1', name, ...args] : args,
+      cwd,
+      env: { ...env, PWD: cwd, [TREE_VARIABLE]: token },
+      stdin: takesInput ? "piped" : "null",
+      stdout: "piped",
+      stderr: "piped",
+      detached: true,
+    }).spawn();
+  } catch (error) {
+    const status = error instanceof Deno.errors.NotFound ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+    throw new UserError(`cannot start ${quoted(name)}: ${causeOf(error)}.`, status);
+  }
+}
+
+async function drain(
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+  take: (bytes: Uint8Array) => void,
+): Promise<void> {
+  for (let next = await reader.read(); !next.done; next = await reader.read()) take(next.value);
+}

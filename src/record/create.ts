@@ -1,0 +1,59 @@
+import type { Header } from "../state/header.ts";
+import { causeOf, quoted, UserError } from "../system/errors.ts";
+import { inspect, PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../system/files.ts";
+import { AppendFile } from "./append-file.ts";
+import { identityOf, readHeader } from "./header-file.ts";
+import { Journal } from "./journal.ts";
+import { isRecord, pathOf } from "./layout.ts";
+import { writeMarker } from "./markers.ts";
+import { RawCapture } from "./raw-capture.ts";
+
+export const EXIT_NO_CAPTURE = 97;
+
+export interface NewRecord {
+  /** As readers will see it, which differs from the one given where a caller wrote its own first. */
+  header: Header;
+  raw: RawCapture;
+  journal: Journal;
+}
+
+/** Makes a record with everything that must exist before its worker starts. */
+export function createRecord(planned: Header, now: () => number): NewRecord {
+  const { dir } = planned;
+  const display = claim(dir);
+  try {
+    const headerPath = pathOf(dir, inspect(pathOf(dir, "header")) ? "launch" : "header");
+    replaceFile(headerPath, `${JSON.stringify(planned)}\n`);
+    if (planned.task !== null) Deno.writeTextFileSync(pathOf(dir, "task"), `${planned.task}\n`, { mode: PRIVATE_FILE });
+    const header = readHeader(dir);
+    return {
+      header,
+      raw: new RawCapture(dir, planned.format === "text"),
+      journal: new Journal(dir, display, identityOf(header), now),
+    };
+  } catch (error) {
+    const reason = `cannot write the record in ${quoted(dir)}: ${causeOf(error)}`;
+    writeMarker(dir, "startup", reason);
+    throw new UserError(
+      `${reason}. The worker was not started; free some space or choose another --dir.`,
+      EXIT_NO_CAPTURE,
+    );
+  }
+}
+
+/** Creating `display.txt` is the claim on a folder: of two runs with one id, only one can. */
+function claim(dir: string): AppendFile {
+  const taken = new UserError(`${quoted(dir)} already holds a run. Choose another --id or --dir, or leave both out.`);
+  if (isRecord(dir)) throw taken;
+  try {
+    Deno.mkdirSync(dir, { recursive: true, mode: PRIVATE_FOLDER });
+    return new AppendFile(pathOf(dir, "display"));
+  } catch (error) {
+    if (isRecord(dir)) throw taken;
+    throw new UserError(
+      `cannot create the record ${quoted(dir)}: ${
+        causeOf(error)
+      }. Set AGENT_STREAM_HOME or --dir to a writable folder.`,
+    );
+  }
+}

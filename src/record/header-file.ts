@@ -1,0 +1,76 @@
+import { asObject, firstText, isObject, type JsonObject, tryParse } from "../json/narrow.ts";
+import type { Header } from "../state/header.ts";
+import type { RunIdentity } from "../state/run-state.ts";
+import { readRegularFile } from "../system/files.ts";
+import { gitBranch, gitTopLevel } from "../system/git.ts";
+import { basename } from "../system/paths.ts";
+import { MAX_FILE_BYTES, pathOf } from "./layout.ts";
+
+/** A record's header with its gaps filled: other programs may write any part of one, or none. */
+export function readHeader(dir: string): Header {
+  const written = readObject(pathOf(dir, "header"));
+  const launched = readObject(pathOf(dir, "launch"));
+  const text = (key: string): string | null => firstText(written[key], launched[key]);
+  // What was really run outranks what a caller meant to run.
+  const format = firstText(launched.format, written.format);
+  const command = launched.command ?? written.command;
+  const cwd = text("cwd");
+  const theme = asObject(written.theme ?? launched.theme);
+  const branchIsSettled = "branch" in written || "branch" in launched || cwd === null;
+  return {
+    id: text("id") ?? basename(dir),
+    agent: text("agent") ?? agentOfFormatName(format),
+    label: text("label"),
+    project: text("project") ?? (cwd === null ? null : projectName(cwd)),
+    task: text("task") ?? text("label") ?? readRegularFile(pathOf(dir, "brief"), MAX_FILE_BYTES).text?.trimEnd() ??
+      null,
+    format,
+    parent: text("parent"),
+    cwd,
+    dir,
+    model_requested: text("model_requested"),
+    model_source: text("model_source"),
+    branch: branchIsSettled ? text("branch") : gitBranch(cwd),
+    created: text("created"),
+    theme: typeof theme.name === "string" ? { name: theme.name, loudness: firstText(theme.loudness) ?? "loud" } : null,
+    command: Array.isArray(command) ? command.map(String) : null,
+    name: text("name") ?? undefined,
+    permission: text("permission") ?? undefined,
+    continues: text("continues") ?? undefined,
+  };
+}
+
+export function identityOf(header: Header): RunIdentity {
+  const { dir } = header;
+  return {
+    id: header.id,
+    name: header.name ?? null,
+    agent: header.agent,
+    format: header.format,
+    model_requested: header.model_requested,
+    task: header.task,
+    parent: header.parent,
+    project: { name: header.project, dir: header.cwd, branch: header.branch },
+    theme: header.theme,
+    record: {
+      dir,
+      events: pathOf(dir, "events"),
+      display: pathOf(dir, "display"),
+      state: pathOf(dir, "state"),
+      log: pathOf(dir, "log"),
+    },
+  };
+}
+
+export function projectName(cwd: string): string {
+  return basename(gitTopLevel(cwd) ?? cwd) || "/";
+}
+
+export function agentOfFormatName(format: string | null): string | null {
+  return format?.endsWith("-json") ? format.slice(0, -"-json".length) : null;
+}
+
+function readObject(path: string): JsonObject {
+  const value = tryParse(readRegularFile(path, MAX_FILE_BYTES).text?.replace(/^\ufeff/, "") ?? "");
+  return isObject(value) ? value : {};
+}

@@ -1,0 +1,122 @@
+import type { Activity } from "../activity/activity.ts";
+import { inertJson } from "../activity/clean.ts";
+import { LineWriter } from "../activity/line-writer.ts";
+import { DisplayReader } from "../activity/line-reader.ts";
+import type { RunIdentity, RunState } from "../state/run-state.ts";
+import { Tracker } from "../state/tracker.ts";
+import { replaceFile } from "../system/files.ts";
+import { Timer } from "../system/time.ts";
+import { AppendFile } from "./append-file.ts";
+import { pathOf } from "./layout.ts";
+import { writeMarker } from "./markers.ts";
+
+const STATE_DELAY_MS = 40;
+const PROSE_STATE_DELAY_MS = 500;
+const STATE_RETRY_MS = 2000;
+const MAX_UNSAVED_BYTES = 1024 * 1024;
+
+/** Writes the story of a run: `display.txt`, `timing.txt` and the `state.json` that follows from the two. */
+export class Journal {
+  readonly #dir: string;
+  readonly #display: AppendFile;
+  readonly #timing: AppendFile;
+  readonly #now: () => number;
+  readonly #startedMs: number;
+  readonly #tracker: Tracker;
+  // The tracker reads the lines back instead of trusting the values, so it sees just what a rebuild will.
+  readonly #readBack = new DisplayReader();
+  readonly #lines = new LineWriter();
+  readonly #encoder = new TextEncoder();
+  readonly #stateTimer = new Timer();
+  #stateDelay = 0;
+  #stretchMs: number;
+  #unsaved: Uint8Array[] = [];
+  #unsavedBytes = 0;
+  #closed = false;
+
+  constructor(dir: string, display: AppendFile, identity: RunIdentity, now: () => number) {
+    this.#dir = dir;
+    this.#display = display;
+    this.#now = now;
+    this.#startedMs = this.#stretchMs = now();
+    this.#tracker = new Tracker(identity, this.#startedMs);
+    this.#timing = new AppendFile(pathOf(dir, "timing"));
+    this.#noteTime();
+    this.#writeState();
+  }
+
+  get state(): RunState {
+    return this.#tracker.snapshot();
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  get elapsedSeconds(): number {
+    return this.#elapsedAt(Math.max(this.#now(), this.#stretchMs));
+  }
+
+  write(activities: readonly Activity[]): void {
+    if (activities.length === 0) return;
+    const now = this.#now();
+    const sameSecond = Math.floor(now / 1000) === Math.floor(this.#stretchMs / 1000) &&
+      this.#elapsedAt(now) === this.#elapsedAt(this.#stretchMs);
+    if (now > this.#stretchMs && !sameSecond) {
+      this.#stretchMs = now;
+      this.#noteTime();
+    }
+    const bytes = this.#encoder.encode(this.#lines.encode(activities));
+    const saved = this.#display.append(bytes);
+    if (saved < bytes.length && this.#unsavedBytes < MAX_UNSAVED_BYTES) {
+      this.#unsaved.push(bytes.subarray(saved));
+      this.#unsavedBytes += bytes.length - saved;
+    }
+    this.#tracker.push(this.#readBack.push(bytes), this.#stretchMs);
+    this.#saveStateWithin(activities.every(({ kind }) => kind === "text") ? PROSE_STATE_DELAY_MS : STATE_DELAY_MS);
+  }
+
+  /** Lines that a full disk kept out of `display.txt`, so that the pane can still show them. */
+  takeUnsaved(): Uint8Array | null {
+    const bytes = this.#unsaved.shift() ?? null;
+    this.#unsavedBytes -= bytes?.length ?? 0;
+    return bytes;
+  }
+
+  close(captured: boolean): void {
+    this.#closed = true;
+    this.#stateTimer.cancel();
+    this.#tracker.setCapture(captured ? "complete" : "failed");
+    writeMarker(this.#dir, "display-write", this.#display.loss() === null ? 0 : 1);
+    writeMarker(this.#dir, "state", this.#tryWriteState() ? 0 : 1);
+    this.#display.close();
+    this.#timing.close();
+  }
+
+  #elapsedAt(ms: number): number {
+    return Math.floor((ms - this.#startedMs) / 1000);
+  }
+
+  #noteTime(): void {
+    this.#timing.append(this.#encoder.encode(`${this.#display.size} ${this.#stretchMs}\n`));
+  }
+
+  #saveStateWithin(ms: number): void {
+    if (this.#stateTimer.running && this.#stateDelay <= ms) return;
+    this.#stateDelay = ms;
+    this.#stateTimer.start(ms, () => this.#tryWriteState() || this.#saveStateWithin(STATE_RETRY_MS));
+  }
+
+  #tryWriteState(): boolean {
+    try {
+      this.#writeState();
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  #writeState(): void {
+    replaceFile(pathOf(this.#dir, "state"), `${inertJson(this.state)}\n`);
+  }
+}

@@ -1,0 +1,48 @@
+import { inspect } from "../system/files.ts";
+import { UserError } from "../system/errors.ts";
+import { resolve } from "../system/paths.ts";
+
+/** The files of a record. `docs/record.md` says what each holds. */
+export const FILES = {
+  header: "header.json",
+  /** The recorder's own header, when a caller has put one in the folder first. */
+  launch: "launch.json",
+  brief: "brief.md",
+  task: "task.txt",
+  events: "events.jsonl",
+  stderr: "stderr.txt",
+  log: "log.txt",
+  display: "display.txt",
+  state: "state.json",
+  timing: "timing.txt",
+  answer: "answer.txt",
+  lastMessage: "last-message.txt",
+} as const;
+
+/** The most that is read of a header, a state file or an answer. */
+export const MAX_FILE_BYTES = 64 * 1024 * 1024;
+
+export function pathOf(dir: string, file: keyof typeof FILES): string {
+  return `${dir}/${FILES[file]}`;
+}
+
+export function isRecord(dir: string): boolean {
+  return (["state", "display", "events"] as const).some((file) => inspect(pathOf(dir, file)) !== null);
+}
+
+export function isRunId(text: string): boolean {
+  return /^[\w-][\w.-]{0,199}$/.test(text);
+}
+
+export function homeFolder(): string {
+  const chosen = Deno.env.get("AGENT_STREAM_HOME");
+  const home = Deno.env.get("HOME");
+  if (!chosen && !home) {
+    throw new UserError("HOME is not set. Set it, or set AGENT_STREAM_HOME to a folder for records.");
+  }
+  return resolve(chosen || `${home}/.agent-stream`);
+}
+
+export function runsFolder(): string {
+  return `${homeFolder()}/runs`;
+}

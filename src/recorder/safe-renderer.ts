@@ -1,0 +1,46 @@
+import type { Activity } from "../activity/activity.ts";
+import type { Renderer } from "../render/renderer.ts";
+import { causeOf } from "../system/errors.ts";
+
+/** Keeps a fault in rendering from reaching the worker or the raw files. */
+export class SafeRenderer implements Renderer {
+  readonly #renderer: Renderer;
+  #faults = 0;
+
+  constructor(renderer: Renderer) {
+    this.#renderer = renderer;
+  }
+
+  get skipped(): number {
+    return this.#renderer.skipped + this.#faults;
+  }
+
+  get answer(): string | null {
+    return this.#renderer.answer;
+  }
+
+  get settled(): boolean {
+    return this.#renderer.settled;
+  }
+
+  push(bytes: Uint8Array): Activity[] {
+    return this.#guard(() => this.#renderer.push(bytes));
+  }
+
+  release(): Activity[] {
+    return this.#guard(() => this.#renderer.release?.() ?? []);
+  }
+
+  end(): Activity[] {
+    return this.#guard(() => this.#renderer.end());
+  }
+
+  #guard(render: () => Activity[]): Activity[] {
+    try {
+      return render();
+    } catch (error) {
+      if (this.#faults++ > 0) return [];
+      return [{ kind: "warn", text: `some output could not be shown, but is saved in the record: ${causeOf(error)}` }];
+    }
+  }
+}
