@@ -1,0 +1,3 @@
+import { main } from "./src/commands/main.ts";
+
+Deno.exit(await main(Deno.args));

@@ -1,0 +1,45 @@
+/** A flag. With `value` (its placeholder in the help) it takes the next argument; without, it is a switch. */
+export interface Option {
+  value?: string;
+  help: string;
+  /** Keeps every value. Otherwise the last one wins. */
+  repeats?: true;
+  /** For shell completion. */
+  choices?: readonly string[];
+}
+
+export type Options = Readonly<Record<string, Option>>;
+
+export type Flags<Spec extends Options> = {
+  readonly [Name in keyof Spec]?: Spec[Name] extends { repeats: true } ? string[]
+    : Spec[Name] extends { value: string } ? string
+    : boolean;
+};
+
+export interface Invocation<Spec extends Options = Options> {
+  flags: Flags<Spec>;
+  operands: string[];
+  /** What follows `--`, for a command that `takesWorker`. */
+  worker: string[];
+}
+
+/** One subcommand. The same definition drives parsing, help and completion. */
+export interface Command<Spec extends Options = Options> {
+  summary: string;
+  /** What follows the command's name and options in its usage line. */
+  usage: string;
+  /** The fewest and the most operands. */
+  operands: readonly [number, number];
+  takesWorker?: true;
+  options: Spec;
+  /** More help, after the options. */
+  details?: string;
+  examples: readonly string[];
+  /** Resolves to the exit status. */
+  run(invocation: Invocation<Spec>): Promise<number>;
+}
+
+/** Gives `run` the types of its own flags. */
+export function defineCommand<const Spec extends Options>(command: Command<Spec>): Command {
+  return command as unknown as Command;
+}

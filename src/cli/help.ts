@@ -1,0 +1,54 @@
+import type { Command } from "./command.ts";
+
+const WIDTH = 100;
+
+export interface HelpGroup {
+  title: string;
+  commands: [name: string, command: Command][];
+}
+
+export function overview(groups: readonly HelpGroup[]): string {
+  const labelWidth = Math.max(...groups.flatMap(({ commands }) => commands.map(([name]) => name.length)));
+  const sections = groups.map(({ title, commands }) =>
+    `${title}\n${commands.map(([name, { summary }]) => row(name, labelWidth, summary)).join("")}`
+  );
+  return [
+    "agent-stream runs coding agents, narrates them, records them and tells you how they are doing.\n",
+    "Usage: agent-stream COMMAND [options]\n",
+    ...sections,
+    "RUN is a run id, a unique prefix of one, a run's name, a record's folder, or \"last\".\n" +
+    "`agent-stream help COMMAND` shows a command's options and examples; --version shows the version.\n",
+    "Try it now, with no agent installed: agent-stream run --agent demo\n",
+  ].join("\n");
+}
+
+export function commandHelp(name: string, command: Command): string {
+  const options = Object.entries(command.options)
+    .map(([key, { value, help }]) => ({ label: value ? `--${key} ${value}` : `--${key}`, help }));
+  const labelWidth = Math.max(0, ...options.map(({ label }) => label.length));
+  const usage = ["Usage: agent-stream", name, options.length > 0 && "[options]", command.usage].filter(Boolean).join(
+    " ",
+  );
+  return [
+    `${usage}\n`,
+    `${command.summary}.\n`,
+    options.length > 0 && `Options\n${options.map(({ label, help }) => row(label, labelWidth, help)).join("")}`,
+    command.details && `${command.details.split("\n").flatMap((line) => wrap(line, WIDTH)).join("\n")}\n`,
+    `Examples\n${command.examples.map((example) => `  ${example}\n`).join("")}`,
+  ].filter(Boolean).join("\n");
+}
+
+function row(label: string, labelWidth: number, text: string): string {
+  const indent = " ".repeat(labelWidth + 4);
+  return `  ${label.padEnd(labelWidth)}  ${wrap(text, WIDTH - indent.length).join(`\n${indent}`)}\n`;
+}
+
+function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(" ")) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + word.length < width) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}

@@ -1,0 +1,29 @@
+import { DisplayReader } from "../activity/line-reader.ts";
+import { type Command, defineCommand } from "../cli/command.ts";
+import { readState } from "../record/read-state.ts";
+import { resolve } from "../system/paths.ts";
+import { readStdin } from "../system/stdio.ts";
+import { LivePane } from "../viewer/live-pane.ts";
+
+export const command: Command = defineCommand({
+  summary: "Turn activity lines into the pane",
+  usage: "",
+  operands: [0, 0],
+  options: {},
+  details: "With the variable `run` set to a record's folder, that run's state feeds the status cards and the footer.",
+  examples: ["agent-stream render claude-json < events.jsonl | agent-stream present"],
+  async run() {
+    const record = Deno.env.get("run");
+    const dir = record ? resolve(record) : null;
+    const pane = new LivePane({ dir, projectDir: null, state: dir === null ? undefined : () => readState(dir).state });
+    pane.closeOnSignals();
+    const reader = new DisplayReader();
+    try {
+      for await (const bytes of readStdin()) await pane.show(reader.push(bytes));
+      await pane.show(reader.end());
+    } finally {
+      await pane.close();
+    }
+    return 0;
+  },
+});

@@ -1,0 +1,26 @@
+import type { Command } from "../cli/command.ts";
+
+type Loader = () => Promise<{ command: Command }>;
+
+/** Every subcommand, by its heading in the help. Each is loaded only when used, which keeps start-up short. */
+export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
+  "Run an agent": {
+    run: () => import("./run.ts"),
+  },
+  "See how runs are doing": {
+    follow: () => import("./follow.ts"),
+    state: () => import("./state.ts"),
+  },
+  "Use in a pipe": {
+    render: () => import("./render.ts"),
+    present: () => import("./present.ts"),
+  },
+};
+
+/** Commands that agent-stream starts for itself. */
+const INTERNAL: Record<string, Loader> = {
+  "demo-worker": () => import("./demo-worker.ts"),
+};
+
+export const PUBLIC_COMMANDS = new Map(Object.values(COMMAND_GROUPS).flatMap((group) => Object.entries(group)));
+export const COMMANDS = new Map([...PUBLIC_COMMANDS, ...Object.entries(INTERNAL)]);

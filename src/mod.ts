@@ -1,0 +1,106 @@
+/**
+ * agent-stream as a library. Activities flow through the streams in batches, one per read.
+ *
+ * ```ts
+ * await Deno.stdin.readable
+ *   .pipeThrough(render("claude-json"))
+ *   .pipeThrough(present())
+ *   .pipeThrough(new TextEncoderStream())
+ *   .pipeTo(Deno.stdout.writable);
+ * ```
+ * @module
+ */
+import type { Activity } from "./activity/activity.ts";
+import { DisplayReader } from "./activity/line-reader.ts";
+import { LineWriter } from "./activity/line-writer.ts";
+import { Presenter } from "./pane/presenter.ts";
+import { planRun, type RunOptions } from "./recorder/plan-run.ts";
+import { Recorder } from "./recorder/recorder.ts";
+import { createRenderer } from "./render/formats.ts";
+import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "./state/run-state.ts";
+import { Tracker } from "./state/tracker.ts";
+import type { Env } from "./terminal/capabilities.ts";
+import { paneContext } from "./viewer/pane-context.ts";
+
+export type { Activity, Usage } from "./activity/activity.ts";
+export type { RunIdentity, RunOptions, RunState };
+
+/** An agent's output to activities. Throws at once for an unknown format. */
+export function render(format: string): TransformStream<Uint8Array, Activity[]> {
+  return batches(createRenderer(format));
+}
+
+/** Activity lines, such as a `display.txt`, to activities. */
+export function parseLines(): TransformStream<Uint8Array, Activity[]> {
+  return batches(new DisplayReader());
+}
+
+/** Activities to activity lines. */
+export function encodeLines(): TransformStream<Activity[], string> {
+  const writer = new LineWriter();
+  return batches({ push: (activities: Activity[]) => writer.encode(activities), end: () => "" });
+}
+
+export interface PresentOptions {
+  /** Decides colour, Unicode and width as it does for the command. Default: none of them, and 80 columns. */
+  env?: Env;
+  isTerminal?: boolean;
+  columns?: number;
+}
+
+/** Activities to pane text. */
+export function present(
+  { env = {}, isTerminal = false, columns }: PresentOptions = {},
+): TransformStream<Activity[], string> {
+  return batches<Activity[], string>(new Presenter(paneContext(env, isTerminal, columns ?? null)));
+}
+
+export interface TrackOptions {
+  identity?: Partial<RunIdentity>;
+  /** The clock, in milliseconds. */
+  now?: () => number;
+}
+
+/** Activities to the run's state after each batch. */
+export function track({ identity, now = Date.now }: TrackOptions = {}): TransformStream<Activity[], RunState> {
+  const tracker = new Tracker({ ...UNKNOWN_IDENTITY, ...identity }, now());
+  return new TransformStream({
+    transform(activities, out) {
+      tracker.push(activities, now());
+      out.enqueue(tracker.snapshot());
+    },
+  });
+}
+
+export interface Recording {
+  /** The record's folder, which exists already. */
+  readonly dir: string;
+  /** The final state, once the record is complete. */
+  readonly ended: Promise<RunState>;
+  state(): RunState;
+  /** Stops the worker as Ctrl-C would. */
+  cancel(): void;
+}
+
+/** Starts a worker and records it, with no pane and no signal handlers. Throws when the options are wrong. */
+export function record(options: RunOptions): Recording {
+  const recorder = new Recorder(planRun(options, Date.now()));
+  return {
+    dir: recorder.header.dir,
+    ended: recorder.run(),
+    state: () => recorder.journal.state,
+    cancel: () => recorder.cancel(),
+  };
+}
+
+function batches<In, Out extends { length: number }>(
+  stage: { push(input: In): Out; end(): Out },
+): TransformStream<In, Out> {
+  const pass = (batch: Out, out: TransformStreamDefaultController<Out>): void => {
+    if (batch.length > 0) out.enqueue(batch);
+  };
+  return new TransformStream({
+    transform: (input, out) => pass(stage.push(input), out),
+    flush: (out) => pass(stage.end(), out),
+  });
+}

@@ -1,0 +1,117 @@
+import type { Activity } from "../activity/activity.ts";
+import { endingCard } from "../pane/ending.ts";
+import { headerCard } from "../pane/header.ts";
+import { PinnedFooter } from "../pane/pinned-footer.ts";
+import { type PaneContext, Presenter } from "../pane/presenter.ts";
+import { pathOf } from "../record/layout.ts";
+import type { Header } from "../state/header.ts";
+import type { RunState } from "../state/run-state.ts";
+import { print, terminalSize } from "../system/stdio.ts";
+import { within } from "../system/time.ts";
+import { paneContext } from "./pane-context.ts";
+
+const FOOTER_MS = 1000;
+const SIGNAL_EXITS = { SIGINT: 130, SIGTERM: 143 } as const;
+
+export interface LivePaneOptions {
+  /** The record being shown, if there is one. */
+  dir: string | null;
+  /** Where to look for the project's config. */
+  projectDir: string | null;
+  /** Feeds the status cards and the footer; without it there are none. */
+  state?: () => RunState | null;
+  hideEnd?: boolean;
+}
+
+/** The pane on this process's stdout. Writes go out in order, and each rejects once the reader has gone. */
+export class LivePane {
+  readonly #context: PaneContext;
+  readonly #presenter: Presenter;
+  readonly #state: LivePaneOptions["state"];
+  #footer: PinnedFooter | null = null;
+  #footerTimer: ReturnType<typeof setInterval> | undefined;
+  #writing: Promise<void> = Promise.resolve();
+  #unwritten = 0;
+  #lastProgress = performance.now();
+
+  constructor({ dir, state, hideEnd }: LivePaneOptions) {
+    const env = Deno.env.toObject();
+    const isTerminal = Deno.stdout.isTerminal();
+    const id = env.AGENT_RUN_RUN;
+    this.#context = paneContext(env, isTerminal, terminalSize()?.columns ?? null);
+    this.#state = state;
+    this.#presenter = new Presenter(this.#context, {
+      status: state,
+      streaming: id && dir !== null ? { id, display: pathOf(dir, "display") } : undefined,
+      hideEnd,
+    });
+    if (state && env.AGENT_RUN_STATUS === "pinned" && isTerminal && env.TERM && env.TERM !== "dumb") this.#pinFooter();
+  }
+
+  /** How long the reader has been refusing output. */
+  get stuckMs(): number {
+    return this.#unwritten > 0 ? performance.now() - this.#lastProgress : 0;
+  }
+
+  showHeader(header: Header): Promise<void> {
+    return this.#write(headerCard(header, this.#context));
+  }
+
+  show(activities: readonly Activity[]): Promise<void> {
+    return this.#write(this.#presenter.push(activities));
+  }
+
+  /** Dim notes that are not part of the record's story, such as the worker's stderr. */
+  showAsides(lines: readonly string[]): Promise<void> {
+    return this.#write(lines.map((line) => this.#presenter.aside(line)).join(""));
+  }
+
+  /** Finishes the last line and gives the terminal its rows back; then the ending card, given a state. */
+  close(ending?: RunState): Promise<void> {
+    const text = this.#presenter.end() + this.#unpinFooter();
+    return this.#write(ending ? text + endingCard(ending, this.#context) : text);
+  }
+
+  /** For a viewer, which a signal simply ends: the footer must not outlive it. */
+  closeOnSignals(): void {
+    if (!this.#footer) return;
+    for (const [signal, status] of Object.entries(SIGNAL_EXITS)) {
+      Deno.addSignalListener(
+        signal as Deno.Signal,
+        () => within(FOOTER_MS, this.close()).then(() => Deno.exit(status)),
+      );
+    }
+  }
+
+  #pinFooter(): void {
+    this.#footer = new PinnedFooter(this.#context);
+    this.#footerTimer = setInterval(this.#drawFooter, FOOTER_MS);
+    Deno.addSignalListener("SIGWINCH", this.#drawFooter);
+    this.#drawFooter();
+  }
+
+  #unpinFooter(): string {
+    const footer = this.#footer;
+    if (!footer) return "";
+    this.#footer = null;
+    clearInterval(this.#footerTimer);
+    Deno.removeSignalListener("SIGWINCH", this.#drawFooter);
+    return footer.remove();
+  }
+
+  readonly #drawFooter = (): void => {
+    const size = terminalSize();
+    if (!size || this.stuckMs > FOOTER_MS) return;
+    this.#write(this.#footer?.draw(this.#state?.() ?? null, size, Date.now(), this.#presenter.unfinishedLine) ?? "")
+      .catch(() => {});
+  };
+
+  #write(text: string): Promise<void> {
+    if (text === "") return this.#writing;
+    if (this.#unwritten++ === 0) this.#lastProgress = performance.now();
+    return this.#writing = this.#writing.then(() => print(text)).finally(() => {
+      this.#unwritten--;
+      this.#lastProgress = performance.now();
+    });
+  }
+}
