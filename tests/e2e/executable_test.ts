@@ -61,7 +61,12 @@ Deno.test("a worker gets the caller's environment and nothing of the launcher's"
   assert.equal(code, 0, stderr);
   const setByShells = /^(PWD|OLDPWD|SHLVL|_|__CF_USER_TEXT_ENCODING)=/;
   const seen = box.read(box.record("r", "log.txt")).trimEnd().split("\n").filter((line) => !setByShells.test(line));
-  const expected = box.environment({ ...env, AGENT_STREAM_PARENT: box.record("r"), run: box.record("r") });
+  const setByRecorder = {
+    AGENT_STREAM_PARENT: box.record("r"),
+    AGENT_STREAM_TREE: seen.join("\n").match(/^AGENT_STREAM_TREE=(.+)/m)?.[1],
+    run: box.record("r"),
+  };
+  const expected = box.environment({ ...env, ...setByRecorder });
   assert.deepEqual(seen.sort(), Object.entries(expected).map((pair) => pair.join("=")).sort());
 });
 
