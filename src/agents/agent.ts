@@ -10,6 +10,10 @@ export interface Agent {
   launch?(request: LaunchRequest): Launch;
   /** How to get the program, for when it is missing. */
   install?: string;
+  /** Whether the program prints plain text unless it is asked for JSON, as a command after `--` may forget to. */
+  alsoPlain?: true;
+  /** Advice for a failure whose cause shows only on stderr, such as a folder that is not trusted. */
+  advise?(stderr: string): string | null;
   /** Whether only this agent could have written the event. */
   recognises(event: JsonObject): boolean;
   translator(out: Narrator): Translator;
@@ -37,6 +41,8 @@ export interface Launch {
 /** Tells one stream's events to a `Narrator`. Throw `InvalidEvent` for an event of the wrong shape. */
 export interface Translator {
   translate(event: JsonObject): void;
+  /** A message that we wrote to a two-way agent. Not called for a stream that is only being read. */
+  sent?(message: JsonObject): void;
   /** The output has ended: the place for a verdict that the agent only implies. */
   finish?(): void;
   /** Whether work is still open that may bring another turn after the verdict. */

@@ -1,0 +1,55 @@
+import type { JsonObject } from "../json/narrow.ts";
+import type { Narrator } from "../narration/narrator.ts";
+
+export const PERMISSIONS = ["ask", "allow", "deny"] as const;
+export type Permission = typeof PERMISSIONS[number];
+
+/** Our side of a two-way agent: what to write to its stdin, and when. It owns no process and no file. */
+export interface Dialogue {
+  /** The agent has been started, or started again. */
+  open(): void;
+  /** An event from the agent, which its translator has already told. */
+  hear(event: JsonObject): void;
+  /** Asks the agent to stop. Returns false when there is no turn to cancel, so that signals follow at once. */
+  cancel(): boolean;
+  /** The agent has exited: stop any timers, and give a verdict if it left none. */
+  close(): void;
+}
+
+export interface DialogueOptions {
+  task: string;
+  cwd: string;
+  model: string | null;
+  /** The session to continue. */
+  resume: string | null;
+  /** Under anything but `allow`, the agent must be made to ask. `Channel.request` applies the policy itself. */
+  permission: Permission;
+}
+
+/** What a dialogue can do to the world. */
+export interface Channel {
+  /** The same narrator that the translator tells, for what only our side knows. */
+  readonly out: Narrator;
+  /** Writes one JSON line to the agent, and records it. */
+  send(message: JsonObject): void;
+  /**
+   * Has a request decided, by the policy at once or by a person later. `respond` is called exactly once. The result
+   * withdraws the request, if it is still open.
+   */
+  request(request: Request, respond: (answer: Answer) => void): () => void;
+  /** The conversation is over: stdin is closed, and an agent that stays beyond the grace period is stopped. */
+  hangUp(): void;
+  /** Stops the agent and starts it afresh; `open` is then called again. */
+  restart(): void;
+}
+
+export interface Request {
+  kind: "permission" | "input";
+  /** Everything that is asked, uncut: the whole command, the edit, the question and its choices. */
+  detail: string;
+}
+
+export type Answer =
+  | { how: "allow" | "withdrawn" }
+  | { how: "deny"; message: string | null }
+  | { how: "reply"; text: string };
