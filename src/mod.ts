@@ -16,7 +16,7 @@ import { LineWriter } from "./activity/line-writer.ts";
 import { Presenter } from "./pane/presenter.ts";
 import { planRun, type RunOptions } from "./recorder/plan-run.ts";
 import { Recorder } from "./recorder/recorder.ts";
-import { createRenderer } from "./render/formats.ts";
+import { AUTO_FORMAT, createRenderer } from "./render/formats.ts";
 import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "./state/run-state.ts";
 import { Tracker } from "./state/tracker.ts";
 import type { Env } from "./terminal/capabilities.ts";
@@ -25,8 +25,8 @@ import { paneContext } from "./viewer/pane-context.ts";
 export type { Activity, Usage } from "./activity/activity.ts";
 export type { RunIdentity, RunOptions, RunState };
 
-/** An agent's output to activities. Throws at once for an unknown format. */
-export function render(format: string): TransformStream<Uint8Array, Activity[]> {
+/** An agent's output to activities. Without a format it is detected; an unknown one throws at once. */
+export function render(format: string = AUTO_FORMAT): TransformStream<Uint8Array, Activity[]> {
   return batches(createRenderer(format));
 }
 

@@ -2,8 +2,12 @@ import { type Activity, TAGS } from "../activity/activity.ts";
 import { StreamCleaner } from "../activity/clean.ts";
 import { LineReader } from "../activity/line-reader.ts";
 import { Utf8Normaliser } from "../json/encoding.ts";
+import { asObject, tryParse } from "../json/narrow.ts";
+import { authorOf, wrongFormat } from "./detect.ts";
 import type { Renderer, RenderOptions } from "./renderer.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
+
+const MAX_FIRST_EVENT = 1024 * 1024;
 
 /** Renders plain output. The worker may write any activity line itself, except the recorder's `[end]`. */
 export class TextRenderer implements Renderer {
@@ -16,8 +20,11 @@ export class TextRenderer implements Renderer {
   readonly #lines = new LineReader(new Set(TAGS.filter((tag) => tag !== "end")));
   readonly #repeats: RepeatFilter;
   readonly #lastMessage: RenderOptions["lastMessage"];
+  /** The first line so far, while it may still turn out to be an agent's event. */
+  #firstLine: string | null;
 
-  constructor({ lastMessage }: RenderOptions) {
+  constructor({ lastMessage }: RenderOptions, { doubtsFormat = false } = {}) {
+    this.#firstLine = doubtsFormat ? "" : null;
     this.#lastMessage = lastMessage;
     this.#repeats = new RepeatFilter(lastMessage);
   }
@@ -27,7 +34,13 @@ export class TextRenderer implements Renderer {
   }
 
   push(bytes: Uint8Array): Activity[] {
-    return this.#lines.push(this.#filter(this.#decoder.decode(this.#utf8.push(bytes), { stream: true })));
+    const text = this.#decoder.decode(this.#utf8.push(bytes), { stream: true });
+    const activities = this.#lines.push(this.#filter(text));
+    const warning = this.#firstLine === null ? null : this.#doubtFormat(text);
+    if (warning) {
+      activities.splice(activities.findIndex((each) => each.kind === "text" && each.endsLine) + 1, 0, warning);
+    }
+    return activities;
   }
 
   release(): Activity[] {
@@ -36,6 +49,14 @@ export class TextRenderer implements Renderer {
 
   end(): Activity[] {
     return this.#lines.endLine(this.#lines.push(this.#filter(this.#decoder.decode()) + this.#repeats.end()));
+  }
+
+  #doubtFormat(text: string): Activity | null {
+    const end = text.indexOf("\n");
+    const line = this.#firstLine + (end < 0 ? text : text.slice(0, end));
+    this.#firstLine = end < 0 && line.length < MAX_FIRST_EVENT ? line : null;
+    const author = end < 0 || line[0] !== "{" ? undefined : authorOf(asObject(tryParse(line)));
+    return author ? { kind: "warn", text: wrongFormat("text", author) } : null;
   }
 
   #filter(text: string): string {
