@@ -1,0 +1,73 @@
+import type { Answer, Channel } from "../agents/dialogue.ts";
+import { asArray, asId, asObject, type JsonObject } from "../json/narrow.ts";
+import { permissionDetail } from "./permission-detail.ts";
+import type { Rpc } from "./rpc.ts";
+
+const MAX_OPEN_CALLS = 1024;
+const CANCELLED = { outcome: "cancelled" } as const;
+
+/** The agent's requests for permission, from their arrival to their one answer. */
+export class Permissions {
+  readonly #channel: Channel;
+  readonly #rpc: Rpc;
+  /** What has been said about each running tool call, since a request may name it by its id alone. */
+  readonly #calls = new Map<string, JsonObject>();
+  readonly #open = new Set<{ id: string | null; withdraw(): void }>();
+  #closed = false;
+
+  constructor(channel: Channel, rpc: Rpc) {
+    this.#channel = channel;
+    this.#rpc = rpc;
+  }
+
+  observe(sessionId: unknown, update: JsonObject): void {
+    if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") return;
+    const key = callKey(sessionId, update);
+    if (update.status === "completed" || update.status === "failed" || update.status === "cancelled") {
+      this.#calls.delete(key);
+      return;
+    }
+    this.#calls.set(key, patched(this.#calls.get(key), update));
+    if (this.#calls.size > MAX_OPEN_CALLS) this.#calls.delete(this.#calls.keys().next().value!);
+  }
+
+  ask(id: unknown, params: JsonObject): void {
+    if (this.#closed) return this.#rpc.answer(id, { outcome: CANCELLED });
+    const named = asObject(params.toolCall ?? asObject(params.subject).toolCall);
+    const detail = permissionDetail(params, patched(this.#calls.get(callKey(params.sessionId, named)), named));
+    // Listed first, because a policy answers before `request` returns.
+    const request = { id: asId(id), withdraw: (): void => {} };
+    this.#open.add(request);
+    request.withdraw = this.#channel.request({ kind: "permission", detail }, (answer) => {
+      this.#open.delete(request);
+      this.#rpc.answer(id, { outcome: outcomeOf(answer, params.options) });
+    });
+  }
+
+  withdraw(id: unknown): void {
+    for (const request of [...this.#open]) if (request.id === asId(id)) request.withdraw();
+  }
+
+  /** Nothing more may be allowed: open requests and later ones are all answered as cancelled. */
+  close(): void {
+    this.#closed = true;
+    for (const request of [...this.#open]) request.withdraw();
+  }
+}
+
+function callKey(sessionId: unknown, call: JsonObject): string {
+  return `${asId(sessionId)} ${asId(call.toolCallId)}`;
+}
+
+function patched(call: JsonObject | undefined, patch: JsonObject): JsonObject {
+  return { ...call, ...Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== null)) };
+}
+
+/** Options are chosen by kind, since their ids, names and order differ between agents. */
+function outcomeOf({ how }: Answer, options: unknown): JsonObject {
+  if (how === "withdrawn") return CANCELLED;
+  const kinds = how === "allow" ? ["allow_once", "allow_always"] : ["reject_once", "reject_always"];
+  const offered = asArray(options).map(asObject).filter(({ optionId }) => asId(optionId) !== null);
+  const [option] = kinds.flatMap((wanted) => offered.filter(({ kind }) => kind === wanted));
+  return option ? { outcome: "selected", optionId: option.optionId } : CANCELLED;
+}
