@@ -11,7 +11,7 @@ import { within } from "../system/time.ts";
 import { paneContext } from "./pane-context.ts";
 
 const FOOTER_MS = 1000;
-const SIGNAL_EXITS = { SIGINT: 130, SIGTERM: 143 } as const;
+const SIGNAL_EXITS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as const;
 
 export interface LivePaneOptions {
   /** The record being shown, if there is one. */
