@@ -1,0 +1,76 @@
+// Copilot sends text twice, as deltas and then whole, and its whole reasoning after the message it led to.
+import { asString, type JsonObject } from "../../json/narrow.ts";
+import type { Narrator } from "../../narration/narrator.ts";
+
+export class Messages {
+  readonly #out: Narrator;
+  #streamed: { id: unknown; text: string } | null = null;
+  #streamedReasoningId: unknown = null;
+  #reasoningStreamed = false;
+  #lastReasoning = "";
+
+  constructor(out: Narrator) {
+    this.#out = out;
+  }
+
+  /** Returns whether the event was one about text. */
+  onEvent(type: string, data: JsonObject, fromSubagent: boolean): boolean {
+    switch (type) {
+      case "assistant.message_delta":
+        // A subagent's deltas would interleave with the main agent's; its whole messages follow anyway.
+        if (!fromSubagent) this.#onDelta(data.messageId, asString(data.deltaContent) ?? "");
+        return true;
+      case "assistant.message":
+        if (fromSubagent) this.#out.quote(asString(data.content) ?? "");
+        else this.#onMessage(data);
+        return true;
+      case "assistant.reasoning_delta":
+        if (fromSubagent) return true;
+        this.#streamedReasoningId = data.reasoningId;
+        this.#reasoningStreamed = true;
+        this.#out.thinkMore(asString(data.deltaContent) ?? "");
+        return true;
+      case "assistant.reasoning":
+        if (data.reasoningId !== this.#streamedReasoningId) this.#think(asString(data.content) ?? "");
+        return true;
+      default:
+        return false;
+    }
+  }
+
+  /** The answer broke off and will be asked for again. */
+  abandon(): void {
+    this.#out.endMessage();
+    this.#out.setAnswer("");
+    this.#streamed = null;
+    this.#reasoningStreamed = false;
+  }
+
+  #onDelta(id: unknown, piece: string): void {
+    if (this.#streamed === null || this.#streamed.id !== id) {
+      this.#out.endMessage();
+      this.#streamed = { id, text: "" };
+    }
+    this.#streamed.text += piece;
+    this.#out.sayMore(piece);
+  }
+
+  #onMessage(data: JsonObject): void {
+    const [whole, shown] = [asString(data.content) ?? "", this.#streamed?.text ?? ""];
+    const reasoning = asString(data.reasoningText) ?? "";
+    if (this.#reasoningStreamed) this.#lastReasoning = reasoning;
+    else this.#think(reasoning);
+    if (shown !== "" && whole.startsWith(shown)) this.#out.sayMore(whole.slice(shown.length));
+    else if (whole.trim() !== shown.trim()) this.#out.say(whole);
+    this.#out.endMessage();
+    if (whole.trim() !== "") this.#out.setAnswer(whole);
+    this.#streamed = null;
+    this.#reasoningStreamed = false;
+  }
+
+  #think(text: string): void {
+    if (text === "" || text === this.#lastReasoning) return;
+    this.#lastReasoning = text;
+    this.#out.think(text);
+  }
+}

@@ -1,0 +1,100 @@
+// Copilot's plan is a `todos` table that the model edits with SQL. The stream shows only the SQL, so we keep a copy.
+import { type PlanItem, planStatus } from "../../narration/plan.ts";
+import { type Expression, type Row, type Statement, statementsOf, UnknownSql } from "./sql.ts";
+
+const BLANK_ROW: Row = { id: null, title: null, status: "pending" };
+
+type Assignment = [column: string, value: Expression];
+
+export function isAboutPlan(script: string): boolean {
+  return statementsOf(script).some((sql) => sql.mentions("todos") || sql.mentions("todo_deps"));
+}
+
+export class TodoTable {
+  #rows: Row[] = [];
+
+  get items(): PlanItem[] {
+    return this.#rows.map((row) => ({ text: row.title || row.id || "?", status: planStatus(row.status) }));
+  }
+
+  /** Applies a script that the agent ran. Returns false if some change in it could not be followed. */
+  run(script: string): boolean {
+    let followed = true;
+    for (const sql of statementsOf(script).filter((each) => each.mentions("todos"))) {
+      try {
+        this.#rows = this.#after(sql);
+      } catch {
+        followed = false;
+      }
+    }
+    return followed;
+  }
+
+  #after(sql: Statement): Row[] {
+    if (sql.take("insert", "or", "ignore")) return this.#insert(sql, "ignore");
+    if (sql.take("insert", "or", "replace") || sql.take("replace") || sql.take("insert")) {
+      return this.#insert(sql, "replace");
+    }
+    if (sql.take("update")) return sql.name() === "todos" ? this.#update(sql) : this.#rows;
+    if (sql.take("delete", "from")) {
+      if (sql.name() !== "todos") return this.#rows;
+      const matches = condition(sql);
+      return this.#rows.filter((row) => !matches(row));
+    }
+    if (sql.take("drop", "table", "todos") || sql.take("drop", "table", "if", "exists", "todos")) return [];
+    if (sql.take("with") && ["insert", "update", "delete"].some((verb) => sql.mentions(verb))) throw new UnknownSql();
+    return this.#rows;
+  }
+
+  #insert(sql: Statement, onConflict: "ignore" | "replace"): Row[] {
+    sql.expect("into");
+    if (sql.name() !== "todos") return this.#rows;
+    const named = !sql.take("values");
+    const columns = named ? sql.bracketed(() => sql.name()) : ["id", "title", "description", "status"];
+    if (named) sql.expect("values");
+    const added = sql.list(() => sql.bracketed(() => sql.expression()))
+      .map((values) => assigned(BLANK_ROW, values.map((value, at) => [columns[at] ?? "", value])));
+    let upsert: Assignment[] | null = onConflict === "ignore" ? [] : null;
+    if (sql.take("on", "conflict")) {
+      sql.take("(", "id", ")");
+      sql.expect("do");
+      upsert = sql.take("update") ? assignments(sql) : (sql.expect("nothing"), []);
+    }
+    sql.expectEnd();
+
+    const rows = new Map<unknown, Row>(this.#rows.map((row) => [row.id ?? row, row]));
+    for (const row of added) {
+      const old = rows.get(row.id);
+      const excluded = Object.fromEntries(Object.entries(row).map(([column, value]) => [`excluded.${column}`, value]));
+      rows.set(row.id ?? row, old && upsert ? assigned({ ...old, ...excluded }, upsert) : row);
+    }
+    return [...rows.values()];
+  }
+
+  #update(sql: Statement): Row[] {
+    const changes = assignments(sql);
+    const matches = condition(sql);
+    return this.#rows.map((row) => matches(row) ? assigned(row, changes) : row);
+  }
+}
+
+function assignments(sql: Statement): Assignment[] {
+  sql.expect("set");
+  return sql.list(() => {
+    const column = sql.name();
+    sql.expect("=");
+    return [column, sql.expression()];
+  });
+}
+
+/** Columns that the plan does not show are never worked out. */
+function assigned(row: Row, changes: Assignment[]): Row {
+  const shown = changes.filter(([column]) => Object.hasOwn(BLANK_ROW, column));
+  return { ...row, ...Object.fromEntries(shown.map(([column, value]) => [column, value(row)])) };
+}
+
+function condition(sql: Statement): (row: Row) => boolean {
+  const where = sql.take("where") ? sql.expression() : null;
+  sql.expectEnd();
+  return (row) => where === null || where(row) === "1";
+}
