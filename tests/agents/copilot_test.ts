@@ -1,0 +1,3 @@
+import { testDefaultCommand } from "./default-command.ts";
+
+testDefaultCommand("copilot", ["--allow-all-tools"]);
