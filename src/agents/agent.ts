@@ -1,5 +1,6 @@
 import type { JsonObject } from "../json/narrow.ts";
 import type { Narrator } from "../narration/narrator.ts";
+import type { Channel, Dialogue } from "./dialogue.ts";
 
 /** Everything agent-stream knows about one agent. A new agent is one of these and a row in `table.ts`. */
 export interface Agent {
@@ -36,6 +37,8 @@ export interface Launch {
   env?: Record<string, string>;
   /** Written to the worker's stdin, which is then closed. Without it stdin is the null device. */
   stdin?: string;
+  /** For an agent that is talked to over its stdin. */
+  dialogue?: (channel: Channel) => Dialogue;
 }
 
 /** Tells one stream's events to a `Narrator`. Throw `InvalidEvent` for an event of the wrong shape. */

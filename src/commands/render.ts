@@ -1,19 +1,23 @@
 import { encode } from "../activity/encode.ts";
 import { FORMATS } from "../agents/table.ts";
 import { type Command, defineCommand } from "../cli/command.ts";
-import { createRenderer } from "../render/formats.ts";
+import { AUTO_FORMAT, createRenderer } from "../render/formats.ts";
 import { EXIT_SKIPPED_LINES } from "../render/renderer.ts";
 import { complain, print, readStdin } from "../system/stdio.ts";
 
 export const command: Command = defineCommand({
   summary: "Turn an agent's output into activity lines",
-  usage: "FORMAT",
-  operands: [1, 1],
+  usage: "[FORMAT]",
+  operands: [0, 1],
   options: {},
-  details: `FORMAT is one of ${FORMATS.join(", ")}.\nExits with 5 when it had to skip a line.`,
-  examples: ['claude -p "fix the tests" --output-format stream-json --verbose | agent-stream render claude-json'],
+  details: `FORMAT is one of ${
+    FORMATS.join(", ")
+  }, or auto (the default), which detects it.\nExits with 5 when it had to skip a line.`,
+  examples: [
+    'claude -p "fix the tests" --output-format stream-json --verbose | agent-stream render | agent-stream present',
+  ],
   async run({ operands: [format] }) {
-    const renderer = createRenderer(format!);
+    const renderer = createRenderer(format ?? AUTO_FORMAT);
     for await (const bytes of readStdin()) await print(encode(renderer.push(bytes)));
     await print(encode(renderer.end()));
     if (renderer.skipped === 0) return 0;

@@ -1,10 +1,11 @@
 import { AGENTS, FORMATS } from "../agents/table.ts";
+import { ACP_OPTIONS, acpOptionsFrom } from "../cli/acp-options.ts";
 import { type Command, defineCommand } from "../cli/command.ts";
 import { TASK_OPTIONS, taskFrom } from "../cli/task.ts";
-import { planRun } from "../recorder/plan-run.ts";
+import { choiceFlag, durationFlag } from "../cli/values.ts";
+import { planRun, POLICIES } from "../recorder/plan-run.ts";
 import { Recorder } from "../recorder/recorder.ts";
 import { succeeded } from "../state/outcome.ts";
-import { parseDuration } from "../system/time.ts";
 import { runAttached } from "../viewer/attached.ts";
 
 const AGENT_NAMES = [...AGENTS.map(({ name }) => name), "text", "demo"];
@@ -27,6 +28,8 @@ export const command: Command = defineCommand({
     dir: { value: "DIR", help: "The record's folder (default: ~/.agent-stream/runs/ID)" },
     parent: { value: "DIR", help: "The record of the run that started this one" },
     linger: { value: "DURATION", help: "Stop a worker that stays this long after its result (default: 10s)" },
+    permission: { value: "POLICY", help: "How an ACP agent's requests are answered: allow or deny", choices: POLICIES },
+    ...ACP_OPTIONS,
     check: { help: "Exit with 0 if the run really succeeded and with 1 if not, whatever the worker's status" },
   },
   details: "A command after -- replaces the agent's default one and runs exactly as given. Ctrl-C stops the agent " +
@@ -43,7 +46,9 @@ export const command: Command = defineCommand({
       task: await taskFrom(flags, operands),
       command: worker,
       agentArgs: flags["agent-arg"],
-      lingerMs: flags.linger === undefined ? undefined : parseDuration(flags.linger, "--linger"),
+      lingerMs: durationFlag("linger", flags.linger),
+      permission: choiceFlag("permission", flags.permission, POLICIES),
+      ...acpOptionsFrom(flags),
     }, Date.now());
     const state = await runAttached(() => new Recorder(plan));
     return flags.check ? Number(!succeeded(state)) : state.outcome?.exit ?? 1;

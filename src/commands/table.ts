@@ -14,6 +14,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
   "Use in a pipe": {
     render: () => import("./render.ts"),
     present: () => import("./present.ts"),
+    "acp-bridge": () => import("./acp-bridge.ts"),
   },
 };
 

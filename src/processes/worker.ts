@@ -35,6 +35,7 @@ export class Worker {
   readonly #hurry = new AbortController();
   #stopping: Promise<void> | null = null;
   #exited = false;
+  #sparesOtherSessions = true;
 
   /** Throws a `UserError` that carries a shell's exit status when the program cannot be started. */
   constructor(spec: WorkerSpec) {
@@ -58,6 +59,12 @@ export class Worker {
     this.#input?.close().catch(() => {});
   }
 
+  /** Whatever its exit status will be, the whole tree goes with it. */
+  leaveNothingBehind(): void {
+    this.#sparesOtherSessions = false;
+    this.tree.search();
+  }
+
   /** TERM to the whole tree, and KILL after the grace period. */
   stop(graceMs: number = STOP_GRACE_MS): void {
     this.#stopping ??= this.tree.stop("tree", graceMs, this.#hurry.signal);
@@ -76,7 +83,8 @@ export class Worker {
     // The end of the pipes proves nothing and may never come: a grandchild can hold them open.
     await within(DRAIN_MS, drained);
     // After a clean exit, a process that was given a session of its own was meant to stay.
-    if (!this.#stopping) await this.tree.stop(code === 0 ? "group" : "tree", LEFTOVER_GRACE_MS, this.#hurry.signal);
+    const reach = code === 0 && this.#sparesOtherSessions ? "group" : "tree";
+    if (!this.#stopping) await this.tree.stop(reach, LEFTOVER_GRACE_MS, this.#hurry.signal);
     await this.#stopping;
     if (!await within(DRAIN_MS, drained)) await Promise.allSettled(readers.map((reader) => reader.cancel()));
     this.#input?.abort().catch(() => {});

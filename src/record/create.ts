@@ -28,7 +28,7 @@ export function createRecord(planned: Header, now: () => number): NewRecord {
     const header = readHeader(dir);
     return {
       header,
-      raw: new RawCapture(dir, planned.format === "text"),
+      raw: new RawCapture(dir, { merged: planned.format === "text", twoWay: planned.permission !== undefined }),
       journal: new Journal(dir, display, identityOf(header), now),
     };
   } catch (error) {

@@ -11,6 +11,7 @@ export const FILES = {
   task: "task.txt",
   events: "events.jsonl",
   stderr: "stderr.txt",
+  sent: "sent.jsonl",
   log: "log.txt",
   display: "display.txt",
   state: "state.json",

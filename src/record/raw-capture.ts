@@ -1,10 +1,11 @@
+import { concat } from "../json/lines.ts";
 import { causeOf } from "../system/errors.ts";
 import { PRIVATE_FILE, removeQuietly, replaceFile } from "../system/files.ts";
 import { AppendFile } from "./append-file.ts";
 import { FILES, pathOf } from "./layout.ts";
 import { writeMarker } from "./markers.ts";
 
-const STDERR_TAIL_BYTES = 2048;
+const STDERR_TAIL_BYTES = 8192;
 
 /** The worker's output, byte for byte. */
 export class RawCapture {
@@ -12,9 +13,11 @@ export class RawCapture {
   readonly #stdout: AppendFile;
   /** Null for a text worker, whose two outputs arrive as one. */
   readonly #stderr: AppendFile | null;
+  readonly #sent: AppendFile | null;
   #stderrTail: Uint8Array = new Uint8Array();
 
-  constructor(dir: string, merged: boolean) {
+  constructor(dir: string, { merged, twoWay }: { merged: boolean; twoWay: boolean }) {
+    this.#sent = twoWay ? new AppendFile(pathOf(dir, "sent")) : null;
     this.#dir = dir;
     this.#stdout = new AppendFile(pathOf(dir, merged ? "log" : "events"));
     this.#stderr = merged ? null : new AppendFile(pathOf(dir, "stderr"));
@@ -31,9 +34,11 @@ export class RawCapture {
 
   saveStderr(bytes: Uint8Array): void {
     (this.#stderr ?? this.#stdout).append(bytes);
-    this.#stderrTail = Uint8Array.of(...this.#stderrTail, ...bytes.subarray(-STDERR_TAIL_BYTES)).slice(
-      -STDERR_TAIL_BYTES,
-    );
+    this.#stderrTail = concat([this.#stderrTail, bytes.subarray(-STDERR_TAIL_BYTES)]).subarray(-STDERR_TAIL_BYTES);
+  }
+
+  saveSent(line: string): void {
+    this.#sent?.append(new TextEncoder().encode(line));
   }
 
   /** Closes the files and says what, if anything, was lost. */
@@ -47,6 +52,8 @@ export class RawCapture {
       writeMarker(this.#dir, "errtee", losses[1] ? 1 : 0);
       losses.push(await this.#joinLog(this.#stderr.path));
     }
+    losses.push(this.#sent?.loss() ?? null);
+    this.#sent?.close();
     return losses.filter((loss) => loss !== null);
   }
 

@@ -1,4 +1,6 @@
+import { cut } from "../activity/clean.ts";
 import type { Launch } from "../agents/agent.ts";
+import type { Permission } from "../agents/dialogue.ts";
 import { agentNamed, agentOfFormat, AGENTS, formatOf, FORMATS, TEXT_FORMAT } from "../agents/table.ts";
 import { DEMO } from "../demo/demo.ts";
 import { agentOfFormatName, projectName } from "../record/header-file.ts";
@@ -9,10 +11,10 @@ import { didYouMean, notOneOf, quoted, UserError } from "../system/errors.ts";
 import { inspect, isFolder } from "../system/files.ts";
 import { gitBranch } from "../system/git.ts";
 import { basename, resolve } from "../system/paths.ts";
-import { cut } from "../activity/clean.ts";
+import { acpDialogue, acpGraceMs, type AcpOptions, defaultAcpPermission } from "./acp-settings.ts";
 
 /** What to run and how to record it. Each field is the `run` option of the same name. */
-export interface RunOptions {
+export interface RunOptions extends AcpOptions {
   agent?: string;
   format?: string;
   task?: string;
@@ -27,29 +29,31 @@ export interface RunOptions {
   dir?: string;
   label?: string;
   parent?: string;
+  permission?: Permission;
   /** How long a worker may stay after its verdict. */
   lingerMs?: number;
 }
 
 export interface RunPlan {
-  header: Header & { format: string; cwd: string };
+  header: Header & { format: string; cwd: string; permission?: Permission };
   launch: Launch;
   /** What to do when the program is missing. */
   installHint: string;
   lingerMs: number;
 }
 
+export const POLICIES = ["allow", "deny"] as const;
 const DEFAULT_LINGER_MS = 10_000;
 
 /** Checks the options and settles everything about a run that can be known before it starts. Touches nothing. */
 export function planRun(given: RunOptions, now: number): RunPlan {
   const options = given.agent === DEMO.agent && !given.command?.length ? { ...given, ...DEMO.options() } : given;
   const format = chooseFormat(options);
-  const cwd = resolve(options.cwd ?? ".");
-  if (!isFolder(cwd)) throw new UserError(`--cwd ${quoted(cwd)} is not a folder. Create it, or name another.`);
+  const cwd = workingFolder(options.cwd);
   const { id, dir } = chooseFolder(options, cwd, now);
   const task = options.task?.trim() ? options.task : null;
-  const launch = chooseLaunch(options, format, task, dir);
+  const permission = options.permission ?? (options.agent === "acp" ? defaultAcpPermission(POLICIES) : undefined);
+  const launch = chooseLaunch({ ...options, permission, cwd }, format, task, dir);
   const parent = options.parent ?? Deno.env.get("AGENT_STREAM_PARENT") ?? "";
   const agent = agentNamed(options.agent ?? null);
   const install = options.command?.length ? undefined : (agent ?? agentOfFormat(format))?.install;
@@ -73,11 +77,18 @@ export function planRun(given: RunOptions, now: number): RunPlan {
         loudness: Deno.env.get("AGENT_STREAM_LOUDNESS") || "loud",
       },
       command: launch.command,
+      permission,
     },
     launch,
     installHint: install ? `Install it (${install}), or give its command after --.` : "Check its name and your PATH.",
-    lingerMs: options.lingerMs ?? DEFAULT_LINGER_MS,
+    lingerMs: options.lingerMs ?? (options.agent === "acp" ? acpGraceMs() : DEFAULT_LINGER_MS),
   };
+}
+
+export function workingFolder(given: string | undefined): string {
+  const cwd = resolve(given ?? ".");
+  if (!isFolder(cwd)) throw new UserError(`--cwd ${quoted(cwd)} is not a folder. Create it, or name another.`);
+  return cwd;
 }
 
 function chooseFormat({ agent: name, format }: RunOptions): string {
@@ -112,8 +123,24 @@ export function newRunId(now: number): string {
   return `${timestamp(now).replace(/[-:Z]/g, "").replace("T", "-")}-${crypto.randomUUID().slice(0, 8)}`;
 }
 
-function chooseLaunch(options: RunOptions, format: string, task: string | null, recordDir: string): Launch {
+function chooseLaunch(
+  options: RunOptions & { cwd: string },
+  format: string,
+  task: string | null,
+  recordDir: string,
+): Launch {
   const extraArgs = options.agentArgs ?? [];
+  const { permission, cwd } = options;
+  if (options.agent === "acp" && permission) {
+    if (!options.command?.length || task === null || format !== "acp-json") {
+      throw new UserError(
+        '--agent acp needs a task and a command, as in: run --agent acp "fix the tests" -- gemini --acp',
+      );
+    }
+    const dialogue = acpDialogue(options, { task, cwd, model: options.model || null, resume: null, permission });
+    return { command: [...options.command, ...extraArgs], dialogue };
+  }
+  if (permission) throw new UserError("--permission needs an agent that asks: use --agent acp.");
   if (options.command?.length) return { command: [...options.command, ...extraArgs] };
   const agent = options.agent ? agentNamed(options.agent) : agentOfFormat(format);
   const called = options.agent ? `--agent ${options.agent}` : `--format ${format}`;

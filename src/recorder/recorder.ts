@@ -1,23 +1,27 @@
 import type { Activity } from "../activity/activity.ts";
 import { oneLine } from "../activity/clean.ts";
+import { agentOfFormat } from "../agents/table.ts";
 import { Narrator } from "../narration/narrator.ts";
-import { EXIT_NOT_FOUND, Worker } from "../processes/worker.ts";
+import { EXIT_NOT_FOUND } from "../processes/worker.ts";
 import { createRecord } from "../record/create.ts";
 import type { Journal } from "../record/journal.ts";
 import { MAX_FILE_BYTES, pathOf } from "../record/layout.ts";
 import { writeMarker } from "../record/markers.ts";
 import type { RawCapture } from "../record/raw-capture.ts";
 import { createRenderer } from "../render/formats.ts";
-import { EXIT_SKIPPED_LINES, type Renderer } from "../render/renderer.ts";
+import { JsonRenderer } from "../render/json-renderer.ts";
+import { EXIT_SKIPPED_LINES } from "../render/renderer.ts";
 import type { Header } from "../state/header.ts";
 import { settleOutcome, type StopCause } from "../state/outcome.ts";
 import type { RunState } from "../state/run-state.ts";
 import { causeOf, UserError } from "../system/errors.ts";
 import { readRegularFile, replaceFile } from "../system/files.ts";
 import { Timer, within } from "../system/time.ts";
+import { Conversation } from "./conversation.ts";
 import { lastWords } from "./last-words.ts";
 import type { RunPlan } from "./plan-run.ts";
 import { SafeRenderer } from "./safe-renderer.ts";
+import { startOneWay, type Supervised } from "./supervised.ts";
 
 const RELEASE_MS = 100;
 const SAMPLE_MS = 2000;
@@ -39,12 +43,12 @@ export class Recorder {
   startFailure: string | null = null;
   readonly #plan: RunPlan;
   readonly #raw: RawCapture;
-  readonly #renderer: Renderer;
+  readonly #renderer: SafeRenderer;
   /** The recorder's own remarks go through a narrator too, so that they are cleaned like any others. */
   readonly #remarks = new Narrator("agent-stream");
   readonly #lingerTimer = new Timer();
   readonly #releaseTimer = new Timer();
-  #worker: Worker | null = null;
+  #running: Supervised | null = null;
   #viewer: Viewer | null = null;
   #stoppedBy: StopCause | null = null;
 
@@ -68,39 +72,56 @@ export class Recorder {
 
   /** Stops the worker for a person. Asking twice skips the grace period. */
   cancel(): void {
-    if (this.#stoppedBy !== null || this.#worker?.exited) return this.#worker?.kill();
+    if (this.#stoppedBy !== null || this.#running?.worker.exited) return this.#running?.worker.kill();
     this.#stop("person");
   }
 
   async #supervise(): Promise<number> {
-    const { header, launch, installHint } = this.#plan;
-    const defaults = Object.entries(launch.env ?? {}).filter(([name]) => !Deno.env.has(name));
+    const sampling = setInterval(() => this.#running?.worker.tree.sample(), SAMPLE_MS);
     try {
-      this.#worker = new Worker({
-        command: launch.command,
-        cwd: header.cwd,
-        env: { ...Object.fromEntries(defaults), AGENT_STREAM_PARENT: header.dir, run: header.dir },
-        takesInput: launch.stdin !== undefined,
-        mergesOutput: header.format === "text",
-        onStdout: (bytes) => this.#onStdout(bytes),
-        onStderr: (bytes) => {
-          this.#raw.saveStderr(bytes);
-          this.#viewer?.wake();
-        },
-      });
+      this.#running = this.#start();
+      return await this.#running.finished;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      this.startFailure = error.exitCode === EXIT_NOT_FOUND ? `${error.message} ${installHint}` : error.message;
+      this.startFailure = error.exitCode === EXIT_NOT_FOUND
+        ? `${error.message} ${this.#plan.installHint}`
+        : error.message;
       return error.exitCode;
+    } finally {
+      clearInterval(sampling);
+      this.#lingerTimer.cancel();
+      this.#releaseTimer.cancel();
     }
-    if (launch.stdin !== undefined) this.#worker.send(launch.stdin);
-    this.#worker.closeInput();
-    const sampling = setInterval(() => this.#worker?.tree.sample(), SAMPLE_MS);
-    const exit = await this.#worker.finished;
-    clearInterval(sampling);
-    this.#lingerTimer.cancel();
-    this.#releaseTimer.cancel();
-    return exit;
+  }
+
+  #start(): Supervised {
+    const { header, launch, lingerMs } = this.#plan;
+    const defaults = Object.entries(launch.env ?? {}).filter(([name]) => !Deno.env.has(name));
+    const worker = {
+      command: launch.command,
+      cwd: header.cwd,
+      env: { ...Object.fromEntries(defaults), AGENT_STREAM_PARENT: header.dir, run: header.dir },
+      mergesOutput: header.format === "text",
+      onStdout: (bytes: Uint8Array): void => this.#onStdout(bytes),
+      onStderr: (bytes: Uint8Array): void => {
+        this.#raw.saveStderr(bytes);
+        this.#viewer?.wake();
+      },
+    };
+    const renderer = this.#renderer.inner;
+    if (!launch.dialogue || !header.permission || !(renderer instanceof JsonRenderer)) {
+      return startOneWay(worker, launch.stdin);
+    }
+    return new Conversation({
+      worker,
+      renderer,
+      dialogue: launch.dialogue,
+      permission: header.permission,
+      graceMs: lingerMs,
+      onSent: (line) => this.#raw.saveSent(line),
+      onTold: () => this.#write(this.#renderer.release()),
+      onLinger: () => this.#noteStop("lingering"),
+    });
   }
 
   #onStdout(bytes: Uint8Array): void {
@@ -108,8 +129,10 @@ export class Recorder {
     const activities = this.#renderer.push(bytes);
     this.#write(activities);
     if (this.#plan.header.format === "text") {
-      this.#releaseTimer.start(RELEASE_MS, () => this.#write(this.#renderer.release?.() ?? []));
+      this.#releaseTimer.start(RELEASE_MS, () => this.#write(this.#renderer.release()));
     }
+    // A dialogue knows better when its conversation is over.
+    if (this.#plan.launch.dialogue) return;
     // Keep-alive events say nothing, so they do not put the grace period off.
     if (!this.#renderer.settled) this.#lingerTimer.cancel();
     else if (activities.length > 0 || !this.#lingerTimer.running) {
@@ -118,12 +141,17 @@ export class Recorder {
   }
 
   #stop(cause: StopCause): void {
-    if (this.#stoppedBy !== null || !this.#worker || this.#worker.exited) return;
+    if (this.#noteStop(cause)) this.#running?.stop();
+  }
+
+  /** Returns false when it is too late: the first cause is the one that counts. */
+  #noteStop(cause: StopCause): boolean {
+    if (this.#stoppedBy !== null || !this.#running || this.#running.worker.exited) return false;
     this.#stoppedBy = cause;
     if (cause === "person") this.#remarks.note("stopping the agent and everything it started");
-    if (cause === "lingering") this.#remarks.warning("the agent gave its result but did not exit; stopping it");
+    if (cause === "lingering") this.#remarks.warning("the agent did not exit when its turn was over; stopping it");
     this.#tell();
-    this.#worker.stop();
+    return true;
   }
 
   async #conclude(exit: number): Promise<void> {
@@ -132,8 +160,7 @@ export class Recorder {
     const outcome = settleOutcome(exit, result?.kind ?? null, this.#stoppedBy);
     const losses = await this.#raw.close();
     for (const loss of [...losses, ...this.#saveAnswer()]) this.#remarks.warning(`the record is incomplete: ${loss}`);
-    const cause = this.startFailure ?? (result === null ? lastWords(this.#raw.stderrTail) : null);
-    if (outcome === "failed" && cause !== null) this.#remarks.error(cause);
+    if (outcome === "failed" || outcome === "error") this.#explainFailure(result !== null);
     this.#tell();
     this.#write([{ kind: "end", outcome, exit, elapsedSeconds: this.journal.elapsedSeconds, record: oneLine(dir) }]);
 
@@ -147,6 +174,16 @@ export class Recorder {
     // A slow pane corrects this later; the record does not wait for it.
     if (!await within(VIEWER_PATIENCE_MS, shown)) writeMarker(dir, "terminal", 1);
     writeMarker(dir, "capture", losses.length === 0 ? 0 : 1);
+  }
+
+  /** An agent that fails before it has anything to say leaves its reason on stderr. */
+  #explainFailure(gaveVerdict: boolean): void {
+    const { stderrTail } = this.#raw;
+    const cause = this.startFailure ?? (gaveVerdict ? null : lastWords(stderrTail));
+    const advice = agentOfFormat(this.header.format)?.advise?.(stderrTail) ?? null;
+    if (cause !== null) this.#remarks.error(cause);
+    // The last error is what the ending card and the board show, so the way out goes there.
+    if (advice !== null) this.#remarks[gaveVerdict ? "warning" : "error"](advice);
   }
 
   #saveAnswer(): string[] {

@@ -4,35 +4,35 @@ import { causeOf } from "../system/errors.ts";
 
 /** Keeps a fault in rendering from reaching the worker or the raw files. */
 export class SafeRenderer implements Renderer {
-  readonly #renderer: Renderer;
+  readonly inner: Renderer;
   #faults = 0;
 
   constructor(renderer: Renderer) {
-    this.#renderer = renderer;
+    this.inner = renderer;
   }
 
   get skipped(): number {
-    return this.#renderer.skipped + this.#faults;
+    return this.inner.skipped + this.#faults;
   }
 
   get answer(): string | null {
-    return this.#renderer.answer;
+    return this.inner.answer;
   }
 
   get settled(): boolean {
-    return this.#renderer.settled;
+    return this.inner.settled;
   }
 
   push(bytes: Uint8Array): Activity[] {
-    return this.#guard(() => this.#renderer.push(bytes));
+    return this.#guard(() => this.inner.push(bytes));
   }
 
   release(): Activity[] {
-    return this.#guard(() => this.#renderer.release?.() ?? []);
+    return this.#guard(() => this.inner.release?.() ?? []);
   }
 
   end(): Activity[] {
-    return this.#guard(() => this.#renderer.end());
+    return this.#guard(() => this.inner.end());
   }
 
   #guard(render: () => Activity[]): Activity[] {

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { executable, projectRoot, sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
-import { isAlive } from "../support/processes.ts";
 import { terminal } from "../support/tmux.ts";
 import { displayed, GATE, recorded, shell, stateOf } from "./workers.ts";
 
@@ -49,9 +48,6 @@ for (
     assert.equal(await term.property("scroll_region_lower"), "17");
     if (signal) Deno.kill(term.pid, signal);
     else await term.keys("C-c");
-    // tmux can miss the exit of a pane until another of its children ends.
-    await eventually(async () => await term.property("pane_dead") === "1" && !isAlive(term.pid));
-    await term.tmux("run-shell", "true");
     assert.equal(await term.exitCode(), code);
     assert.equal(await term.property("scroll_region_lower"), "19");
     assert.equal(stateOf(box).status, viewer === "run" ? "ended" : "running");

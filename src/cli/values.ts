@@ -1,0 +1,23 @@
+import { didYouMean, quoted, UserError } from "../system/errors.ts";
+import { parseDuration } from "../system/time.ts";
+
+export function durationFlag(name: string, value: string | undefined): number | undefined {
+  return value === undefined ? undefined : parseDuration(value, `--${name}`);
+}
+
+export function choiceFlag<Choice extends string>(
+  name: string,
+  value: string | undefined,
+  choices: readonly Choice[],
+): Choice | undefined {
+  if (value === undefined || choices.includes(value as Choice)) return value as Choice | undefined;
+  throw new UserError(
+    `--${name} cannot be ${quoted(value)}.${didYouMean(value, choices)} Use one of: ${choices.join(", ")}.`,
+  );
+}
+
+export function countFlag(name: string, value: string | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  if (!/^\d{1,9}$/.test(value)) throw new UserError(`--${name} takes a whole number, not ${quoted(value)}.`);
+  return Number(value);
+}
