@@ -1,0 +1,73 @@
+/** What every real ACP agent must do, in both protocols. */
+import assert from "node:assert/strict";
+import { eventually } from "../support/eventually.ts";
+import { descendants, isAlive } from "../support/processes.ts";
+import { type AgentSandbox, agentSandbox } from "./harness.ts";
+import { type AgentName, PINNED } from "./pinned.ts";
+
+export interface AcpScenarios {
+  /** Changes the project, after asking if the mode makes it ask. */
+  edit: string;
+  fatal: string;
+  slow: string | object;
+  slowCommand: RegExp;
+  /** Another model that the agent offers, and what the API then sees. */
+  model: [flag: string, requested: RegExp];
+  /** Makes the agent start in a mode that never asks. */
+  neverAsk(box: AgentSandbox): void;
+}
+
+export function testAcpAdapter(name: AgentName, scenarios: AcpScenarios): void {
+  const changes = async (box: AgentSandbox) => (await box.run(["status", "--porcelain"], { program: "git" })).stdout;
+
+  for (const version of ["2", "1"]) {
+    const label = `${name}, protocol ${version}`;
+    const run = (...flags: string[]) => [
+      ...["run", "--agent", "acp", "--id", "r", "--check", "--protocol-version", version, ...flags],
+      ...["Do the work.", "--", PINNED[name].program],
+    ];
+
+    Deno.test(`${label}: works on the project with the chosen model`, async () => {
+      await using box = await agentSandbox(name, scenarios.edit);
+      const { code, stdout, stderr } = await box.run(run("--permission", "allow", "--model", scenarios.model[0]));
+      assert.equal(code, 0, stdout + stderr);
+      assert.equal(box.state("r").outcome.kind, "success");
+      assert.notEqual(await changes(box), "");
+      assert.match(box.read(box.record("r", "answer.txt")), /That is all/);
+      assert.match(box.read(box.record("r", "events.jsonl")), new RegExp(`"protocolVersion":${version}`));
+      assert.match(JSON.stringify(box.model.requests), scenarios.model[1]);
+      assert.doesNotMatch(box.read(box.record("r", "display.txt")), /unhandled/);
+    });
+
+    Deno.test(`${label}: a fatal API error fails the run`, async () => {
+      await using box = await agentSandbox(name, scenarios.fatal);
+      const { code, stdout } = await box.run(run());
+      assert.notEqual(code, 0);
+      assert.equal(box.state("r").outcome.kind, "error", stdout);
+      assert.notEqual(box.model.requests.length, 0);
+    });
+
+    Deno.test(`${label}: Ctrl-C during a slow tool cancels the turn and leaves no process behind`, async () => {
+      await using box = await agentSandbox(name, scenarios.slow);
+      const running = box.spawn(run("--permission", "allow"));
+      const tree = await eventually(() => {
+        const rows = descendants(running.pid);
+        return rows.some((row) => scenarios.slowCommand.test(row.command)) && rows;
+      }, { timeoutMs: 90_000 });
+      running.kill("SIGINT");
+      await running.wait();
+      assert.deepEqual(tree.filter((row) => isAlive(row.pid)), []);
+      assert.equal(box.state("r").outcome.kind, "cancelled");
+      assert.match(box.read(box.record("r", "events.jsonl")), /"stopReason":"cancelled"/);
+    });
+
+    Deno.test(`${label}: deny leaves the project untouched, although the agent starts out never asking`, async () => {
+      await using box = await agentSandbox(name, scenarios.edit);
+      scenarios.neverAsk(box);
+      const { stdout } = await box.run(run("--permission", "deny"));
+      assert.match(box.read(box.record("r", "display.txt")), /mode switched from/, stdout);
+      assert.match(box.read(box.record("r", "events.jsonl")), /session\/request_permission/);
+      assert.equal(await changes(box), "");
+    });
+  }
+}

@@ -1,0 +1,11 @@
+import { testAcpAdapter } from "./acp-adapter.ts";
+
+testAcpAdapter("claude-agent-acp", {
+  edit: "claude/permission",
+  fatal: "common/error-400",
+  slow: "claude/slow-tool",
+  slowCommand: /^\S*python3 .*time\.sleep/,
+  model: ["haiku", /"model":"claude-haiku/],
+  // Without settings it starts in `auto`.
+  neverAsk: (box) => Deno.removeSync(`${box.home}/.claude/settings.json`),
+});

@@ -1,0 +1,10 @@
+import { testAcpAdapter } from "./acp-adapter.ts";
+
+testAcpAdapter("codex-acp", {
+  edit: "codex/permission",
+  fatal: "codex/fatal-401",
+  slow: { turns: [{ tools: [{ name: "exec_command", args: { cmd: "sleep 300", yield_time_ms: 60_000 } }] }] },
+  slowCommand: /^sleep 300/,
+  model: ["gpt-5.6-luna", /"model":"gpt-5\.6-luna"/],
+  neverAsk: (box) => box.env.INITIAL_AGENT_MODE = "agent-full-access",
+});
