@@ -70,7 +70,12 @@ export function oneLine(text: string): string {
 
 /** JSON that means the same as `JSON.stringify(value)` and is also inert on a terminal. */
 export function inertJson(value: unknown): string {
-  return JSON.stringify(value).replace(
+  return inertJsonText(JSON.stringify(value));
+}
+
+/** The same for text that is already valid JSON, where tabs and line ends can only be layout. */
+export function inertJsonText(json: string): string {
+  return json.replace(/[\t\n\r]/g, "").replace(
     /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

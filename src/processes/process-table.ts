@@ -4,6 +4,7 @@ export interface ProcessInfo {
   group: number;
   /** When it started, in the system's own terms. With the pid it names one process, even after the pid is reused. */
   started: string;
+  suspended: boolean;
   /** CPU time of the process, and on Linux also of the children it has waited for. */
   cpuMs: number;
 }
@@ -36,6 +37,7 @@ export const procTable: ProcessTable = {
       parent: Number(fields[1]),
       group: Number(fields[2]),
       started: fields[19],
+      suspended: /[Tt]/.test(fields[0]!),
       cpuMs: ticks * MS_PER_TICK,
     };
   },
@@ -64,6 +66,14 @@ export const psTable: ProcessTable = {
 
 export const systemTable: ProcessTable = Deno.build.os === "linux" ? procTable : psTable;
 
+/** For looking several processes up at one moment. Where that takes `ps`, it is run once. */
+export function processFinder(): (pid: number) => ProcessInfo | null {
+  if (systemTable === procTable) return procTable.get;
+  let all: Map<number, ProcessInfo> | undefined;
+  // One that started after the listing is looked up by itself.
+  return (pid) => (all ??= new Map(psTable.all().map((each) => [each.pid, each]))).get(pid) ?? psTable.get(pid);
+}
+
 /** The columns that `parsePs` reads. */
 export const PS_COLUMNS = ["pid", "ppid", "pgid", "stat", "time", "lstart"].flatMap((name) => ["-o", `${name}=`]);
 
@@ -74,7 +84,12 @@ export function parsePs(output: string): ProcessInfo[] {
     const [clock = "", days = 0] = time.split("-").reverse();
     const seconds = clock.split(":").reduce((sum, part) => sum * 60 + Number(part), 0) + Number(days) * 86_400;
     const ids = { pid: Number(pid), parent: Number(parent), group: Number(group) };
-    return [{ ...ids, started: started.join(" "), cpuMs: Math.round(seconds * 1000) }];
+    return [{
+      ...ids,
+      started: started.join(" "),
+      suspended: state!.startsWith("T"),
+      cpuMs: Math.round(seconds * 1000),
+    }];
   });
 }
 

@@ -17,11 +17,12 @@ export interface NewRecord {
   journal: Journal;
 }
 
-/** Makes a record with everything that must exist before its worker starts. */
-export function createRecord(planned: Header, now: () => number): NewRecord {
+/** Makes a record with all that must exist before its worker starts. `onClaim` runs before there is any state. */
+export function createRecord(planned: Header, now: () => number, onClaim: () => void): NewRecord {
   const { dir } = planned;
   const display = claim(dir);
   try {
+    onClaim();
     const headerPath = pathOf(dir, inspect(pathOf(dir, "header")) ? "launch" : "header");
     replaceFile(headerPath, `${JSON.stringify(planned)}\n`);
     if (planned.task !== null) Deno.writeTextFileSync(pathOf(dir, "task"), `${planned.task}\n`, { mode: PRIVATE_FILE });

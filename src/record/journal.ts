@@ -83,14 +83,17 @@ export class Journal {
     return bytes;
   }
 
-  close(captured: boolean): void {
+  /** Returns whether the final state reached the disk. */
+  close(captured: boolean): boolean {
     this.#closed = true;
     this.#stateTimer.cancel();
     this.#tracker.setCapture(captured ? "complete" : "failed");
     writeMarker(this.#dir, "display-write", this.#display.loss() === null ? 0 : 1);
-    writeMarker(this.#dir, "state", this.#tryWriteState() ? 0 : 1);
+    const saved = this.#tryWriteState();
+    writeMarker(this.#dir, "state", saved ? 0 : 1);
     this.#display.close();
     this.#timing.close();
+    return saved;
   }
 
   #elapsedAt(ms: number): number {

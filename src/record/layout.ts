@@ -1,6 +1,6 @@
 import { inspect } from "../system/files.ts";
 import { UserError } from "../system/errors.ts";
-import { resolve } from "../system/paths.ts";
+import { dirname, resolve } from "../system/paths.ts";
 
 /** The files of a record. `docs/record.md` says what each holds. */
 export const FILES = {
@@ -15,6 +15,8 @@ export const FILES = {
   log: "log.txt",
   display: "display.txt",
   state: "state.json",
+  heartbeat: "heartbeat.json",
+  requests: "requests.json",
   timing: "timing.txt",
   answer: "answer.txt",
   lastMessage: "last-message.txt",
@@ -46,4 +48,12 @@ export function homeFolder(): string {
 
 export function runsFolder(): string {
   return `${homeFolder()}/runs`;
+}
+
+export function isInRunsFolder(dir: string): boolean {
+  try {
+    return dirname(dir) === runsFolder();
+  } catch {
+    return false;
+  }
 }

@@ -3,6 +3,7 @@ import type { Launch } from "../agents/agent.ts";
 import type { Permission } from "../agents/dialogue.ts";
 import { agentNamed, agentOfFormat, AGENTS, formatOf, FORMATS, TEXT_FORMAT } from "../agents/table.ts";
 import { DEMO } from "../demo/demo.ts";
+import { DEFAULT_STALL_MS } from "../health/heartbeat.ts";
 import { agentOfFormatName, projectName } from "../record/header-file.ts";
 import { isRunId, pathOf, runsFolder } from "../record/layout.ts";
 import type { Header } from "../state/header.ts";
@@ -32,6 +33,7 @@ export interface RunOptions extends AcpOptions {
   permission?: Permission;
   /** How long a worker may stay after its verdict. */
   lingerMs?: number;
+  stallAfterMs?: number;
 }
 
 export interface RunPlan {
@@ -40,6 +42,7 @@ export interface RunPlan {
   /** What to do when the program is missing. */
   installHint: string;
   lingerMs: number;
+  stallAfterMs: number;
 }
 
 export const POLICIES = ["allow", "deny"] as const;
@@ -81,6 +84,7 @@ export function planRun(given: RunOptions, now: number): RunPlan {
     },
     launch,
     installHint: install ? `Install it (${install}), or give its command after --.` : "Check its name and your PATH.",
+    stallAfterMs: options.stallAfterMs ?? DEFAULT_STALL_MS,
     lingerMs: options.lingerMs ?? (options.agent === "acp" ? acpGraceMs() : DEFAULT_LINGER_MS),
   };
 }

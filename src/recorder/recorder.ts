@@ -18,13 +18,13 @@ import { causeOf, UserError } from "../system/errors.ts";
 import { readRegularFile, replaceFile } from "../system/files.ts";
 import { Timer, within } from "../system/time.ts";
 import { Conversation } from "./conversation.ts";
+import { Heart } from "./heart.ts";
 import { lastWords } from "./last-words.ts";
 import type { RunPlan } from "./plan-run.ts";
 import { SafeRenderer } from "./safe-renderer.ts";
 import { startOneWay, type Supervised } from "./supervised.ts";
 
 const RELEASE_MS = 100;
-const SAMPLE_MS = 2000;
 const VIEWER_PATIENCE_MS = 1000;
 
 /** Something that shows the run as it happens. The recorder never waits for it while the worker lives. */
@@ -43,6 +43,7 @@ export class Recorder {
   startFailure: string | null = null;
   readonly #plan: RunPlan;
   readonly #raw: RawCapture;
+  readonly #heart: Heart;
   readonly #renderer: SafeRenderer;
   /** The recorder's own remarks go through a narrator too, so that they are cleaned like any others. */
   readonly #remarks = new Narrator("agent-stream");
@@ -55,10 +56,15 @@ export class Recorder {
   /** Creates the record. Nothing is started until `run`. */
   constructor(plan: RunPlan) {
     this.#plan = plan;
-    ({ header: this.header, raw: this.#raw, journal: this.journal } = createRecord(plan.header, Date.now));
+    this.#heart = new Heart(plan.header.dir, plan.stallAfterMs);
+    // The heartbeat comes first: an open state without one could never be known to have crashed.
+    const record = createRecord(plan.header, Date.now, () => this.#heart.beat(null));
+    ({ header: this.header, raw: this.#raw, journal: this.journal } = record);
     const lastMessage = (): string | null =>
       readRegularFile(pathOf(this.header.dir, "lastMessage"), MAX_FILE_BYTES).text;
-    this.#renderer = new SafeRenderer(createRenderer(plan.header.format, { lastMessage }));
+    this.#renderer = new SafeRenderer(
+      createRenderer(plan.header.format, { lastMessage, session: plan.launch.session }),
+    );
   }
 
   /** Runs the worker to its end, and completes the record. */
@@ -77,9 +83,9 @@ export class Recorder {
   }
 
   async #supervise(): Promise<number> {
-    const sampling = setInterval(() => this.#running?.worker.tree.sample(), SAMPLE_MS);
     try {
       this.#running = this.#start();
+      this.#heart.start(() => this.#running?.worker ?? null, () => {});
       return await this.#running.finished;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
@@ -88,7 +94,6 @@ export class Recorder {
         : error.message;
       return error.exitCode;
     } finally {
-      clearInterval(sampling);
       this.#lingerTimer.cancel();
       this.#releaseTimer.cancel();
     }
@@ -105,6 +110,7 @@ export class Recorder {
       onStdout: (bytes: Uint8Array): void => this.#onStdout(bytes),
       onStderr: (bytes: Uint8Array): void => {
         this.#raw.saveStderr(bytes);
+        this.#heart.noteOutput();
         this.#viewer?.wake();
       },
     };
@@ -126,6 +132,7 @@ export class Recorder {
 
   #onStdout(bytes: Uint8Array): void {
     this.#raw.saveStdout(bytes);
+    this.#heart.noteOutput();
     const activities = this.#renderer.push(bytes);
     this.#write(activities);
     if (this.#plan.header.format === "text") {
@@ -166,7 +173,7 @@ export class Recorder {
 
     writeMarker(dir, "render", this.#renderer.skipped > 0 ? EXIT_SKIPPED_LINES : 0);
     writeMarker(dir, "exit", exit);
-    this.journal.close(losses.length === 0);
+    this.#heart.stop(this.journal.close(losses.length === 0));
     this.#viewer?.wake();
     const shown = (this.#viewer?.shownAll ?? Promise.resolve(true)).then((all) =>
       writeMarker(dir, "terminal", all ? 0 : 1)
@@ -203,6 +210,7 @@ export class Recorder {
   #write(activities: Activity[]): void {
     if (activities.length === 0) return;
     this.journal.write(activities);
+    this.#heart.noteOutput();
     this.#viewer?.wake();
   }
 }

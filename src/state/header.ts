@@ -1,3 +1,5 @@
+import type { RunState } from "./run-state.ts";
+
 /** The contents of `header.json`: what was asked for, written once before the worker starts. */
 export interface Header {
   id: string;
@@ -18,4 +20,14 @@ export interface Header {
   name?: string;
   permission?: string;
   continues?: string;
+}
+
+/** As much of a header as a state can tell, for a record on another machine. */
+export function headerOf(state: RunState, dir: string): Header {
+  const { id, agent, task, format, parent, project, model_requested, theme } = state;
+  return {
+    ...{ id: id ?? "", agent, task, format, parent, dir, model_requested, theme, created: state.started_at },
+    ...{ project: project.name, cwd: project.dir, branch: project.branch },
+    ...{ label: null, command: null, model_source: model_requested && "agent-stream --model" },
+  };
 }

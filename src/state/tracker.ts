@@ -170,8 +170,9 @@ export class Tracker {
         this.#step = cut(activity.text, 160);
         return this.#resume();
       case "think":
+        return this.#doing("think", null);
       case "idle":
-        return this.#doing(activity.kind, null);
+        return this.#doing("idle", "");
       case "usage":
         this.#usage = { ...this.#usage, ...activity.usage };
         return;

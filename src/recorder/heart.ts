@@ -1,0 +1,96 @@
+import { HEARTBEAT_MS, HEARTBEAT_SCHEMA } from "../health/heartbeat.ts";
+import { ActivityGauge } from "../processes/activity-gauge.ts";
+import { thisPlace } from "../processes/place.ts";
+import { type ProcessInfo, systemTable } from "../processes/process-table.ts";
+import type { Worker } from "../processes/worker.ts";
+import { removeHeartbeat, writeHeartbeat } from "../record/heartbeat-file.ts";
+
+const MIN_BEAT_MS = 250;
+const MAX_STRAYS = 32;
+/** A tree that looks quiet is searched for lost members this often. */
+const SEARCH_EVERY_BEATS = 15;
+
+/** Keeps a run's heartbeat: proof that the recorder lives, and what it sees of the worker. */
+export class Heart {
+  readonly #dir: string;
+  readonly #stallAfterMs: number;
+  readonly #beatMs: number;
+  readonly #gauge: ActivityGauge;
+  readonly #self = { pid: Deno.pid, started: systemTable.get(Deno.pid)?.started ?? "" };
+  #timer: ReturnType<typeof setInterval> | undefined;
+  #beats = 0;
+  #lastTick = performance.now();
+  /** Time since the start, less any that was spent asleep or suspended. */
+  #awakeMs = 0;
+  #outputAt = 0;
+  #busyAt = 0;
+  #printed = false;
+
+  constructor(dir: string, stallAfterMs: number) {
+    this.#dir = dir;
+    this.#stallAfterMs = stallAfterMs;
+    this.#beatMs = Math.max(MIN_BEAT_MS, Math.min(HEARTBEAT_MS, stallAfterMs / 4));
+    this.#gauge = new ActivityGauge(stallAfterMs);
+  }
+
+  /** How long the worker has neither printed nor worked, as of the last beat. */
+  get quietMs(): number {
+    return this.#awakeMs - Math.max(this.#outputAt, this.#busyAt);
+  }
+
+  start(worker: () => Worker | null, afterBeat: () => void): void {
+    this.beat(worker());
+    this.#timer = setInterval(() => {
+      this.beat(worker());
+      afterBeat();
+    }, this.#beatMs);
+  }
+
+  /** The worker printed something, or was answered: either way its silence starts afresh. */
+  noteOutput(): void {
+    this.#printed = true;
+  }
+
+  beat(worker: Worker | null): void {
+    const tick = performance.now();
+    this.#awakeMs += Math.min(tick - this.#lastTick, 1.5 * this.#beatMs);
+    this.#lastTick = tick;
+    if (this.#printed) this.#outputAt = this.#awakeMs;
+    this.#printed = false;
+    const members = worker ? this.#membersOf(worker) : [];
+    const usage = members.map((member) => ({ ...member, ioBytes: systemTable.ioBytes(member.pid) }));
+    if (this.#gauge.isBusy(usage, this.#awakeMs)) this.#busyAt = this.#awakeMs;
+    const secondsSince = (at: number): number => Math.floor((this.#awakeMs - at) / 100) / 10;
+    writeHeartbeat(this.#dir, {
+      schema: HEARTBEAT_SCHEMA,
+      ...this.#self,
+      ...thisPlace(),
+      beat: this.#beats++,
+      stall_after_s: this.#stallAfterMs / 1000,
+      worker: worker && { ...worker.id, token: worker.token },
+      strays: members.filter(({ group }) => group !== worker?.id.pid).slice(0, MAX_STRAYS)
+        .map(({ pid, started }) => ({ pid, started })),
+      processes: members.length,
+      cpu_ms: this.#gauge.totals.cpuMs,
+      io_bytes: this.#gauge.totals.ioBytes,
+      silent_s: secondsSince(this.#outputAt),
+      inactive_s: secondsSince(this.#busyAt),
+    });
+  }
+
+  /** With no final state on disk the heartbeat stays, so that readers say `crashed` and not `working`. */
+  stop(stateWasSaved: boolean): void {
+    clearInterval(this.#timer);
+    if (stateWasSaved) removeHeartbeat(this.#dir);
+  }
+
+  #membersOf({ tree }: Worker): ProcessInfo[] {
+    const nearlyStalled = this.quietMs >= this.#stallAfterMs / 2 && this.quietMs < this.#stallAfterMs;
+    const isDue = this.#beats % SEARCH_EVERY_BEATS === 0 || (nearlyStalled && this.#beatMs < HEARTBEAT_MS);
+    try {
+      return isDue && this.quietMs > 0 ? tree.search() : tree.sample();
+    } catch {
+      return [];
+    }
+  }
+}
