@@ -1,13 +1,16 @@
 import { type Command, defineCommand } from "../cli/command.ts";
-import { locateRun } from "../record/locate.ts";
-import { followRecord } from "../viewer/follow.ts";
+import { openRun } from "../cli/run-operand.ts";
+import { followRun } from "../viewer/follow.ts";
 
 export const command: Command = defineCommand({
   summary: "Show a run from its start, and keep up until it ends",
   usage: "RUN",
   operands: [1, 1],
   options: {},
-  details: "Ctrl-C stops the following, never the run.",
+  details: "Ctrl-C stops the following, never the run. Exits with 1 if the run has crashed.",
   examples: ["agent-stream follow last"],
-  run: ({ operands: [run] }) => followRecord(locateRun(run!)),
+  async run({ operands: [wanted] }) {
+    await using run = await openRun(wanted!);
+    return await followRun(run);
+  },
 });

@@ -27,6 +27,10 @@ export const command: Command = defineCommand({
     id: { value: "ID", help: "The run's id (default: the time and eight random digits)" },
     dir: { value: "DIR", help: "The record's folder (default: ~/.agent-stream/runs/ID)" },
     parent: { value: "DIR", help: "The record of the run that started this one" },
+    "stall-after": {
+      value: "DURATION",
+      help: "Call the run stalled after this long with no sign of work (default: 5m)",
+    },
     linger: { value: "DURATION", help: "Stop a worker that stays this long after its result (default: 10s)" },
     permission: { value: "POLICY", help: "How an ACP agent's requests are answered: allow or deny", choices: POLICIES },
     ...ACP_OPTIONS,
@@ -46,6 +50,7 @@ export const command: Command = defineCommand({
       task: await taskFrom(flags, operands),
       command: worker,
       agentArgs: flags["agent-arg"],
+      stallAfterMs: durationFlag("stall-after", flags["stall-after"]),
       lingerMs: durationFlag("linger", flags.linger),
       permission: choiceFlag("permission", flags.permission, POLICIES),
       ...acpOptionsFrom(flags),

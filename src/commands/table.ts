@@ -8,6 +8,8 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
     run: () => import("./run.ts"),
   },
   "See how runs are doing": {
+    list: () => import("./list.ts"),
+    explain: () => import("./explain.ts"),
     follow: () => import("./follow.ts"),
     state: () => import("./state.ts"),
   },

@@ -9,13 +9,14 @@ import { countsPhrase, planPhrase } from "./run-phrases.ts";
 
 const CAPTURE_FAILED = "failed: the record does not hold all of the worker's output";
 
-/** How the run ended and what it cost, with a blank line above. */
-export function endingCard(state: RunState, context: PaneContext): string {
+/** How the run ended and what it cost, with a blank line above. `crash` says why one that never ended is over. */
+export function endingCard(state: RunState, context: PaneContext, crash?: string): string {
   const { paint, words } = context.look;
   // Until a run has ended, its outcome only holds the agent's latest verdict.
   const kind = state.status === "ended" ? state.outcome?.kind ?? null : null;
   return "\n" + ruled([
-    ...flow(headline(state, kind, context), 2, context),
+    ...flow(headline(state, crash ? "crashed" : kind, context), 2, context),
+    ...field("why", crash, "wrap", context, paint.err),
     ...field(words.header.task, state.task, "shorten", context),
     ...field("summary", state.outcome?.summary, "wrap", context),
     ...field("error", kind === "success" ? null : state.last_error, "wrap", context, paint.err),
@@ -24,7 +25,7 @@ export function endingCard(state: RunState, context: PaneContext): string {
   ], context);
 }
 
-function headline(state: RunState, kind: OutcomeKind | null, { look }: PaneContext): Phrase[] {
+function headline(state: RunState, kind: OutcomeKind | "crashed" | null, { look }: PaneContext): Phrase[] {
   const style = outcomeStyle(kind, look);
   const exit = state.outcome?.exit ?? null;
   const remark = remarkOn(state, kind);
@@ -48,7 +49,7 @@ function headline(state: RunState, kind: OutcomeKind | null, { look }: PaneConte
 }
 
 /** Explains an exit status that would mislead if it stood alone. */
-function remarkOn({ result, outcome, format }: RunState, kind: OutcomeKind | null): string {
+function remarkOn({ result, outcome, format }: RunState, kind: OutcomeKind | "crashed" | null): string {
   if (kind === "error") return "the harness reported an error";
   if (kind === "failed" && result?.kind === "success") return "the agent reported success";
   if (kind === "success" && outcome?.exit) return "stopped after its result";

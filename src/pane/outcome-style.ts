@@ -14,6 +14,8 @@ export function outcomeStyle(kind: string | null, { marks, words, paint }: Look)
     case "failed":
     case "error":
       return { mark: marks.error, word: words.report[kind], paint: paint.err };
+    case "crashed":
+      return { mark: marks.error, word: "crashed", paint: paint.err };
     case "cancelled":
       return { mark: marks.warn, word: words.report.cancelled, paint: paint.warn };
     case "exited":

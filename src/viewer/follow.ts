@@ -1,54 +1,109 @@
 import { DisplayReader } from "../activity/line-reader.ts";
+import type { RunEntry } from "../machines/entry.ts";
+import type { OneRun } from "../machines/one-run.ts";
 import { readHeader } from "../record/header-file.ts";
-import { isRecord, pathOf } from "../record/layout.ts";
-import { loadState, readState } from "../record/read-state.ts";
 import { rebuildState } from "../record/rebuild.ts";
-import { Tail } from "../record/tail.ts";
+import { headerOf } from "../state/header.ts";
 import type { RunState } from "../state/run-state.ts";
-import { quoted, UserError } from "../system/errors.ts";
-import { inspect } from "../system/files.ts";
+import { UserError } from "../system/errors.ts";
 import { sleep } from "../system/time.ts";
 import { LivePane } from "./live-pane.ts";
 
-const POLL_MS = 50;
-const STATE_PATIENCE_POLLS = 10;
+const READ_BYTES = 1024 * 1024;
+/** The display is read this many times as often as health is judged. */
+const READS_PER_POLL = 20;
+const REMOTE_PAUSE_MS = 500;
+/** Health that the lines themselves cannot show. */
+const WORTH_A_NOTE = new Set(["stalled", "offline", "unknown"]);
 
-/** Shows a record from the top and, while it is open, keeps up with it. Resolves to an exit status. */
-export async function followRecord(dir: string): Promise<number> {
-  const first = loadState(dir);
-  const open = first.status !== "ended";
-  const state = open ? (): RunState | null => readState(dir).state : undefined;
-  const pane = new LivePane({ dir, projectDir: first.project.dir, state, hideEnd: true });
+/** Shows a record from the top and, while it is open, keeps up with it. Resolves to 1 after a crash, else 0. */
+export async function followRun(run: OneRun): Promise<number> {
+  const isLocal = run.machine.name === null;
+  const fullState = async (): Promise<RunState> => {
+    const state = await run.state() ?? (isLocal ? rebuildState(run.dir) : null);
+    if (!state) throw new UserError(entry.reason, 1);
+    return state;
+  };
+  let entry = await run.look();
+  const first = await fullState();
+  const wasOver = first.status === "ended" || entry.health === "crashed";
+  const pane = new LivePane({
+    dir: run.dir,
+    projectDir: isLocal ? first.project.dir : null,
+    state: wasOver ? undefined : () => entry.state,
+    hideEnd: true,
+  });
   pane.closeOnSignals();
-  if (inspect(pathOf(dir, "header"))) await pane.showHeader(readHeader(dir));
-
-  using display = new Tail(pathOf(dir, "display"));
-  const reader = new DisplayReader();
-  let sawEnd = !open;
-  while (true) {
-    const bytes = display.read();
-    if (bytes) {
-      const activities = reader.push(bytes);
-      sawEnd ||= activities.some((each) => each.kind === "end" || (each.kind === "malformed" && each.tag === "end"));
-      await pane.show(activities);
-    } else if (sawEnd) break;
-    else if (isRecord(dir)) await sleep(POLL_MS);
-    else {
-      await pane.close();
-      throw new UserError(`the record ${quoted(dir)} is gone: it was deleted while the run was open.`, 1);
+  try {
+    if (await run.machine.read(run.dir, "header", 0, 0)) {
+      await pane.showHeader(isLocal ? readHeader(run.dir) : headerOf(first, run.dir));
     }
+    const display = new DisplayFollower(run, pane);
+    let lookedAt = performance.now();
+    for (let over = wasOver; !(await display.catchUp() && over);) {
+      // A record with no state of its own is over when its lines say so.
+      over = display.sawEnd && !entry.state;
+      if (!display.sawEnd && performance.now() - lookedAt < run.machine.pollMs) {
+        await sleep(isLocal ? run.machine.pollMs / READS_PER_POLL : REMOTE_PAUSE_MS);
+        continue;
+      }
+      const before = entry;
+      entry = await run.look();
+      lookedAt = performance.now();
+      await noteChange(pane, before, entry);
+      over ||= display.sawEnd || entry.health === "crashed" || entry.state?.status === "ended";
+    }
+    await display.finish();
+    const last = await fullState();
+    // The closing line is written a moment before the last state.
+    const state = display.sawEnd && last.status !== "ended" && isLocal ? rebuildState(run.dir) : last;
+    const crashed = entry.health === "crashed" && state.status !== "ended";
+    await pane.close(state, crashed ? entry.reason : undefined);
+    return Number(crashed);
+  } catch (error) {
+    await pane.close();
+    throw error;
   }
-  await pane.show(reader.end());
-  await pane.close(open ? await finalState(dir) : first);
-  return 0;
 }
 
-/** The closing line is written a moment before the last state. */
-async function finalState(dir: string): Promise<RunState> {
-  for (let polls = 0; polls < STATE_PATIENCE_POLLS; polls++) {
-    const { state } = readState(dir);
-    if (state?.status === "ended") return state;
-    await sleep(POLL_MS);
+async function noteChange(pane: LivePane, before: RunEntry, now: RunEntry): Promise<void> {
+  if (
+    now.health === before.health || !(WORTH_A_NOTE.has(now.health) || (WORTH_A_NOTE.has(before.health) && now.open))
+  ) return;
+  await pane.showAsides([`${now.health}: ${now.reason}`]);
+}
+
+class DisplayFollower {
+  sawEnd = false;
+  readonly #run: OneRun;
+  readonly #pane: LivePane;
+  readonly #reader = new DisplayReader();
+  #offset = 0;
+
+  constructor(run: OneRun, pane: LivePane) {
+    this.#run = run;
+    this.#pane = pane;
   }
-  return rebuildState(dir);
+
+  /** Shows what has been added. Returns false when the machine did not answer. */
+  async catchUp(): Promise<boolean> {
+    while (true) {
+      const part = await this.#run.machine.read(this.#run.dir, "display", this.#offset, READ_BYTES).catch(() =>
+        undefined
+      );
+      if (part === undefined) return false;
+      if (part === null || part.bytes.length === 0) return true;
+      this.#offset += part.bytes.length;
+      const activities = this.#reader.push(part.bytes);
+      this.sawEnd ||= activities.some((each) =>
+        each.kind === "end" || (each.kind === "malformed" && each.tag === "end")
+      );
+      await this.#pane.show(activities);
+      if (this.#offset >= part.size) return true;
+    }
+  }
+
+  finish(): Promise<void> {
+    return this.#pane.show(this.#reader.end());
+  }
 }

@@ -8,7 +8,7 @@ import type { Header } from "../state/header.ts";
 import type { RunState } from "../state/run-state.ts";
 import { print, terminalSize } from "../system/stdio.ts";
 import { within } from "../system/time.ts";
-import { paneContext } from "./pane-context.ts";
+import { stdoutContext } from "./pane-context.ts";
 
 const FOOTER_MS = 1000;
 const SIGNAL_EXITS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as const;
@@ -38,7 +38,7 @@ export class LivePane {
     const env = Deno.env.toObject();
     const isTerminal = Deno.stdout.isTerminal();
     const id = env.AGENT_RUN_RUN;
-    this.#context = paneContext(env, isTerminal, terminalSize()?.columns ?? null);
+    this.#context = stdoutContext();
     this.#state = state;
     this.#presenter = new Presenter(this.#context, {
       status: state,
@@ -66,10 +66,10 @@ export class LivePane {
     return this.#write(lines.map((line) => this.#presenter.aside(line)).join(""));
   }
 
-  /** Finishes the last line and gives the terminal its rows back; then the ending card, given a state. */
-  close(ending?: RunState): Promise<void> {
+  /** Finishes the last line and gives the terminal its rows back; then the ending card, given a state and the cause of any crash. */
+  close(ending?: RunState, crash?: string): Promise<void> {
     const text = this.#presenter.end() + this.#unpinFooter();
-    return this.#write(ending ? text + endingCard(ending, this.#context) : text);
+    return this.#write(ending ? text + endingCard(ending, this.#context, crash) : text);
   }
 
   /** For a viewer, which a signal simply ends: the footer must not outlive it. */

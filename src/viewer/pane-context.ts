@@ -1,4 +1,5 @@
 import type { PaneContext } from "../pane/presenter.ts";
+import { terminalSize } from "../system/stdio.ts";
 import { detectCapabilities, type Env, paneWidth } from "../terminal/capabilities.ts";
 import { baseLook } from "../theme/look.ts";
 
@@ -9,4 +10,9 @@ export function paneContext(env: Env, isTerminal: boolean, columns: number | nul
     width: paneWidth(env, columns),
     home: env.HOME ?? null,
   };
+}
+
+/** The same for this process's own stdout. */
+export function stdoutContext(): PaneContext {
+  return paneContext(Deno.env.toObject(), Deno.stdout.isTerminal(), terminalSize()?.columns ?? null);
 }

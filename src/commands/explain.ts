@@ -1,0 +1,21 @@
+import { inertJson } from "../activity/clean.ts";
+import { type Command, defineCommand } from "../cli/command.ts";
+import { openRun } from "../cli/run-operand.ts";
+import { explain } from "../machines/explain.ts";
+import { explanationRows } from "../pane/explanation.ts";
+import { print } from "../system/stdio.ts";
+import { stdoutContext } from "../viewer/pane-context.ts";
+
+export const command: Command = defineCommand({
+  summary: "Say how a run is doing, on what evidence, and what to do next",
+  usage: "RUN",
+  operands: [1, 1],
+  options: { json: { help: "Print {health, reason, evidence, ...} as JSON" } },
+  examples: ["agent-stream explain last", "agent-stream explain last --json | jq -r .health"],
+  async run({ flags, operands: [wanted] }) {
+    await using run = await openRun(wanted!);
+    const explanation = await explain(await run.look(), Date.now());
+    await print(`${flags.json ? inertJson(explanation) : explanationRows(explanation, stdoutContext()).join("\n")}\n`);
+    return 0;
+  },
+});
