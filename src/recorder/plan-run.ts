@@ -2,6 +2,7 @@ import { cut } from "../activity/clean.ts";
 import type { Launch } from "../agents/agent.ts";
 import type { Permission } from "../agents/dialogue.ts";
 import { agentNamed, agentOfFormat, AGENTS, formatOf, FORMATS, TEXT_FORMAT } from "../agents/table.ts";
+import { chooseTheme } from "../config/choose-look.ts";
 import { DEMO } from "../demo/demo.ts";
 import { DEFAULT_STALL_MS } from "../health/heartbeat.ts";
 import { agentOfFormatName, projectName } from "../record/header-file.ts";
@@ -58,6 +59,7 @@ export function planRun(given: RunOptions, now: number): RunPlan {
   const permission = options.permission ?? (options.agent === "acp" ? defaultAcpPermission(POLICIES) : undefined);
   const launch = chooseLaunch({ ...options, permission, cwd }, format, task, dir);
   const parent = options.parent ?? Deno.env.get("AGENT_STREAM_PARENT") ?? "";
+  const { theme, loudness } = chooseTheme(cwd, Deno.env.toObject());
   const agent = agentNamed(options.agent ?? null);
   const install = options.command?.length ? undefined : (agent ?? agentOfFormat(format))?.install;
   return {
@@ -75,10 +77,7 @@ export function planRun(given: RunOptions, now: number): RunPlan {
       model_source: options.model ? "agent-stream --model" : null,
       branch: gitBranch(cwd),
       created: timestamp(now),
-      theme: {
-        name: Deno.env.get("AGENT_STREAM_THEME") || "space",
-        loudness: Deno.env.get("AGENT_STREAM_LOUDNESS") || "loud",
-      },
+      theme: { name: theme.value, loudness: loudness.value },
       command: launch.command,
       permission,
     },

@@ -1,6 +1,7 @@
 import type { Capabilities } from "../terminal/capabilities.ts";
+import type { Egg, Role, StateWord, Theme } from "./theme.ts";
 
-export type Role = "accent" | "dim" | "ok" | "warn" | "err" | "title" | "think" | "sky" | "egg";
+export type { Role };
 
 /** Colours one piece of text and ends with a reset, so painted pieces are joined and never nested. */
 export type Paint = (text: string) => string;
@@ -11,13 +12,33 @@ export interface Look {
   paint: Readonly<Record<Role, Paint>>;
   marks: Marks;
   words: Words;
+  /** What only a theme has. Null in the base look. */
+  decor: Decor | null;
+}
+
+export interface Decor extends Pick<Theme, "name" | "features" | "gauge" | "background"> {
+  /** Whether anything may move: only in a loud watcher. */
+  motion: boolean;
+  glyphs:
+    & Record<"trail" | "ahead" | "gaugeOpen" | "gaugeClose", string>
+    & Record<"sky" | "field" | "orbit", readonly string[]>;
+  /** Empty when the feature is off. */
+  callsigns: readonly string[];
+  ships: readonly Paint[];
+  /** Empty when eggs are off. */
+  eggs: { readonly [Id in Egg]?: string };
 }
 
 export type Marks = Readonly<Record<keyof typeof UNICODE_MARKS, string>>;
 
 /** Keyed as in a theme file. An empty word is left out of its row. */
 export interface Words extends Readonly<Record<keyof typeof ROW_WORDS, string>> {
-  readonly header: Readonly<Record<"task" | "cwd" | "agent" | "output", string>>;
+  readonly header: Readonly<Record<"task" | "cwd" | "agent" | "output" | "liftoff" | "countdown", string>>;
+  /** Only those that a theme has given. */
+  readonly states: { readonly [Key in StateWord]?: string };
+  readonly columns: Readonly<
+    Record<"machine" | "ship" | "state" | "project" | "agent" | "plan" | "elapsed" | "now", string>
+  >;
   readonly report: Readonly<Record<"success" | "failed" | "error" | "cancelled" | "exited" | "ended", string>>;
 }
 
@@ -44,6 +65,8 @@ const UNICODE_MARKS = {
   rule: "─",
   /** Goes before the word of a `[run]` row. */
   launch: "",
+  /** Goes before a step in the watcher. */
+  step: "",
 };
 
 const ASCII_MARKS: Marks = {
@@ -67,9 +90,10 @@ const ASCII_MARKS: Marks = {
   divider: "--",
   rule: "-",
   launch: "",
+  step: "",
 };
 
-const ROW_WORDS = {
+export const ROW_WORDS = {
   tool: "",
   done: "",
   error: "",
@@ -83,11 +107,28 @@ const ROW_WORDS = {
   run: "run",
   metric: "metric",
   stage: "stage",
+  altitude: "plan",
+  quiet: "quiet",
+  eta: "ETA",
+  heartbeat: "last line",
+  fleet_title: "agent-stream",
+  report_title: "report",
 };
 
-const BASE_WORDS: Words = {
+export const BASE_WORDS: Words = {
   ...ROW_WORDS,
-  header: { task: "task", cwd: "cwd", agent: "run", output: "output" },
+  header: { task: "task", cwd: "cwd", agent: "run", output: "output", liftoff: "", countdown: "" },
+  states: {},
+  columns: {
+    machine: "MACHINE",
+    ship: "",
+    state: "STATE",
+    project: "PROJECT",
+    agent: "AGENT",
+    plan: "PLAN",
+    elapsed: "ELAPSED",
+    now: "NOW",
+  },
   report: {
     success: "done",
     failed: "failed",
@@ -126,5 +167,6 @@ export function baseLook(capabilities: Capabilities): Look {
     },
     marks: capabilities.unicode ? UNICODE_MARKS : ASCII_MARKS,
     words: BASE_WORDS,
+    decor: null,
   };
 }
