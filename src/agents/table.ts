@@ -1,8 +1,24 @@
+import { acp } from "./acp.ts";
 import type { Agent } from "./agent.ts";
 import { claude } from "./claude.ts";
+import { codex } from "./codex.ts";
+import { copilot } from "./copilot.ts";
+import { gemini } from "./gemini.ts";
+import { cursor } from "./cursor.ts";
+import { grok } from "./grok.ts";
+import { opencode } from "./opencode.ts";
+import { pi } from "./pi.ts";
 
 export const AGENTS: readonly Agent[] = [
   claude,
+  codex,
+  gemini,
+  copilot,
+  opencode,
+  pi,
+  cursor,
+  grok,
+  acp,
 ];
 
 export const TEXT_FORMAT = "text";

@@ -1,0 +1,37 @@
+import { asId, asNumber, asObject, asString, type JsonObject } from "../../json/narrow.ts";
+
+const MAX_TERMINALS = 256;
+const KEPT_OUTPUT = 4096;
+
+export interface Terminal {
+  output: string;
+  exitCode: number | null;
+}
+
+/** Protocol 2 reports a command's output and exit status apart from its tool call. */
+export class Terminals {
+  readonly #known = new Map<string | null, Terminal>();
+
+  onUpdate(update: JsonObject): void {
+    const id = asId(update.terminalId);
+    const terminal = this.#known.get(id) ?? { output: "", exitCode: null };
+    this.#known.set(id, terminal);
+    if (this.#known.size > MAX_TERMINALS) this.#known.delete(this.#known.keys().next().value!);
+    if (update.output !== undefined) terminal.output = "";
+    if (terminal.output.length < KEPT_OUTPUT) terminal.output += decode(update.data ?? asObject(update.output).data);
+    terminal.exitCode = asNumber(asObject(update.exitStatus).exitCode) ?? terminal.exitCode;
+  }
+
+  get(id: string | null): Terminal | undefined {
+    return this.#known.get(id);
+  }
+}
+
+function decode(base64: unknown): string {
+  try {
+    const bytes = atob((asString(base64) ?? "").slice(0, KEPT_OUTPUT));
+    return new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
+  } catch {
+    return "";
+  }
+}
