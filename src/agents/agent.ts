@@ -37,6 +37,8 @@ export interface Launch {
   env?: Record<string, string>;
   /** Written to the worker's stdin, which is then closed. Without it stdin is the null device. */
   stdin?: string;
+  /** The session id that the command sets, for an agent that would tell it only at its end. */
+  session?: string;
   /** For an agent that is talked to over its stdin. */
   dialogue?: (channel: Channel) => Dialogue;
 }

@@ -33,7 +33,7 @@ export const claude: Agent = {
   },
   recognises: (event) =>
     event.type === "system"
-      ? event.subtype !== "init" || "tools" in event || !("apiKeySource" in event)
+      ? "tools" in event || "uuid" in event
       : "parent_tool_use_id" in event || (event.type === "result" && "num_turns" in event),
   translator: (out) => new ClaudeTranslator(out),
 };

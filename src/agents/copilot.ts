@@ -18,14 +18,15 @@ export const copilot: Agent = {
   launch({ task, model, resume, extraArgs }) {
     const asArgument = fitsArgument(task);
     // The stream names its session only in its last line, which an interrupted run never writes.
-    const session = resume !== null ? `--resume=${resume}` : `--session-id=${crypto.randomUUID()}`;
+    const session = resume ?? (extraArgs.some((arg) => CHOOSES_SESSION.test(arg)) ? undefined : crypto.randomUUID());
     return {
       command: [
         ...["copilot", ...asArgument ? ["-p", task] : [], "--output-format", "json"],
         ...flagWith("--model", model),
-        ...resume === null && extraArgs.some((arg) => CHOOSES_SESSION.test(arg)) ? [] : [session],
+        ...session === undefined ? [] : [`${resume === null ? "--session-id" : "--resume"}=${session}`],
         ...extraArgs,
       ],
+      session,
       stdin: asArgument ? undefined : task,
     };
   },

@@ -121,7 +121,7 @@ const themeFile = fields({
   }),
   background: section({ kind: v.optional(oneOf(BACKGROUNDS), "none"), density: v.optional(whole(2, Infinity), 9) }),
   gauge: v.nullish(oneOf(GAUGES), null),
-  features: v.optional(v.record(v.pipe(v.string(), oneOf(FEATURES)), v.boolean()), {}),
+  features: v.optional(v.record(oneOf(FEATURES), v.boolean()), {}),
   callsigns: section({ names: list(text(MAX_CALLSIGN_NAME)) }),
   eggs: section(each(EGGS, text(MAX_PHRASE))),
   eggs_default: v.optional(v.boolean(), true),

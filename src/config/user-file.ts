@@ -91,7 +91,7 @@ export function fields<Entries extends v.ObjectEntries>(
 }
 
 /** A schema for one of a few words, whose message suggests the nearest. */
-export function oneOf<const Words extends readonly string[]>(words: Words): v.GenericSchema<unknown, Words[number]> {
+export function oneOf<const Words extends readonly string[]>(words: Words): v.GenericSchema<Words[number]> {
   return v.picklist(
     words,
     ({ input, received }) =>

@@ -28,7 +28,10 @@ const MAX_ANSWER_LENGTH = 64 * 1024 * 1024;
  */
 export class Narrator {
   readonly usage: UsageMeter;
-  readonly #agent: string;
+  /** The name on the start line. */
+  agent: string;
+  /** Stands in for a session id that the agent has not told yet. */
+  knownSession: string | null = null;
   readonly #prose = new Prose();
   readonly #plan = new PlanDiffer();
   readonly #tools = new Map<string, { name: string; shown: boolean }>();
@@ -39,9 +42,10 @@ export class Narrator {
   #messageEnded = true;
   #verdict: ResultKind | null = null;
   #workedSinceVerdict = false;
+  #implied: { subtype: string; cause: unknown } | null = null;
 
   constructor(agent: string, earlierUsage?: Usage) {
-    this.#agent = agent;
+    this.agent = agent;
     this.usage = new UsageMeter(earlierUsage);
   }
 
@@ -59,6 +63,7 @@ export class Narrator {
 
   /** The verdict that stands: null before the first, and again once the agent has gone back to work. */
   get verdict(): ResultKind | null {
+    if (this.#implied) return resultKind(this.#implied.subtype);
     return this.#workedSinceVerdict ? null : this.#verdict;
   }
 
@@ -67,9 +72,9 @@ export class Narrator {
     this.working();
     const start = {
       kind: "start",
-      agent: this.#agent,
+      agent: this.agent,
       model: model === undefined ? null : fold(model ?? "", 40).trim() || "?",
-      session: word(session, 400) || "?",
+      session: word(session ?? this.knownSession, 400) || "?",
     } as const;
     const key = `${start.model} ${start.session}`;
     if (key !== this.#lastStart) this.#tell(start);
@@ -78,6 +83,7 @@ export class Narrator {
 
   /** A turn is under way, so an earlier verdict no longer speaks for the run. */
   working(): void {
+    this.#implied = null;
     this.#workedSinceVerdict = true;
   }
 
@@ -198,7 +204,7 @@ export class Narrator {
     this.#tell({ kind: "error", text: defuse(fold(text, 240), /^result /) });
   }
 
-  unhandled(type: string, what = `${this.#agent} event type`): void {
+  unhandled(type: string, what = `${this.agent} event type`): void {
     const text = `unhandled ${what}: ${fold(type, 40)}`;
     if (this.#unhandled.has(text) || this.#unhandled.size >= MAX_UNHANDLED_TYPES) return;
     this.#unhandled.add(text);
@@ -218,8 +224,27 @@ export class Narrator {
     this.#conclude("error", { kind: "error", text: `result ${said}${detail && `: ${detail}`}` });
   }
 
+  /**
+   * The verdict if nothing more follows, for an agent that has no closing event. It stands like any other, so a worker
+   * that hangs now is stopped, but it is shown only when the output ends, and `working` withdraws it without a trace.
+   */
+  implyResult(subtype: string, cause: unknown = null): void {
+    this.endMessage();
+    this.#tellUsage();
+    this.#implied = { subtype, cause };
+  }
+
+  /** Shows the implied verdict, if one stands. */
+  confirmResult(): void {
+    if (!this.#implied) return;
+    const { subtype, cause } = this.#implied;
+    if (resultKind(subtype) === "error") this.failed(subtype, cause);
+    else this.result(subtype);
+  }
+
   /** The stream is over. A success from an earlier turn must not speak for a later one that never ended. */
   finish(): void {
+    this.confirmResult();
     this.endMessage();
     this.#tellUsage();
     if (this.#verdict === "success" && this.#workedSinceVerdict) {
@@ -239,6 +264,7 @@ export class Narrator {
     this.#tellUsage();
     this.#tell(line);
     this.#verdict = verdict;
+    this.#implied = null;
     this.#workedSinceVerdict = false;
   }
 

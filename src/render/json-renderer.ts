@@ -34,6 +34,7 @@ export class JsonRenderer implements Renderer {
   constructor(agent: Agent, options: RenderOptions) {
     this.#agent = agent;
     this.out = new Narrator(agent.name, options.earlierUsage);
+    this.out.knownSession = options.session ?? null;
     this.#translator = agent.translator(this.out);
   }
 

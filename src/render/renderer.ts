@@ -19,6 +19,8 @@ export interface Renderer {
 export interface RenderOptions {
   /** What the runs that this one continues have used, for agents whose totals run on across a resume. */
   earlierUsage?: Usage;
+  /** The session id, where the command that started the agent chose it. */
+  session?: string;
   /** For `text`: the final answer, if the worker has saved one. */
   lastMessage?: () => string | null;
 }
