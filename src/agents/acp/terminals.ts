@@ -18,7 +18,7 @@ export class Terminals {
     this.#known.set(id, terminal);
     if (this.#known.size > MAX_TERMINALS) this.#known.delete(this.#known.keys().next().value!);
     if (update.output !== undefined) terminal.output = "";
-    if (terminal.output.length < KEPT_OUTPUT) terminal.output += decode(update.data ?? asObject(update.output).data);
+    terminal.output = (terminal.output + decode(update.data ?? asObject(update.output).data)).slice(-KEPT_OUTPUT);
     terminal.exitCode = asNumber(asObject(update.exitStatus).exitCode) ?? terminal.exitCode;
   }
 
@@ -29,7 +29,7 @@ export class Terminals {
 
 function decode(base64: unknown): string {
   try {
-    const bytes = atob((asString(base64) ?? "").slice(0, KEPT_OUTPUT));
+    const bytes = atob((asString(base64) ?? "").slice(-KEPT_OUTPUT));
     return new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
   } catch {
     return "";

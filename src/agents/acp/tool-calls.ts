@@ -4,6 +4,7 @@ import type { Narrator } from "../../narration/narrator.ts";
 import { planOfTool } from "../../narration/plan.ts";
 import { toolArg } from "../../narration/tool-text.ts";
 import { InvalidEvent } from "../agent.ts";
+import { isAboutPlan, TodoTable } from "../copilot/todo-table.ts";
 import { Terminals } from "./terminals.ts";
 import { resultOf } from "./tool-result.ts";
 
@@ -30,6 +31,7 @@ export class ToolCalls {
   readonly #out: Narrator;
   readonly #open = new Map<string, Call>();
   readonly #closed = new Set<string>();
+  readonly #todos = new TodoTable();
 
   constructor(out: Narrator) {
     this.#out = out;
@@ -59,7 +61,7 @@ export class ToolCalls {
     }
     call.fields = { ...call.fields, ...update };
     const delta = asString(asObject(asObject(update._meta).terminal_output_delta).data);
-    if (delta !== null && call.streamed.length < KEPT_OUTPUT) call.streamed += delta;
+    if (delta !== null) call.streamed = (call.streamed + delta).slice(-KEPT_OUTPUT);
     if (hasArguments(call.fields)) this.#show(call);
     return /^(completed|failed|cancelled)$/.test(asString(update.status) ?? "") ? this.#finish(call) : null;
   }
@@ -115,7 +117,7 @@ export class ToolCalls {
     const id = this.#close(call);
     if (kind === "done") {
       this.#out.toolSucceeded(id);
-      this.#out.plan(planOfTool(planToolName(call), call.fields.rawInput) ?? []);
+      this.#changePlan(call);
     } else if (call.permission === "denied") this.#out.toolFailed(id, detail || "permission denied");
     else if (kind === "interrupted" || call.permission === "withdrawn" || this.cancelling) {
       this.#out.toolInterrupted(id);
@@ -125,6 +127,15 @@ export class ToolCalls {
       if (call.permission === "asked" && detail === "") return "unexplained";
     }
     return null;
+  }
+
+  #changePlan(call: Call): void {
+    const sql = planSql(call);
+    if (sql === null) return this.#out.plan(planOfTool(planToolName(call), call.fields.rawInput) ?? []);
+    const hadPlan = this.#todos.items.length > 0;
+    if (!this.#todos.run(sql)) this.#out.warning("the plan may be out of date: its SQL could not be followed");
+    if (hadPlan && this.#todos.items.length === 0) this.#out.planRemoved();
+    else this.#out.plan(this.#todos.items);
   }
 
   #close({ id }: Call): string {
@@ -158,9 +169,15 @@ function planToolName({ fields, firstTitle }: Call): string {
   return firstText(fields.name) ?? (/^\w+$/.test(firstTitle ?? "") ? firstTitle! : "");
 }
 
-/** Gemini's plan tool shows only in the id of its call, and Copilot keeps its plan in a table. */
+/** Copilot keeps its plan in a table, and its own `plan` updates are empty. */
+function planSql({ fields }: Call): string | null {
+  const query = asString(asObject(fields.rawInput).query) ?? "";
+  const isSql = fields.kind === "other" && /^\s*(insert|replace|update|delete|drop)\s/i.test(query);
+  return isSql && isAboutPlan(query) ? query : null;
+}
+
+/** Gemini's plan tool shows only in the id of its call. */
 function keepsPlan(call: Call): boolean {
-  const query = asString(asObject(call.fields.rawInput).query) ?? "";
   return planOfTool(planToolName(call), call.fields.rawInput) !== null || call.id.startsWith("write_todos__") ||
-    (call.fields.kind === "other" && /^\s*(insert into|update|delete from) todos\b/i.test(query));
+    planSql(call) !== null;
 }

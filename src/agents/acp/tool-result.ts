@@ -1,5 +1,6 @@
 // How a finished call really went. Its `status` says "completed" for a command that failed or was cut off.
 import { asArray, asId, asNumber, asObject, asString, firstText, type JsonObject } from "../../json/narrow.ts";
+import { commandFailure } from "../../narration/error-text.ts";
 import { toolDetail } from "../../narration/tool-text.ts";
 import type { Terminals } from "./terminals.ts";
 
@@ -19,7 +20,12 @@ export function resultOf(call: JsonObject, streamed: string, terminals: Terminal
   const detail = firstText(toolDetail(call.rawOutput), shown, terminal?.output, streamed) ?? "";
   if (wasCutOff(call, detail)) return { kind: "interrupted", detail };
   const exitCode = terminal?.exitCode ?? exitCodeOf(call, detail);
-  if (exitCode) return { kind: "failed", detail: detail || `exit ${exitCode}` };
+  if (exitCode) {
+    const text = content.map((item) => asString(asObject(item.content).text) ?? "").join("\n");
+    // Copilot appends a line of its own that repeats the code.
+    const output = (firstText(terminal?.output, streamed, text) ?? detail).replace(/<[^<>\n]*exit code \d+>\s*$/, "");
+    return { kind: "failed", detail: commandFailure(exitCode, output) };
+  }
   if (call.status !== "failed") return { kind: "done", detail };
   return { kind: REFUSED.test(detail) ? "refused" : "failed", detail };
 }
