@@ -59,7 +59,9 @@ Deno.test("with our side of the exchange, every recording keeps its verdict, ans
     assert.equal(state.counts.tool_errors, failedTools, name);
     if (denied || /\/sig/.test(name)) continue;
     const kind = truth.succeeded ? "success" : truth.outcome === "cancelled" ? "cancelled" : "error";
-    assert.equal(state.result.kind, kind, name);
+    // Our client answers a refused offer with a restart, so the refusal is no verdict yet.
+    const refusedOffer = name.endsWith("/init-v1-fields") && !truth.succeeded;
+    assert.equal(state.result?.kind, refusedOffer ? undefined : kind, name);
   }
 });
 

@@ -106,7 +106,10 @@ export class Messages {
   }
 
   #releaseError(): void {
-    if (this.#heldError !== null) this.#out.sayMore(this.#heldError);
+    if (this.#heldError === null) return;
+    this.#current ??= keyOf("agent_message", {});
+    this.#remember(this.#current, (this.#shown.get(this.#current) ?? "") + this.#heldError);
+    this.#out.sayMore(this.#heldError);
     this.#heldError = null;
   }
 
