@@ -1,0 +1,56 @@
+/**
+ * "up", "down", "left", "right", "pageup", "pagedown", "home", "end", "enter", "escape", "backspace", "tab",
+ * "wheelup", "wheeldown", "ctrl+" and a letter, or the typed character itself (" " for space).
+ */
+export type Key = string;
+
+const TOKEN = /\x1b\[M[^]{3}|\x1b\[[0-?]*[ -/]*[@-~]|\x1bO[@-~]|\r\n|[^]/gu;
+const UNFINISHED = /\x1b(?:\[M[^]{0,2}|\[[0-?]{0,32}|O)?$/;
+const CONTROLS: Record<string, Key> = {
+  "\r": "enter",
+  "\n": "enter",
+  "\r\n": "enter",
+  "\t": "tab",
+  "\x1b": "escape",
+  "\x7f": "backspace",
+  "\b": "backspace",
+};
+const BY_LETTER: Record<string, Key> = { A: "up", B: "down", C: "right", D: "left", H: "home", F: "end" };
+const BY_NUMBER: Record<string, Key> = { 1: "home", 4: "end", 5: "pageup", 6: "pagedown", 7: "home", 8: "end" };
+const BY_BUTTON: Record<string, Key> = { 64: "wheelup", 65: "wheeldown" };
+
+/** Whether a key is a character to add to what is being typed. */
+export function isTyped(key: Key): boolean {
+  return [...key].length === 1;
+}
+
+/** Turns a terminal's input into keys. One read may hold many keys, or part of one. */
+export class KeyDecoder {
+  readonly #text = new TextDecoder();
+  #held = "";
+
+  push(bytes: Uint8Array): Key[] {
+    const text = this.#held + this.#text.decode(bytes, { stream: true });
+    this.#held = UNFINISHED.exec(text)?.[0] ?? "";
+    return (text.slice(0, text.length - this.#held.length).match(TOKEN) ?? []).flatMap((token) => keyOf(token) ?? []);
+  }
+
+  /** Call after a pause: only then is an escape byte known to be the Esc key and not the start of another. */
+  flush(): Key[] {
+    if (this.#held !== "\x1b") return [];
+    this.#held = "";
+    return ["escape"];
+  }
+}
+
+function keyOf(token: string): Key | undefined {
+  if (CONTROLS[token]) return CONTROLS[token];
+  if (token.startsWith("\x1b[<")) return BY_BUTTON[parseInt(token.slice(3))];
+  if (token.startsWith("\x1b[M")) return BY_BUTTON[token.charCodeAt(3) - 32];
+  if (token.startsWith("\x1b")) {
+    return token.endsWith("~") ? BY_NUMBER[parseInt(token.slice(2))] : BY_LETTER[token.slice(-1)];
+  }
+  const code = token.charCodeAt(0);
+  if (code >= 1 && code <= 26) return `ctrl+${String.fromCharCode(code + 96)}`;
+  return /[\p{Cc}\p{Bidi_Control}]/u.test(token) ? undefined : token;
+}

@@ -1,0 +1,44 @@
+import type { RunEntry } from "../machines/entry.ts";
+import { safe, separated, spaced } from "../pane/layout.ts";
+import { activeItem } from "../pane/run-phrases.ts";
+import type { RunState } from "../state/run-state.ts";
+import { duration } from "../terminal/units.ts";
+import type { Look } from "../theme/look.ts";
+
+const QUIET_MS = 2 * 60_000;
+
+/** What a run is doing, or how it ended: plain, clean and unclipped. */
+export function nowText(entry: RunEntry, now: number, look: Look): string {
+  const { state, health, reason } = entry;
+  // The last thing such a run reported is no longer what it is doing.
+  if (!state || ["crashed", "offline", "unknown", "unconfirmed"].includes(health)) return brief(reason);
+  if (state.status === "ended") {
+    const error = health === "failed" ? safe(state.last_error) || brief(reason) : "";
+    return safe(state.outcome?.summary) || error || safe(state.last_text) || "ended";
+  }
+  if (health === "idle") return safe(state.last_text) || brief(reason);
+  if (health === "stalled") return separated(look, brief(reason), doing(state, look));
+  const quiet = now - (entry.changed ?? now);
+  const isQuiet = quiet >= QUIET_MS && health !== "blocked";
+  return separated(
+    look,
+    isQuiet ? spaced(look.words.quiet, duration(quiet / 1000)) : "",
+    doing(state, look) || (state.status === "starting" ? "starting" : brief(reason)),
+  );
+}
+
+function brief(reason: string): string {
+  return reason.replace(/^The record cannot be read: /, "unreadable: ").replace(/(?<!\.)\.$/, "");
+}
+
+function doing(state: RunState, { words, marks }: Look): string {
+  const { waiting, step, stage, activity } = state;
+  if (waiting) return spaced(words.wait, `(${safe(waiting.kind)})`, safe(waiting.text));
+  if (safe(step)) return spaced(marks.step, safe(step));
+  if (stage) return spaced(words.stage, safe(`${stage.i}/${stage.n} ${stage.name}`));
+  if (activity.kind === "tool") return spaced("running", safe(activity.text));
+  const item = activeItem(state);
+  if (item) return item;
+  if (activity.kind === "think") return "thinking";
+  return activity.kind === "done" ? spaced("finished", safe(activity.text)) : safe(activity.text);
+}
