@@ -8,6 +8,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
     run: () => import("./run.ts"),
   },
   "See how runs are doing": {
+    watch: () => import("./watch.ts"),
     list: () => import("./list.ts"),
     explain: () => import("./explain.ts"),
     follow: () => import("./follow.ts"),

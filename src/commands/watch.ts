@@ -1,0 +1,32 @@
+import { type Command, defineCommand } from "../cli/command.ts";
+import { LocalMachine } from "../machines/local-machine.ts";
+import { Survey } from "../machines/survey.ts";
+import { isRecord, runsFolder } from "../record/layout.ts";
+import { locateRun } from "../record/locate.ts";
+import { isFolder } from "../system/files.ts";
+import { resolve } from "../system/paths.ts";
+import { showFleet } from "../watcher/show.ts";
+
+export const command: Command = defineCommand({
+  summary: "Show every run on one live screen",
+  usage: "[FOLDER|RUN...]",
+  operands: [0, Infinity],
+  options: {
+    once: { help: "Print the table and exit, as happens when the output is not a terminal" },
+    ascii: { help: "Draw with ASCII marks only" },
+  },
+  details: "A FOLDER holds records; the default is $AGENT_STREAM_HOME/runs. A lone RUN opens at once. " +
+    "Watching only reads. Press ? for the keys.",
+  examples: ["agent-stream watch", "agent-stream watch last", "agent-stream watch --once"],
+  run({ flags, operands }) {
+    const roots = operands.length === 0 ? [runsFolder()] : [...new Set(operands.map(rootOf))];
+    const open = roots.length === 1 && isRecord(roots[0]!) ? roots[0] : undefined;
+    return showFleet(new Survey([new LocalMachine(roots)]), { ...flags, places: roots, open });
+  },
+});
+
+/** The runs folder may not exist before the first run. */
+function rootOf(operand: string): string {
+  const path = resolve(operand);
+  return isFolder(path) || path === runsFolder() ? path : locateRun(operand);
+}

@@ -1,0 +1,183 @@
+import { explain } from "../machines/explain.ts";
+import type { Survey } from "../machines/survey.ts";
+import { Timer } from "../system/time.ts";
+import { fleetView } from "./fleet-view.ts";
+import { windowTitle } from "./heading.ts";
+import { type Key, KeyDecoder } from "./keys.ts";
+import { entryFor, initialModel, type Model, type Settings } from "./model.ts";
+import { overlayView } from "./overlay-view.ts";
+import { RunView } from "./run/run-view.ts";
+import { Screen } from "./screen.ts";
+import { type Effect, type Message, update } from "./update.ts";
+
+/** How long an escape byte waits for the rest of a key. */
+const ESCAPE_MS = 40;
+/** Keeps the clocks moving when no poll comes back. */
+const TICK_MS = 1200;
+const EXIT_ON = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as const;
+
+export interface WatcherOptions extends Settings {
+  /** The key of a run to open as soon as the first poll is in. */
+  open?: string;
+}
+
+/** Runs the full-screen app and closes the survey. However it ends, the terminal is restored first. */
+export async function runWatcher(survey: Survey, options: WatcherOptions): Promise<number> {
+  try {
+    return await new Watcher(survey, options).run();
+  } finally {
+    await survey.close();
+  }
+}
+
+/** Turns the world into messages, and the model into frames and effects. */
+class Watcher {
+  readonly #survey: Survey;
+  readonly #screen = new Screen();
+  readonly #ending = Promise.withResolvers<number>();
+  readonly #timers = { frame: new Timer(), tick: new Timer(), escape: new Timer() };
+  #model: Model;
+  #toOpen: string | undefined;
+  #run: { key: string; view: RunView } | null = null;
+  #explaining = false;
+  #ended = false;
+
+  constructor(survey: Survey, { open, ...settings }: WatcherOptions) {
+    this.#survey = survey;
+    this.#toOpen = open;
+    this.#model = initialModel(settings, Date.now());
+  }
+
+  async run(): Promise<number> {
+    const signals: [Deno.Signal, () => void][] = [
+      ["SIGWINCH", () => this.#perform("repaint")],
+      ["SIGTSTP", () => this.#stop()],
+      ["SIGCONT", () => this.#perform("repaint")],
+    ];
+    for (const [name, code] of Object.entries(EXIT_ON)) signals.push([name as Deno.Signal, () => this.#end(code)]);
+    // An error in any timer, signal handler or background read ends the app through the same door as `q`.
+    const fail = (event: Event): void => {
+      event.preventDefault();
+      this.#ending.reject(event instanceof ErrorEvent ? event.error : (event as PromiseRejectionEvent).reason);
+    };
+    const failures = ["error", "unhandledrejection"];
+    for (const name of failures) addEventListener(name, fail);
+    for (const [name, handler] of signals) Deno.addSignalListener(name, handler);
+    try {
+      this.#screen.enter();
+      this.#draw();
+      this.#readKeys();
+      this.#survey.start(() => this.#polled());
+      return await this.#ending.promise;
+    } finally {
+      this.#ended = true;
+      this.#screen.leave();
+      for (const timer of Object.values(this.#timers)) timer.cancel();
+      for (const [name, handler] of signals) Deno.removeSignalListener(name, handler);
+      for (const name of failures) removeEventListener(name, fail);
+      this.#run?.view.close();
+    }
+  }
+
+  #end(code: number): void {
+    this.#ended = true;
+    this.#ending.resolve(code);
+  }
+
+  async #readKeys(): Promise<void> {
+    const decoder = new KeyDecoder();
+    const buffer = new Uint8Array(4096);
+    while (!this.#ended) {
+      const count = await this.#screen.input.read(buffer).catch(() => null);
+      if (count === null) return this.#end(EXIT_ON.SIGHUP);
+      for (const key of decoder.push(buffer.subarray(0, count))) this.#pressed(key);
+      if (!this.#ended) {
+        this.#timers.escape.start(ESCAPE_MS, () => decoder.flush().forEach((key) => this.#pressed(key)));
+      }
+    }
+  }
+
+  #pressed(key: Key): void {
+    const isOurs = this.#model.overlay !== null || ["ctrl+c", "ctrl+z", "ctrl+l"].includes(key);
+    const answer = isOurs ? "unhandled" : this.#run?.view.key(key) ?? "unhandled";
+    if (answer === "handled") this.#redraw();
+    else this.#send(answer === "back" ? { kind: "open", key: null } : { kind: "key", key });
+    const { overlay } = this.#model;
+    if (overlay?.kind === "explanation" && overlay.explanation === "pending") this.#explain();
+  }
+
+  #polled(): void {
+    this.#send({ kind: "polled", overview: this.#survey.overview });
+    this.#run?.view.update(entryFor(this.#model, this.#run.key));
+    if (this.#toOpen !== undefined) this.#send({ kind: "open", key: this.#toOpen });
+    this.#toOpen = undefined;
+    this.#explain();
+  }
+
+  #send(message: Message): void {
+    if (this.#ended) return;
+    const [model, effect] = update(this.#model, message, { ...this.#screen.size, now: Date.now() });
+    this.#model = model;
+    if (model.opened !== (this.#run?.key ?? null)) this.#switchRun();
+    if (effect) this.#perform(effect);
+    this.#redraw();
+  }
+
+  #switchRun(): void {
+    const { opened, look, home } = this.#model;
+    this.#run?.view.close();
+    const entry = opened === null ? null : entryFor(this.#model, opened);
+    this.#run = entry && { key: entry.key, view: new RunView(entry, { look, home }, () => this.#redraw()) };
+    if (opened !== null && !entry) this.#send({ kind: "open", key: null });
+  }
+
+  /** Keeps an explanation that is on screen up to date. */
+  async #explain(): Promise<void> {
+    const { overlay } = this.#model;
+    if (overlay?.kind !== "explanation" || this.#explaining) return;
+    this.#explaining = true;
+    const entry = entryFor(this.#model, overlay.key);
+    const explanation = entry ? await explain(entry, Date.now()) : "gone";
+    this.#explaining = false;
+    this.#send({ kind: "explained", key: overlay.key, explanation });
+  }
+
+  #perform(effect: Effect): void {
+    switch (effect) {
+      case "quit":
+        return this.#end(0);
+      case "refresh":
+        return this.#survey.refresh();
+      case "repaint":
+        this.#screen.invalidate();
+        return this.#send({ kind: "tick" });
+      case "suspend":
+        // Raw mode keeps the terminal from signalling the whole job, a wrapper script included, so we do.
+        this.#screen.leave();
+        return Deno.kill(0, "SIGTSTP");
+    }
+  }
+
+  #stop(): void {
+    this.#screen.leave();
+    Deno.kill(Deno.pid, "SIGSTOP");
+    this.#screen.enter();
+    this.#survey.refresh();
+    this.#perform("repaint");
+  }
+
+  /** A burst of keys or polls costs one frame. */
+  #redraw(): void {
+    if (!this.#ended && !this.#timers.frame.running) this.#timers.frame.start(0, () => this.#draw());
+  }
+
+  #draw(): void {
+    const model = this.#model;
+    const { width, height } = this.#screen.size;
+    const rows = model.overlay
+      ? overlayView(model, model.overlay, width, height)
+      : this.#run?.view.view(width, height, Date.now()) ?? fleetView(model, width, height);
+    this.#screen.draw(rows, windowTitle(model.overview ?? { current: [], history: [] }, model.look));
+    this.#timers.tick.start(TICK_MS, () => this.#send({ kind: "tick" }));
+  }
+}

@@ -1,0 +1,200 @@
+// The table of runs: what each column says, and which of them a width has room for.
+
+import { handleOf, type RunEntry } from "../machines/entry.ts";
+import { healthStyle } from "../pane/health-style.ts";
+import { safe } from "../pane/layout.ts";
+import { liveElapsed } from "../state/run-state.ts";
+import { cost, tokenCount } from "../terminal/units.ts";
+import { displayWidth, ellipsize, padEnd, padStart, shortenStart } from "../terminal/width.ts";
+import { type Look, type Paint, unpainted } from "../theme/look.ts";
+import { age, agentLabel, folderName, projectLabel, shortLabel, span } from "./labels.ts";
+import type { Row } from "./nesting.ts";
+import { nowText } from "./now-text.ts";
+
+export interface TableContext {
+  look: Look;
+  width: number;
+  now: number;
+}
+
+interface Column {
+  heading(look: Look): string;
+  /** Plain and clean. A column that is empty in every row is left out. */
+  text(row: Row, context: TableContext): string;
+  paint(entry: RunEntry, look: Look): Paint;
+  /** The most it may take of a table this wide. */
+  most?(width: number): number;
+  /** Keeps a column of changing numbers from making its neighbours jump. */
+  least?: number;
+  right?: true;
+  keepsEnd?: true;
+}
+
+const dim = (_: RunEntry, look: Look): Paint => look.paint.dim;
+const plain = (entry: RunEntry, look: Look): Paint => entry.open || entry.needsPerson ? unpainted : look.paint.dim;
+const strong = (entry: RunEntry, look: Look): Paint => entry.needsPerson ? look.paint.title : plain(entry, look);
+
+/** An old failure is history, and no longer wears the colour of an alarm. */
+function healthPaint(entry: RunEntry, look: Look): Paint {
+  const isOld = !entry.open && !entry.needsPerson && entry.health !== "done";
+  return isOld ? look.paint.dim : healthStyle(entry.health, look).paint;
+}
+
+export function nowPaint(entry: RunEntry, look: Look): Paint {
+  return entry.needsPerson ? healthPaint(entry, look) : plain(entry, look);
+}
+
+/** In the order they are shown. */
+const COLUMNS = {
+  machine: {
+    heading: ({ words }) => words.columns.machine,
+    text: ({ entry }) => safe(entry.machine.name),
+    paint: (_, look) => look.paint.accent,
+    most: (width) => Math.max(7, Math.floor(width / 6)),
+  },
+  state: {
+    heading: ({ words }) => `  ${words.columns.state}`,
+    text({ entry }, { look }): string {
+      const { mark, word } = healthStyle(entry.health, look);
+      return `${mark} ${entry.kind === "run" ? word : entry.kind}`;
+    },
+    paint: healthPaint,
+  },
+  since: {
+    heading: () => "FOR",
+    text: ({ entry }, { now }) => entry.needsPerson && entry.since !== null ? age(entry.since, now) : "",
+    paint: healthPaint,
+    right: true,
+  },
+  /** The whole of what other commands take. */
+  handle: {
+    heading: () => "RUN",
+    text: ({ entry }) => entry.kind === "run" ? safe(handleOf(entry)) : "",
+    paint: plain,
+  },
+  /** Stands in for the name and the project on a narrow screen. */
+  label: {
+    heading: () => "RUN",
+    text: ({ entry, depth }, { look }) => branch(depth, look) + shortLabel(entry),
+    paint: strong,
+  },
+  name: {
+    heading: () => "NAME",
+    text: ({ entry }) => safe(entry.name),
+    paint: strong,
+    most: (width) => width < 100 ? 12 : 20,
+  },
+  project: {
+    heading: ({ words }) => words.columns.project,
+    text: ({ entry, depth }, { look }) => branch(depth, look) + projectLabel(entry, look),
+    paint: plain,
+    most: (width) => width < 90 ? 16 : width < 160 ? 24 : 30,
+  },
+  task: {
+    heading: () => "TASK",
+    text: ({ entry }) => safe(entry.state?.task),
+    paint: plain,
+    most: (width) => Math.max(20, Math.floor(width / 6)),
+  },
+  agent: {
+    heading: ({ words }) => words.columns.agent,
+    text: ({ entry }, { look }) => agentLabel(entry, look),
+    paint: dim,
+    most: (width) => width < 160 ? 16 : 26,
+  },
+  id: { heading: () => "ID", text: ({ entry }) => folderName(entry), paint: dim, most: () => 26, keepsEnd: true },
+  plan: {
+    heading: ({ words }) => words.columns.plan,
+    text: ({ entry: { state } }) =>
+      state?.todo_counts.total ? `${state.todo_counts.done}/${state.todo_counts.total}` : state ? "-" : "",
+    paint: plain,
+    most: () => 7,
+    right: true,
+  },
+  elapsed: {
+    heading: ({ words }) => words.columns.elapsed,
+    text({ entry }, { now }): string {
+      // The clock of a crashed run stopped with its recorder.
+      const until = entry.open ? now : entry.since ?? 0;
+      return entry.state ? span(liveElapsed(entry.state, until - entry.clockOffset)) : "";
+    },
+    paint: plain,
+    least: 6,
+    right: true,
+  },
+  tokens: {
+    heading: () => "TOKENS",
+    text: ({ entry: { state } }) => state?.counts.tokens ? tokenCount(state.counts.tokens) : "",
+    paint: dim,
+    most: () => 7,
+    right: true,
+  },
+  cost: {
+    heading: () => "COST",
+    text: ({ entry: { state } }) => state?.usage?.cost_usd ? cost(state.usage.cost_usd) : "",
+    paint: dim,
+    most: () => 9,
+    right: true,
+  },
+  now: {
+    heading: ({ words }) => words.columns.now,
+    text: ({ entry }, { now, look }) => nowText(entry, now, look),
+    paint: nowPaint,
+  },
+} satisfies Record<string, Column>;
+
+export type ColumnName = keyof typeof COLUMNS;
+
+export interface TablePlan {
+  /** Shown whole, even if the row then overflows. */
+  always: readonly ColumnName[];
+  /** Added in this order while there is room. */
+  wanted: readonly ColumnName[];
+  /** Takes what is left, and is promised `fillLeast` before anything wanted. */
+  fill: ColumnName;
+  fillLeast: number;
+}
+
+export interface Table {
+  headings: string;
+  /** `emphasis` replaces the paint of the names. */
+  line(row: Row, emphasis?: Paint): string;
+}
+
+/** Fits the columns to the content of `sample`. */
+export function layOut(sample: readonly Row[], plan: TablePlan, context: TableContext): Table {
+  const { look, width } = context;
+  const gap = width < 100 ? " " : "  ";
+  const widths = new Map<ColumnName, number>();
+  let room = width;
+  for (const name of [...plan.always, ...plan.wanted]) {
+    const column: Column = COLUMNS[name];
+    const content = sample.reduce((most, row) => Math.max(most, displayWidth(column.text(row, context))), 0);
+    const natural = Math.max(content, displayWidth(column.heading(look)), column.least ?? 0);
+    const needed = Math.min(natural, column.most?.(width) ?? Infinity);
+    if (content === 0 || (!plan.always.includes(name) && room - needed - gap.length < plan.fillLeast)) continue;
+    widths.set(name, needed);
+    room -= needed + gap.length;
+  }
+  if (room >= 3) widths.set(plan.fill, room);
+  const shown = (Object.keys(COLUMNS) as ColumnName[]).filter((name) => widths.has(name));
+  const cells = (content: (column: Column, name: ColumnName) => [string, Paint]): string =>
+    shown.map((name) => {
+      const column: Column = COLUMNS[name];
+      const [text, paint] = content(column, name);
+      const fitted = (column.keepsEnd ? shortenStart : ellipsize)(text, widths.get(name)!, look.marks.ellipsis);
+      return (column.right ? padStart : padEnd)(paint(fitted), widths.get(name)!);
+    }).join(gap).trimEnd();
+  return {
+    headings: cells((column) => [column.heading(look), look.paint.dim]),
+    line: (row, emphasis) =>
+      cells((column, name) => [
+        column.text(row, context),
+        emphasis && ["label", "name", "project"].includes(name) ? emphasis : column.paint(row.entry, look),
+      ]),
+  };
+}
+
+function branch(depth: number, look: Look): string {
+  return depth === 0 ? "" : "  ".repeat(depth - 1) + (look.capabilities.unicode ? "└ " : "`- ");
+}

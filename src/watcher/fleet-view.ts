@@ -1,0 +1,179 @@
+import { healthStyle } from "../pane/health-style.ts";
+import { safe, separated, spaced } from "../pane/layout.ts";
+import { cost, plural, tokenCount } from "../terminal/units.ts";
+import { clip, displayWidth, ellipsize, padEnd, padStart, shortenStart, wrap } from "../terminal/width.ts";
+import { filled, type Hint, hints, rule } from "./chrome.ts";
+import { layOut, nowPaint, type TablePlan } from "./columns.ts";
+import { heading } from "./heading.ts";
+import { age, folderName, shortLabel } from "./labels.ts";
+import { type Model, selected } from "./model.ts";
+import { nowText } from "./now-text.ts";
+
+/** Below this width a run's NOW text goes on a second line. */
+const TABLE_WIDTH = 60;
+/** Columns are fitted to this many rows from the top as well as those on screen, so scrolling seldom moves them. */
+const SAMPLE_ROWS = 60;
+const LEAST_FEED = 2;
+const MOST_FEED = 8;
+
+/** How the height is shared out. */
+interface Regions {
+  top: string[];
+  hasHeadings: boolean;
+  linesPerRun: 1 | 2;
+  body: number;
+  feed: number;
+  detail: number;
+}
+
+function regionsOf(model: Model, width: number, height: number): Regions {
+  const { look, home, overview, places, rows } = model;
+  const title = heading(overview ?? { current: [], history: [] }, places, { look, home, width });
+  const top = height < 6 ? [] : [...height < 12 ? title.slice(0, 2).slice(-1) : title, rule(look, width)];
+  const hasHeadings = width >= TABLE_WIDTH && height >= 10 && rows.length > 0;
+  const linesPerRun = width < TABLE_WIDTH && height >= 12 ? 2 : 1;
+  const detail = height >= 18 && width >= TABLE_WIDTH && rows.length > 0 ? 2 : 0;
+  const room = Math.max(1, height - top.length - Number(hasHeadings) - detail - 2);
+  const spare = Math.max(LEAST_FEED, room - rows.length * linesPerRun - 2);
+  const feed = height < 16 ? 0 : Math.min(model.feed.length, MOST_FEED, spare);
+  return { top, hasHeadings, linesPerRun, detail, feed, body: room - (feed > 0 ? feed + 1 : 0) };
+}
+
+/** How many runs are on screen at once. */
+export function fleetCapacity(model: Model, width: number, height: number): number {
+  return capacityOf(regionsOf(model, width, height));
+}
+
+function capacityOf({ body, linesPerRun }: Regions): number {
+  return Math.max(1, Math.floor(body / linesPerRun));
+}
+
+export function fleetView(model: Model, width: number, height: number): string[] {
+  const regions = regionsOf(model, width, height);
+  const body = model.rows.length > 0 ? tableRows(model, regions, width) : emptyRows(model, width);
+  return [
+    ...regions.top,
+    ...filled(body, regions.body + Number(regions.hasHeadings)),
+    ...feedRows(model, regions.feed, width),
+    rule(model.look, width, "", position(model, capacityOf(regions))),
+    ...filled(detailRows(model, width), regions.detail),
+    footer(model, width),
+  ].slice(0, height).map((row) => clip(row, width));
+}
+
+function planFor(width: number): TablePlan {
+  if (width < TABLE_WIDTH) {
+    return {
+      always: ["state"],
+      wanted: ["since", "machine", "elapsed"],
+      fill: "label",
+      fillLeast: width < 30 ? 6 : 13,
+    };
+  }
+  return {
+    always: ["state"],
+    wanted: ["since", "machine", "project", "name", "elapsed", "plan", "cost", "tokens", "agent", "task", "id"],
+    fill: "now",
+    fillLeast: Math.floor(width * 0.28),
+  };
+}
+
+function tableRows(model: Model, regions: Regions, width: number): string[] {
+  const { look, now, rows, top, cursor } = model;
+  const visible = rows.slice(top, top + capacityOf(regions));
+  const margin = width < 30 ? 1 : 2;
+  const sample = [...new Set([...rows.slice(0, SAMPLE_ROWS), ...visible])];
+  const table = layOut(sample, planFor(width), { look, now, width: width - margin });
+  const lines = visible.flatMap((row, at) => {
+    const isSelected = top + at === cursor;
+    const gutter = padEnd(isSelected ? look.paint.accent(look.capabilities.unicode ? "▌" : "*") : "", margin);
+    const first = gutter + table.line(row, isSelected ? look.paint.accent : undefined);
+    if (regions.linesPerRun === 1) return [first];
+    const paint = row.entry.needsPerson ? nowPaint(row.entry, look) : look.paint.dim;
+    const doing = ellipsize(nowText(row.entry, now, look), width - margin - 2, look.marks.ellipsis);
+    return [first, `${gutter}  ${paint(doing)}`];
+  });
+  return regions.hasHeadings ? [" ".repeat(margin) + table.headings, ...lines] : lines;
+}
+
+function emptyRows({ overview, filter, look }: Model, width: number): string[] {
+  const { dim, accent, title } = look.paint;
+  const say = (text: string, paint = dim): string[] =>
+    wrap(text, Math.max(1, width - 2)).map((line) => `  ${paint(line)}`);
+  if (!overview) return ["", ...say(`Reading the records${look.marks.ellipsis}`)];
+  if (filter !== "") return ["", ...say(`No run matches "${filter}".`, title), ...say("Esc clears the filter.")];
+  return [
+    "",
+    ...say("No runs yet.", title),
+    "",
+    ...say("Start one in another terminal, and it will appear here:"),
+    ...say('agent-stream run --agent claude "your task"', accent),
+    "",
+    ...say("Or try the demo, which needs no agent:"),
+    ...say("agent-stream run --agent demo", accent),
+  ];
+}
+
+function feedRows({ feed, look, now }: Model, count: number, width: number): string[] {
+  if (count === 0) return [];
+  const { dim } = look.paint;
+  const changes = feed.slice(0, count).map((change) => ({
+    ...change,
+    ...healthStyle(change.entry.health, look),
+    label: ellipsize(shortLabel(change.entry), 20, look.marks.ellipsis),
+  }));
+  const widest = (field: "word" | "label"): number => Math.max(...changes.map((each) => displayWidth(each[field])));
+  const lines = changes.map(({ at, entry, from, mark, word, paint, label }) => {
+    const when = width < TABLE_WIDTH ? padStart(age(at, now), 3) : padStart(`${age(at, now)} ago`, 9);
+    const was = from === null ? "new" : `was ${healthStyle(from, look).word}`;
+    const why = separated(look, safe(entry.machine.name), was, entry.health === "working" ? "" : entry.reason);
+    const lead = `${dim(when)} ${paint(`${mark} ${padEnd(word, widest("word"))}`)} `;
+    const rest = width < TABLE_WIDTH ? label : `${padEnd(label, widest("label"))}  ${dim(why)}`;
+    return ellipsize(lead + rest, width, look.marks.ellipsis);
+  });
+  return [rule(look, width, "changes"), ...lines];
+}
+
+/** What the selected run's row may have had no room for. */
+function detailRows(model: Model, width: number): string[] {
+  const entry = selected(model);
+  if (!entry) return [];
+  const { look } = model;
+  const { state } = entry;
+  const facts = separated(
+    look,
+    safe(state?.agent),
+    state?.counts.tokens ? `${tokenCount(state.counts.tokens)} tokens` : "",
+    state?.usage?.cost_usd ? cost(state.usage.cost_usd) : "",
+  );
+  const about = spaced(look.paint.accent(folderName(entry) || shortLabel(entry)), safe(state?.task));
+  const shownFacts = clip(facts, Math.floor(width / 2));
+  const room = width - displayWidth(shownFacts);
+  return [
+    padEnd(ellipsize(about, room - 2, look.marks.ellipsis), room) + look.paint.dim(shownFacts),
+    look.paint.dim(ellipsize(entry.reason, width, look.marks.ellipsis)),
+  ];
+}
+
+function position({ rows, cursor, hidden, look }: Model, capacity: number): string {
+  const place = rows.length > capacity ? `${cursor + 1}/${rows.length}` : "";
+  return separated(look, place, hidden > 0 ? `${hidden} hidden` : "");
+}
+
+function footer({ look, typing, filter, rows, showsAll }: Model, width: number): string {
+  const { accent, dim } = look.paint;
+  if (typing || filter !== "") {
+    const caret = typing ? accent(look.capabilities.unicode ? "▏" : "_") : "";
+    const text = shortenStart(filter, width - 3, look.marks.ellipsis) + (filter.endsWith(" ") ? " " : "");
+    const keys = hints([["enter", typing ? "keep" : "open"], ["esc", "clear"]], look, width);
+    return `${accent("/")}${text}${caret}  ${dim(plural(rows.length, "match", "matches"))}  ${keys}`;
+  }
+  const onRuns: Hint[] = [
+    ["enter", "open"],
+    ["e", "explain"],
+    ["/", "filter"],
+    ["a", showsAll ? "latest" : "all"],
+    ["j/k", "move"],
+  ];
+  return hints([...rows.length > 0 ? onRuns : [], ["?", "help"], ["q", "quit"]], look, width);
+}

@@ -1,0 +1,85 @@
+// The fleet in numbers: the top of the screen, and the window's title.
+
+import { type Health, HEALTHS } from "../health/health.ts";
+import type { Overview, RunEntry } from "../machines/entry.ts";
+import type { PaneContext } from "../pane/context.ts";
+import { healthStyle } from "../pane/health-style.ts";
+import { separated } from "../pane/layout.ts";
+import { cost, tildePath, tokenCount } from "../terminal/units.ts";
+import { clip, displayWidth, padEnd, shortenStart } from "../terminal/width.ts";
+import type { Look, Paint } from "../theme/look.ts";
+
+const MAX_COUNT_ROWS = 3;
+
+interface Tally {
+  healths: Map<Health, number>;
+  runs: number;
+  open: number;
+  tokens: number;
+  dollars: number;
+}
+
+/** History is long and keeps its identity, so it is counted once. */
+const tallies = new WeakMap<readonly RunEntry[], Tally>();
+
+function tally(entries: readonly RunEntry[]): Tally {
+  if (tallies.has(entries)) return tallies.get(entries)!;
+  const sum: Tally = { healths: new Map(), runs: 0, open: 0, tokens: 0, dollars: 0 };
+  for (const { kind, health, open, state } of entries) {
+    if (kind !== "dialing") sum.healths.set(health, (sum.healths.get(health) ?? 0) + 1);
+    if (kind !== "run") continue;
+    sum.runs++;
+    sum.open += Number(open);
+    sum.tokens += state?.counts.tokens ?? 0;
+    sum.dollars += state?.usage?.cost_usd ?? 0;
+  }
+  tallies.set(entries, sum);
+  return sum;
+}
+
+/** The most urgent first. Alarms that are history count as "older", so that last month's failure cries no wolf. */
+function counts({ current, history }: Overview, look: Look): { mark: string; text: string; paint: Paint }[] {
+  let older = history.length;
+  const phrases = HEALTHS.flatMap((health) => {
+    const past = health === "done" || health === "cancelled" ? tally(history).healths.get(health) ?? 0 : 0;
+    const count = past + (tally(current).healths.get(health) ?? 0);
+    older -= past;
+    const { mark, word, paint } = healthStyle(health, look);
+    return count === 0 ? [] : { mark, text: `${count} ${word}`, paint };
+  });
+  return older === 0 ? phrases : [...phrases, { mark: look.marks.idle, text: `${older} older`, paint: look.paint.dim }];
+}
+
+export function windowTitle(overview: Overview, look: Look): string {
+  return separated(look, counts(overview, look).map(({ text }) => text).join(", "), look.words.fleet_title);
+}
+
+/** The title row, then the count of each health. `places` are the folders or machines being watched. */
+export function heading(overview: Overview, places: readonly string[], context: PaneContext): string[] {
+  const rows: string[] = [];
+  const gap = context.width < 60 ? "  " : "   ";
+  for (const { mark, text, paint } of counts(overview, context.look)) {
+    const phrase = paint(`${mark} ${text}`);
+    const joined = rows.at(-1) + gap + phrase;
+    if (rows.length > 0 && displayWidth(joined) <= context.width) rows[rows.length - 1] = joined;
+    else rows.push(clip(phrase, context.width));
+  }
+  return [titleRow(overview, places, context), ...rows.slice(0, MAX_COUNT_ROWS)];
+}
+
+function titleRow(overview: Overview, places: readonly string[], { look, width, home }: PaneContext): string {
+  const { dim, title } = look.paint;
+  const total = (field: Exclude<keyof Tally, "healths">): number =>
+    tally(overview.current)[field] + tally(overview.history)[field];
+  const dollars = total("dollars") > 0 ? cost(total("dollars")) : "";
+  const tokens = total("tokens") > 0 ? `${tokenCount(total("tokens"))} tokens` : "";
+  const named = title(look.words.fleet_title);
+  const counted = `${named}  ${separated(look, `${total("open")} open`, `${total("runs") - total("open")} ended`)}`;
+  const left = displayWidth(counted) <= width ? counted : clip(named, width);
+  const free = width - displayWidth(left) - 2;
+  const spent = [separated(look, tokens, dollars), dollars || tokens].find((text) => displayWidth(text) <= free) ?? "";
+  const room = free - displayWidth(spent) - 2;
+  const where = places.map((place) => tildePath(place, home)).join(", ");
+  const middle = room < 12 ? "" : `  ${dim(shortenStart(where, room, look.marks.ellipsis))}`;
+  return (padEnd(left + middle, width - displayWidth(spent)) + spent).trimEnd();
+}

@@ -1,0 +1,100 @@
+import type { Overview, RunEntry } from "../machines/entry.ts";
+import type { Explanation } from "../machines/explain.ts";
+import type { Look } from "../theme/look.ts";
+import type { Change } from "./feed.ts";
+import { nest, type Row } from "./nesting.ts";
+
+const HISTORY_SHOWN = 10;
+
+export interface Settings {
+  look: Look;
+  home: string | null;
+  /** The folders or machines being watched, for the title. */
+  places: readonly string[];
+}
+
+/** A page of text that lies over the fleet or a run until it is closed. */
+export type Overlay =
+  | { kind: "help"; scroll: number }
+  | { kind: "explanation"; scroll: number; key: string; explanation: Explanation | "pending" | "gone" };
+
+/** All that the watcher shows, apart from the inside of an open run. */
+export interface Model extends Settings {
+  now: number;
+  /** Null until the first poll. */
+  overview: Overview | null;
+  feed: readonly Change[];
+  rows: readonly Row[];
+  /** How many past runs have no row. */
+  hidden: number;
+  /** The selected row. */
+  cursor: number;
+  /** The first row on screen. */
+  top: number;
+  showsAll: boolean;
+  filter: string;
+  /** Whether keys go to the filter. */
+  typing: boolean;
+  /** The key of the run whose view is open. */
+  opened: string | null;
+  overlay: Overlay | null;
+}
+
+export function initialModel(settings: Settings, now: number): Model {
+  const fleet = { rows: [], hidden: 0, cursor: 0, top: 0, showsAll: false, filter: "", typing: false };
+  return { ...settings, ...fleet, now, overview: null, feed: [], opened: null, overlay: null };
+}
+
+export function selected({ rows, cursor }: Model): RunEntry | null {
+  return rows[cursor]?.entry ?? null;
+}
+
+export function entryFor({ overview }: Model, key: string): RunEntry | null {
+  const isIt = (entry: RunEntry): boolean => entry.key === key;
+  return overview?.current.find(isIt) ?? overview?.history.find(isIt) ?? null;
+}
+
+/** Works the rows out again. The selection stays on its run, wherever that has moved. */
+export function withRows(model: Model): Model {
+  if (!model.overview) return model;
+  const { current, history } = model.overview;
+  const key = selected(model)?.key;
+  const past = matching(history, model.filter);
+  const shown = model.showsAll || model.filter !== "" ? past : latest(past, key);
+  const rows = nest([...matching(current, model.filter), ...shown]);
+  const found = rows.findIndex(({ entry }) => entry.key === key);
+  const cursor = found >= 0 ? found : Math.max(0, Math.min(model.cursor, rows.length - 1));
+  return { ...model, rows, cursor, hidden: past.length - shown.length };
+}
+
+const latestOf = new WeakMap<readonly RunEntry[], RunEntry[]>();
+
+/** The last few of each machine, and the selected run even when newer ones have pushed it out. */
+function latest(history: readonly RunEntry[], selectedKey: string | undefined): readonly RunEntry[] {
+  if (!latestOf.has(history)) {
+    const byMachine = Map.groupBy(history, ({ machine }) => machine);
+    const kept = new Set([...byMachine.values()].flatMap((entries) => entries.slice(0, HISTORY_SHOWN)));
+    latestOf.set(history, history.filter((entry) => kept.has(entry)));
+  }
+  const few = latestOf.get(history)!;
+  const held = history.find(({ key }) => key === selectedKey);
+  return held && !few.includes(held) ? [...few, held] : few;
+}
+
+const lastMatch = new WeakMap<readonly RunEntry[], { filter: string; entries: RunEntry[] }>();
+
+/** The entries in which every word of the filter appears. */
+function matching(entries: readonly RunEntry[], filter: string): readonly RunEntry[] {
+  if (filter === "") return entries;
+  if (lastMatch.get(entries)?.filter !== filter) {
+    const words = filter.toLowerCase().split(" ");
+    const found = entries.filter(({ kind, id, name, health, machine, state }) => {
+      const about = [state?.project.name, state?.project.branch, state?.agent, state?.model, state?.task];
+      const text = [id, name, health, machine.name, ...about].join(" ").toLowerCase();
+      // A machine that does not answer may hold runs that match.
+      return kind === "no signal" || words.every((word) => text.includes(word));
+    });
+    lastMatch.set(entries, { filter, entries: found });
+  }
+  return lastMatch.get(entries)!.entries;
+}
