@@ -19,8 +19,9 @@ import { Recorder } from "./recorder/recorder.ts";
 import { AUTO_FORMAT, createRenderer } from "./render/formats.ts";
 import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "./state/run-state.ts";
 import { Tracker } from "./state/tracker.ts";
+import { complain } from "./system/stdio.ts";
 import type { Env } from "./terminal/capabilities.ts";
-import { paneContext } from "./viewer/pane-context.ts";
+import { choosePane } from "./viewer/pane-context.ts";
 
 export type { Activity, Usage } from "./activity/activity.ts";
 export type { RunIdentity, RunOptions, RunState };
@@ -42,17 +43,23 @@ export function encodeLines(): TransformStream<Activity[], string> {
 }
 
 export interface PresentOptions {
-  /** Decides colour, Unicode and width as it does for the command. Default: none of them, and 80 columns. */
+  /** Decides colour, Unicode, theme and width as it does for the command. Default: none of them, and 80 columns. */
   env?: Env;
   isTerminal?: boolean;
   columns?: number;
+  /** A folder of the git project whose config and themes apply. Default: none. */
+  projectDir?: string;
+  /** Told once when a theme or config is broken. Default: one line on stderr. */
+  onWarning?: (warning: string) => void;
 }
 
 /** Activities to pane text. */
 export function present(
-  { env = {}, isTerminal = false, columns }: PresentOptions = {},
+  { env = {}, isTerminal = false, columns, projectDir, onWarning = complain }: PresentOptions = {},
 ): TransformStream<Activity[], string> {
-  return batches<Activity[], string>(new Presenter(paneContext(env, isTerminal, columns ?? null)));
+  const { context, warning } = choosePane(env, isTerminal, columns ?? null, projectDir ?? null);
+  if (warning) onWarning(warning);
+  return batches<Activity[], string>(new Presenter(context));
 }
 
 export interface TrackOptions {

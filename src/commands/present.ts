@@ -1,9 +1,11 @@
 import { DisplayReader } from "../activity/line-reader.ts";
 import { type Command, defineCommand } from "../cli/command.ts";
 import { readState } from "../record/read-state.ts";
+import type { RunState } from "../state/run-state.ts";
 import { resolve } from "../system/paths.ts";
 import { readStdin } from "../system/stdio.ts";
 import { LivePane } from "../viewer/live-pane.ts";
+import { workingFolder } from "../viewer/pane-context.ts";
 
 export const command: Command = defineCommand({
   summary: "Turn activity lines into the pane",
@@ -15,7 +17,8 @@ export const command: Command = defineCommand({
   async run() {
     const record = Deno.env.get("run");
     const dir = record ? resolve(record) : null;
-    const pane = new LivePane({ dir, projectDir: null, state: dir === null ? undefined : () => readState(dir).state });
+    const state = dir === null ? undefined : (): RunState | null => readState(dir).state;
+    const pane = new LivePane({ dir, projectDir: state?.()?.project.dir ?? workingFolder(), state });
     pane.closeOnSignals();
     const reader = new DisplayReader();
     try {

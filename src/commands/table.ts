@@ -14,6 +14,9 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
     follow: () => import("./follow.ts"),
     state: () => import("./state.ts"),
   },
+  "Set up and tidy": {
+    themes: () => import("./themes.ts"),
+  },
   "Use in a pipe": {
     render: () => import("./render.ts"),
     present: () => import("./present.ts"),

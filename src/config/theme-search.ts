@@ -26,9 +26,12 @@ export interface FoundTheme {
 /** The folders searched for `NAME.json`, in order. The built-in themes come after them. */
 export function themeFolders(projectFolder: string | null, env: Env): string[] {
   const chosen = (env.AGENT_STREAM_THEMES ?? "").split(":").filter(Boolean).map((folder) => resolve(folder));
-  const usual = env.HOME ? [`${env.HOME}/.config/agent-stream/themes`] : [];
+  const usual = [
+    ...env.XDG_CONFIG_HOME ? [`${configFolder(env)}/themes`] : [],
+    ...env.HOME ? [`${env.HOME}/.config/agent-stream/themes`] : [],
+  ];
   return [
-    ...new Set([...projectFolder === null ? [] : [projectFolder], ...chosen, `${configFolder(env)}/themes`, ...usual]),
+    ...new Set([...projectFolder === null ? [] : [projectFolder], ...chosen, ...usual]),
   ];
 }
 

@@ -1,16 +1,24 @@
 import type { Header } from "../state/header.ts";
-import { shorten } from "../terminal/width.ts";
+import { ellipsize } from "../terminal/width.ts";
+import { callsignOf } from "../theme/callsign.ts";
 import type { Look } from "../theme/look.ts";
 import type { PaneContext } from "./context.ts";
+import { launchHeader } from "./launch-header.ts";
 import { field, ruled, safe, separated, spaced } from "./layout.ts";
 
 /** What was asked for and where its record is, drawn before the worker starts. */
 export function headerCard(header: Header, context: PaneContext): string {
   const { look, width } = context;
+  if (look.decor?.features.launch_header) return launchHeader(header, context);
   const labels = look.words.header;
   const dir = safe(header.dir);
+  const callsign = callsignOf(header.id, look);
+  const { accent } = look.paint;
+  const heading = callsign
+    ? spaced(accent(look.marks.active), callsign.paint(callsign.text), accent(title(header, look)))
+    : accent(`${look.marks.active} ${title(header, look)}`);
   return ruled([
-    look.paint.accent(shorten(`${look.marks.active} ${title(header, look)}`, width, look.marks.ellipsis)),
+    ellipsize(heading, width, look.marks.ellipsis),
     ...field(labels.task, header.task, "shorten", context),
     ...field(labels.agent, separated(look, safe(header.id), safe(header.agent)), "wrap", context),
     ...field("model", requestedModel(header, look), "wrap", context),

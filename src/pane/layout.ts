@@ -70,6 +70,13 @@ export type Overflow =
   /** Leaves a path for the terminal to wrap, so that it can still be copied in one piece. */
   | "whole path";
 
+export interface Field {
+  label: string;
+  value: string | null | undefined;
+  overflow: Overflow;
+  paint?: Paint;
+}
+
 /** A labelled, untrusted value. An empty one gives no rows. */
 export function field(
   label: string,
@@ -86,7 +93,8 @@ export function field(
     .map((line, at) => (at === 0 ? lead : " ".repeat(margin)) + paint(line));
 }
 
-function fitted(text: string, overflow: Overflow, room: number, { look, home }: PaneContext): string[] {
+/** Clean text as the lines of a field with `room` columns. */
+export function fitted(text: string, overflow: Overflow, room: number, { look, home }: PaneContext): string[] {
   const { ellipsis } = look.marks;
   switch (overflow) {
     case "shorten":

@@ -1,26 +1,38 @@
-import type { Look, Paint } from "../theme/look.ts";
+import { BASE_WORDS, type Look, type Paint, sgr } from "../theme/look.ts";
 
 export interface OutcomeStyle {
   mark: string;
+  /** The plain word, which no theme can change. */
   word: string;
+  /** The theme's phrase to go beside the plain word, or "". */
+  headline: string;
   paint: Paint;
 }
 
+const CLAIMS_SUCCESS = /[✓✔☑√✅🗸]|^\W*(done|success(ful)?|succeeded|ok(ay)?|passed|completed?)\W*$/iu;
+
 /** How an outcome is shown. One that is missing or not known never looks like a success. */
-export function outcomeStyle(kind: string | null, { marks, words, paint }: Look): OutcomeStyle {
+export function outcomeStyle(kind: string | null, { marks, words, paint, decor }: Look): OutcomeStyle {
+  const style = (key: keyof typeof words.report, mark: string, tint: Paint): OutcomeStyle => {
+    const word = BASE_WORDS.report[key];
+    const phrase = words.report[key];
+    const misleads = key !== "success" && (phrase === words.report.success || CLAIMS_SUCCESS.test(phrase));
+    return { mark, word, headline: misleads || phrase === word ? "" : phrase, paint: tint };
+  };
   switch (kind) {
     case "success":
-      return { mark: marks.done, word: words.report.success, paint: paint.ok };
+      return style(kind, marks.done, paint.ok);
     case "failed":
     case "error":
-      return { mark: marks.error, word: words.report[kind], paint: paint.err };
+      return style(kind, marks.error, paint.err);
     case "crashed":
-      return { mark: marks.error, word: "crashed", paint: paint.err };
+      return { mark: marks.error, word: "crashed", headline: "", paint: paint.err };
     case "cancelled":
-      return { mark: marks.warn, word: words.report.cancelled, paint: paint.warn };
+      return style(kind, marks.warn, paint.warn);
     case "exited":
-      return { mark: marks.idle, word: words.report.exited, paint: paint.title };
+      // A theme's title colour may be that of the background; the terminal's own text colour cannot be.
+      return style(kind, marks.idle, decor ? sgr("1") : paint.title);
     default:
-      return { mark: marks.unknown, word: words.report.ended, paint: paint.warn };
+      return style("ended", marks.unknown, paint.warn);
   }
 }

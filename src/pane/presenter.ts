@@ -69,11 +69,15 @@ export class Presenter {
 
   /** Leaves the cursor at the start of a line, with nothing held back. */
   end(): string {
+    return this.#endLine() + this.#write(this.#styler.closePlan());
+  }
+
+  #endLine(): string {
     return this.#midLine ? this.#prose("", true) : "";
   }
 
   #prose(text: string, endsLine: boolean): string {
-    const styled = this.#styler.prose(text);
+    const styled = this.#write(this.#styler.closePlan()) + this.#styler.prose(text);
     if (!endsLine) {
       this.#midLine ||= text !== "";
       if (this.#unfinishedLine.length <= MAX_REMEMBERED_LINE) this.#unfinishedLine += text;
@@ -86,7 +90,7 @@ export class Presenter {
   }
 
   #tagLine(activity: Tagged): string {
-    const unfinished = this.end();
+    const unfinished = this.#endLine();
     if (tagOf(activity) !== "end") return unfinished + this.#write(this.#styler.rows(activity)) + this.#countLine();
     return this.#options.hideEnd ? unfinished : unfinished + this.#write(this.#styler.rows(activity));
   }
@@ -117,8 +121,9 @@ export class Presenter {
   #statusCard(): string {
     const state = this.#options.status?.();
     if (!state) return "";
+    const gauge = this.#styler.closePlan();
     this.#styler.interrupt();
-    return this.#write(["", ...statusCard(state, (this.#options.now ?? Date.now)(), this.#context)]);
+    return this.#write([...gauge, "", ...statusCard(state, (this.#options.now ?? Date.now)(), this.#context)]);
   }
 
   #announcement(): string {

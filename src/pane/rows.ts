@@ -1,13 +1,15 @@
-import type { ActivityOf, AnswerKind } from "../activity/activity.ts";
+import type { ActivityOf, AnswerKind, TodoStatus } from "../activity/activity.ts";
 import { bodyOf, type Tagged } from "../activity/encode.ts";
 import { resultKind } from "../state/outcome.ts";
 import { tildePath } from "../terminal/units.ts";
-import { displayWidth, shorten } from "../terminal/width.ts";
+import { displayWidth, shorten, wrap } from "../terminal/width.ts";
+import { StreamEggs } from "../theme/eggs.ts";
 import type { Look } from "../theme/look.ts";
 import type { PaneContext } from "./context.ts";
 import { separated, spaced } from "./layout.ts";
 import { type ClosedCard, OpenCards } from "./open-cards.ts";
 import { outcomeStyle } from "./outcome-style.ts";
+import { planGauge } from "./plan-gauge.ts";
 
 const ANSWERS: Readonly<Record<AnswerKind, string>> = {
   allow: "allowed",
@@ -29,12 +31,15 @@ export class RowStyler {
   readonly #look: Look;
   readonly #side: string;
   readonly #cards = new OpenCards();
+  readonly #eggs: StreamEggs | null;
+  readonly #plan: TodoStatus[] = [];
   #reasoning = false;
   #inPlan = false;
 
   constructor(context: PaneContext) {
     this.#context = context;
     this.#look = context.look;
+    this.#eggs = context.look.decor && new StreamEggs(context.look);
     this.#side = context.look.paint.dim(context.look.marks.side);
   }
 
@@ -47,9 +52,19 @@ export class RowStyler {
   /** The rows of a tag line; none for those that only matter to the tracker. */
   rows(activity: Tagged): readonly string[] {
     this.#reasoning = activity.kind === "think";
+    if (isHidden(activity)) return NO_ROWS;
+    const gauge = activity.kind === "todo" ? NO_ROWS : this.closePlan();
     const rows = this.#rows(activity);
-    if (rows.length > 0) this.#inPlan = activity.kind === "todo";
-    return rows;
+    this.#inPlan = activity.kind === "todo";
+    const egg = this.#eggs?.after(activity);
+    return egg || gauge.length > 0 ? [...gauge, ...rows, ...this.#eggRows(egg ?? "")] : rows;
+  }
+
+  /** Ends a plan block with the theme's gauge. `rows` does so itself; a view calls this before prose and at the end. */
+  closePlan(): readonly string[] {
+    const wanted = this.#inPlan && this.#look.decor?.gauge;
+    this.#inPlan = false;
+    return wanted ? this.#inside(planGauge(this.#plan, this.#context.width - 2, this.#look)) : NO_ROWS;
   }
 
   /** A dim remark that fits inside a card or a plan. `text` must be clean. */
@@ -86,6 +101,7 @@ export class RowStyler {
       case "warn":
         return this.#inside(paint.warn(spaced(marks.warn, words.warn, activity.text)));
       case "note":
+        if (activity.text === "plan removed") this.#plan.length = 0;
         return this.#inside(paint.dim(spaced(words.note, activity.text)));
       case "step":
         return this.#inside(paint.accent(words.step), activity.text);
@@ -103,6 +119,7 @@ export class RowStyler {
           paint.title(activity.name),
         );
       case "todo": {
+        this.#notePlan(activity);
         const heading = this.#inPlan ? NO_ROWS : this.#section(paint.dim(spaced(marks.idle, words.plan)));
         return [...heading, ...this.#inside(this.#planItem(activity))];
       }
@@ -155,6 +172,17 @@ export class RowStyler {
     return [recalled === "" ? row : `${row} ${paint.dim(`${marks.separator} ${recalled}`)}`];
   }
 
+  #eggRows(egg: string): string[] {
+    return wrap(egg, Math.max(1, this.#context.width - 2)).flatMap((line) => this.#inside(this.#look.paint.egg(line)));
+  }
+
+  /** A block holds only the items that changed, so the gauge needs the rest remembered. */
+  #notePlan({ index, total, status }: ActivityOf<"todo">): void {
+    while (this.#plan.length < total) this.#plan.push("pending");
+    this.#plan.length = total;
+    this.#plan[index - 1] = status;
+  }
+
   #planItem({ index, total, status, text }: ActivityOf<"todo">): string {
     const { paint, marks } = this.#look;
     const place = `${index}/${total}`;
@@ -180,9 +208,14 @@ export class RowStyler {
 
   #malformed({ tag, body }: ActivityOf<"malformed">): readonly string[] {
     const { paint, marks, words } = this.#look;
-    if (tag === "usage" || tag === "asked") return NO_ROWS;
     if (tag === "end") return this.#end(null, body);
     if (tag === "run") return this.#inside(paint.dim(spaced(marks.launch, words.run, body)));
     return this.#inside(`[${tag}]`, body);
   }
+}
+
+/** Lines that only matter to the tracker, and so do not break a plan block. */
+function isHidden(activity: Tagged): boolean {
+  const tag = activity.kind === "malformed" ? activity.tag : activity.kind;
+  return tag === "usage" || tag === "asked" || activity.kind === "say";
 }

@@ -10,10 +10,12 @@ export function paintOf(colour: Colour | undefined, depth: Depth): Paint | null 
   return parameters.length > 0 ? sgr(parameters.join(";")) : null;
 }
 
-/** Whether a colour would show on both a dark and a light background: black, white and greys may not. */
+/** Whether a colour would show on both a dark and a light background: greys and the very dark or pale may not. */
 export function standsOut(colour: Colour | undefined, depth: Depth): boolean {
   const rgb = colour && shadeOf(colour, depth)?.rgb;
-  return rgb !== undefined && Math.max(...rgb) >= 110 && Math.max(...rgb) - Math.min(...rgb) >= 48;
+  if (rgb === undefined || Math.max(...rgb) - Math.min(...rgb) < 48) return false;
+  const luminance = [0.2126, 0.7152, 0.0722].reduce((sum, weight, at) => sum + weight * (rgb[at]! / 255) ** 2.2, 0);
+  return luminance >= 0.05 && luminance <= 0.8;
 }
 
 function shadeOf({ hex, ansi256, ansi }: Colour, depth: Depth): { sgr: string; rgb: number[] } | undefined {

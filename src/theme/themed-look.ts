@@ -16,9 +16,11 @@ export function themedLook(theme: Theme, capabilities: Capabilities, { surface, 
   const base = baseLook(capabilities);
   const { glyphs, words } = theme;
   const paintFor = (role: Role): Paint => {
+    const colour = theme.colors[role];
+    if (role !== "err" && role !== "warn") return paintOf(colour, capabilities.depth) ?? base.paint[role];
     // A failure drawn in the colour of the background would be a hidden one.
-    const hides = (role === "err" || role === "warn") && !standsOut(theme.colors[role], capabilities.depth);
-    return (hides ? null : paintOf(theme.colors[role], capabilities.depth)) ?? base.paint[role];
+    const shows = standsOut(colour, capabilities.depth);
+    return (shows ? paintOf({ ...colour, faint: false }, capabilities.depth) : null) ?? base.paint[role];
   };
   const paint = Object.fromEntries(ROLES.map((role) => [role, paintFor(role)])) as Look["paint"];
   return {

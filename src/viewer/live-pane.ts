@@ -6,11 +6,12 @@ import { type PaneContext, Presenter } from "../pane/presenter.ts";
 import { pathOf } from "../record/layout.ts";
 import type { Header } from "../state/header.ts";
 import type { RunState } from "../state/run-state.ts";
-import { print, terminalSize } from "../system/stdio.ts";
+import { complain, print, terminalSize } from "../system/stdio.ts";
 import { within } from "../system/time.ts";
-import { stdoutContext } from "./pane-context.ts";
+import { stdoutPane } from "./pane-context.ts";
 
 const FOOTER_MS = 1000;
+const WARNING_PATIENCE_MS = 200;
 const SIGNAL_EXITS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as const;
 
 export interface LivePaneOptions {
@@ -34,11 +35,14 @@ export class LivePane {
   #unwritten = 0;
   #lastProgress = performance.now();
 
-  constructor({ dir, state, hideEnd }: LivePaneOptions) {
+  constructor({ dir, projectDir, state, hideEnd }: LivePaneOptions) {
     const env = Deno.env.toObject();
     const isTerminal = Deno.stdout.isTerminal();
     const id = env.AGENT_RUN_RUN;
-    this.#context = stdoutContext();
+    const { context, warning } = stdoutPane(projectDir);
+    // The warning goes above the header, unless nobody is reading stderr.
+    if (warning) this.#writing = within(WARNING_PATIENCE_MS, complain(warning)).then(() => {});
+    this.#context = context;
     this.#state = state;
     this.#presenter = new Presenter(this.#context, {
       status: state,

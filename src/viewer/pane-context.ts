@@ -1,9 +1,18 @@
+import { clean } from "../activity/clean.ts";
+import { chooseTheme, lookFor } from "../config/choose-look.ts";
 import type { PaneContext } from "../pane/presenter.ts";
+import { causeOf } from "../system/errors.ts";
 import { terminalSize } from "../system/stdio.ts";
 import { detectCapabilities, type Env, paneWidth } from "../terminal/capabilities.ts";
 import { baseLook } from "../theme/look.ts";
 
-/** How a pane should look, given its environment and terminal. */
+export interface ChosenPane {
+  context: PaneContext;
+  /** What to tell the user, once, when a theme or config was broken. */
+  warning: string | null;
+}
+
+/** A pane in the base look, given its environment and terminal. */
 export function paneContext(env: Env, isTerminal: boolean, columns: number | null): PaneContext {
   return {
     look: baseLook(detectCapabilities(env, isTerminal)),
@@ -12,7 +21,47 @@ export function paneContext(env: Env, isTerminal: boolean, columns: number | nul
   };
 }
 
+/** The same in the theme of the project that holds `projectDir`. Never throws: a look is not worth a run. */
+export function choosePane(
+  env: Env,
+  isTerminal: boolean,
+  columns: number | null,
+  projectDir: string | null,
+): ChosenPane {
+  const base = paneContext(env, isTerminal, columns);
+  try {
+    const { look, warning } = lookFor(chooseTheme(projectDir, env), base.look.capabilities, "pane");
+    return { context: { ...base, look }, warning };
+  } catch (error) {
+    return { context: base, warning: `the theme could not be loaded: ${causeOf(error)}. Using the base look.` };
+  }
+}
+
 /** The same for this process's own stdout. */
-export function stdoutContext(): PaneContext {
-  return paneContext(Deno.env.toObject(), Deno.stdout.isTerminal(), terminalSize()?.columns ?? null);
+export function stdoutPane(projectDir: string | null): ChosenPane {
+  return choosePane(Deno.env.toObject(), Deno.stdout.isTerminal(), terminalSize()?.columns ?? null, projectDir);
+}
+
+let hasWarned = false;
+
+/** For a command that prints and exits. The warning is written at once, so that the exit cannot overtake it. */
+export function stdoutContext(projectDir: string | null = workingFolder()): PaneContext {
+  const { context, warning } = stdoutPane(projectDir);
+  if (warning === null || hasWarned) return context;
+  hasWarned = true;
+  try {
+    Deno.stderr.writeSync(new TextEncoder().encode(`agent-stream: ${clean(warning).replaceAll("\n", " ")}\n`));
+  } catch {
+    // There is nowhere left to say so.
+  }
+  return context;
+}
+
+/** Null when the current directory has been deleted. */
+export function workingFolder(): string | null {
+  try {
+    return Deno.cwd();
+  } catch {
+    return null;
+  }
 }

@@ -1,0 +1,21 @@
+import type { TodoStatus } from "../activity/activity.ts";
+import { displayWidth, ellipsize } from "../terminal/width.ts";
+import { gauge } from "../theme/gauge.ts";
+import type { Look } from "../theme/look.ts";
+import { spaced } from "./layout.ts";
+
+const WIDEST_GAUGE = 30;
+/** A long label gives way before the gauge gets narrower than this. */
+const NARROWEST_GAUGE = 16;
+
+/** `GAUGE  LABEL D/T` in at most `columns`, or only the label and figures when there is no gauge. */
+export function planGauge(statuses: readonly TodoStatus[], columns: number, look: Look): string {
+  const { paint, words, marks } = look;
+  const finished = statuses.filter((status) => status === "done" || status === "dropped").length;
+  const figures = `${finished}/${statuses.length}`;
+  const labelRoom = columns - NARROWEST_GAUGE - figures.length - 3;
+  const label = labelRoom > 1 ? ellipsize(words.altitude, labelRoom, marks.ellipsis) : "";
+  const caption = spaced(paint.dim(label), paint.title(figures));
+  const drawn = gauge(statuses, Math.min(WIDEST_GAUGE, columns - displayWidth(caption) - 2), look, 2);
+  return drawn === null ? caption : `${drawn}  ${caption}`;
+}
