@@ -1,0 +1,51 @@
+/** Entries and a watcher model to look at, with no disk and no terminal. */
+import { type Health, isAlarm } from "../../src/health/health.ts";
+import { byUrgency, type RunEntry } from "../../src/machines/entry.ts";
+import { LocalMachine } from "../../src/machines/local-machine.ts";
+import type { RunIdentity } from "../../src/state/run-state.ts";
+import { fleetView } from "../../src/watcher/fleet-view.ts";
+import { initialModel } from "../../src/watcher/model.ts";
+import { overlayView } from "../../src/watcher/overlay-view.ts";
+import { type Message, update } from "../../src/watcher/update.ts";
+import { context, STARTED, stateAfter } from "../pane/samples.ts";
+
+export const NOW = STARTED + 90_000;
+const machine = new LocalMachine(["/runs"]);
+
+export function entry(id: string, health: Health, identity: Partial<RunIdentity> = {}, lines = ""): RunEntry {
+  const state = stateAfter(lines, { id, name: id, agent: "claude", ...identity });
+  return {
+    key: `/runs/${id}`,
+    kind: "run",
+    machine,
+    id,
+    name: state.name,
+    health,
+    reason: `It is ${health}.`,
+    since: STARTED,
+    changed: STARTED,
+    clockOffset: 0,
+    open: ["working", "blocked", "stalled", "idle"].includes(health),
+    needsPerson: isAlarm(health),
+    state,
+    sighting: { dir: `/runs/${id}`, file: { state }, json: null, modified: STARTED, pulse: null },
+  };
+}
+
+export function watching(width = 80, height = 24) {
+  let model = initialModel({ ...context({ colour: true }), places: ["/runs"] }, NOW);
+  const send = (message: Message) => {
+    const [next, effect] = update(model, message, { width, height, now: NOW });
+    model = next;
+    return effect;
+  };
+  const rows = () => model.overlay ? overlayView(model, model.overlay, width, height) : fleetView(model, width, height);
+  return {
+    rows,
+    text: () => rows().join("\n").replace(/\x1b\[[\d;]*m/g, ""),
+    selected: () => model.rows[model.cursor]?.entry.id,
+    poll: (current: RunEntry[], history: RunEntry[] = []) =>
+      send({ kind: "polled", overview: { current: current.toSorted(byUrgency), history } }),
+    press: (...keys: string[]) => keys.map((key) => send({ kind: "key", key })).at(-1),
+  };
+}
