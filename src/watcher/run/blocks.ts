@@ -1,0 +1,87 @@
+// The lines of a display, styled as the pane styles them.
+
+import type { Activity } from "../../activity/activity.ts";
+import { clean } from "../../activity/clean.ts";
+import { LineReader } from "../../activity/line-reader.ts";
+import type { PaneContext } from "../../pane/context.ts";
+import { RowStyler } from "../../pane/rows.ts";
+import { displayWidth } from "../../terminal/width.ts";
+import type { Look } from "../../theme/look.ts";
+import { PIECE, type SourceLine } from "./source-lines.ts";
+import { expandTabs, type Line, unstyled } from "./styled-wrap.ts";
+
+/** What is drawn for the display from one offset on. It is laid out only when it comes into sight. */
+export interface Block {
+  offset: number;
+  /** At least one. */
+  lines(): Line[];
+}
+
+export interface ProseLine {
+  offset: number;
+  /** Clean and unpainted. */
+  text: string;
+}
+
+/** Draws one stretch of prose between tag lines. */
+export type ProseStyle = (stretch: readonly ProseLine[], reasoning: boolean, context: PaneContext) => Block[];
+
+const INDENT_AND_BULLET = /^ *(?:[-*+] |\d{1,3}[.)] )?/;
+
+export const plainProse: ProseStyle = (stretch, reasoning, { look }) =>
+  stretch.map(({ offset, text }) => ({
+    offset,
+    lines: (): Line[] => {
+      const line = expandTabs(text);
+      const hang = " ".repeat(INDENT_AND_BULLET.exec(line)![0].length);
+      return [{ text: reasoning ? look.paint.think(line) : line, hang }];
+    },
+  }));
+
+export function activityOf({ text, continued }: SourceLine): Activity {
+  if (continued) return { kind: "text", text: clean(text), endsLine: true };
+  return new LineReader().push(`${text}\n`)[0]!;
+}
+
+export function blocksOf(source: readonly SourceLine[], context: PaneContext, proseStyle: ProseStyle): Block[] {
+  const { look } = context;
+  const styler = new RowStyler(context);
+  const groups: Block[][] = [];
+  let stretch: ProseLine[] = [];
+  let reasoning = false;
+  let afterText = false;
+  let lastShown = source[0]?.offset ?? 0;
+  for (const line of source) {
+    const { offset } = line;
+    const activity = activityOf(line);
+    if (activity.kind === "text") {
+      styler.interrupt();
+      stretch.push({ offset, text: activity.text });
+      afterText = activity.text !== "";
+      lastShown = offset;
+      continue;
+    }
+    if (stretch.length > 0) groups.push(proseStyle(stretch, reasoning, context));
+    stretch = [];
+    reasoning = activity.kind === "think";
+    const rows = styler.rows(activity).filter((row) => row !== "" || afterText);
+    // Scrolling goes from row to row, so it needs a foothold in a long run of lines that draw nothing.
+    if (rows.length === 0 && offset - lastShown > PIECE) rows.push(styler.aside(look.marks.ellipsis));
+    if (rows.length === 0) continue;
+    groups.push([{ offset, lines: () => rows.map((row) => withGutter(row, look)) }]);
+    afterText = true;
+    lastShown = offset;
+  }
+  if (stretch.length > 0) groups.push(proseStyle(stretch, reasoning, context));
+  return groups.flat();
+}
+
+/** A wrapped row stays inside its card. */
+function withGutter(row: string, { marks, paint }: Look): Line {
+  const text = row.replaceAll("\t", " ");
+  const mark = unstyled(text).split(" ", 1)[0]!;
+  const inCard = mark === marks.side || mark === marks.cardOpen;
+  const indent = displayWidth(mark) + (mark === marks.side ? 3 : 1);
+  const hang = inCard ? paint.dim(marks.side) + " ".repeat(indent - displayWidth(marks.side)) : " ".repeat(indent);
+  return { text, hang };
+}

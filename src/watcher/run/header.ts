@@ -1,0 +1,90 @@
+import type { RunEntry } from "../../machines/entry.ts";
+import type { PaneContext } from "../../pane/context.ts";
+import { healthStyle } from "../../pane/health-style.ts";
+import { safe, separated, spaced } from "../../pane/layout.ts";
+import { planPhrase } from "../../pane/run-phrases.ts";
+import { liveElapsed, type RunState } from "../../state/run-state.ts";
+import { cost, duration, plural, tokenCount } from "../../terminal/units.ts";
+import { displayWidth, ellipsize, shorten, wrap } from "../../terminal/width.ts";
+import { callsignOf } from "../../theme/callsign.ts";
+import { gauge } from "../../theme/gauge.ts";
+import { fitting, separatorOf, sides } from "./sides.ts";
+
+const GONE = "The record is gone. This is what had been read of it.";
+const GAUGE_WIDTH = 24;
+/** From this height on, the task and the reason may take more than a row each. */
+const ROOMY_HEIGHT = 20;
+
+/** The run as the latest poll saw it. When `gone`, that was the last poll to see it at all. */
+export interface Subject {
+  entry: RunEntry;
+  gone: boolean;
+}
+
+/** Who the run is and how it is doing. The rows that matter most come first. */
+export function headerRows(subject: Subject, height: number, now: number, context: PaneContext): string[] {
+  const { state } = subject.entry;
+  const roomy = height >= ROOMY_HEIGHT;
+  return [
+    titleRow(subject, now, context),
+    ...reasonRows(subject, roomy ? 3 : 1, context),
+    ...paragraph(state?.task ?? "", roomy ? 2 : 1, context),
+    ...state ? figureRows(state, roomy, context) : [],
+  ];
+}
+
+function titleRow({ entry, gone }: Subject, now: number, context: PaneContext): string {
+  const { look, width } = context;
+  const { dim, title, warn } = look.paint;
+  const { state } = entry;
+  const health = gone ? { mark: look.marks.unknown, word: "gone", paint: warn } : healthStyle(entry.health, look);
+  const callsign = callsignOf(entry.id ?? "", look);
+  const handle = [safe(entry.machine.name), safe(entry.name) || safe(entry.id)].filter(Boolean).join(":");
+  const place = separated(look, safe(state?.project.name), safe(state?.project.branch));
+  // A run with no name is known by its project sooner than by its id.
+  const names = entry.name || place === "" ? [title(handle), place] : [title(place), dim(handle)];
+  const lead = health.paint(`${health.mark} ${health.word}`);
+  const ticking = entry.open && !gone;
+  const elapsed = state ? duration(ticking ? liveElapsed(state, now - entry.clockOffset) : state.elapsed_s) : "";
+  const agent = safe(state?.agent);
+  const room = width - displayWidth(lead) - 2 - (width >= 36 ? elapsed.length + 2 : 0);
+  const who = displayWidth(names[0]!) > room
+    ? ellipsize(names[0]!, room, look.marks.ellipsis)
+    : fitting([names[0]!, callsign?.paint(callsign.text) ?? "", names[1]!], room, "  ");
+  const workers = [spaced(agent, safe(state?.model ?? state?.model_requested)), agent, ""];
+  const rights = workers.map((worker) => fitting([dim(worker), elapsed], Infinity, separatorOf(context)));
+  return sides(room > 3 ? `${lead}  ${who}` : lead, rights, context);
+}
+
+function reasonRows({ entry, gone }: Subject, most: number, context: PaneContext): string[] {
+  if (gone) return paragraph(GONE, most, context).map(context.look.paint.warn);
+  if (!entry.needsPerson && entry.health !== "unknown") return [];
+  return paragraph(entry.reason, most, context).map(healthStyle(entry.health, context.look).paint);
+}
+
+/** Untrusted text on at most `most` rows. */
+function paragraph(text: string, most: number, { width, look: { marks } }: PaneContext): string[] {
+  const rows = wrap(shorten(text, width * (most + 1), marks.ellipsis), width);
+  if (rows.length <= most) return rows;
+  return [...rows.slice(0, most - 1), ellipsize(rows.slice(most - 1).join(" "), width, marks.ellipsis)];
+}
+
+/** On a narrow screen the work and its price get a row each, if there is the height for it. */
+function figureRows(state: RunState, roomy: boolean, context: PaneContext): string[] {
+  const { look, width } = context;
+  const { dim, err } = look.paint;
+  const { tools, errors, turns, tokens } = state.counts;
+  const dollars = state.usage?.cost_usd;
+  const drawn = width >= 70 ? gauge(state.todos.map(({ status }) => status), GAUGE_WIDTH, look, 2) : null;
+  const plan = spaced(dim(planPhrase(state, look)), drawn ?? "");
+  const work = [plan, dim(plural(tools, "tool")), errors > 0 ? err(plural(errors, "error")) : ""];
+  const spent = [
+    dollars === undefined ? "" : cost(dollars),
+    tokens === null ? "" : dim(`${tokenCount(tokens)} ${tokens === 1 ? "token" : "tokens"}`),
+    turns === null ? "" : dim(plural(turns, "turn")),
+  ];
+  const row = (parts: string[], room = width): string => fitting(parts, room, separatorOf(context));
+  const whole = row([...work, ...spent.toReversed()], Infinity);
+  if (displayWidth(whole) <= width) return [whole];
+  return roomy ? [row(work), row(spent)].filter(Boolean) : [row([...work, ...spent])];
+}
