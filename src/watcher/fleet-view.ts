@@ -120,7 +120,7 @@ function feedRows({ feed, look, now }: Model, count: number, width: number): str
   const changes = feed.slice(0, count).map((change) => ({
     ...change,
     ...healthStyle(change.entry.health, look),
-    label: ellipsize(shortLabel(change.entry), 20, look.marks.ellipsis),
+    label: ellipsize(shortLabel(change.entry), Math.max(22, Math.floor(width / 4)), look.marks.ellipsis),
   }));
   const widest = (field: "word" | "label"): number => Math.max(...changes.map((each) => displayWidth(each[field])));
   const lines = changes.map(({ at, entry, from, mark, word, paint, label }) => {

@@ -18,9 +18,10 @@ export function projectLabel(entry: RunEntry, look: Look): string {
   return name ? separated(look, name, safe(entry.state?.project.branch)) : folderName(entry);
 }
 
-/** For where there is room for only one name. */
+/** For where there is room for only one name. The task tells a project's unnamed runs apart. */
 export function shortLabel(entry: RunEntry): string {
-  return safe(entry.name) || safe(entry.state?.project.name) || folderName(entry) || safe(entry.machine.name);
+  const work = [entry.state?.project.name, entry.state?.task].map(safe).filter(Boolean).join(": ");
+  return safe(entry.name) || work || folderName(entry) || safe(entry.machine.name);
 }
 
 export function agentLabel({ state }: RunEntry, look: Look): string {

@@ -14,9 +14,9 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
   if (!state || ["crashed", "offline", "unknown", "unconfirmed"].includes(health)) return brief(reason);
   if (state.status === "ended") {
     const error = health === "failed" ? safe(state.last_error) || brief(reason) : "";
-    return safe(state.outcome?.summary) || error || safe(state.last_text) || "ended";
+    return safe(state.outcome?.summary) || error || lastWords(state) || brief(reason);
   }
-  if (health === "idle") return safe(state.last_text) || brief(reason);
+  if (health === "idle") return lastWords(state) || brief(reason);
   if (health === "stalled") return separated(look, brief(reason), doing(state, look));
   const quiet = now - (entry.changed ?? now);
   const isQuiet = quiet >= QUIET_MS && health !== "blocked";
@@ -25,6 +25,11 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
     isQuiet ? spaced(look.words.quiet, duration(quiet / 1000)) : "",
     doing(state, look) || (state.status === "starting" ? "starting" : brief(reason)),
   );
+}
+
+/** An answer often ends in a code fence or a bracket, which says nothing. */
+function lastWords({ last_text: text }: RunState): string {
+  return /[\p{L}\p{N}]/u.test(text ?? "") ? safe(text) : "";
 }
 
 function brief(reason: string): string {
