@@ -5,7 +5,7 @@ import { healthStyle } from "../pane/health-style.ts";
 import { safe } from "../pane/layout.ts";
 import { liveElapsed } from "../state/run-state.ts";
 import { cost, tokenCount } from "../terminal/units.ts";
-import { displayWidth, ellipsize, padEnd, padStart, shortenStart } from "../terminal/width.ts";
+import { displayWidth, ellipsize, shortenStart } from "../terminal/width.ts";
 import { type Look, type Paint, unpainted } from "../theme/look.ts";
 import { age, agentLabel, folderName, projectLabel, shortLabel, span } from "./labels.ts";
 import type { Row } from "./nesting.ts";
@@ -169,7 +169,7 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
   let room = width;
   for (const name of [...plan.always, ...plan.wanted]) {
     const column: Column = COLUMNS[name];
-    const content = sample.reduce((most, row) => Math.max(most, displayWidth(column.text(row, context))), 0);
+    const content = sample.reduce((most, row) => Math.max(most, widthOf(column.text(row, context))), 0);
     const natural = Math.max(content, displayWidth(column.heading(look)), column.least ?? 0);
     const needed = Math.min(natural, column.most?.(width) ?? Infinity);
     if (content === 0 || (!plan.always.includes(name) && room - needed - gap.length < plan.fillLeast)) continue;
@@ -182,8 +182,11 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
     shown.map((name) => {
       const column: Column = COLUMNS[name];
       const [text, paint] = content(column, name);
-      const fitted = (column.keepsEnd ? shortenStart : ellipsize)(text, widths.get(name)!, look.marks.ellipsis);
-      return (column.right ? padStart : padEnd)(paint(fitted), widths.get(name)!);
+      const room = widths.get(name)!;
+      const shorten = column.keepsEnd ? shortenStart : ellipsize;
+      const fitted = widthOf(text) <= room ? text : shorten(text, room, look.marks.ellipsis);
+      const padding = " ".repeat(Math.max(0, room - widthOf(fitted)));
+      return column.right ? padding + paint(fitted) : paint(fitted) + padding;
     }).join(gap).trimEnd();
   return {
     headings: cells((column) => [column.heading(look), look.paint.dim]),
@@ -193,6 +196,16 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
         emphasis && ["label", "name", "project"].includes(name) ? emphasis : column.paint(row.entry, look),
       ]),
   };
+}
+
+const MOST_MEASURED = 2000;
+const measured = new Map<string, number>();
+
+/** Nearly every cell of a frame was in the last one too. */
+function widthOf(text: string): number {
+  if (measured.size > MOST_MEASURED) measured.clear();
+  if (!measured.has(text)) measured.set(text, displayWidth(text));
+  return measured.get(text)!;
 }
 
 function branch(depth: number, look: Look): string {

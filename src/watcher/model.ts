@@ -60,7 +60,9 @@ export function withRows(model: Model): Model {
   const { current, history } = model.overview;
   const key = selected(model)?.key;
   const past = matching(history, model.filter);
-  const shown = model.showsAll || model.filter !== "" ? past : latest(past, key);
+  const shown = model.showsAll || model.filter !== ""
+    ? past
+    : latest(past, current.some((entry) => entry.key === key) ? undefined : key);
   const rows = nest([...matching(current, model.filter), ...shown]);
   const found = rows.findIndex(({ entry }) => entry.key === key);
   const cursor = found >= 0 ? found : Math.max(0, Math.min(model.cursor, rows.length - 1));
@@ -77,7 +79,7 @@ function latest(history: readonly RunEntry[], selectedKey: string | undefined): 
     latestOf.set(history, history.filter((entry) => kept.has(entry)));
   }
   const few = latestOf.get(history)!;
-  const held = history.find(({ key }) => key === selectedKey);
+  const held = selectedKey && history.find(({ key }) => key === selectedKey);
   return held && !few.includes(held) ? [...few, held] : few;
 }
 
