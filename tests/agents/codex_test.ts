@@ -4,10 +4,13 @@ import { codex } from "../../src/agents/codex.ts";
 import { testDefaultCommand } from "./default-command.ts";
 import { agentSandbox } from "./harness.ts";
 
-testDefaultCommand("codex", ["--sandbox=workspace-write"], (box) => {
-  // Turning the plan tool on is the default command's job.
-  const config = join(box.home, ".codex/config.toml");
-  box.write(config, box.read(config).replace("[tools.update_plan]\nenabled = true\n", ""));
+testDefaultCommand("codex", {
+  allow: ["--sandbox=workspace-write"],
+  prepare(box) {
+    // Turning the plan tool on is the default command's job.
+    const config = join(box.home, ".codex/config.toml");
+    box.write(config, box.read(config).replace("[tools.update_plan]\nenabled = true\n", ""));
+  },
 });
 
 Deno.test("Codex's refusal to work outside a repository is one that we can advise on", async () => {

@@ -1,3 +1,3 @@
 import { testDefaultCommand } from "./default-command.ts";
 
-testDefaultCommand("copilot", ["--allow-all-tools"]);
+testDefaultCommand("copilot", { allow: ["--allow-all-tools"] });

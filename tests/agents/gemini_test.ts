@@ -5,7 +5,7 @@ import { agentSandbox } from "./harness.ts";
 const ALLOW = ["--skip-trust", "--approval-mode=yolo"];
 const RUN = ["run", "--agent", "gemini", "--id", "r"];
 
-testDefaultCommand("gemini", ALLOW);
+testDefaultCommand("gemini", { allow: ALLOW });
 
 Deno.test("the default command does not trust a folder for the user", async () => {
   await using box = await agentSandbox("gemini", "gemini/hello");
