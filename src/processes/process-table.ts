@@ -26,21 +26,7 @@ const MS_PER_TICK = 10;
 /** Linux. */
 export const procTable: ProcessTable = {
   all: () => numberedEntries("/proc").flatMap((pid) => procTable.get(pid) ?? []),
-  get(pid) {
-    const stat = readOrNull(`/proc/${pid}/stat`);
-    // The program's name comes first, in parentheses, and may hold anything.
-    const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
-    if (!fields?.[19] || fields[0] === "Z" || fields[0] === "X") return null;
-    const ticks = fields.slice(11, 15).reduce((sum, field) => sum + Number(field), 0);
-    return {
-      pid,
-      parent: Number(fields[1]),
-      group: Number(fields[2]),
-      started: fields[19],
-      suspended: /[Tt]/.test(fields[0]!),
-      cpuMs: ticks * MS_PER_TICK,
-    };
-  },
+  get: (pid) => parseProcStat(readOrNull(`/proc/${pid}/stat`) ?? ""),
   childrenOf(pid) {
     const lists = numberedEntries(`/proc/${pid}/task`).map((task) => readOrNull(`/proc/${pid}/task/${task}/children`));
     if (lists.length > 0 && lists.every((list) => list === null)) return null;
@@ -54,6 +40,20 @@ export const procTable: ProcessTable = {
     return Number(read) + Number(written);
   },
 };
+
+export function parseProcStat(stat: string): ProcessInfo | null {
+  // The program's name comes second, in parentheses, and may hold anything.
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  if (!fields[19] || fields[0] === "Z" || fields[0] === "X") return null;
+  return {
+    pid: parseInt(stat),
+    parent: Number(fields[1]),
+    group: Number(fields[2]),
+    started: fields[19],
+    suspended: /[Tt]/.test(fields[0]!),
+    cpuMs: fields.slice(11, 15).reduce((ticks, field) => ticks + Number(field), 0) * MS_PER_TICK,
+  };
+}
 
 /** macOS, and anything else with a POSIX `ps`. */
 export const psTable: ProcessTable = {

@@ -1,0 +1,69 @@
+import { BOARD_EXAMPLE, defaultBoardPath, type MachineConfig, readBoardFile } from "../config/board-file.ts";
+import { expandHome } from "../config/places.ts";
+import { FileProblem } from "../config/user-file.ts";
+import { runsFolder } from "../record/layout.ts";
+import { didYouMean, quoted, UserError } from "../system/errors.ts";
+import { resolve } from "../system/paths.ts";
+import { LocalMachine } from "./local-machine.ts";
+import type { Machine } from "./machine.ts";
+import { SshConnection } from "./ssh/connection.ts";
+import { SshMachine } from "./ssh/ssh-machine.ts";
+
+export const USUAL_ROOT = "~/.agent-stream/runs";
+
+/** The machines of a board file, and the connections to them. */
+export class Board {
+  readonly path: string;
+  readonly configs: readonly MachineConfig[];
+  /** False when there is no default board file, and this computer stands in for one. */
+  readonly exists: boolean;
+  readonly #connections = new Map<string, SshConnection>();
+
+  /** A file that is named must exist; the default one need not. */
+  constructor(file?: string) {
+    this.path = file === undefined ? defaultBoardPath() : resolve(file);
+    const configs = readBoardFile(this.path);
+    if (!configs && file !== undefined) {
+      throw new FileProblem(this.path, `there is no such board file. One looks like: ${BOARD_EXAMPLE}`);
+    }
+    this.exists = configs !== null;
+    this.configs = configs ?? [{ name: thisMachineName(), ssh: "", root: null, local: true, bin: null }];
+  }
+
+  /** For a board that does not exist yet. */
+  get howToWrite(): string {
+    return `there is no board file yet, so this is only this machine. To add others, write ${this.path}: ${BOARD_EXAMPLE}`;
+  }
+
+  config(name: string): MachineConfig {
+    const config = this.configs.find((each) => each.name === name);
+    if (config) return config;
+    if (!this.exists) {
+      throw new UserError(`${quoted(name)} is not a known machine. Name it in ${this.path}: ${BOARD_EXAMPLE}`);
+    }
+    const names = this.configs.map((each) => each.name);
+    throw new UserError(
+      `${this.path} has no machine ${quoted(name)}.${didYouMean(name, names)} It has: ${names.join(", ")}.`,
+    );
+  }
+
+  machines(keepsJson = false): Machine[] {
+    return this.configs.map((config) => this.machine(config, keepsJson));
+  }
+
+  /** Given a `root`, the machine looks there instead: at one record, for instance. */
+  machine(config: MachineConfig, keepsJson: boolean, root: string | null = config.root): Machine {
+    const { name, local } = config;
+    if (local) return new LocalMachine([root === null ? runsFolder() : resolve(expandHome(root))], { name, keepsJson });
+    return new SshMachine(name, root ?? USUAL_ROOT, this.connection(config), keepsJson);
+  }
+
+  /** Machines with one destination share a connection. */
+  connection({ ssh }: MachineConfig): SshConnection {
+    return this.#connections.get(ssh) ?? this.#connections.set(ssh, new SshConnection(ssh)).get(ssh)!;
+  }
+}
+
+export function thisMachineName(): string {
+  return Deno.hostname().split(".")[0]!.replace(/[^\w-]/g, "-").slice(0, 24) || "here";
+}

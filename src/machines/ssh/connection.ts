@@ -1,0 +1,130 @@
+import { fold } from "../../activity/clean.ts";
+import { removeQuietly } from "../../system/files.ts";
+import { dirname } from "../../system/paths.ts";
+import { within } from "../../system/time.ts";
+import type { Env } from "../../terminal/capabilities.ts";
+import { Frame, GarbledReply } from "./frame.ts";
+import { socketFolder } from "./socket-folder.ts";
+import { callSsh } from "./ssh-call.ts";
+
+export const COMMAND_DEADLINE_MS = 20_000;
+const CONTROL_DEADLINE_MS = 1500;
+/** sshd allows ten sessions on a connection. */
+const MAX_SESSIONS = 8;
+const CLOCK_CHECK_MS = 1000;
+/** A gap this long between two looks at the clock means that this computer slept. */
+const SLEPT_MS = 15_000;
+const EXIT_SSH_FAILED = 255;
+
+const OPTIONS = [
+  ...["BatchMode=yes", "ConnectTimeout=5", "ServerAliveInterval=5", "ServerAliveCountMax=2", "LogLevel=ERROR"],
+  // A host's entry in ~/.ssh/config may be set up for working on it by hand.
+  ...["RequestTTY=no", "RemoteCommand=none", "ClearAllForwardings=yes"],
+];
+
+/** Runs `sh` scripts at one ssh destination, over one shared connection where that can be done safely. */
+export class SshConnection {
+  readonly destination: string;
+  /** Null when each command opens its own connection. */
+  readonly sockets: string | null;
+  readonly #ssh: string[];
+  readonly #calls = new Map<AbortController, Promise<unknown>>();
+  readonly #closing = new AbortController();
+  #opening: Promise<unknown> | null = null;
+  #resetting: Promise<void> = Promise.resolve();
+  #lookedAtClock = Date.now();
+
+  constructor(destination: string, env: Env = Deno.env.toObject()) {
+    this.destination = destination;
+    this.sockets = socketFolder(env);
+    const sharing = this.sockets === null
+      ? []
+      : ["ControlMaster=auto", `ControlPath=${this.sockets}/%C`, "ControlPersist=60"];
+    const program = (env.AGENT_STREAM_SSH?.trim() || "ssh").split(/\s+/);
+    this.#ssh = [...program, ...[...OPTIONS, ...sharing].flatMap((option) => ["-o", option])];
+  }
+
+  /** What the script printed. Rejects with the reason in a few words. */
+  async run(script: string, maxBytes: number, deadlineMs: number = COMMAND_DEADLINE_MS): Promise<Uint8Array> {
+    if (this.#calls.size === 0) this.#noticeSleep(4 * SLEPT_MS);
+    await this.#resetting;
+    // The first command makes the master; others that started with it would each open a connection.
+    if (this.#opening) await within(CONTROL_DEADLINE_MS, this.#opening);
+    while (this.#calls.size >= MAX_SESSIONS) await Promise.race(this.#calls.values());
+    this.#closing.signal.throwIfAborted();
+
+    const abort = new AbortController();
+    const deadline = setTimeout(() => this.#reset(`no answer within ${deadlineMs / 1000} s`, abort), deadlineMs);
+    const clock = setInterval(() => this.#noticeSleep(SLEPT_MS), CLOCK_CHECK_MS);
+    const reply = this.#exchange(script, maxBytes, abort.signal).finally(() => {
+      clearTimeout(deadline);
+      clearInterval(clock);
+      this.#calls.delete(abort);
+    });
+    this.#calls.set(abort, reply.catch(() => {}));
+    this.#opening ??= this.#calls.get(abort)!;
+    return await reply;
+  }
+
+  /** Whether a master connection is up. */
+  async isShared(): Promise<boolean> {
+    return this.sockets !== null && await this.#control(["-O", "check"]) !== null;
+  }
+
+  /** Ends every command. The master stays for a minute, for the next viewer. */
+  async close(): Promise<void> {
+    this.#closing.abort(new Error("the connection was closed"));
+    for (const call of this.#calls.keys()) call.abort(this.#closing.signal.reason);
+    await Promise.all([...this.#calls.values(), this.#resetting]);
+  }
+
+  async #exchange(script: string, maxBytes: number, signal: AbortSignal): Promise<Uint8Array> {
+    const frame = new Frame(maxBytes);
+    // The script goes on stdin, so the login shell, be it fish or csh, has only to start `sh`.
+    const { code, stderr } = await callSsh([...this.#ssh, this.destination, "sh"], {
+      stdin: frame.wrap(script),
+      signal,
+      onStdout: (bytes) => (frame.push(bytes), frame.reply !== null),
+    });
+    if (frame.reply) return frame.reply;
+    if (frame.begun) throw new Error("the connection ended in the middle of an answer");
+    const complaint = stderr.split("\n").map((line) => line.replace(/^[@\s]+|[@\s]$/g, "")).filter((line) =>
+      /\p{L}/u.test(line)
+    );
+    if (code === EXIT_SSH_FAILED) throw new Error(fold(complaint[0] ?? "ssh could not connect", 200));
+    throw new GarbledReply(`the answer is garbled${complaint.length > 0 ? `: ${fold(complaint.at(-1)!, 160)}` : ""}`);
+  }
+
+  #noticeSleep(gapMs: number): void {
+    const slept = Date.now() - this.#lookedAtClock > gapMs;
+    this.#lookedAtClock = Date.now();
+    if (slept && this.#opening) this.#reset("this computer was asleep; reconnecting", ...this.#calls.keys());
+  }
+
+  /** A master whose connection has died accepts commands and never answers them, so it is replaced. */
+  #reset(reason: string, ...calls: AbortController[]): void {
+    for (const call of calls) call.abort(new Error(reason));
+    this.#opening = null;
+    if (this.sockets !== null) this.#resetting = this.#resetting.then(() => this.#dropMaster());
+  }
+
+  async #dropMaster(): Promise<void> {
+    if (await this.#control(["-O", "exit"]) !== null) return;
+    const socket = /^controlpath (.+)$/m.exec(await this.#control(["-G"]) ?? "")?.[1];
+    if (socket && dirname(socket) === this.sockets) removeQuietly(socket);
+  }
+
+  /** The output of an ssh that does not connect; null when it fails. */
+  async #control(args: string[]): Promise<string | null> {
+    let output = "";
+    try {
+      const { code } = await callSsh([...this.#ssh, ...args, this.destination], {
+        signal: AbortSignal.any([this.#closing.signal, AbortSignal.timeout(CONTROL_DEADLINE_MS)]),
+        onStdout: (bytes) => (output += new TextDecoder().decode(bytes)).length > 64 * 1024,
+      });
+      return code === 0 ? output : null;
+    } catch {
+      return null;
+    }
+  }
+}
