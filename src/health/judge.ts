@@ -74,6 +74,7 @@ export function judge({ file, modified, pulse }: Evidence, now: number, missedBe
   }
   if (!pulse) {
     const quiet = now - (modified ?? 0);
+    if (quiet <= -DEFAULT_STALL_MS) return verdict("unknown", "It has no heartbeat, and is dated in the future", null);
     if (quiet >= DEFAULT_STALL_MS) {
       return verdict("unknown", `It has no heartbeat, and its state has not changed for ${span(quiet)}`, modified);
     }

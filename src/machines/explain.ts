@@ -147,7 +147,12 @@ function nextSteps(entry: RunEntry): Explanation["next"] {
     case "stalled":
       return pulse?.recorder === "suspended"
         ? [{ command: `kill -CONT ${pulse.beat.pid}`, why: "wake the recorder, on its own machine" }]
-        : [follow];
+        : [follow, ...pulse ? [{ command: `kill -INT ${pulse.beat.pid}`, why: "cancel it, on its own machine" }] : []];
+    case "crashed": {
+      const group = pulse?.recorder === "gone" && pulse.beat.worker?.pid;
+      const why = "before a restart, see on its own machine whether the worker outlived the recorder";
+      return group ? [follow, { command: `pgrep -l -g ${group}`, why }] : [follow];
+    }
     case "unknown":
       return entry.sighting
         ? [step(`state --rebuild ${run}`, "derive the state from the rest of the record"), follow]

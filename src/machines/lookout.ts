@@ -72,10 +72,11 @@ export class Lookout {
 
   /** Decides which of the runs that are over still need a person. */
   #sortOut(over: RunEntry[], changed: boolean): void {
-    const startOf = (entry: RunEntry): number => entry.open ? Infinity : timeOf(entry.state?.started_at ?? null) ?? 0;
+    const startOf = (entry: RunEntry): number => timeOf(entry.state?.started_at ?? null) ?? 0;
     const newest = new Map<string, RunEntry>();
     for (const entry of [...over, ...this.live]) {
       const rival = entry.name === null ? undefined : newest.get(entry.name);
+      // Start times are whole seconds, so they can tie.
       const isNewer = !rival || (startOf(entry) - startOf(rival) || (entry.changed ?? 0) - (rival.changed ?? 0)) > 0;
       if (entry.name !== null && isNewer) newest.set(entry.name, entry);
     }
@@ -83,7 +84,9 @@ export class Lookout {
       (isAlarm(entry.health) || entry.health === "unknown") && Date.now() - (entry.since ?? 0) < ATTENTION_MS &&
       (entry.name === null || newest.get(entry.name) === entry);
     const recent = over.filter(isNews);
-    if (!changed && recent.length === this.recent.length) return;
+    if (!changed && recent.length === this.recent.length && recent.every((entry, at) => entry === this.recent[at])) {
+      return;
+    }
     this.recent = recent.map((entry) => needing(entry, isAlarm(entry.health)));
     this.history = over.filter((entry) => !isNews(entry)).map((entry) => needing(entry, false));
   }

@@ -32,7 +32,8 @@ function abridge(state: RunState): RunState {
   state.metrics = NO_METRICS;
   state.stages = state.open_tools = state.requests = NONE;
   state.todos = state.todos.length === 0 ? NONE : state.todos.map(({ status }, at) => blankTodo(at + 1, status));
-  return state;
+  // The validator builds an object key by key, which leaves it a hash table several times the size of a copy.
+  return { ...state };
 }
 
 function cutTexts(holder: object): void {

@@ -86,7 +86,8 @@ export class Heart {
 
   #membersOf({ tree }: Worker): ProcessInfo[] {
     const nearlyStalled = this.quietMs >= this.#stallAfterMs / 2 && this.quietMs < this.#stallAfterMs;
-    const isDue = this.#beats % SEARCH_EVERY_BEATS === 0 || (nearlyStalled && this.#beatMs < HEARTBEAT_MS);
+    const regularSearchIsTooLate = this.#stallAfterMs / 2 <= SEARCH_EVERY_BEATS * this.#beatMs;
+    const isDue = this.#beats % SEARCH_EVERY_BEATS === 0 || (nearlyStalled && regularSearchIsTooLate);
     try {
       return isDue && this.quietMs > 0 ? tree.search() : tree.sample();
     } catch {

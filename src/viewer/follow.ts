@@ -39,6 +39,10 @@ export async function followRun(run: OneRun): Promise<number> {
       await pane.showHeader(isLocal ? readHeader(run.dir) : headerOf(first, run.dir));
     }
     const display = new DisplayFollower(run, pane);
+    if (entry.open && WORTH_A_NOTE.has(entry.health)) {
+      await display.catchUp();
+      if (!display.sawEnd) await noteHealth(pane, entry);
+    }
     let lookedAt = performance.now();
     for (let over = wasOver; !(await display.catchUp() && over);) {
       // A record with no state of its own is over when its lines say so.
@@ -50,7 +54,7 @@ export async function followRun(run: OneRun): Promise<number> {
       const before = entry;
       entry = await run.look();
       lookedAt = performance.now();
-      await noteChange(pane, before, entry);
+      if (isNews(before, entry)) await noteHealth(pane, entry);
       over ||= display.sawEnd || entry.health === "crashed" || entry.state?.status === "ended";
     }
     await display.finish();
@@ -66,11 +70,13 @@ export async function followRun(run: OneRun): Promise<number> {
   }
 }
 
-async function noteChange(pane: LivePane, before: RunEntry, now: RunEntry): Promise<void> {
-  if (
-    now.health === before.health || !(WORTH_A_NOTE.has(now.health) || (WORTH_A_NOTE.has(before.health) && now.open))
-  ) return;
-  await pane.showAsides([`${now.health}: ${now.reason}`]);
+function isNews(before: RunEntry, now: RunEntry): boolean {
+  return now.health !== before.health &&
+    (WORTH_A_NOTE.has(now.health) || (WORTH_A_NOTE.has(before.health) && now.open));
+}
+
+async function noteHealth(pane: LivePane, { health, reason }: RunEntry): Promise<void> {
+  await pane.showAsides([`${health}: ${reason}`]);
 }
 
 class DisplayFollower {
