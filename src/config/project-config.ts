@@ -8,7 +8,7 @@ const MAX_METRICS = 8;
 // A project's config can come from anyone's repository, so it holds looks only and can never name a command.
 const configFile = fields({
   schema: v.optional(v.literal("agent-stream/project/1")),
-  theme: v.optional(v.pipe(v.string(), v.maxLength(1000, "is too long for a name or a path."))),
+  theme: v.optional(v.pipe(v.string(), v.trim(), v.maxLength(1000, "is too long for a name or a path."))),
   loudness: v.optional(oneOf(LOUDNESSES)),
   eggs: v.optional(v.boolean()),
   metrics: v.optional(v.pipe(v.array(v.string()), v.transform((names) => names.slice(0, MAX_METRICS)))),

@@ -50,7 +50,7 @@ export function findTheme(wanted: string, projectFolder: string | null, env: Env
       (folder === projectFolder && nameIn(own!) === wanted ? load(own!) : null);
     if (found) return found;
   }
-  const builtIn = BUILT_IN_THEMES.get(wanted);
+  const builtIn = BUILT_IN_THEMES.get(wanted.toLowerCase());
   if (builtIn) return { theme: parseTheme(`${wanted}.json`, builtIn), path: null };
   const hint = didYouMean(wanted, themeNames(projectFolder, env));
   throw new UserError(`there is no theme called ${quoted(wanted)}.${hint} \`agent-stream themes\` lists them.`);

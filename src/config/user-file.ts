@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { fold } from "../activity/clean.ts";
 import { encodingOf } from "../json/encoding.ts";
 import { tryParse } from "../json/narrow.ts";
-import { causeOf, didYouMean, UserError } from "../system/errors.ts";
+import { causeOf, didYouMean, quoted, UserError } from "../system/errors.ts";
 
 export const MAX_USER_FILE_BYTES = 1024 * 1024;
 
@@ -56,7 +56,10 @@ export function parseUserJson(path: string, text: string): unknown {
   const [first] = errors;
   if (!first) return value;
   const lines = text.slice(0, first.offset).split(/\r\n|\r|\n/);
-  const what = printParseErrorCode(first.error).replace(/(?<!^)[A-Z]/g, " $&").toLowerCase();
+  const code = printParseErrorCode(first.error);
+  const what = code === "InvalidSymbol"
+    ? `unexpected ${quoted(fold(text.slice(first.offset, first.offset + first.length), 30))}`
+    : code.replace(/(?<!^)[A-Z]/g, " $&").toLowerCase();
   const hint = /^['‘’“”]/.test(text.slice(first.offset)) ? ' JSON needs straight double quotes (").' : "";
   throw new FileProblem(
     path,

@@ -1,3 +1,4 @@
+import { misleads } from "../theme/honest-words.ts";
 import { BASE_WORDS, type Look, type Paint, sgr } from "../theme/look.ts";
 
 export interface OutcomeStyle {
@@ -9,15 +10,13 @@ export interface OutcomeStyle {
   paint: Paint;
 }
 
-const CLAIMS_SUCCESS = /[✓✔☑√✅🗸]|^\W*(done|success(ful)?|succeeded|ok(ay)?|passed|completed?)\W*$/iu;
-
 /** How an outcome is shown. One that is missing or not known never looks like a success. */
 export function outcomeStyle(kind: string | null, { marks, words, paint, decor }: Look): OutcomeStyle {
   const style = (key: keyof typeof words.report, mark: string, tint: Paint): OutcomeStyle => {
     const word = BASE_WORDS.report[key];
     const phrase = words.report[key];
-    const misleads = key !== "success" && (phrase === words.report.success || CLAIMS_SUCCESS.test(phrase));
-    return { mark, word, headline: misleads || phrase === word ? "" : phrase, paint: tint };
+    const hidden = phrase === word || (key !== "success" && misleads(phrase, words.report.success));
+    return { mark, word, headline: hidden ? "" : phrase, paint: tint };
   };
   switch (kind) {
     case "success":

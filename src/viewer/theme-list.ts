@@ -18,7 +18,7 @@ export function themeList(choice: ThemeChoice, context: PaneContext): string[] {
   const chosen = look.decor && findTheme(choice.theme.value, choice.project.folder, choice.env);
   const isChosen = (entry: CatalogueEntry): boolean =>
     chosen !== null && "found" in entry &&
-    (chosen.path === null ? entry.name === choice.theme.value : entry.found.path === chosen.path);
+    entry.found.path === chosen.path && entry.found.theme.name === chosen.theme.name;
   const { theme, loudness } = choice;
   const obstacle = whyNoThemes(context.look.capabilities, choice.env);
   const say = (text: string, paint: Paint = unpainted): string[] => paragraph(text, 0, paint, context);
