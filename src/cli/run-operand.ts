@@ -1,8 +1,20 @@
+import type { Board } from "../machines/board.ts";
 import { LocalMachine } from "../machines/local-machine.ts";
 import { OneRun } from "../machines/one-run.ts";
 import { locateRun } from "../record/locate.ts";
+import { splitMachine } from "./machine-operand.ts";
 
-/** The run that a user means by a RUN argument. */
-export function openRun(wanted: string): Promise<OneRun> {
-  return Promise.resolve(new OneRun(new LocalMachine([locateRun(wanted)], { keepsJson: true })));
+let board: Board | undefined;
+
+/** The board of this command. There is one, so that its runs share their connections. */
+export async function boardFor(file: string | undefined): Promise<Board> {
+  const { Board } = await import("../machines/board.ts");
+  return board ??= new Board(file);
+}
+
+/** The run that a user means by a RUN or MACHINE:RUN argument. */
+export async function openRun(wanted: string, boardFile?: string): Promise<OneRun> {
+  const parts = splitMachine(wanted);
+  if (!parts) return new OneRun(new LocalMachine([locateRun(wanted)], { keepsJson: true }));
+  return await (await boardFor(boardFile)).openRun(parts.machine, parts.run);
 }

@@ -1,5 +1,6 @@
 import { inertJson } from "../activity/clean.ts";
 import { type Command, defineCommand } from "../cli/command.ts";
+import { BOARD_OPTION } from "../cli/machine-operand.ts";
 import { openRun } from "../cli/run-operand.ts";
 import { explain } from "../machines/explain.ts";
 import { explanationRows } from "../pane/explanation.ts";
@@ -10,10 +11,10 @@ export const command: Command = defineCommand({
   summary: "Say how a run is doing, on what evidence, and what to do next",
   usage: "RUN",
   operands: [1, 1],
-  options: { json: { help: "Print {health, reason, evidence, ...} as JSON" } },
+  options: { ...BOARD_OPTION, json: { help: "Print {health, reason, evidence, ...} as JSON" } },
   examples: ["agent-stream explain last", "agent-stream explain last --json | jq -r .health"],
   async run({ flags, operands: [wanted] }) {
-    await using run = await openRun(wanted!);
+    await using run = await openRun(wanted!, flags.board);
     const explanation = await explain(await run.look(), Date.now());
     await print(`${flags.json ? inertJson(explanation) : explanationRows(explanation, stdoutContext()).join("\n")}\n`);
     return 0;

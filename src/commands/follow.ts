@@ -1,4 +1,5 @@
 import { type Command, defineCommand } from "../cli/command.ts";
+import { BOARD_OPTION } from "../cli/machine-operand.ts";
 import { openRun } from "../cli/run-operand.ts";
 import { followRun } from "../viewer/follow.ts";
 
@@ -6,11 +7,11 @@ export const command: Command = defineCommand({
   summary: "Show a run from its start, and keep up until it ends",
   usage: "RUN",
   operands: [1, 1],
-  options: {},
+  options: BOARD_OPTION,
   details: "Ctrl-C stops the following, never the run. Exits with 1 if the run has crashed.",
-  examples: ["agent-stream follow last"],
-  async run({ operands: [wanted] }) {
-    await using run = await openRun(wanted!);
+  examples: ["agent-stream follow last", "agent-stream follow build:review"],
+  async run({ flags, operands: [wanted] }) {
+    await using run = await openRun(wanted!, flags.board);
     return await followRun(run);
   },
 });

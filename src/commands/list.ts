@@ -1,4 +1,5 @@
 import { type Command, defineCommand } from "../cli/command.ts";
+import { boardFor } from "../cli/run-operand.ts";
 import { choiceFlag, durationFlag } from "../cli/values.ts";
 import { HEALTHS } from "../health/health.ts";
 import type { RunEntry } from "../machines/entry.ts";
@@ -6,7 +7,8 @@ import { entryJson, type Filter, matches } from "../machines/listing.ts";
 import { LocalMachine } from "../machines/local-machine.ts";
 import { Survey } from "../machines/survey.ts";
 import { runsFolder } from "../record/layout.ts";
-import { print, terminalSize } from "../system/stdio.ts";
+import { quoted, UserError } from "../system/errors.ts";
+import { complain, print, terminalSize } from "../system/stdio.ts";
 import { plural } from "../terminal/units.ts";
 import { stdoutContext } from "../viewer/pane-context.ts";
 
@@ -15,10 +17,11 @@ const ENTRIES_PER_WRITE = 200;
 
 export const command: Command = defineCommand({
   summary: "List runs and their health, the most urgent first",
-  usage: "",
-  operands: [0, 0],
+  usage: "[--board [FILE]]",
+  operands: [0, 1],
   options: {
     json: { help: "Print an array of {id, name, machine, health, reason, needs_person, state}" },
+    board: { help: "List every machine of the board file: FILE, or the default one" },
     health: { value: "HEALTH", help: "Only these healths, separated by commas", choices: HEALTHS, repeats: true },
     "needs-person": { help: "Only runs that need a person now" },
     project: { value: "NAME", help: "Only this project" },
@@ -29,7 +32,10 @@ export const command: Command = defineCommand({
   },
   details: `The healths are ${HEALTHS.join(", ")}.`,
   examples: ["agent-stream list --needs-person", "agent-stream list --health failed,crashed --since 12h --json"],
-  async run({ flags }) {
+  async run({ flags, operands: [file] }) {
+    if (file !== undefined && !flags.board) {
+      throw new UserError(`list takes a file only after --board, so not ${quoted(file)}.`);
+    }
     const filter: Filter = {
       healths: flags.health?.join().split(",").map((health) => choiceFlag("health", health.trim(), HEALTHS)!),
       needsPerson: flags["needs-person"],
@@ -38,7 +44,11 @@ export const command: Command = defineCommand({
       newerThanMs: durationFlag("since", flags.since),
       olderThanMs: durationFlag("older-than", flags["older-than"]),
     };
-    const survey = new Survey([new LocalMachine([runsFolder()], { keepsJson: flags.json })]);
+    const board = flags.board ? await boardFor(file) : null;
+    if (board && !board.exists) await complain(board.howToWrite);
+    const survey = new Survey(
+      board?.machines(flags.json) ?? [new LocalMachine([runsFolder()], { keepsJson: flags.json })],
+    );
     const overview = await survey.once().finally(() => survey.close());
     const now = Date.now();
     const current = overview.current.filter((entry) => matches(entry, filter, now));

@@ -1,9 +1,11 @@
 import { inertJson } from "../activity/clean.ts";
 import { type Command, defineCommand } from "../cli/command.ts";
+import { BOARD_OPTION, splitMachine } from "../cli/machine-operand.ts";
 import { isObject, tryParse } from "../json/narrow.ts";
 import { MAX_FILE_BYTES, pathOf } from "../record/layout.ts";
 import { locateRun } from "../record/locate.ts";
 import { rebuildState } from "../record/rebuild.ts";
+import { UserError } from "../system/errors.ts";
 import { readRegularFile } from "../system/files.ts";
 import { complain, print } from "../system/stdio.ts";
 
@@ -11,9 +13,13 @@ export const command: Command = defineCommand({
   summary: "Print a run's state as JSON",
   usage: "RUN",
   operands: [1, 1],
-  options: { rebuild: { help: "Derive the state from the rest of the record, which is left untouched" } },
+  options: {
+    ...BOARD_OPTION,
+    rebuild: { help: "Derive the state from the rest of the record, which is left untouched" },
+  },
   examples: ["agent-stream state last | jq .outcome"],
   async run({ flags, operands: [run] }) {
+    if (splitMachine(run!)) return await printRemote(run!, flags.board, flags.rebuild === true);
     const dir = locateRun(run!);
     const text = flags.rebuild ? null : readRegularFile(pathOf(dir, "state"), MAX_FILE_BYTES).text;
     const saved = tryParse(text ?? "");
@@ -24,3 +30,19 @@ export const command: Command = defineCommand({
     return 0;
   },
 });
+
+async function printRemote(wanted: string, boardFile: string | undefined, rebuild: boolean): Promise<number> {
+  const { openRun } = await import("../cli/run-operand.ts");
+  await using run = await openRun(wanted, boardFile);
+  let state = rebuild ? undefined : tryParse(await run.text("state") ?? "");
+  if (!isObject(state)) {
+    // Rebuilding reads the whole record, so it is done where the record is.
+    const result = await run.machine.remote?.run(["state", "--rebuild", run.dir]);
+    state = result ? tryParse(result.stdout) : rebuildState(run.dir);
+    if (!isObject(state)) {
+      throw new UserError(`${run.machine.name}: ${result?.stderr || "the state could not be rebuilt."}`, 1);
+    }
+  }
+  await print(`${inertJson(state)}\n`);
+  return 0;
+}

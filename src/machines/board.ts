@@ -1,13 +1,17 @@
 import { BOARD_EXAMPLE, defaultBoardPath, type MachineConfig, readBoardFile } from "../config/board-file.ts";
 import { expandHome } from "../config/places.ts";
 import { FileProblem } from "../config/user-file.ts";
+import { timeOf } from "../health/judge.ts";
+import { chooseRun } from "../record/choose-run.ts";
 import { runsFolder } from "../record/layout.ts";
 import { didYouMean, quoted, UserError } from "../system/errors.ts";
-import { resolve } from "../system/paths.ts";
+import { basename, resolve } from "../system/paths.ts";
 import { LocalMachine } from "./local-machine.ts";
 import type { Machine } from "./machine.ts";
+import { OneRun } from "./one-run.ts";
 import { SshConnection } from "./ssh/connection.ts";
 import { SshMachine } from "./ssh/ssh-machine.ts";
+import { allEntries, Survey } from "./survey.ts";
 
 export const USUAL_ROOT = "~/.agent-stream/runs";
 
@@ -55,7 +59,25 @@ export class Board {
   machine(config: MachineConfig, keepsJson: boolean, root: string | null = config.root): Machine {
     const { name, local } = config;
     if (local) return new LocalMachine([root === null ? runsFolder() : resolve(expandHome(root))], { name, keepsJson });
-    return new SshMachine(name, root ?? USUAL_ROOT, this.connection(config), keepsJson);
+    return new SshMachine({ name, root: root ?? USUAL_ROOT, bin: config.bin, keepsJson }, this.connection(config));
+  }
+
+  /** The run that `wanted` means on one machine: an id, a name, a prefix, `last`, or a record's path there. */
+  async openRun(name: string, wanted: string): Promise<OneRun> {
+    const config = this.config(name);
+    const isPath = wanted.includes("/");
+    const whole = this.machine(config, false, isPath ? wanted : config.root);
+    const entries = allEntries(await new Survey([whole]).once());
+    const silence = entries.find(({ kind }) => kind === "no signal");
+    if (silence) throw new UserError(`${name}: ${silence.reason}`, 1);
+    const runs = entries.flatMap(({ sighting, name, state, changed }) => {
+      // Start times are whole seconds, so the last change breaks a tie.
+      const started = (timeOf(state?.started_at ?? null) ?? 0) + (changed ?? 0) / 1e10;
+      return sighting ? { id: basename(sighting.dir), dir: sighting.dir, name, started } : [];
+    });
+    const where = { place: `${whole.roots[0]} on ${name}`, lister: "agent-stream list --board" };
+    const { dir } = chooseRun(isPath ? basename(wanted.replace(/\/+$/, "")) : wanted, runs, where);
+    return new OneRun(this.machine(config, true, dir));
   }
 
   /** Machines with one destination share a connection. */

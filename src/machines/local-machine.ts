@@ -33,6 +33,7 @@ export class LocalMachine implements Machine {
   readonly name: string | null;
   readonly roots: readonly string[];
   readonly pollMs = 1000;
+  readonly remote = null;
   readonly #keepsJson: boolean;
   readonly #known = new Map<string, Known>();
   /** The folders that are looked at on every poll. */

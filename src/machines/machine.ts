@@ -1,4 +1,5 @@
 import type { Evidence } from "../health/judge.ts";
+import type { RemoteProgram } from "./ssh/remote-program.ts";
 
 /** One record as a machine last saw it. */
 export interface Sighting extends Evidence {
@@ -25,10 +26,12 @@ export interface FilePart {
 
 export type ReadableFile = "display" | "state" | "header" | "stderr" | "log" | "answer" | "requests";
 
-/** A place that holds records: this computer, or one reached over ssh. It only ever reads. */
+/** A place that holds records: this computer, or one reached over ssh. Watching only ever reads. */
 export interface Machine {
   /** Null outside a board. */
   readonly name: string | null;
+  /** How to run agent-stream there. Null for this computer. */
+  readonly remote: RemoteProgram | null;
   /** The folders it looks in, for titles and messages. */
   readonly roots: readonly string[];
   /** The pause between one poll's end and the next one's start. */

@@ -6,6 +6,7 @@ import { type FilePart, isSettled, type Machine, type ReadableFile, type Report,
 import { sight } from "../sighting.ts";
 import type { SshConnection } from "./connection.ts";
 import { GarbledReply } from "./frame.ts";
+import { RemoteProgram } from "./remote-program.ts";
 import { type FileStat, type Half, parseFetch, parseRead, parseScan, type Scan } from "./reply.ts";
 import { fetchScript, readScript, scanScript } from "./scripts.ts";
 
@@ -26,11 +27,19 @@ interface Known {
   pid?: number | null;
 }
 
+export interface SshMachineOptions {
+  name: string;
+  root: string;
+  bin?: string | null;
+  keepsJson?: boolean;
+}
+
 /** The records on another machine, read with nothing but its `sh` and stock tools. */
 export class SshMachine implements Machine {
   readonly name: string;
   readonly roots: readonly [string];
   readonly pollMs = 2000;
+  readonly remote: RemoteProgram;
   readonly #connection: SshConnection;
   readonly #keepsJson: boolean;
   /** By the path of the state file, relative to the root. */
@@ -42,7 +51,8 @@ export class SshMachine implements Machine {
   #upToDate = false;
   #settled: Sighting[] | null = null;
 
-  constructor(name: string, root: string, connection: SshConnection, keepsJson = false) {
+  constructor({ name, root, bin = null, keepsJson = false }: SshMachineOptions, connection: SshConnection) {
+    this.remote = new RemoteProgram(name, bin, connection);
     this.name = name;
     this.roots = [root];
     this.#connection = connection;
