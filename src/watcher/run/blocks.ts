@@ -51,10 +51,14 @@ export function blocksOf(source: readonly SourceLine[], context: PaneContext, pr
   let reasoning = false;
   let afterText = false;
   let lastShown = source[0]?.offset ?? 0;
+  let planRows: string[] = [];
+  // The gauge joins the plan's last item, since no two blocks may share an offset.
+  const closePlan = (): number => planRows.push(...styler.closePlan());
   for (const line of source) {
     const { offset } = line;
     const activity = activityOf(line);
     if (activity.kind === "text") {
+      closePlan();
       styler.interrupt();
       stretch.push({ offset, text: activity.text });
       afterText = activity.text !== "";
@@ -69,9 +73,11 @@ export function blocksOf(source: readonly SourceLine[], context: PaneContext, pr
     if (rows.length === 0 && offset - lastShown > PIECE) rows.push(styler.aside(look.marks.ellipsis));
     if (rows.length === 0) continue;
     groups.push([{ offset, lines: () => rows.map((row) => withGutter(row, look)) }]);
+    planRows = rows;
     afterText = true;
     lastShown = offset;
   }
+  closePlan();
   if (stretch.length > 0) groups.push(proseStyle(stretch, reasoning, context));
   return groups.flat();
 }

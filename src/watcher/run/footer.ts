@@ -5,9 +5,9 @@ import { duration, tildePath } from "../../terminal/units.ts";
 import { displayWidth, ellipsize, shorten, shortenStart } from "../../terminal/width.ts";
 import { endingEgg } from "../../theme/eggs.ts";
 import { nowText } from "../now-text.ts";
-import type { Subject } from "./header.ts";
 import type { Search } from "./search.ts";
 import { fitting, separatorOf, sides } from "./sides.ts";
+import type { Subject } from "./subject.ts";
 
 /** Less of a path than this says nothing. */
 const MIN_PATH_WIDTH = 24;

@@ -1,25 +1,19 @@
-import type { RunEntry } from "../../machines/entry.ts";
 import type { PaneContext } from "../../pane/context.ts";
 import { healthStyle } from "../../pane/health-style.ts";
 import { safe, separated, spaced } from "../../pane/layout.ts";
 import { planPhrase } from "../../pane/run-phrases.ts";
-import { liveElapsed, type RunState } from "../../state/run-state.ts";
+import type { RunState } from "../../state/run-state.ts";
 import { cost, duration, plural, tokenCount } from "../../terminal/units.ts";
 import { displayWidth, ellipsize, shorten, wrap } from "../../terminal/width.ts";
 import { callsignOf } from "../../theme/callsign.ts";
 import { gauge } from "../../theme/gauge.ts";
 import { fitting, separatorOf, sides } from "./sides.ts";
+import { elapsedOf, type Subject } from "./subject.ts";
 
 const GONE = "The record is gone. This is what had been read of it.";
 const GAUGE_WIDTH = 24;
 /** From this height on, the task and the reason may take more than a row each. */
 const ROOMY_HEIGHT = 20;
-
-/** The run as the latest poll saw it. When `gone`, that was the last poll to see it at all. */
-export interface Subject {
-  entry: RunEntry;
-  gone: boolean;
-}
 
 /** Who the run is and how it is doing. The rows that matter most come first. */
 export function headerRows(subject: Subject, height: number, now: number, context: PaneContext): string[] {
@@ -44,8 +38,7 @@ function titleRow({ entry, gone }: Subject, now: number, context: PaneContext): 
   // A run with no name is known by its project sooner than by its id.
   const names = entry.name || place === "" ? [title(handle), place] : [title(place), dim(handle)];
   const lead = health.paint(`${health.mark} ${health.word}`);
-  const ticking = entry.open && !gone;
-  const elapsed = state ? duration(ticking ? liveElapsed(state, now - entry.clockOffset) : state.elapsed_s) : "";
+  const elapsed = state ? duration(elapsedOf({ entry, gone }, state, now)) : "";
   const agent = safe(state?.agent);
   const room = width - displayWidth(lead) - 2 - (width >= 36 ? elapsed.length + 2 : 0);
   const who = displayWidth(names[0]!) > room

@@ -1,3 +1,4 @@
+import { readProjectConfig } from "../../config/project-config.ts";
 import type { RunEntry } from "../../machines/entry.ts";
 import type { PaneContext } from "../../pane/context.ts";
 import { causeOf } from "../../system/errors.ts";
@@ -7,10 +8,12 @@ import { plainProse } from "./blocks.ts";
 import { DisplayWindow } from "./display-window.ts";
 import { controlsRow, nowRow } from "./footer.ts";
 import { frame } from "./frame.ts";
-import { headerRows, type Subject } from "./header.ts";
+import { headerRows } from "./header.ts";
 import { type Panel, planPanel } from "./plan-panel.ts";
 import { RecordReader } from "./record-reader.ts";
 import { Search } from "./search.ts";
+import type { Subject } from "./subject.ts";
+import { telemetryPanel } from "./telemetry-panel.ts";
 import { Transcript } from "./transcript.ts";
 import { WholeState } from "./whole-state.ts";
 
@@ -29,6 +32,7 @@ export class RunView {
   readonly #transcript: Transcript;
   readonly #search: Search;
   #subject: Subject;
+  #preferredMetrics: readonly string[] | undefined;
   #showsPlan = true;
   #markdown = false;
   #markdownProblem: string | null = null;
@@ -94,7 +98,7 @@ export class RunView {
     return frame(
       {
         header: headerRows(subject, height, now, context),
-        panels: this.#panels(height, context),
+        panels: this.#panels(height, now, context),
         body,
         footer: [
           nowRow(subject, trouble, now, context),
@@ -114,10 +118,15 @@ export class RunView {
   }
 
   /** What stands between the header and the transcript, from the top. */
-  #panels(height: number, context: PaneContext): Panel[] {
+  #panels(height: number, now: number, context: PaneContext): Panel[] {
     const { state } = this.#whole;
     if (!state) return [];
-    return [this.#showsPlan ? planPanel(state.todos, height, context) : null].filter((panel) => panel !== null);
+    const subject = this.#subject;
+    const preferred = this.#preferredMetrics ??= preferredMetrics(subject.entry, state.project.dir);
+    return [
+      telemetryPanel({ subject, state, preferred }, height, now, context),
+      this.#showsPlan ? planPanel(state.todos, height, context) : null,
+    ].filter((panel) => panel !== null);
   }
 
   #body({ look, width }: PaneContext, height: number): string[] {
@@ -170,6 +179,11 @@ export class RunView {
     }
     this.#redraw();
   }
+}
+
+/** The same path on this computer would be another project, so a remote run's config is not looked for. */
+function preferredMetrics({ machine }: RunEntry, dir: string | null): readonly string[] {
+  return machine.remote === null && dir?.startsWith("/") ? readProjectConfig(dir).metrics ?? [] : [];
 }
 
 function rowsFor(key: Key, page: number): number {

@@ -1,0 +1,13 @@
+import type { RunEntry } from "../../machines/entry.ts";
+import { liveElapsed, type RunState } from "../../state/run-state.ts";
+
+/** The run as the latest poll saw it. When `gone`, that was the last poll to see it at all. */
+export interface Subject {
+  entry: RunEntry;
+  gone: boolean;
+}
+
+/** Seconds so far, by the clock of the run's own machine. The count stops when the run does. */
+export function elapsedOf({ entry, gone }: Subject, state: RunState, now: number): number {
+  return entry.open && !gone ? liveElapsed(state, now - entry.clockOffset) : state.elapsed_s;
+}
