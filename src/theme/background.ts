@@ -78,7 +78,7 @@ function grid(column: number, { row }: Scene, { background: { density }, glyphs:
 
 function meters(column: number, { row, seed, frame, level }: Scene, { glyphs: { field } }: Decor): string {
   if (column % 2 === 1) return " ";
-  const height = 0.65 * level + 0.35 * (noise(seed, row, column, frame) / 2 ** 32);
+  const height = 0.55 * level + 0.45 * (noise(seed, row, column, frame) / 2 ** 32);
   return field[Math.floor(height * field.length)]!;
 }
 

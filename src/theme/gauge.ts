@@ -55,13 +55,21 @@ function exposure(plan: Plan, cells: number, { paint }: Look, { glyphs: { field 
     paint.dim(field[0]!.repeat(cells - exposed - (edge ? 1 : 0)));
 }
 
-function dimension({ finished, total }: Plan, columns: number, { paint }: Look, { glyphs }: Decor): string | null {
+function dimension(plan: Plan, columns: number, { paint }: Look, { glyphs }: Decor): string | null {
+  const { finished, total } = plan;
   const label = [` ${finished} of ${total} `, `${finished} of ${total}`].find(({ length }) => length + 4 <= columns);
   if (label === undefined) return null;
   const line = columns - 4 - label.length;
   const left = Math.floor(line / 2);
-  return paint.accent(`|<${glyphs.trail.repeat(left)}`) + (finished === total ? paint.ok : paint.title)(label) +
-    paint.accent(`${glyphs.trail.repeat(line - left)}>|`);
+  // The finished share is inked in and the rest left in pencil, so that progress shows without reading the figures.
+  const inked = share(plan, line);
+  const stretch = (from: number, to: number): string => {
+    const edge = Math.min(to, Math.max(from, inked));
+    return paint.accent(glyphs.trail.repeat(edge - from)) + paint.dim(glyphs.trail.repeat(to - edge));
+  };
+  const complete = finished === total;
+  return paint.accent("|<") + stretch(0, left) + (complete ? paint.ok : paint.title)(label) + stretch(left, line) +
+    (complete ? paint.accent : paint.dim)(">|");
 }
 
 function fill(plan: Plan, columns: number, { marks, paint }: Look, { glyphs }: Decor): string {
