@@ -19,14 +19,16 @@ except Exception as error:
     sys.exit(f"FAIL mean([]): {error}")
 `;
 
-/** Bookkeeping that nothing reads. The recording is embedded in the executable, so it is left out. */
-const UNREAD = new Set([
+/** Left out, because the recording is embedded in the executable and the replay does not need them. */
+const LEFT_OUT = new Set([
   ...["uuid", "timestamp", "request_id", "context_management", "stop_sequence", "ttft_ms", "caller", "signature"],
-  ...["structuredPatch", "originalFile", "parent_tool_use_id"],
+  ...["structuredPatch", "originalFile", "parent_tool_use_id", "oldTodos", "newTodos"],
+  // The mock model is free, and a price would make a new user think that the demo was not.
+  ...["total_cost_usd", "costUSD"],
 ]);
 
 function trimmed(line: string) {
-  const event = JSON.parse(line, (key, value) => UNREAD.has(key) ? undefined : value);
+  const event = JSON.parse(line, (key, value) => LEFT_OUT.has(key) ? undefined : value);
   const { type, subtype, cwd, session_id, model } = event;
   if (subtype === "init") return [{ type, subtype, cwd, session_id, model }];
   // Of the partial messages only prose is kept; the rest comes again in the whole message.
@@ -40,6 +42,8 @@ function trimmed(line: string) {
 Deno.test("the demo is recorded from a real run", async () => {
   await using box = await agentSandbox("claude", "claude/demo");
   box.write("calc/check.py", CHECKS);
+  // TodoWrite gives the whole plan at once, which reads better than tasks created one by one.
+  box.env.CLAUDE_CODE_ENABLE_TASKS = "0";
   const task = "Add mean() to calc.py and get the checks passing.";
   const run = await box.run(["run", "--agent", "claude", "--id", "r", task, "--agent-arg=--include-partial-messages"]);
   assert.equal(run.code, 0, run.stdout + run.stderr);
