@@ -5,16 +5,13 @@ import { isRecord, runsFolder } from "../record/layout.ts";
 import { locateRun } from "../record/locate.ts";
 import { isFolder } from "../system/files.ts";
 import { resolve } from "../system/paths.ts";
-import { showFleet } from "../watcher/show.ts";
+import { SHOW_OPTIONS, showFleet } from "../watcher/show.ts";
 
 export const command: Command = defineCommand({
   summary: "Show every run on one live screen",
   usage: "[FOLDER|RUN...]",
   operands: [0, Infinity],
-  options: {
-    once: { help: "Print the table and exit, as happens when the output is not a terminal" },
-    ascii: { help: "Draw with ASCII marks only" },
-  },
+  options: SHOW_OPTIONS,
   details: "A FOLDER holds records; the default is $AGENT_STREAM_HOME/runs. A lone RUN opens at once. " +
     "Watching only reads. Press ? for the keys.",
   examples: ["agent-stream watch", "agent-stream watch last", "agent-stream watch --once"],

@@ -1,5 +1,6 @@
-import type { Health } from "../health/health.ts";
+import { type Health, HEALTHS, isAlarm } from "../health/health.ts";
 import type { Look, Marks, Paint, Role } from "../theme/look.ts";
+import type { StateWord } from "../theme/theme.ts";
 
 const STYLES: Record<Health, [mark: keyof Marks, role: Role]> = {
   blocked: ["wait", "warn"],
@@ -15,8 +16,33 @@ const STYLES: Record<Health, [mark: keyof Marks, role: Role]> = {
   done: ["done", "ok"],
 };
 
+/** The keys that themes written before health use. */
+const OLDER_KEYS: { [Key in Health]?: StateWord } = {
+  working: "running",
+  blocked: "waiting",
+  done: "success",
+  unconfirmed: "exited",
+};
+
+export interface HealthStyle {
+  mark: string;
+  /** The theme's word. It is never empty, and never the name of another health. */
+  word: string;
+  plain: Health;
+  /** For where there is room for one word: an alarm goes by its plain name, whatever the theme says. */
+  brief: string;
+  /** The same, with the theme's word after an alarm's. */
+  full: string;
+  paint: Paint;
+}
+
 /** How a health is drawn, in every view. */
-export function healthStyle(health: Health, look: Look): { mark: string; word: string; paint: Paint } {
+export function healthStyle(health: Health, look: Look): HealthStyle {
   const [mark, role] = STYLES[health];
-  return { mark: look.marks[mark], word: look.words.states[health] ?? health, paint: look.paint[role] };
+  const { states } = look.words;
+  const themed = states[health] ?? states[OLDER_KEYS[health] ?? health];
+  const word = !themed || HEALTHS.some((name) => name === themed.toLowerCase() && name !== health) ? health : themed;
+  const brief = isAlarm(health) && word.toLowerCase() !== health ? health : word;
+  const full = brief === word ? word : `${brief} (${word})`;
+  return { mark: look.marks[mark], word, plain: health, brief, full, paint: look.paint[role] };
 }

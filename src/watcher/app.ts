@@ -1,3 +1,4 @@
+import type { Overview } from "../machines/entry.ts";
 import { explain } from "../machines/explain.ts";
 import type { Survey } from "../machines/survey.ts";
 import { Timer } from "../system/time.ts";
@@ -7,6 +8,7 @@ import { type Key, KeyDecoder } from "./keys.ts";
 import { entryFor, initialModel, type Model, type Settings } from "./model.ts";
 import { overlayView } from "./overlay-view.ts";
 import { RunView } from "./run/run-view.ts";
+import { FRAME_MS } from "./scenery.ts";
 import { Screen } from "./screen.ts";
 import { type Effect, type Message, update } from "./update.ts";
 
@@ -19,6 +21,8 @@ const EXIT_ON = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as cons
 export interface WatcherOptions extends Settings {
   /** The key of a run to open as soon as the first poll is in. */
   open?: string;
+  /** Called after each machine's every poll. */
+  onPoll?: (overview: Overview) => void;
 }
 
 /** Runs the full-screen app and closes the survey. However it ends, the terminal is restored first. */
@@ -36,15 +40,17 @@ class Watcher {
   readonly #screen = new Screen();
   readonly #ending = Promise.withResolvers<number>();
   readonly #timers = { frame: new Timer(), tick: new Timer(), escape: new Timer() };
+  readonly #onPoll: WatcherOptions["onPoll"];
   #model: Model;
   #toOpen: string | undefined;
   #run: { key: string; view: RunView } | null = null;
   #explaining = false;
   #ended = false;
 
-  constructor(survey: Survey, { open, ...settings }: WatcherOptions) {
+  constructor(survey: Survey, { open, onPoll, ...settings }: WatcherOptions) {
     this.#survey = survey;
     this.#toOpen = open;
+    this.#onPoll = onPoll;
     this.#model = initialModel(settings, Date.now());
   }
 
@@ -107,7 +113,9 @@ class Watcher {
   }
 
   #polled(): void {
-    this.#send({ kind: "polled", overview: this.#survey.overview });
+    const { overview } = this.#survey;
+    this.#send({ kind: "polled", overview });
+    this.#onPoll?.(overview);
     this.#run?.view.update(entryFor(this.#model, this.#run.key));
     if (this.#toOpen !== undefined) this.#send({ kind: "open", key: this.#toOpen });
     this.#toOpen = undefined;
@@ -124,10 +132,11 @@ class Watcher {
   }
 
   #switchRun(): void {
-    const { opened, look, home } = this.#model;
+    const { opened, look, lookOf, home } = this.#model;
     this.#run?.view.close();
     const entry = opened === null ? null : entryFor(this.#model, opened);
-    this.#run = entry && { key: entry.key, view: new RunView(entry, { look, home }, () => this.#redraw()) };
+    this.#run = entry &&
+      { key: entry.key, view: new RunView(entry, { look: lookOf?.(entry) ?? look, home }, () => this.#redraw()) };
     if (opened !== null && !entry) this.#send({ kind: "open", key: null });
   }
 
@@ -178,6 +187,7 @@ class Watcher {
       ? overlayView(model, model.overlay, width, height)
       : this.#run?.view.view(width, height, Date.now()) ?? fleetView(model, width, height);
     this.#screen.draw(rows, windowTitle(model.overview ?? { current: [], history: [] }, model.look));
-    this.#timers.tick.start(TICK_MS, () => this.#send({ kind: "tick" }));
+    const moves = model.look.decor?.motion && !model.overlay && !this.#run;
+    this.#timers.tick.start(moves ? FRAME_MS + 5 - Date.now() % FRAME_MS : TICK_MS, () => this.#send({ kind: "tick" }));
   }
 }

@@ -6,26 +6,38 @@ import { safe } from "../pane/layout.ts";
 import { liveElapsed } from "../state/run-state.ts";
 import { cost, tokenCount } from "../terminal/units.ts";
 import { displayWidth, ellipsize, shortenStart } from "../terminal/width.ts";
+import { CALLSIGN_WIDTH, callsignOf } from "../theme/callsign.ts";
+import { gauge } from "../theme/gauge.ts";
 import { type Look, type Paint, unpainted } from "../theme/look.ts";
 import { age, agentLabel, folderName, projectLabel, shortLabel, span } from "./labels.ts";
 import type { Row } from "./nesting.ts";
 import { nowText } from "./now-text.ts";
+import type { LookOf } from "./run-looks.ts";
+import { markOf, withEgg } from "./scenery.ts";
+
+const GAUGE_WIDTH = 13;
+/** From this width an alarm has room for the theme's word after its own. */
+const BOTH_WORDS_WIDTH = 170;
+const PLAIN_WORDS_WIDTH = 40;
 
 export interface TableContext {
   look: Look;
   width: number;
   now: number;
+  lookOf?: LookOf;
 }
 
 interface Column {
   heading(look: Look): string;
-  /** Plain and clean. A column that is empty in every row is left out. */
+  /** Clean. A column that is empty in every row is left out. */
   text(row: Row, context: TableContext): string;
   paint(entry: RunEntry, look: Look): Paint;
   /** The most it may take of a table this wide. */
   most?(width: number): number;
   /** Keeps a column of changing numbers from making its neighbours jump. */
   least?: number;
+  /** The column whose place it takes. */
+  replaces?: "plan";
   right?: true;
   keepsEnd?: true;
 }
@@ -52,13 +64,24 @@ const COLUMNS = {
     paint: (_, look) => look.paint.accent,
     most: (width) => Math.max(7, Math.floor(width / 6)),
   },
+  ship: {
+    heading: ({ words }) => words.columns.ship,
+    text({ entry }, { look, lookOf }): string {
+      const callsign = entry.id === null ? null : callsignOf(entry.id, lookOf?.(entry) ?? look);
+      return callsign?.paint(callsign.text) ?? "";
+    },
+    paint: () => unpainted,
+    most: () => CALLSIGN_WIDTH,
+  },
   state: {
     heading: ({ words }) => `  ${words.columns.state}`,
-    text({ entry }, { look }): string {
-      const { mark, word } = healthStyle(entry.health, look);
-      return `${mark} ${entry.kind === "run" ? word : entry.kind}`;
+    text({ entry }, { look, now, width }): string {
+      const { plain, brief, full } = healthStyle(entry.health, look);
+      const word = width < PLAIN_WORDS_WIDTH ? plain : width < BOTH_WORDS_WIDTH ? brief : full;
+      return `${markOf(entry, now, look)} ${entry.kind === "run" ? word : entry.kind}`;
     },
     paint: healthPaint,
+    most: (width) => width < PLAIN_WORDS_WIDTH ? 13 : width < BOTH_WORDS_WIDTH ? 16 : 28,
   },
   since: {
     heading: () => "FOR",
@@ -111,6 +134,18 @@ const COLUMNS = {
     most: () => 7,
     right: true,
   },
+  gauge: {
+    heading: ({ words }) => words.columns.plan,
+    text: ({ entry: { state } }, { look }) =>
+      look.decor?.gauge && state?.todos.length
+        ? gauge(state.todos.map(({ status }) => status), GAUGE_WIDTH, look, 1) ??
+          `${state.todo_counts.done}/${state.todo_counts.total}`
+        : "",
+    paint: () => unpainted,
+    least: GAUGE_WIDTH,
+    most: () => GAUGE_WIDTH,
+    replaces: "plan",
+  },
   elapsed: {
     heading: ({ words }) => words.columns.elapsed,
     text({ entry }, { now }): string {
@@ -120,6 +155,7 @@ const COLUMNS = {
     },
     paint: plain,
     least: 6,
+    most: () => 9,
     right: true,
   },
   tokens: {
@@ -172,19 +208,23 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
     const content = sample.reduce((most, row) => Math.max(most, widthOf(column.text(row, context))), 0);
     const natural = Math.max(content, displayWidth(column.heading(look)), column.least ?? 0);
     const needed = Math.min(natural, column.most?.(width) ?? Infinity);
-    if (content === 0 || (!plan.always.includes(name) && room - needed - gap.length < plan.fillLeast)) continue;
+    const replaced = column.replaces && widths.get(column.replaces);
+    const left = room - needed + (replaced ?? -gap.length);
+    if (content === 0 || (!plan.always.includes(name) && left < plan.fillLeast)) continue;
+    if (column.replaces) widths.delete(column.replaces);
     widths.set(name, needed);
-    room -= needed + gap.length;
+    room = left;
   }
   if (room >= 3) widths.set(plan.fill, room);
   const shown = (Object.keys(COLUMNS) as ColumnName[]).filter((name) => widths.has(name));
-  const cells = (content: (column: Column, name: ColumnName) => [string, Paint]): string =>
+  const cells = (content: (column: Column, name: ColumnName) => [string, Paint], entry?: RunEntry): string =>
     shown.map((name) => {
       const column: Column = COLUMNS[name];
       const [text, paint] = content(column, name);
       const room = widths.get(name)!;
       const shorten = column.keepsEnd ? shortenStart : ellipsize;
       const fitted = widthOf(text) <= room ? text : shorten(text, room, look.marks.ellipsis);
+      if (name === "now" && entry) return withEgg(paint(fitted), room, entry, context.now, look);
       const padding = " ".repeat(Math.max(0, room - widthOf(fitted)));
       return column.right ? padding + paint(fitted) : paint(fitted) + padding;
     }).join(gap).trimEnd();
@@ -194,7 +234,7 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
       cells((column, name) => [
         column.text(row, context),
         emphasis && ["label", "name", "project"].includes(name) ? emphasis : column.paint(row.entry, look),
-      ]),
+      ], row.entry),
   };
 }
 

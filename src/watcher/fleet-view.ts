@@ -8,11 +8,13 @@ import { heading } from "./heading.ts";
 import { age, folderName, shortLabel } from "./labels.ts";
 import { type Model, selected } from "./model.ts";
 import { nowText } from "./now-text.ts";
+import { skyRows, withEgg } from "./scenery.ts";
 
 /** Below this width a run's NOW text goes on a second line. */
 const TABLE_WIDTH = 60;
 /** Columns are fitted to this many rows from the top as well as those on screen, so scrolling seldom moves them. */
 const SAMPLE_ROWS = 60;
+const CALLSIGNS_WIDTH = 70;
 const LEAST_FEED = 2;
 const MOST_FEED = 8;
 
@@ -27,9 +29,15 @@ interface Regions {
 }
 
 function regionsOf(model: Model, width: number, height: number): Regions {
-  const { look, home, overview, places, rows } = model;
-  const title = heading(overview ?? { current: [], history: [] }, places, { look, home, width });
-  const top = height < 6 ? [] : [...height < 12 ? title.slice(0, 2).slice(-1) : title, rule(look, width)];
+  const { look, home, overview, places, rows, now } = model;
+  const title = heading(overview ?? { current: [], history: [] }, places, { look, home, width, now });
+  const notices = (model.notices ?? []).flatMap((notice) => wrap(safe(notice), width)).map(look.paint.warn);
+  const above = height < 12 ? title.slice(0, 2).slice(-1) : [
+    ...title.slice(0, Math.floor(height / 3)),
+    ...notices.slice(0, Math.floor(height / 4)),
+    ...height < 16 ? [] : skyRows(model, width),
+  ];
+  const top = height < 6 ? [] : [...above, rule(look, width)];
   const hasHeadings = width >= TABLE_WIDTH && height >= 10 && rows.length > 0;
   const linesPerRun = width < TABLE_WIDTH && height >= 12 ? 2 : 1;
   const detail = height >= 18 && width >= TABLE_WIDTH && rows.length > 0 ? 2 : 0;
@@ -72,18 +80,22 @@ function planFor(width: number): TablePlan {
   }
   return {
     always: ["state"],
-    wanted: ["since", "machine", "project", "name", "elapsed", "plan", "cost", "tokens", "agent", "task", "id"],
+    wanted: [
+      ...["since", "machine", "project"] as const,
+      ...width < CALLSIGNS_WIDTH ? [] : ["ship"] as const,
+      ...["name", "elapsed", "plan", "gauge", "cost", "tokens", "agent", "task", "id"] as const,
+    ],
     fill: "now",
     fillLeast: Math.floor(width * 0.28),
   };
 }
 
 function tableRows(model: Model, regions: Regions, width: number): string[] {
-  const { look, now, rows, top, cursor } = model;
+  const { look, lookOf, now, rows, top, cursor } = model;
   const visible = rows.slice(top, top + capacityOf(regions));
   const margin = width < 30 ? 1 : 2;
   const sample = [...new Set([...rows.slice(0, SAMPLE_ROWS), ...visible])];
-  const table = layOut(sample, planFor(width), { look, now, width: width - margin });
+  const table = layOut(sample, planFor(width), { look, lookOf, now, width: width - margin });
   const lines = visible.flatMap((row, at) => {
     const isSelected = top + at === cursor;
     const gutter = padEnd(isSelected ? look.paint.accent(look.capabilities.unicode ? "▌" : "*") : "", margin);
@@ -91,7 +103,7 @@ function tableRows(model: Model, regions: Regions, width: number): string[] {
     if (regions.linesPerRun === 1) return [first];
     const paint = row.entry.needsPerson ? nowPaint(row.entry, look) : look.paint.dim;
     const doing = ellipsize(nowText(row.entry, now, look), width - margin - 2, look.marks.ellipsis);
-    return [first, `${gutter}  ${paint(doing)}`];
+    return [first, `${gutter}  ${withEgg(paint(doing), width - margin - 2, row.entry, now, look)}`];
   });
   return regions.hasHeadings ? [" ".repeat(margin) + table.headings, ...lines] : lines;
 }
@@ -122,12 +134,12 @@ function feedRows({ feed, look, now }: Model, count: number, width: number): str
     ...healthStyle(change.entry.health, look),
     label: ellipsize(shortLabel(change.entry), Math.max(22, Math.floor(width / 4)), look.marks.ellipsis),
   }));
-  const widest = (field: "word" | "label"): number => Math.max(...changes.map((each) => displayWidth(each[field])));
-  const lines = changes.map(({ at, entry, from, mark, word, paint, label }) => {
+  const widest = (field: "brief" | "label"): number => Math.max(...changes.map((each) => displayWidth(each[field])));
+  const lines = changes.map(({ at, entry, from, mark, brief, paint, label }) => {
     const when = width < TABLE_WIDTH ? padStart(age(at, now), 3) : padStart(`${age(at, now)} ago`, 9);
-    const was = from === null ? "new" : `was ${healthStyle(from, look).word}`;
+    const was = from === null ? "new" : `was ${healthStyle(from, look).brief}`;
     const why = separated(look, safe(entry.machine.name), was, entry.health === "working" ? "" : entry.reason);
-    const lead = `${dim(when)} ${paint(`${mark} ${padEnd(word, widest("word"))}`)} `;
+    const lead = `${dim(when)} ${paint(`${mark} ${padEnd(brief, widest("brief"))}`)} `;
     const rest = width < TABLE_WIDTH ? label : `${padEnd(label, widest("label"))}  ${dim(why)}`;
     return ellipsize(lead + rest, width, look.marks.ellipsis);
   });
@@ -143,6 +155,7 @@ function detailRows(model: Model, width: number): string[] {
   const facts = separated(
     look,
     safe(state?.agent),
+    look.decor?.gauge && state?.todo_counts.total ? `plan ${state.todo_counts.done}/${state.todo_counts.total}` : "",
     state?.counts.tokens ? `${tokenCount(state.counts.tokens)} tokens` : "",
     state?.usage?.cost_usd ? cost(state.usage.cost_usd) : "",
   );
@@ -151,7 +164,7 @@ function detailRows(model: Model, width: number): string[] {
   const room = width - displayWidth(shownFacts);
   return [
     padEnd(ellipsize(about, room - 2, look.marks.ellipsis), room) + look.paint.dim(shownFacts),
-    look.paint.dim(ellipsize(entry.reason, width, look.marks.ellipsis)),
+    withEgg(look.paint.dim(ellipsize(entry.reason, width, look.marks.ellipsis)), width, entry, model.now, look),
   ];
 }
 

@@ -7,9 +7,12 @@ import { healthStyle } from "../pane/health-style.ts";
 import { separated } from "../pane/layout.ts";
 import { cost, tildePath, tokenCount } from "../terminal/units.ts";
 import { clip, displayWidth, padEnd, shortenStart } from "../terminal/width.ts";
+import { titleEgg } from "../theme/eggs.ts";
 import type { Look, Paint } from "../theme/look.ts";
 
-const MAX_COUNT_ROWS = 3;
+export interface HeadingContext extends PaneContext {
+  now: number;
+}
 
 interface Tally {
   healths: Map<Health, number>;
@@ -38,44 +41,61 @@ function tally(entries: readonly RunEntry[]): Tally {
 }
 
 /** The most urgent first. Alarms that are history count as "older", so that last month's failure cries no wolf. */
-function counts({ current, history }: Overview, look: Look): { mark: string; text: string; paint: Paint }[] {
+function counts(
+  { current, history }: Overview,
+  look: Look,
+  wording: "plain" | "brief" | "full",
+): { mark: string; text: string; paint: Paint }[] {
   let older = history.length;
   const phrases = HEALTHS.flatMap((health) => {
     const past = health === "done" || health === "cancelled" ? tally(history).healths.get(health) ?? 0 : 0;
     const count = past + (tally(current).healths.get(health) ?? 0);
     older -= past;
-    const { mark, word, paint } = healthStyle(health, look);
+    const { mark, [wording]: word, paint } = healthStyle(health, look);
     return count === 0 ? [] : { mark, text: `${count} ${word}`, paint };
   });
   return older === 0 ? phrases : [...phrases, { mark: look.marks.idle, text: `${older} older`, paint: look.paint.dim }];
 }
 
 export function windowTitle(overview: Overview, look: Look): string {
-  return separated(look, counts(overview, look).map(({ text }) => text).join(", "), look.words.fleet_title);
+  return separated(look, counts(overview, look, "plain").map(({ text }) => text).join(", "), look.words.fleet_title);
 }
 
 /** The title row, then the count of each health. `places` are the folders or machines being watched. */
-export function heading(overview: Overview, places: readonly string[], context: PaneContext): string[] {
+export function heading(overview: Overview, places: readonly string[], context: HeadingContext): string[] {
+  const title = titleRow(overview, places, context);
+  for (const wording of ["full", "brief"] as const) {
+    const rows = countRows(counts(overview, context.look, wording), context);
+    if (rows.length <= (wording === "full" ? 1 : 2)) return [title, ...rows];
+  }
+  return [title, ...countRows(counts(overview, context.look, "plain"), context)];
+}
+
+function countRows(all: ReturnType<typeof counts>, context: PaneContext): string[] {
   const rows: string[] = [];
   const gap = context.width < 60 ? "  " : "   ";
-  for (const { mark, text, paint } of counts(overview, context.look)) {
+  for (const { mark, text, paint } of all) {
     const phrase = paint(`${mark} ${text}`);
     const joined = rows.at(-1) + gap + phrase;
     if (rows.length > 0 && displayWidth(joined) <= context.width) rows[rows.length - 1] = joined;
     else rows.push(clip(phrase, context.width));
   }
-  return [titleRow(overview, places, context), ...rows.slice(0, MAX_COUNT_ROWS)];
+  return rows;
 }
 
-function titleRow(overview: Overview, places: readonly string[], { look, width, home }: PaneContext): string {
+function titleRow(overview: Overview, places: readonly string[], { look, width, home, now }: HeadingContext): string {
   const { dim, title } = look.paint;
   const total = (field: Exclude<keyof Tally, "healths">): number =>
     tally(overview.current)[field] + tally(overview.history)[field];
   const dollars = total("dollars") > 0 ? cost(total("dollars")) : "";
   const tokens = total("tokens") > 0 ? `${tokenCount(total("tokens"))} tokens` : "";
-  const named = title(look.words.fleet_title);
-  const counted = `${named}  ${separated(look, `${total("open")} open`, `${total("runs") - total("open")} ended`)}`;
-  const left = displayWidth(counted) <= width ? counted : clip(named, width);
+  const named = (look.decor ? look.paint.accent : title)(look.words.fleet_title);
+  const counted = `${named}  ${separated(look, `${total("open")} open`, `${total("runs") - total("open")} ended`)}`
+    .trimStart();
+  const egg = look.decor && titleEgg(overview.current, overview.history, now, look);
+  const left =
+    [...egg ? [`${counted}  ${look.paint.egg(egg)}`] : [], counted].find((text) => displayWidth(text) <= width) ??
+      clip(named, width);
   const free = width - displayWidth(left) - 2;
   const spent = [separated(look, tokens, dollars), dollars || tokens].find((text) => displayWidth(text) <= free) ?? "";
   const room = free - displayWidth(spent) - 2;

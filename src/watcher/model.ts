@@ -3,11 +3,15 @@ import type { Explanation } from "../machines/explain.ts";
 import type { Look } from "../theme/look.ts";
 import type { Change } from "./feed.ts";
 import { nest, type Row } from "./nesting.ts";
+import type { LookOf } from "./run-looks.ts";
 
 const HISTORY_SHOWN = 10;
 
 export interface Settings {
   look: Look;
+  lookOf?: LookOf;
+  /** What the user should know about how the watcher was set up, such as a broken theme. */
+  notices?: readonly string[];
   home: string | null;
   /** The folders or machines being watched, for the title. */
   places: readonly string[];
@@ -38,11 +42,24 @@ export interface Model extends Settings {
   /** The key of the run whose view is open. */
   opened: string | null;
   overlay: Overlay | null;
+  /** The latest keys, as many as the hyperspace egg needs. */
+  lastKeys: readonly string[];
+  hyperspaceUntil: number;
 }
 
 export function initialModel(settings: Settings, now: number): Model {
   const fleet = { rows: [], hidden: 0, cursor: 0, top: 0, showsAll: false, filter: "", typing: false };
-  return { ...settings, ...fleet, now, overview: null, feed: [], opened: null, overlay: null };
+  return {
+    ...settings,
+    ...fleet,
+    now,
+    overview: null,
+    feed: [],
+    opened: null,
+    overlay: null,
+    lastKeys: [],
+    hyperspaceUntil: 0,
+  };
 }
 
 export function selected({ rows, cursor }: Model): RunEntry | null {

@@ -3,9 +3,11 @@ import type { PaneContext } from "../pane/context.ts";
 import { layOut, type TablePlan } from "./columns.ts";
 import { heading } from "./heading.ts";
 import { nest } from "./nesting.ts";
+import type { LookOf } from "./run-looks.ts";
 
 export interface PrintContext extends PaneContext {
   now: number;
+  lookOf?: LookOf;
 }
 
 /** Headings and a row for each entry. The RUN column is never cut, so that it can be given to other commands. */
@@ -13,7 +15,7 @@ export function printedTable(entries: readonly RunEntry[], context: PrintContext
   const rows = nest(entries);
   const plan: TablePlan = {
     always: ["state", "since", "handle"],
-    wanted: ["machine", "name", "project", "elapsed", "plan", "cost", "tokens", "agent", "task"],
+    wanted: ["machine", "name", "project", "elapsed", "plan", "ship", "gauge", "cost", "tokens", "agent", "task"],
     fill: "now",
     fillLeast: context.width < 80 ? 10 : Math.floor(context.width / 4),
   };

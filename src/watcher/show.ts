@@ -1,27 +1,54 @@
+import type { Flags, Options } from "../cli/command.ts";
+import { chooseTheme, lookFor } from "../config/choose-look.ts";
 import type { Survey } from "../machines/survey.ts";
-import { print, terminalSize } from "../system/stdio.ts";
+import { complain, print, terminalSize } from "../system/stdio.ts";
 import { detectCapabilities } from "../terminal/capabilities.ts";
-import { baseLook } from "../theme/look.ts";
+import { LOUDNESSES } from "../theme/theme.ts";
 import type { WatcherOptions } from "./app.ts";
 import { printedFleet } from "./printed-table.ts";
+import { runLooks } from "./run-looks.ts";
 
-export interface ShowOptions extends Pick<WatcherOptions, "places" | "open"> {
-  once?: boolean;
-  ascii?: boolean;
-}
+/** The flags that `watch` and `board` share. */
+export const SHOW_OPTIONS = {
+  once: { help: "Print the table and exit, as happens when the output is not a terminal" },
+  theme: { value: "NAME|FILE", help: "Draw in this theme" },
+  loudness: {
+    value: "LEVEL",
+    help: "loud, balanced (no motion, no eggs) or quiet (the base look)",
+    choices: LOUDNESSES,
+  },
+  "no-eggs": { help: "Leave out the theme's easter eggs" },
+  ascii: { help: "Draw with ASCII marks only, in the base look" },
+} as const satisfies Options;
+
+export type ShowOptions = Flags<typeof SHOW_OPTIONS> & Pick<WatcherOptions, "places" | "open" | "notices" | "onPoll">;
 
 /** The full-screen app where a terminal can hold one, and otherwise the printed table. */
-export async function showFleet(survey: Survey, { once, ascii, places, open }: ShowOptions): Promise<number> {
+export async function showFleet(survey: Survey, options: ShowOptions): Promise<number> {
+  const { once, ascii, theme, loudness, places, open, onPoll } = options;
   const env = Deno.env.toObject();
   const detected = detectCapabilities(env, Deno.stdout.isTerminal());
-  const look = baseLook({ ...detected, unicode: detected.unicode && !ascii });
-  const home = env.HOME ?? null;
+  const choice = chooseTheme(currentFolder(), env, { theme, loudness, noEggs: options["no-eggs"] });
+  const { look, warning } = lookFor(choice, { ...detected, unicode: detected.unicode && !ascii }, "watcher");
+  const notices = [...warning ? [warning] : [], ...options.notices ?? []];
+  // Said before the alternate screen, so that they are still there after it.
+  for (const notice of notices) await complain(notice);
+  const context = { look, lookOf: runLooks(look, env), home: env.HOME ?? null };
   if (!once && detected.isTerminal && env.TERM !== "dumb") {
     const { runWatcher } = await import("./app.ts");
-    return await runWatcher(survey, { look, home, places, open });
+    return await runWatcher(survey, { ...context, places, open, notices, onPoll });
   }
   const overview = await survey.once().finally(() => survey.close());
   const width = Math.min(200, Math.max(60, Math.floor(Number(env.COLUMNS)) || (terminalSize()?.columns ?? 120)));
-  await print(printedFleet(overview, places, { look, home, width, now: Date.now() }));
+  await print(printedFleet(overview, places, { ...context, width, now: Date.now() }));
   return 0;
+}
+
+/** Null when it has been deleted. */
+function currentFolder(): string | null {
+  try {
+    return Deno.cwd();
+  } catch {
+    return null;
+  }
 }

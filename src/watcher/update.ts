@@ -1,10 +1,12 @@
 import type { Overview } from "../machines/entry.ts";
 import type { Explanation } from "../machines/explain.ts";
+import { HYPERSPACE_KEYS } from "../theme/eggs.ts";
 import { withChanges } from "./feed.ts";
 import { fleetCapacity } from "./fleet-view.ts";
 import { isTyped, type Key } from "./keys.ts";
 import { type Model, type Overlay, selected, withRows } from "./model.ts";
 import { overlayExtent } from "./overlay-view.ts";
+import { HYPERSPACE_MS } from "./scenery.ts";
 
 const MAX_FILTER = 100;
 
@@ -39,7 +41,7 @@ export function update(before: Model, message: Message, moment: Moment): Step {
 function apply(model: Model, message: Message, moment: Moment): Step {
   switch (message.kind) {
     case "key":
-      return pressed(model, message.key, moment);
+      return keyed(model, message.key, moment);
     case "polled": {
       const { overview } = message;
       const feed = model.overview ? withChanges(model.feed, model.overview, overview, model.now) : [];
@@ -55,6 +57,17 @@ function apply(model: Model, message: Message, moment: Moment): Step {
     case "tick":
       return [model];
   }
+}
+
+/** The hyperspace keys keep their usual work, except that their → opens nothing and their `a` toggles nothing. */
+function keyed(before: Model, key: Key, moment: Moment): Step {
+  const listens = before.look.decor?.eggs.hyperspace && !before.typing && !before.overlay && before.opened === null;
+  const lastKeys = listens ? [...before.lastKeys, key].slice(-HYPERSPACE_KEYS.length) : [];
+  const model = { ...before, lastKeys };
+  const hasTyped = (count: number): boolean => lastKeys.slice(-count).join() === HYPERSPACE_KEYS.slice(0, count).join();
+  if (hasTyped(HYPERSPACE_KEYS.length)) return [{ ...model, hyperspaceUntil: model.now + HYPERSPACE_MS }];
+  const isPart = key === "right" && HYPERSPACE_KEYS.some((_, at) => hasTyped(at + 1));
+  return isPart ? [model] : pressed(model, key, moment);
 }
 
 function pressed(model: Model, key: Key, moment: Moment): Step {
