@@ -4,6 +4,7 @@ import type { Activity } from "../../activity/activity.ts";
 import { clean } from "../../activity/clean.ts";
 import { LineReader } from "../../activity/line-reader.ts";
 import type { PaneContext } from "../../pane/context.ts";
+import { spaced } from "../../pane/layout.ts";
 import { RowStyler } from "../../pane/rows.ts";
 import { displayWidth } from "../../terminal/width.ts";
 import type { Look } from "../../theme/look.ts";
@@ -45,7 +46,7 @@ export function activityOf({ text, continued }: SourceLine): Activity {
 
 export function blocksOf(source: readonly SourceLine[], context: PaneContext, proseStyle: ProseStyle): Block[] {
   const { look } = context;
-  const styler = new RowStyler(context);
+  const styler = new RowStyler({ ...context, look: rowLook(look, source[0]?.offset === 0) });
   const groups: Block[][] = [];
   let stretch: ProseLine[] = [];
   let reasoning = false;
@@ -80,6 +81,17 @@ export function blocksOf(source: readonly SourceLine[], context: PaneContext, pr
   closePlan();
   if (stretch.length > 0) groups.push(proseStyle(stretch, reasoning, context));
   return groups.flat();
+}
+
+/** The gauge and the count of retries rest on every earlier line, so in a later excerpt they would be wrong. */
+function rowLook(look: Look, fromStart: boolean): Look {
+  const { decor, words, marks } = look;
+  if (!decor) return look;
+  return {
+    ...look,
+    words: { ...words, step: spaced(marks.step, words.step) },
+    decor: fromStart ? decor : { ...decor, gauge: null, eggs: { ...decor.eggs, chaotic_era: "" } },
+  };
 }
 
 /** A wrapped row stays inside its card. */

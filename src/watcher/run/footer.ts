@@ -11,6 +11,8 @@ import type { Subject } from "./subject.ts";
 
 /** Less of a path than this says nothing. */
 const MIN_PATH_WIDTH = 24;
+/** On a narrower screen the theme's phrase would push out the exit code or the error. */
+const HEADLINE_FROM = 100;
 
 type Hint = readonly [keys: string, meaning: string];
 
@@ -31,9 +33,10 @@ export function nowRow({ entry, gone }: Subject, trouble: string | null, now: nu
   const { state } = entry;
   const parts = [shorten(nowText(entry, now, look), width, look.marks.ellipsis)];
   if (state?.status === "ended") {
-    const { mark, word, paint } = outcomeStyle(state.outcome?.kind ?? null, look);
+    const { mark, word, headline, paint } = outcomeStyle(state.outcome?.kind ?? null, look);
     const exit = state.outcome?.exit ?? null;
-    parts.unshift(paint(`${mark} ${word}`), exit === null ? "" : `exit ${exit}`, duration(state.elapsed_s));
+    const phrase = width >= HEADLINE_FROM ? paint(headline) : "";
+    parts.unshift(paint(`${mark} ${word}`), phrase, exit === null ? "" : `exit ${exit}`, duration(state.elapsed_s));
     parts.push(look.paint.egg(endingEgg(state, look, "watcher") ?? ""));
   }
   return ellipsize(parts.filter(Boolean).join(separatorOf(context)), width, look.marks.ellipsis);

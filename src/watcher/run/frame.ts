@@ -4,9 +4,12 @@ import type { Panel } from "./plan-panel.ts";
 
 /** Everything else gives way before the transcript gets fewer rows than this. */
 const MIN_BODY = 3;
+/** Scenery takes a row only from a transcript that has more than this. */
+const AMPLE_BODY = 8;
 
 export interface Parts {
   header: readonly string[];
+  scenery: string | null;
   /** In order of importance: the last is the first to go. */
   panels: readonly Panel[];
   body(height: number): readonly string[];
@@ -14,7 +17,11 @@ export interface Parts {
 }
 
 /** Stacks the parts into exactly `height` rows. A short screen keeps the health and the controls to the last. */
-export function frame({ header, panels, body, footer }: Parts, height: number, context: PaneContext): string[] {
+export function frame(
+  { header, scenery, panels, body, footer }: Parts,
+  height: number,
+  context: PaneContext,
+): string[] {
   let spare = height - 2 - MIN_BODY;
   const ifRoom = (rows: readonly string[]): readonly string[] => {
     if (rows.length > spare) return [];
@@ -26,12 +33,14 @@ export function frame({ header, panels, body, footer }: Parts, height: number, c
   const rest = header.slice(2).flatMap((row) => ifRoom([row]));
   const [above, below] = [ifRoom([rule("", context)]), ifRoom([rule("", context)])];
   const middle = panels.flatMap(({ title, rows }) => ifRoom([rule(title, context), ...rows]));
+  const sky = scenery !== null && spare + MIN_BODY > AMPLE_BODY ? ifRoom([scenery]) : [];
   const room = Math.max(0, spare + MIN_BODY);
   const shown = body(room);
   return [
     header[0] ?? "",
     ...second,
     ...rest,
+    ...sky,
     ...middle,
     ...above,
     ...Array.from({ length: room }, (_, at) => shown[at] ?? ""),

@@ -7,11 +7,14 @@ import { cost, duration, plural, tokenCount } from "../../terminal/units.ts";
 import { displayWidth, ellipsize, shorten, wrap } from "../../terminal/width.ts";
 import { callsignOf } from "../../theme/callsign.ts";
 import { gauge } from "../../theme/gauge.ts";
+import { markOf } from "../scenery.ts";
 import { fitting, separatorOf, sides } from "./sides.ts";
 import { elapsedOf, type Subject } from "./subject.ts";
 
 const GONE = "The record is gone. This is what had been read of it.";
 const GAUGE_WIDTH = 24;
+/** The columns that a gauge leaves for the counts, since it must not push out the errors. */
+const BESIDE_GAUGE = 46;
 /** From this height on, the task and the reason may take more than a row each. */
 const ROOMY_HEIGHT = 20;
 
@@ -29,15 +32,14 @@ export function headerRows(subject: Subject, height: number, now: number, contex
 
 function titleRow({ entry, gone }: Subject, now: number, context: PaneContext): string {
   const { look, width } = context;
-  const { dim, title, warn } = look.paint;
+  const { dim, title } = look.paint;
   const { state } = entry;
-  const health = gone ? { mark: look.marks.unknown, word: "gone", paint: warn } : healthStyle(entry.health, look);
   const callsign = callsignOf(entry.id ?? "", look);
   const handle = [safe(entry.machine.name), safe(entry.name) || safe(entry.id)].filter(Boolean).join(":");
   const place = separated(look, safe(state?.project.name), safe(state?.project.branch));
   // A run with no name is known by its project sooner than by its id.
   const names = entry.name || place === "" ? [title(handle), place] : [title(place), dim(handle)];
-  const lead = health.paint(`${health.mark} ${health.word}`);
+  const lead = healthLabel({ entry, gone }, now, context);
   const elapsed = state ? duration(elapsedOf({ entry, gone }, state, now)) : "";
   const agent = safe(state?.agent);
   const room = width - displayWidth(lead) - 2 - (width >= 36 ? elapsed.length + 2 : 0);
@@ -47,6 +49,14 @@ function titleRow({ entry, gone }: Subject, now: number, context: PaneContext): 
   const workers = [spaced(agent, safe(state?.model ?? state?.model_requested)), agent, ""];
   const rights = workers.map((worker) => fitting([dim(worker), elapsed], Infinity, separatorOf(context)));
   return sides(room > 3 ? `${lead}  ${who}` : lead, rights, context);
+}
+
+/** An alarm always goes by its plain name. The theme's word follows where there is room. */
+function healthLabel({ entry, gone }: Subject, now: number, { look, width }: PaneContext): string {
+  if (gone) return look.paint.warn(`${look.marks.unknown} gone`);
+  const { plain, brief, full, paint } = healthStyle(entry.health, look);
+  const word = [full, brief].find((text) => displayWidth(text) <= width / 4) ?? plain;
+  return paint(`${markOf(entry, now, look)} ${word}`);
 }
 
 function reasonRows({ entry, gone }: Subject, most: number, context: PaneContext): string[] {
@@ -68,9 +78,12 @@ function figureRows(state: RunState, roomy: boolean, context: PaneContext): stri
   const { dim, err } = look.paint;
   const { tools, errors, turns, tokens } = state.counts;
   const dollars = state.usage?.cost_usd;
-  const drawn = width >= 70 ? gauge(state.todos.map(({ status }) => status), GAUGE_WIDTH, look, 2) : null;
+  const drawn = gauge(state.todos.map(({ status }) => status), Math.min(GAUGE_WIDTH, width - BESIDE_GAUGE), look, 2);
   const plan = spaced(dim(planPhrase(state, look)), drawn ?? "");
-  const work = [plan, dim(plural(tools, "tool")), errors > 0 ? err(plural(errors, "error")) : ""];
+  const faults = errors > 0 ? err(plural(errors, "error")) : "";
+  const counts = [dim(plural(tools, "tool")), faults];
+  const crowded = faults !== "" && displayWidth([plan, ...counts].join(" - ")) > width;
+  const work = crowded ? [faults, plan] : [plan, ...counts];
   const spent = [
     dollars === undefined ? "" : cost(dollars),
     tokens === null ? "" : dim(`${tokenCount(tokens)} ${tokens === 1 ? "token" : "tokens"}`),

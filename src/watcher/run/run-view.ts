@@ -11,6 +11,7 @@ import { frame } from "./frame.ts";
 import { headerRows } from "./header.ts";
 import { type Panel, planPanel } from "./plan-panel.ts";
 import { RecordReader } from "./record-reader.ts";
+import { sceneryRow } from "./scenery.ts";
 import { Search } from "./search.ts";
 import type { Subject } from "./subject.ts";
 import { telemetryPanel } from "./telemetry-panel.ts";
@@ -98,6 +99,7 @@ export class RunView {
     return frame(
       {
         header: headerRows(subject, height, now, context),
+        scenery: sceneryRow(subject, now, context),
         panels: this.#panels(height, now, context),
         body,
         footer: [

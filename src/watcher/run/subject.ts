@@ -11,3 +11,8 @@ export interface Subject {
 export function elapsedOf({ entry, gone }: Subject, state: RunState, now: number): number {
   return entry.open && !gone ? liveElapsed(state, now - entry.clockOffset) : state.elapsed_s;
 }
+
+/** Whether the run is known to be going on, which a forecast, the active mark and any motion all claim. */
+export function isUnderWay({ entry, gone }: Subject): boolean {
+  return entry.open && !gone && entry.health !== "offline" && entry.health !== "unknown";
+}

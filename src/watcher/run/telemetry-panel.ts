@@ -1,4 +1,3 @@
-import type { Health } from "../../health/health.ts";
 import type { PaneContext } from "../../pane/context.ts";
 import { safe, separated, spaced } from "../../pane/layout.ts";
 import { outcomeStyle } from "../../pane/outcome-style.ts";
@@ -11,11 +10,10 @@ import { inOrder, metricRows } from "./metric-rows.ts";
 import type { Panel } from "./plan-panel.ts";
 import { fitting, separatorOf } from "./sides.ts";
 import { type CurrentStage, timelineRow } from "./stage-timeline.ts";
-import { elapsedOf, type Subject } from "./subject.ts";
+import { elapsedOf, isUnderWay, type Subject } from "./subject.ts";
 
 const MOST_METRICS = 4;
 const QUIET_S = 120;
-const UNSEEN: readonly Health[] = ["offline", "unknown"];
 
 export interface Telemetry {
   subject: Subject;
@@ -31,7 +29,7 @@ export function telemetryPanel(run: Telemetry, height: number, now: number, cont
   const metrics = inOrder(state.metrics, preferred);
   if (metrics.length === 0 && !state.stage) return null;
   const current = currentStage(run, elapsedOf(subject, state, now), context.look);
-  const most = height < 15 ? 1 : Math.floor((height - 6) / 3);
+  const most = height < 14 ? 1 : Math.floor((height - 6) / 3);
   const summary = summaryRows(run, current, now, context).slice(0, Math.max(1, most - 3));
   const timeline = current && state.stages.length > 1 && most - summary.length > Math.min(2, metrics.length)
     ? [timelineRow(state.stages, current, context)]
@@ -44,24 +42,18 @@ export function telemetryPanel(run: Telemetry, height: number, now: number, cont
   };
 }
 
-/** Whether the run is known to be going on, which a forecast and the active mark both claim. */
-function isUnderWay({ subject: { entry, gone }, state }: Telemetry): boolean {
-  return entry.open && !gone && state.status !== "ended" && !UNSEEN.includes(entry.health);
-}
-
 /** The stage that a run failed in is not a finished one, so it takes the mark of the outcome. */
-function currentStage(run: Telemetry, until: number, look: Look): CurrentStage | null {
-  const { state, subject: { entry } } = run;
+function currentStage({ state, subject }: Telemetry, until: number, look: Look): CurrentStage | null {
   if (!state.stage) return null;
-  const outcome = state.status === "ended"
-    ? state.outcome?.kind ?? null
-    : entry.health === "crashed"
-    ? "crashed"
-    : null;
-  const { mark, paint } = isUnderWay(run)
-    ? { mark: look.marks.active, paint: look.paint.accent }
-    : outcomeStyle(outcome, look);
-  return { i: state.stage.i, mark, paint, until };
+  const { i } = state.stage;
+  if (state.status !== "ended" && isUnderWay(subject)) {
+    return { i, until, mark: look.marks.active, paint: look.paint.accent };
+  }
+  const { health } = subject.entry;
+  const outcome = state.status === "ended" ? state.outcome?.kind ?? null : health === "crashed" ? health : null;
+  // A text worker that exits with 0 is done, though it reports no success.
+  const { mark, paint } = outcomeStyle(health === "done" ? "success" : outcome, look);
+  return { i, until, mark, paint };
 }
 
 /** One row where that is enough, else the stage above the times. */
@@ -73,7 +65,7 @@ function summaryRows(run: Telemetry, current: CurrentStage | null, now: number, 
   const where = stage && current
     ? spaced(current.paint(spaced(current.mark, words.stage, `${stage.i}/${stage.n}`)), paint.title(safe(stage.name)))
     : "";
-  const left = isUnderWay(run) ? forecast(state.progress, elapsedOf(subject, state, now)) : null;
+  const left = isUnderWay(subject) ? forecast(state.progress, elapsedOf(subject, state, now)) : null;
   const eta = left === null ? "" : spaced(paint.dim(words.eta), paint.title(span(left)));
   const [beat = "", shortBeat = ""] = heartbeat(subject, now, look);
   const joined = (parts: string[], room = Infinity): string => fitting(parts, room, separatorOf(context));

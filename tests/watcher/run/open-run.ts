@@ -9,14 +9,14 @@ import { baseLook } from "../../../src/theme/look.ts";
 import { RunView } from "../../../src/watcher/run/run-view.ts";
 import { unstyled } from "../../../src/watcher/run/styled-wrap.ts";
 
-const NOW = Date.parse("2026-01-01T00:03:12Z");
-const look = baseLook({ depth: "16", unicode: true, isTerminal: true });
+export const NOW = Date.parse("2026-01-01T00:03:12Z");
+const plainLook = baseLook({ depth: "16", unicode: true, isTerminal: true });
 
 export function numbered(from: number, to: number): string {
   return Array.from({ length: to - from + 1 }, (_, at) => `line ${from + at}.\n`).join("");
 }
 
-export function openRun(display: string, state: object = {}, overrides: Partial<RunEntry> = {}) {
+export function openRun(display: string, state: object = {}, overrides: Partial<RunEntry> = {}, look = plainLook) {
   const dir = Deno.makeTempDirSync();
   const path = `${dir}/display.txt`;
   const json = JSON.stringify({
@@ -34,6 +34,7 @@ export function openRun(display: string, state: object = {}, overrides: Partial<
   const link = { bytes: 0, largest: 0, active: 0, mostActive: 0, gate: () => Promise.resolve() };
   const machine: Machine = {
     name: null,
+    remote: null,
     roots: [dir],
     pollMs: 40,
     poll: () => local.poll(),
@@ -68,8 +69,9 @@ export function openRun(display: string, state: object = {}, overrides: Partial<
   };
   const view = new RunView(entry, { look, home: null }, () => {});
   const size = { width: 80, height: 24 };
+  const clock = { now: NOW };
   const rows = () => {
-    const drawn = view.view(size.width, size.height, NOW);
+    const drawn = view.view(size.width, size.height, clock.now);
     assert.equal(drawn.length, size.height);
     for (const row of drawn) {
       assert.ok(displayWidth(row) <= size.width, row);
@@ -83,6 +85,8 @@ export function openRun(display: string, state: object = {}, overrides: Partial<
     path,
     link,
     size,
+    clock,
+    machine,
     rows,
     text,
     append: (more: string | Uint8Array) =>
