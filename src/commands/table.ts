@@ -9,6 +9,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
   },
   "See how runs are doing": {
     watch: () => import("./watch.ts"),
+    board: () => import("./board.ts"),
     list: () => import("./list.ts"),
     explain: () => import("./explain.ts"),
     follow: () => import("./follow.ts"),

@@ -3,19 +3,29 @@ import { LocalMachine } from "../machines/local-machine.ts";
 import { Survey } from "../machines/survey.ts";
 import { isRecord, runsFolder } from "../record/layout.ts";
 import { locateRun } from "../record/locate.ts";
+import { UserError } from "../system/errors.ts";
 import { isFolder } from "../system/files.ts";
 import { resolve } from "../system/paths.ts";
-import { SHOW_OPTIONS, showFleet } from "../watcher/show.ts";
+import { SHOW_OPTIONS, showBoard, showFleet } from "../watcher/show.ts";
 
 export const command: Command = defineCommand({
   summary: "Show every run on one live screen",
   usage: "[FOLDER|RUN...]",
   operands: [0, Infinity],
-  options: SHOW_OPTIONS,
+  options: { ...SHOW_OPTIONS, board: { value: "FILE", help: "Show the machines of this board file, as `board` does" } },
   details: "A FOLDER holds records; the default is $AGENT_STREAM_HOME/runs. A lone RUN opens at once. " +
     "Watching only reads. Press ? for the keys.",
   examples: ["agent-stream watch", "agent-stream watch last", "agent-stream watch --once"],
-  run({ flags, operands }) {
+  async run({ flags, operands }) {
+    if (flags.board !== undefined) {
+      if (operands.length > 0) {
+        throw new UserError(
+          '--board takes its folders from the file: give each machine a "root" there, or drop --board.',
+        );
+      }
+      const { Board } = await import("../machines/board.ts");
+      return showBoard(new Board(flags.board), flags);
+    }
     const roots = operands.length === 0 ? [runsFolder()] : [...new Set(operands.map(rootOf))];
     const open = roots.length === 1 && isRecord(roots[0]!) ? roots[0] : undefined;
     return showFleet(new Survey([new LocalMachine(roots)]), { ...flags, places: roots, open });

@@ -2,6 +2,7 @@ import type { Overview } from "../machines/entry.ts";
 import { explain } from "../machines/explain.ts";
 import type { Survey } from "../machines/survey.ts";
 import { Timer } from "../system/time.ts";
+import { Bell } from "./bell.ts";
 import { fleetView } from "./fleet-view.ts";
 import { windowTitle } from "./heading.ts";
 import { type Key, KeyDecoder } from "./keys.ts";
@@ -38,6 +39,7 @@ export async function runWatcher(survey: Survey, options: WatcherOptions): Promi
 class Watcher {
   readonly #survey: Survey;
   readonly #screen = new Screen();
+  readonly #bell = new Bell();
   readonly #ending = Promise.withResolvers<number>();
   readonly #timers = { frame: new Timer(), tick: new Timer(), escape: new Timer() };
   readonly #onPoll: WatcherOptions["onPoll"];
@@ -71,6 +73,8 @@ class Watcher {
     for (const [name, handler] of signals) Deno.addSignalListener(name, handler);
     try {
       this.#screen.enter();
+      // A board has rows before any machine answers.
+      if (this.#model.machines?.length) this.#send({ kind: "polled", overview: this.#survey.overview });
       this.#draw();
       this.#readKeys();
       this.#survey.start(() => this.#polled());
@@ -115,6 +119,7 @@ class Watcher {
   #polled(): void {
     const { overview } = this.#survey;
     this.#send({ kind: "polled", overview });
+    if (this.#bell.rings(overview)) this.#screen.ring();
     this.#onPoll?.(overview);
     this.#run?.view.update(entryFor(this.#model, this.#run.key));
     if (this.#toOpen !== undefined) this.#send({ kind: "open", key: this.#toOpen });

@@ -52,6 +52,13 @@ function healthPaint(entry: RunEntry, look: Look): Paint {
   return isOld ? look.paint.dim : healthStyle(entry.health, look).paint;
 }
 
+/** Silence is an alarm, so it keeps its plain name. */
+function machineWord({ kind }: RunEntry, { words: { states } }: Look, width: number): string {
+  if (kind === "dialing") return width >= PLAIN_WORDS_WIDTH && states.dialing || kind;
+  const themed = states.no_signal;
+  return width >= BOTH_WORDS_WIDTH && themed && themed !== kind ? `${kind} (${themed})` : kind;
+}
+
 export function nowPaint(entry: RunEntry, look: Look): Paint {
   return entry.needsPerson ? healthPaint(entry, look) : plain(entry, look);
 }
@@ -78,7 +85,7 @@ const COLUMNS = {
     text({ entry }, { look, now, width }): string {
       const { plain, brief, full } = healthStyle(entry.health, look);
       const word = width < PLAIN_WORDS_WIDTH ? plain : width < BOTH_WORDS_WIDTH ? brief : full;
-      return `${markOf(entry, now, look)} ${entry.kind === "run" ? word : entry.kind}`;
+      return `${markOf(entry, now, look)} ${entry.kind === "run" ? word : machineWord(entry, look, width)}`;
     },
     paint: healthPaint,
     most: (width) => width < PLAIN_WORDS_WIDTH ? 13 : width < BOTH_WORDS_WIDTH ? 16 : 28,
@@ -217,8 +224,10 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
   }
   if (room >= 3) widths.set(plan.fill, room);
   const shown = (Object.keys(COLUMNS) as ColumnName[]).filter((name) => widths.has(name));
+  // A machine's own row gives the rest of its width to the reason.
+  const brief = shown.filter((name) => ["machine", "ship", "state", "since"].includes(name));
   const cells = (content: (column: Column, name: ColumnName) => [string, Paint], entry?: RunEntry): string =>
-    shown.map((name) => {
+    (entry && entry.kind !== "run" ? brief : shown).map((name) => {
       const column: Column = COLUMNS[name];
       const [text, paint] = content(column, name);
       const room = widths.get(name)!;
@@ -227,15 +236,25 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
       if (name === "now" && entry) return withEgg(paint(fitted), room, entry, context.now, look);
       const padding = " ".repeat(Math.max(0, room - widthOf(fitted)));
       return column.right ? padding + paint(fitted) : paint(fitted) + padding;
-    }).join(gap).trimEnd();
+    }).join(gap);
   return {
-    headings: cells((column) => [column.heading(look), look.paint.dim]),
-    line: (row, emphasis) =>
-      cells((column, name) => [
+    headings: cells((column) => [column.heading(look), look.paint.dim]).trimEnd(),
+    line(row, emphasis): string {
+      const { entry } = row;
+      const line = cells((column, name) => [
         column.text(row, context),
-        emphasis && ["label", "name", "project"].includes(name) ? emphasis : column.paint(row.entry, look),
-      ], row.entry),
+        emphasis && ["label", "name", "project"].includes(name) ? emphasis : column.paint(entry, look),
+      ], entry);
+      if (entry.kind === "run" || plan.fill !== "now") return line.trimEnd();
+      const why = reasonWithin(entry, width - widthOf(line) - gap.length, context);
+      return line + gap + nowPaint(entry, look)(why);
+    },
   };
+}
+
+/** A row's NOW text. Of a machine's silence it keeps the end, where ssh says what went wrong. */
+export function reasonWithin(entry: RunEntry, room: number, { look, now }: Pick<TableContext, "look" | "now">): string {
+  return (entry.kind === "no signal" ? shortenStart : ellipsize)(nowText(entry, now, look), room, look.marks.ellipsis);
 }
 
 const MOST_MEASURED = 2000;

@@ -3,11 +3,11 @@ import { safe, separated, spaced } from "../pane/layout.ts";
 import { cost, plural, tokenCount } from "../terminal/units.ts";
 import { clip, displayWidth, ellipsize, padEnd, padStart, shortenStart, wrap } from "../terminal/width.ts";
 import { filled, type Hint, hints, rule } from "./chrome.ts";
-import { layOut, nowPaint, type TablePlan } from "./columns.ts";
+import { layOut, nowPaint, reasonWithin, type TablePlan } from "./columns.ts";
+import { groupHeading, isSelectable, runRows } from "./groups.ts";
 import { heading } from "./heading.ts";
 import { age, folderName, shortLabel } from "./labels.ts";
 import { type Model, selected } from "./model.ts";
-import { nowText } from "./now-text.ts";
 import { skyRows, withEgg } from "./scenery.ts";
 
 /** Below this width a run's NOW text goes on a second line. */
@@ -37,14 +37,20 @@ function regionsOf(model: Model, width: number, height: number): Regions {
     ...notices.slice(0, Math.floor(height / 4)),
     ...height < 16 ? [] : skyRows(model, width),
   ];
-  const top = height < 6 ? [] : [...above, rule(look, width)];
-  const hasHeadings = width >= TABLE_WIDTH && height >= 10 && rows.length > 0;
+  const top = height < 6 ? [] : [...above, rule(look, width, scrolledMachine(model))];
+  const hasHeadings = width >= TABLE_WIDTH && height >= 10 && rows.some(({ entry }) => entry);
   const linesPerRun = width < TABLE_WIDTH && height >= 12 ? 2 : 1;
-  const detail = height >= 18 && width >= TABLE_WIDTH && rows.length > 0 ? 2 : 0;
+  const usual = height >= 18 && width >= TABLE_WIDTH && rows.length > 0 ? 2 : 0;
+  const detail = Math.max(usual, Math.min(silenceRows(model, width).length, Math.floor(height / 4)));
   const room = Math.max(1, height - top.length - Number(hasHeadings) - detail - 2);
   const spare = Math.max(LEAST_FEED, room - rows.length * linesPerRun - 2);
   const feed = height < 16 ? 0 : Math.min(model.feed.length, MOST_FEED, spare);
   return { top, hasHeadings, linesPerRun, detail, feed, body: room - (feed > 0 ? feed + 1 : 0) };
+}
+
+/** The machine whose heading has scrolled off the top. */
+function scrolledMachine({ grouped, rows, top }: Model): string {
+  return grouped && top > 0 ? safe(rows[top]?.entry?.machine.name) : "";
 }
 
 /** How many runs are on screen at once. */
@@ -69,11 +75,12 @@ export function fleetView(model: Model, width: number, height: number): string[]
   ].slice(0, height).map((row) => clip(row, width));
 }
 
-function planFor(width: number): TablePlan {
+function planFor(width: number, grouped: boolean): TablePlan {
+  const first = grouped ? ["since"] as const : ["since", "machine"] as const;
   if (width < TABLE_WIDTH) {
     return {
       always: ["state"],
-      wanted: ["since", "machine", "elapsed"],
+      wanted: [...first, "elapsed"],
       fill: "label",
       fillLeast: width < 30 ? 6 : 13,
     };
@@ -81,7 +88,8 @@ function planFor(width: number): TablePlan {
   return {
     always: ["state"],
     wanted: [
-      ...["since", "machine", "project"] as const,
+      ...first,
+      "project",
       ...width < CALLSIGNS_WIDTH ? [] : ["ship"] as const,
       ...["name", "elapsed", "plan", "gauge", "cost", "tokens", "agent", "task", "id"] as const,
     ],
@@ -94,15 +102,19 @@ function tableRows(model: Model, regions: Regions, width: number): string[] {
   const { look, lookOf, now, rows, top, cursor } = model;
   const visible = rows.slice(top, top + capacityOf(regions));
   const margin = width < 30 ? 1 : 2;
-  const sample = [...new Set([...rows.slice(0, SAMPLE_ROWS), ...visible])];
-  const table = layOut(sample, planFor(width), { look, lookOf, now, width: width - margin });
+  const sample = runRows([...new Set([...rows.slice(0, SAMPLE_ROWS), ...visible])]);
+  const table = layOut(sample, planFor(width, model.grouped), { look, lookOf, now, width: width - margin });
   const lines = visible.flatMap((row, at) => {
     const isSelected = top + at === cursor;
     const gutter = padEnd(isSelected ? look.paint.accent(look.capabilities.unicode ? "▌" : "*") : "", margin);
+    if (!row.entry) {
+      const lead = isSelected ? gutter : look.paint.dim(padEnd(look.marks.rule.repeat(margin - 1), margin));
+      return [...regions.linesPerRun === 2 ? [""] : [], lead + groupHeading(row, look, width - margin)];
+    }
     const first = gutter + table.line(row, isSelected ? look.paint.accent : undefined);
     if (regions.linesPerRun === 1) return [first];
     const paint = row.entry.needsPerson ? nowPaint(row.entry, look) : look.paint.dim;
-    const doing = ellipsize(nowText(row.entry, now, look), width - margin - 2, look.marks.ellipsis);
+    const doing = reasonWithin(row.entry, width - margin - 2, model);
     return [first, `${gutter}  ${withEgg(paint(doing), width - margin - 2, row.entry, now, look)}`];
   });
   return regions.hasHeadings ? [" ".repeat(margin) + table.headings, ...lines] : lines;
@@ -132,13 +144,19 @@ function feedRows({ feed, look, now }: Model, count: number, width: number): str
   const changes = feed.slice(0, count).map((change) => ({
     ...change,
     ...healthStyle(change.entry.health, look),
+    ...change.entry.kind === "no signal" ? { brief: "no signal" } : {},
     label: ellipsize(shortLabel(change.entry), Math.max(22, Math.floor(width / 4)), look.marks.ellipsis),
   }));
   const widest = (field: "brief" | "label"): number => Math.max(...changes.map((each) => displayWidth(each[field])));
   const lines = changes.map(({ at, entry, from, mark, brief, paint, label }) => {
     const when = width < TABLE_WIDTH ? padStart(age(at, now), 3) : padStart(`${age(at, now)} ago`, 9);
-    const was = from === null ? "new" : `was ${healthStyle(from, look).brief}`;
-    const why = separated(look, safe(entry.machine.name), was, entry.health === "working" ? "" : entry.reason);
+    const was = entry.kind !== "run" ? "" : from === null ? "new" : `was ${healthStyle(from, look).brief}`;
+    const why = separated(
+      look,
+      entry.kind === "run" ? safe(entry.machine.name) : "",
+      was,
+      entry.health === "working" ? "" : entry.reason,
+    );
     const lead = `${dim(when)} ${paint(`${mark} ${padEnd(brief, widest("brief"))}`)} `;
     const rest = width < TABLE_WIDTH ? label : `${padEnd(label, widest("label"))}  ${dim(why)}`;
     return ellipsize(lead + rest, width, look.marks.ellipsis);
@@ -146,10 +164,16 @@ function feedRows({ feed, look, now }: Model, count: number, width: number): str
   return [rule(look, width, "changes"), ...lines];
 }
 
+/** All of why the selected machine does not answer, however narrow the screen. */
+function silenceRows(model: Model, width: number): string[] {
+  const entry = selected(model);
+  return entry?.kind === "no signal" ? wrap(entry.reason, width).map(nowPaint(entry, model.look)) : [];
+}
+
 /** What the selected run's row may have had no room for. */
 function detailRows(model: Model, width: number): string[] {
   const entry = selected(model);
-  if (!entry) return [];
+  if (!entry || entry.kind === "no signal") return silenceRows(model, width);
   const { look } = model;
   const { state } = entry;
   const facts = separated(
@@ -169,20 +193,25 @@ function detailRows(model: Model, width: number): string[] {
 }
 
 function position({ rows, cursor, hidden, look }: Model, capacity: number): string {
-  const place = rows.length > capacity ? `${cursor + 1}/${rows.length}` : "";
+  const place = rows.length > capacity
+    ? `${rows.slice(0, cursor + 1).filter(isSelectable).length}/${rows.filter(isSelectable).length}`
+    : "";
   return separated(look, place, hidden > 0 ? `${hidden} hidden` : "");
 }
 
-function footer({ look, typing, filter, rows, showsAll }: Model, width: number): string {
+function footer({ look, typing, filter, rows, showsAll, machines, grouped }: Model, width: number): string {
   const { accent, dim } = look.paint;
   if (typing || filter !== "") {
     const caret = typing ? accent(look.capabilities.unicode ? "▏" : "_") : "";
     const text = shortenStart(filter, width - 3, look.marks.ellipsis) + (filter.endsWith(" ") ? " " : "");
     const keys = hints([["enter", typing ? "keep" : "open"], ["esc", "clear"]], look, width);
-    return `${accent("/")}${text}${caret}  ${dim(plural(rows.length, "match", "matches"))}  ${keys}`;
+    return `${accent("/")}${text}${caret}  ${
+      dim(plural(runRows(rows).filter(({ entry }) => entry.kind === "run").length, "match", "matches"))
+    }  ${keys}`;
   }
   const onRuns: Hint[] = [
     ["enter", "open"],
+    ...machines?.length ? [["s", grouped ? "by urgency" : "by machine"] as const] : [],
     ["e", "explain"],
     ["/", "filter"],
     ["a", showsAll ? "latest" : "all"],

@@ -19,6 +19,7 @@ const KEYS: Record<string, Hint[]> = {
     ["enter, l", "open the run"],
     ["/", "filter by name, health, project, agent or task"],
     ["a", "show all past runs, or the latest"],
+    ["s, tab", "on a board: by machine, or by urgency"],
     ["r", "refresh now"],
     ["esc", "clear the filter, or quit"],
   ],
@@ -60,10 +61,10 @@ export function helpRows(look: Look, width: number): string[] {
   const healths = [
     title("Health"),
     ...HEALTHS.flatMap((health) => {
-      const { mark, word, paint } = healthStyle(health, look);
-      return defined(paint(`${mark} ${word}`), MEANINGS[health]);
+      const { mark, word, plain, paint } = healthStyle(health, look);
+      return defined(paint(`${mark} ${plain}`), word === plain ? MEANINGS[health] : `${word}: ${MEANINGS[health]}`);
     }),
   ];
-  if (width < PANEL_WIDTH + 54) return [...keys, ...healths];
+  if (width < PANEL_WIDTH + (look.decor ? 70 : 54)) return [...keys, ...healths];
   return keys.map((row, at) => (padEnd(row, PANEL_WIDTH) + (healths[at] ?? "")).trimEnd());
 }

@@ -1,8 +1,9 @@
 import type { Overview, RunEntry } from "../machines/entry.ts";
 import type { Explanation } from "../machines/explain.ts";
+import type { Machine } from "../machines/machine.ts";
 import type { Look } from "../theme/look.ts";
 import type { Change } from "./feed.ts";
-import { nest, type Row } from "./nesting.ts";
+import { isSelectable, keyOf, type Line, linesOf } from "./groups.ts";
 import type { LookOf } from "./run-looks.ts";
 
 const HISTORY_SHOWN = 10;
@@ -15,6 +16,8 @@ export interface Settings {
   home: string | null;
   /** The folders or machines being watched, for the title. */
   places: readonly string[];
+  /** A board's machines, in the order of its file. */
+  machines?: readonly Machine[];
 }
 
 /** A page of text that lies over the fleet or a run until it is closed. */
@@ -28,7 +31,9 @@ export interface Model extends Settings {
   /** Null until the first poll. */
   overview: Overview | null;
   feed: readonly Change[];
-  rows: readonly Row[];
+  rows: readonly Line[];
+  /** Whether a board is grouped by machine, or one list by urgency. */
+  grouped: boolean;
   /** How many past runs have no row. */
   hidden: number;
   /** The selected row. */
@@ -48,7 +53,7 @@ export interface Model extends Settings {
 }
 
 export function initialModel(settings: Settings, now: number): Model {
-  const fleet = { rows: [], hidden: 0, cursor: 0, top: 0, showsAll: false, filter: "", typing: false };
+  const fleet = { rows: [], hidden: 0, cursor: 0, top: 0, showsAll: false, grouped: true, filter: "", typing: false };
   return {
     ...settings,
     ...fleet,
@@ -75,15 +80,27 @@ export function entryFor({ overview }: Model, key: string): RunEntry | null {
 export function withRows(model: Model): Model {
   if (!model.overview) return model;
   const { current, history } = model.overview;
-  const key = selected(model)?.key;
+  const line = model.rows[model.cursor];
+  const key = line && keyOf(line);
   const past = matching(history, model.filter);
   const shown = model.showsAll || model.filter !== ""
     ? past
     : latest(past, current.some((entry) => entry.key === key) ? undefined : key);
-  const rows = nest([...matching(current, model.filter), ...shown]);
-  const found = rows.findIndex(({ entry }) => entry.key === key);
-  const cursor = found >= 0 ? found : Math.max(0, Math.min(model.cursor, rows.length - 1));
+  const rows = linesOf(
+    [...matching(current, model.filter), ...shown],
+    model.overview,
+    model.machines ?? [],
+    model.grouped,
+  );
+  const found = rows.findIndex((row) => keyOf(row) === key);
+  const cursor = selectableAt(rows, found >= 0 ? found : line ? model.cursor : rows.findIndex(({ entry }) => entry), 1);
   return { ...model, rows, cursor, hidden: past.length - shown.length };
+}
+
+/** The row at `wanted`, held to the rows there are, or its neighbour when it is a heading. */
+export function selectableAt(rows: readonly Line[], wanted: number, direction: 1 | -1): number {
+  const at = Math.max(0, Math.min(wanted, rows.length - 1));
+  return !rows[at] || isSelectable(rows[at]) ? at : at === 0 ? 1 : at + direction;
 }
 
 const latestOf = new WeakMap<readonly RunEntry[], RunEntry[]>();

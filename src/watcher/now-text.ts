@@ -10,6 +10,8 @@ const QUIET_MS = 2 * 60_000;
 /** What a run is doing, or how it ended: plain, clean and unclipped. */
 export function nowText(entry: RunEntry, now: number, look: Look): string {
   const { state, health, reason } = entry;
+  const silence = entry.kind === "no signal" ? /^No signal, (.+?): (.*)/.exec(reason) : null;
+  if (silence) return separated(look, silence[1]!, brief(silence[2]!));
   // The last thing such a run reported is no longer what it is doing.
   if (!state || ["crashed", "offline", "unknown", "unconfirmed"].includes(health)) return brief(reason);
   if (state.status === "ended") {

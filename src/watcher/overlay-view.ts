@@ -35,8 +35,10 @@ function content({ look, home }: Model, overlay: Overlay, width: number): string
   const { explanation } = overlay;
   if (explanation === "pending") return [look.paint.dim(`Reading${look.marks.ellipsis}`)];
   if (explanation === "gone") return wrap("This record is gone: it has been deleted.", width);
+  // An explanation is where a theme's word is looked up, so it uses the plain one.
+  const plain = { ...look, words: { ...look.words, states: {} } };
   // A command is left whole for a terminal to wrap, and this screen does not.
-  return explanationRows(explanation, { look, width, home }).flatMap((row) =>
+  return explanationRows(explanation, { look: plain, width, home }).flatMap((row) =>
     displayWidth(row) <= width
       ? row
       : wrap(row.replace(/\x1b\[[\d;]*m/g, ""), Math.max(1, width - 2)).map((line) => `  ${look.paint.accent(line)}`)

@@ -48,6 +48,10 @@ export class Screen {
     }
   }
 
+  ring(): void {
+    if (this.#entered) write("\x07");
+  }
+
   /** Makes the next frame a whole one. */
   invalidate(): void {
     this.#rows = [];

@@ -1,6 +1,7 @@
 import type { Flags, Options } from "../cli/command.ts";
 import { chooseTheme, lookFor } from "../config/choose-look.ts";
-import type { Survey } from "../machines/survey.ts";
+import type { Board } from "../machines/board.ts";
+import { Survey } from "../machines/survey.ts";
 import { complain, print, terminalSize } from "../system/stdio.ts";
 import { detectCapabilities } from "../terminal/capabilities.ts";
 import { LOUDNESSES } from "../theme/theme.ts";
@@ -33,15 +34,25 @@ export async function showFleet(survey: Survey, options: ShowOptions): Promise<n
   const notices = [...warning ? [warning] : [], ...options.notices ?? []];
   // Said before the alternate screen, so that they are still there after it.
   for (const notice of notices) await complain(notice);
+  const machines = survey.machines.filter(({ name }) => name !== null);
   const context = { look, lookOf: runLooks(look, env), home: env.HOME ?? null };
   if (!once && detected.isTerminal && env.TERM !== "dumb") {
     const { runWatcher } = await import("./app.ts");
-    return await runWatcher(survey, { ...context, places, open, notices, onPoll });
+    return await runWatcher(survey, { ...context, places, machines, open, notices, onPoll });
   }
   const overview = await survey.once().finally(() => survey.close());
   const width = Math.min(200, Math.max(60, Math.floor(Number(env.COLUMNS)) || (terminalSize()?.columns ?? 120)));
-  await print(printedFleet(overview, places, { ...context, width, now: Date.now() }));
+  await print(printedFleet(overview, places, { ...context, width, now: Date.now() }, machines));
   return 0;
+}
+
+export function showBoard(board: Board, options: Omit<ShowOptions, "places" | "open" | "notices">): Promise<number> {
+  const places = board.configs.map(({ name }) => name);
+  return showFleet(new Survey(board.machines()), {
+    ...options,
+    places,
+    notices: board.exists ? [] : [board.howToWrite],
+  });
 }
 
 /** Null when it has been deleted. */

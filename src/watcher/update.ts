@@ -4,7 +4,7 @@ import { HYPERSPACE_KEYS } from "../theme/eggs.ts";
 import { withChanges } from "./feed.ts";
 import { fleetCapacity } from "./fleet-view.ts";
 import { isTyped, type Key } from "./keys.ts";
-import { type Model, type Overlay, selected, withRows } from "./model.ts";
+import { type Model, type Overlay, selectableAt, selected, withRows } from "./model.ts";
 import { overlayExtent } from "./overlay-view.ts";
 import { HYPERSPACE_MS } from "./scenery.ts";
 
@@ -34,7 +34,9 @@ type Step = [Model, Effect?];
 export function update(before: Model, message: Message, moment: Moment): Step {
   const [model, effect] = apply({ ...before, now: moment.now }, message, moment);
   const capacity = fleetCapacity(model, moment.width, moment.height);
-  const top = held(held(model.top, model.cursor - capacity + 1, model.cursor), 0, model.rows.length - capacity);
+  // A machine's heading comes into view with its first row.
+  const first = model.cursor > 0 && !model.rows[model.cursor - 1]?.entry ? model.cursor - 1 : model.cursor;
+  const top = held(held(model.top, model.cursor - capacity + 1, first), 0, model.rows.length - capacity);
   return [{ ...model, top }, effect];
 }
 
@@ -100,11 +102,14 @@ function inFleet(model: Model, key: Key, { width, height }: Moment): Step {
       return [{ ...model, typing: true }];
     case "a":
       return [withRows({ ...model, showsAll: !model.showsAll })];
+    case "s":
+    case "tab":
+      return [withRows({ ...model, grouped: !model.grouped })];
     case "r":
       return [model, "refresh"];
   }
-  const cursor = model.cursor + distance(key, fleetCapacity(model, width, height));
-  return [{ ...model, cursor: held(cursor, 0, model.rows.length - 1) }];
+  const rows = distance(key, fleetCapacity(model, width, height));
+  return [{ ...model, cursor: selectableAt(model.rows, model.cursor + rows, rows < 0 ? -1 : 1) }];
 }
 
 /** Null for a key that means the same while typing, such as an arrow. */
