@@ -17,7 +17,7 @@ const GALLERY_ROWS = 20;
 async function startAll(studio: Studio, jobs: Job[]): Promise<void> {
   for (const job of jobs) {
     const run = await studio.start(job);
-    if (job === CRASHING_JOB) killTree(run.pid);
+    if (job.project === CRASHING_JOB.project) killTree(run.pid);
   }
 }
 
@@ -48,14 +48,21 @@ const PICTURES: Record<string, Picture> = {
     return windows;
   },
   async fleet(studio) {
-    await startAll(studio, FLEET);
+    // Ids in the usual form, but fixed, so that the callsigns are the same each time.
+    await startAll(
+      studio,
+      FLEET.map((job, at) => ({
+        ...job,
+        id: `20260101-0${at % 10}1500-${(0xa1b2c3d4 + at * 0x7654321).toString(16)}`,
+      })),
+    );
     await eventually(async () => /stalled/.test((await studio.run(["list"])).stdout), { intervalMs: 1000 });
-    return [{ title: "agent-stream watch", rows: await studio.watched([], 150, 20, /website/) }];
+    return [{ title: "agent-stream watch", rows: await studio.watched([], 152, 20, /website/) }];
   },
   async telemetry(studio) {
     await startAll(studio, [LONG_JOB]);
     const args = ["--theme", LONG_JOB.theme, studio.record(LONG_JOB.id)];
-    return [{ title: "agent-stream watch", rows: await studio.watched(args, 110, 32, /epoch 40/) }];
+    return [{ title: "agent-stream watch", rows: await studio.watched(args, 104, 34, /epoch 40/) }];
   },
 };
 

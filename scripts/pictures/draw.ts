@@ -119,7 +119,7 @@ export async function draw(path: string, windows: TerminalWindow[]): Promise<voi
   try {
     await Deno.writeTextFile(source, svg);
     await output("rsvg-convert", ["--output", path, source]);
-    await output("pngquant", ["--force", "--nofs", "--strip", "--speed=8", "--output", path, "128", path]);
+    await output("pngquant", ["--force", "--nofs", "--strip", "--speed=3", "--output", path, path]);
   } finally {
     await Deno.remove(source);
   }

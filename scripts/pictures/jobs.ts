@@ -78,14 +78,24 @@ export const PORTRAITS: Job[] = [
 
 function epochs(from: number, to: number): string[] {
   return Array.from({ length: to - from }, (_, at) => from + at).flatMap((epoch) => [
-    `[metric] loss=${(0.38 + 2.1 * Math.exp(-epoch / 11) + 0.06 * Math.sin(epoch * 2.3)).toFixed(3)}`,
+    `[metric] loss=${(0.38 + 2.1 * Math.exp(-epoch / 11) + 0.02 * Math.sin(epoch * 2.3)).toFixed(3)}`,
     `[metric] recall=${(91 - 44 * Math.exp(-epoch / 14) + 1.5 * Math.sin(epoch * 1.7)).toFixed(1)} %`,
     `[metric] throughput=${Math.round(1800 + 70 * Math.sin(epoch * 0.9) + 50 * Math.sin(epoch * 2.9))} tok/s`,
   ]);
 }
 
 export const LONG_JOB: Job = job("ranker sweep", "observatory", "codex gpt-5", 312, "Train overnight", [
-  ...["[stage] 1/4 clean", 288, "[stage] 2/4 tokenise", 241, "[stage] 3/4 train", ...epochs(0, 39), 0],
+  ...[
+    "[stage] 1/5 clean",
+    288,
+    "[stage] 2/5 tokenise",
+    241,
+    "[stage] 3/5 tune",
+    163,
+    "[stage] 4/5 train",
+    ...epochs(0, 39),
+    0,
+  ],
   ...plan(3, "Clean the data", "Tokenise", "Pick a learning rate", "Train for 60 epochs", "Evaluate"),
   ...tool("Shell", "python evaluate.py --checkpoint 39"),
   ...["[think]", "Loss is still falling and recall has not turned over. Let it run."],
