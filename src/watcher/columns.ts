@@ -18,7 +18,8 @@ import { markOf, withEgg } from "./scenery.ts";
 const GAUGE_WIDTH = 13;
 /** From this width an alarm has room for the theme's word after its own. */
 const BOTH_WORDS_WIDTH = 170;
-const PLAIN_WORDS_WIDTH = 40;
+/** Below this width every health goes by its plain word. */
+export const PLAIN_WORDS_WIDTH = 36;
 
 export interface TableContext {
   look: Look;
@@ -225,9 +226,9 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
   if (room >= 3) widths.set(plan.fill, room);
   const shown = (Object.keys(COLUMNS) as ColumnName[]).filter((name) => widths.has(name));
   // A machine's own row gives the rest of its width to the reason.
-  const brief = shown.filter((name) => ["machine", "ship", "state", "since"].includes(name));
+  const machineColumns = shown.filter((name) => ["machine", "ship", "state", "since"].includes(name));
   const cells = (content: (column: Column, name: ColumnName) => [string, Paint], entry?: RunEntry): string =>
-    (entry && entry.kind !== "run" ? brief : shown).map((name) => {
+    (entry && entry.kind !== "run" ? machineColumns : shown).map((name) => {
       const column: Column = COLUMNS[name];
       const [text, paint] = content(column, name);
       const room = widths.get(name)!;

@@ -90,8 +90,9 @@ function planFor(width: number, grouped: boolean): TablePlan {
     wanted: [
       ...first,
       "project",
+      "name",
       ...width < CALLSIGNS_WIDTH ? [] : ["ship"] as const,
-      ...["name", "elapsed", "plan", "gauge", "cost", "tokens", "agent", "task", "id"] as const,
+      ...["elapsed", "plan", "gauge", "cost", "tokens", "agent", "task", "id"] as const,
     ],
     fill: "now",
     fillLeast: Math.floor(width * 0.28),

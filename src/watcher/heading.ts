@@ -9,6 +9,7 @@ import { cost, tildePath, tokenCount } from "../terminal/units.ts";
 import { clip, displayWidth, padEnd, shortenStart } from "../terminal/width.ts";
 import { titleEgg } from "../theme/eggs.ts";
 import type { Look, Paint } from "../theme/look.ts";
+import { PLAIN_WORDS_WIDTH } from "./columns.ts";
 
 export interface HeadingContext extends PaneContext {
   now: number;
@@ -29,8 +30,8 @@ function tally(entries: readonly RunEntry[]): Tally {
   if (tallies.has(entries)) return tallies.get(entries)!;
   const sum: Tally = { healths: new Map(), runs: 0, open: 0, tokens: 0, dollars: 0 };
   for (const { kind, health, open, state } of entries) {
-    if (kind !== "dialing") sum.healths.set(health, (sum.healths.get(health) ?? 0) + 1);
     if (kind !== "run") continue;
+    sum.healths.set(health, (sum.healths.get(health) ?? 0) + 1);
     sum.runs++;
     sum.open += Number(open);
     sum.tokens += state?.counts.tokens ?? 0;
@@ -52,7 +53,11 @@ function counts(
     const count = past + (tally(current).healths.get(health) ?? 0);
     older -= past;
     const { mark, [wording]: word, paint } = healthStyle(health, look);
-    return count === 0 ? [] : { mark, text: `${count} ${word}`, paint };
+    const silent = health === "offline" ? current.filter(({ kind }) => kind === "no signal").length : 0;
+    return [
+      ...silent === 0 ? [] : [{ mark, text: `${silent} no signal`, paint }],
+      ...count === 0 ? [] : [{ mark, text: `${count} ${word}`, paint }],
+    ];
   });
   return older === 0 ? phrases : [...phrases, { mark: look.marks.idle, text: `${older} older`, paint: look.paint.dim }];
 }
@@ -64,7 +69,7 @@ export function windowTitle(overview: Overview, look: Look): string {
 /** The title row, then the count of each health. `places` are the folders or machines being watched. */
 export function heading(overview: Overview, places: readonly string[], context: HeadingContext): string[] {
   const title = titleRow(overview, places, context);
-  for (const wording of ["full", "brief"] as const) {
+  for (const wording of context.width < PLAIN_WORDS_WIDTH ? [] : ["full", "brief"] as const) {
     const rows = countRows(counts(overview, context.look, wording), context);
     if (rows.length <= (wording === "full" ? 1 : 2)) return [title, ...rows];
   }

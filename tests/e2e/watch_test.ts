@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { executable, projectRoot, sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { isAlive } from "../support/processes.ts";
+import { Sshd, sshTest } from "../support/sshd.ts";
 import { type Terminal, terminal } from "../support/tmux.ts";
-import { GATE, shell } from "./workers.ts";
+import { assertOneLineError, GATE, shell } from "./workers.ts";
 
 /** Runs a command, then says how it ended and whether the terminal's settings came back. */
 const CHECKED = `a=$(stty -g); sh -c 'echo $$ >pid; exec "$@"' sh "$@"; c=$?
@@ -20,11 +21,13 @@ Deno.test("watch follows a run from an empty screen to its failure and its delet
   await using term = await terminal(box, [executable(), "watch"], { columns: 100 });
   await term.waitFor("No runs yet");
   const run = box.spawn(shell("text", `echo compiling; ${GATE}; exit 3`));
-  await term.waitFor(/working.*compiling/);
+  await term.waitFor(/in flight.*compiling/);
+  assert.equal(await term.property("window_bell_flag"), "0");
   box.write("go", "");
   await run.wait();
-  await term.waitFor(/failed.*was working/);
+  await term.waitFor(/failed.*was in flight/);
   assert.match(await term.property("pane_title"), /^1 failed/);
+  assert.equal(await term.property("window_bell_flag"), "1");
   await term.keys("e");
   await term.waitFor("Evidence");
   await term.keys("e", "Enter");
@@ -89,4 +92,42 @@ Deno.test("piped, watch prints a table in which a broken record is one row", asy
   assert.match(stdout, /\? unknown +torn .*unreadable.*\n\+ done +r /);
   assert.match(stdout, /^[ -~\n]+$/);
   assert.equal(code, 0);
+});
+
+Deno.test("a missing theme is one warning, on the screen and still there after it", async () => {
+  await using box = sandbox();
+  await using term = await terminal(box, ["sh", "-c", CHECKED, "sh", executable(), "watch", "--theme", "nope"]);
+  await term.waitFor(/no theme called "nope"[^]*No runs yet/);
+  await term.keys("q");
+  assert.equal((await term.waitFor("restored 0")).match(/no theme called/g)?.length, 1);
+});
+
+Deno.test("with no board file, board says how to write one and shows this machine", async () => {
+  await using box = sandbox();
+  const { code, stdout, stderr } = await box.run(["board"]);
+  assert.match(stderr, /board\.json.*"machines"/);
+  assert.match(stdout, /^\S+ {2}no runs/m);
+  assert.equal(code, 0);
+  assertOneLineError(await box.run(["watch", "--board", "b.json", "."]), 2, /--board/);
+  assertOneLineError(await box.run(["board", "b.json"]), 2, /b\.json/);
+});
+
+sshTest("the board shows a run over ssh, opens it, and marks it offline when its machine goes", async () => {
+  await using box = sandbox();
+  await using sshd = await new Sshd().start();
+  const run = box.spawn(shell("text", `echo compiling; ${GATE}`));
+  const machines = [{ name: "far", root: box.record("r").replace(/\/r$/, "") }, { name: "shut" }];
+  const file = box.write("board.json", JSON.stringify({ machines }));
+  const command = [executable(), "board", file, "--theme", "plain"];
+  await using term = await terminal(box, command, { columns: 110, env: sshd.env });
+  await term.waitFor(/far +1 open[^]*working.*compiling[^]*shut ! offline[^]*no signal.*refused/);
+  await term.keys("g", "Enter");
+  await term.waitFor(/^\s*compiling/m);
+  await term.keys("h");
+  await sshd.stop();
+  await term.waitFor(/far ! offline[^]*no signal[^]*offline.*It was working/);
+  await term.keys("q");
+  assert.equal(await term.exitCode(), 0);
+  box.write("go", "");
+  await run.wait();
 });

@@ -2,15 +2,19 @@
 import { type Health, isAlarm } from "../../src/health/health.ts";
 import { byUrgency, type RunEntry } from "../../src/machines/entry.ts";
 import { LocalMachine } from "../../src/machines/local-machine.ts";
+import type { Machine } from "../../src/machines/machine.ts";
 import type { RunIdentity } from "../../src/state/run-state.ts";
 import { fleetView } from "../../src/watcher/fleet-view.ts";
-import { initialModel } from "../../src/watcher/model.ts";
+import { initialModel, type Settings } from "../../src/watcher/model.ts";
 import { overlayView } from "../../src/watcher/overlay-view.ts";
 import { type Message, update } from "../../src/watcher/update.ts";
 import { context, STARTED, stateAfter } from "../pane/samples.ts";
 
 export const NOW = STARTED + 90_000;
 const machine = new LocalMachine(["/runs"]);
+
+/** Stands for a machine elsewhere, and is never polled. */
+export const machineNamed = (name: string) => ({ name }) as Machine;
 
 export function entry(id: string, health: Health, identity: Partial<RunIdentity> = {}, lines = ""): RunEntry {
   const state = stateAfter(lines, { id, name: id, agent: "claude", ...identity });
@@ -32,10 +36,11 @@ export function entry(id: string, health: Health, identity: Partial<RunIdentity>
   };
 }
 
-export function watching(width = 80, height = 24) {
-  let model = initialModel({ ...context({ colour: true }), places: ["/runs"] }, NOW);
+export function watching(width = 80, height = 24, settings: Partial<Settings> = {}) {
+  let now = NOW;
+  let model = initialModel({ ...context({ colour: true }), places: ["/runs"], ...settings }, NOW);
   const send = (message: Message) => {
-    const [next, effect] = update(model, message, { width, height, now: NOW });
+    const [next, effect] = update(model, message, { width, height, now });
     model = next;
     return effect;
   };
@@ -43,7 +48,9 @@ export function watching(width = 80, height = 24) {
   return {
     rows,
     text: () => rows().join("\n").replace(/\x1b\[[\d;]*m/g, ""),
-    selected: () => model.rows[model.cursor]?.entry.id,
+    selected: () => model.rows[model.cursor]?.entry?.id,
+    opened: () => model.opened,
+    wait: (ms: number) => (now += ms, send({ kind: "tick" })),
     poll: (current: RunEntry[], history: RunEntry[] = []) =>
       send({ kind: "polled", overview: { current: current.toSorted(byUrgency), history } }),
     press: (...keys: string[]) => keys.map((key) => send({ kind: "key", key })).at(-1),
