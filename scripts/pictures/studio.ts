@@ -33,6 +33,7 @@ function offset(minutes: number): string {
 
 export class Studio extends Sandbox {
   override cwd = this.home;
+  #pids: number[] = [];
 
   /** Makes a git project in the home folder. */
   async project(name: string, branch: string, theme: string): Promise<string> {
@@ -48,6 +49,7 @@ export class Studio extends Sandbox {
     const script = job.script.toSpliced(-1, 0, `$ sleep 0.4; touch ${quoted(printed)}`);
     const { command: [program, ...args], cwd } = await this.#prepare({ ...job, script });
     const run = this.spawn(args, { program, cwd });
+    this.#pids.push(run.pid);
     await eventually(() => exists(printed));
     return run;
   }
@@ -61,6 +63,7 @@ export class Studio extends Sandbox {
   /** Everything a command prints on a terminal. */
   async printed(command: string[], columns: number, cwd = this.cwd): Promise<Cell[][]> {
     await using term = await terminal(this, command, { columns, rows: 200, cwd, env: TRUECOLOR });
+    this.#pids.push(term.pid);
     await term.exitCode();
     return await cellsOf(await term.capture({ colour: true }), columns);
   }
@@ -70,6 +73,13 @@ export class Studio extends Sandbox {
     await using term = await terminal(this, [executable(), "watch", ...args], { columns, rows, env: TRUECOLOR });
     await term.waitFor(expected);
     return await cellsOf(await term.tmux("capture-pane", "-p", "-e", "-N"), columns);
+  }
+
+  override async [Symbol.asyncDispose](): Promise<void> {
+    await super[Symbol.asyncDispose]();
+    // libfaketime leaves these behind when a process execs or is killed.
+    const leftovers = this.#pids.flatMap((pid) => [`/dev/shm/faketime_shm_${pid}`, `/dev/shm/sem.faketime_sem_${pid}`]);
+    for (const path of leftovers.filter(exists)) await Deno.remove(path);
   }
 
   async #prepare(job: Job): Promise<{ command: string[]; cwd: string }> {
