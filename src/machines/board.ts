@@ -5,9 +5,10 @@ import { timeOf } from "../health/judge.ts";
 import { chooseRun } from "../record/choose-run.ts";
 import { runsFolder } from "../record/layout.ts";
 import { didYouMean, quoted, UserError } from "../system/errors.ts";
+import { isFolder } from "../system/files.ts";
 import { basename, resolve } from "../system/paths.ts";
 import { LocalMachine } from "./local-machine.ts";
-import type { Machine } from "./machine.ts";
+import type { Machine, Report } from "./machine.ts";
 import { OneRun } from "./one-run.ts";
 import { SshConnection } from "./ssh/connection.ts";
 import { SshMachine } from "./ssh/ssh-machine.ts";
@@ -58,7 +59,11 @@ export class Board {
   /** Given a `root`, the machine looks there instead: at one record, for instance. */
   machine(config: MachineConfig, keepsJson: boolean, root: string | null = config.root): Machine {
     const { name, local } = config;
-    if (local) return new LocalMachine([root === null ? runsFolder() : resolve(expandHome(root))], { name, keepsJson });
+    if (local && root === null) return new LocalMachine([runsFolder()], { name, keepsJson });
+    if (local) {
+      const Kind = root === config.root ? NamedFolder : LocalMachine;
+      return new Kind([resolve(expandHome(root!))], { name, keepsJson });
+    }
     return new SshMachine({ name, root: root ?? USUAL_ROOT, bin: config.bin, keepsJson }, this.connection(config));
   }
 
@@ -80,9 +85,21 @@ export class Board {
     return new OneRun(this.machine(config, true, dir));
   }
 
+  async close(): Promise<void> {
+    await Promise.all([...this.#connections.values()].map((connection) => connection.close()));
+  }
+
   /** Machines with one destination share a connection. */
   connection({ ssh }: MachineConfig): SshConnection {
     return this.#connections.get(ssh) ?? this.#connections.set(ssh, new SshConnection(ssh)).get(ssh)!;
+  }
+}
+
+/** A mistyped or unmounted root must not pass for a machine with no runs. */
+class NamedFolder extends LocalMachine {
+  override poll(): Promise<Report> {
+    const root = this.roots[0]!;
+    return isFolder(root) ? super.poll() : Promise.reject(new Error(`there is no runs folder ${quoted(root)}`));
   }
 }
 

@@ -13,6 +13,8 @@ const REJUDGE_MS = 60_000;
 const MISSED_BEAT_MS = 1.5 * HEARTBEAT_MS;
 /** A poll's own delay shows up as clock offset; less than this is not worth following. */
 const CLOCK_NOISE_MS = 2000;
+/** A poll is late after this long, unless the one before it was slow too. */
+const LATE_MS = 5000;
 
 /** Keeps watch over one machine, and turns what it reports into entries. */
 export class Lookout {
@@ -30,18 +32,35 @@ export class Lookout {
   #answeredAt: number | null = null;
   #silentSince: number | null = null;
   #clockOffset = 0;
+  #lastPollMs = 0;
 
   constructor(machine: Machine) {
     this.machine = machine;
     this.live = machine.name === null ? [] : [this.#ownRow("dialing", "Waiting for the machine's first answer.")];
   }
 
-  async poll(): Promise<void> {
+  /** `onLate` is called if the entries change while the answer is still awaited. */
+  async poll(onLate?: () => void): Promise<void> {
+    const started = performance.now();
+    const late = setTimeout(() => (this.#doubtCalm(), onLate?.()), Math.max(LATE_MS, 3 * this.#lastPollMs));
     try {
       this.#take(await this.machine.poll());
+      this.#lastPollMs = performance.now() - started;
     } catch (error) {
       this.#loseSignal(causeOf(error));
+    } finally {
+      clearTimeout(late);
     }
+  }
+
+  /** A late answer is no alarm, but the last one is no longer evidence that a run is well. */
+  #doubtCalm(): void {
+    if (this.#answeredAt === null || this.#silentSince !== null) return;
+    const since = this.#answeredAt;
+    this.live = this.#lastLive.map((entry) => {
+      const reason = `It was ${entry.health}, but its machine's next answer is late.`;
+      return entry.needsPerson || entry.health === "unknown" ? entry : { ...entry, health: "unknown", reason, since };
+    });
   }
 
   #take({ now, live, settled }: Report): void {

@@ -1,20 +1,21 @@
 /** A private sshd on loopback, with its own keys, that lets the current user in and nobody else. */
+import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
 import { eventually } from "./eventually.ts";
 import { killTree } from "./processes.ts";
 
-const SSHD = ["/usr/sbin/sshd", "/usr/local/sbin/sshd"].find((path) => {
-  try {
-    return Deno.statSync(path).isFile;
-  } catch {
-    return false;
-  }
-});
+export function whereIs(program: string): string | undefined {
+  const folders = [...Deno.env.get("PATH")!.split(":"), "/usr/sbin", "/usr/local/sbin"];
+  return folders.map((folder) => `${folder}/${program}`).find(existsSync);
+}
 
-/** A test that needs sshd. Without one it is skipped, except in CI, where that would hide a gap. */
-export function sshTest(name: string, fn: () => Promise<void>): void {
-  if (!SSHD && Deno.env.get("CI")) throw new Error("sshd is missing: install openssh-server.");
-  Deno.test({ name: SSHD ? name : `${name} (skipped: install openssh-server to run this)`, ignore: !SSHD, fn });
+const SSHD = whereIs("sshd");
+
+/** A test that needs sshd and perhaps more. Without them it is skipped, except in CI, where that would hide a gap. */
+export function sshTest(name: string, fn: () => Promise<void>, ...programs: string[]): void {
+  const missing = ["ssh", "sshd", ...programs].filter((program) => !whereIs(program)).join(" and ");
+  if (missing && Deno.env.get("CI")) throw new Error(`"${name}" needs ${missing}.`);
+  Deno.test({ name: missing ? `${name} (skipped: install ${missing} to run this)` : name, ignore: !!missing, fn });
 }
 
 export function freePort(): number {
@@ -62,6 +63,10 @@ export class Sshd {
     Deno.writeTextFileSync(`${dir}/config`, `${lines.join("\n")}\n`);
   }
 
+  get pid(): number {
+    return this.#server!.pid;
+  }
+
   /** How many connections have logged in. */
   get logins(): number {
     return Deno.readTextFileSync(`${this.dir}/log`).split("Accepted publickey").length - 1;
@@ -80,7 +85,7 @@ export class Sshd {
         "KbdInteractiveAuthentication=no",
         "PidFile=none",
       ],
-      ...["PermitUserRC=no", `SetEnv=HOME=${this.home}`, `ForceCommand=exec /bin/sh ${dir}/login`],
+      ...["PermitUserRC=no", "MaxStartups=100", `SetEnv=HOME=${this.home}`, `ForceCommand=exec /bin/sh ${dir}/login`],
     ];
     const args = ["-D", "-f", "/dev/null", "-E", `${dir}/log`, ...settings.flatMap((setting) => ["-o", setting])];
     this.#server = new Deno.Command(SSHD!, { args, clearEnv: true, stdin: "null", stdout: "null" }).spawn();

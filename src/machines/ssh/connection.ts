@@ -4,10 +4,11 @@ import { dirname } from "../../system/paths.ts";
 import { within } from "../../system/time.ts";
 import type { Env } from "../../terminal/capabilities.ts";
 import { Frame, GarbledReply } from "./frame.ts";
+import { ShellPool } from "./shell-pool.ts";
 import { socketFolder } from "./socket-folder.ts";
-import { callSsh } from "./ssh-call.ts";
+import { SshProcess } from "./ssh-process.ts";
 
-export const COMMAND_DEADLINE_MS = 20_000;
+const COMMAND_DEADLINE_MS = 20_000;
 const CONTROL_DEADLINE_MS = 1500;
 /** sshd allows ten sessions on a connection. */
 const MAX_SESSIONS = 8;
@@ -22,6 +23,13 @@ const OPTIONS = [
   ...["RequestTTY=no", "RemoteCommand=none", "ClearAllForwardings=yes"],
 ];
 
+export interface ScriptOptions {
+  maxBytes: number;
+  deadlineMs?: number;
+  /** For a script that only reads and will soon be followed by another: it may share a shell, and may be run twice. */
+  routine?: boolean;
+}
+
 /** Runs `sh` scripts at one ssh destination, over one shared connection where that can be done safely. */
 export class SshConnection {
   readonly destination: string;
@@ -29,6 +37,7 @@ export class SshConnection {
   readonly sockets: string | null;
   readonly #ssh: string[];
   readonly #calls = new Map<AbortController, Promise<unknown>>();
+  readonly #shells = new ShellPool();
   readonly #closing = new AbortController();
   #opening: Promise<unknown> | null = null;
   #resetting: Promise<void> = Promise.resolve();
@@ -45,7 +54,8 @@ export class SshConnection {
   }
 
   /** What the script printed. Rejects with the reason in a few words. */
-  async run(script: string, maxBytes: number, deadlineMs: number = COMMAND_DEADLINE_MS): Promise<Uint8Array> {
+  async run(script: string, options: ScriptOptions): Promise<Uint8Array> {
+    const { deadlineMs = COMMAND_DEADLINE_MS } = options;
     if (this.#calls.size === 0) this.#noticeSleep(4 * SLEPT_MS);
     await this.#resetting;
     // The first command makes the master; others that started with it would each open a connection.
@@ -56,7 +66,7 @@ export class SshConnection {
     const abort = new AbortController();
     const deadline = setTimeout(() => this.#reset(`no answer within ${deadlineMs / 1000} s`, abort), deadlineMs);
     const clock = setInterval(() => this.#noticeSleep(SLEPT_MS), CLOCK_CHECK_MS);
-    const reply = this.#exchange(script, maxBytes, abort.signal).finally(() => {
+    const reply = this.#exchange(script, options, abort.signal).finally(() => {
       clearTimeout(deadline);
       clearInterval(clock);
       this.#calls.delete(abort);
@@ -76,19 +86,32 @@ export class SshConnection {
     this.#closing.abort(new Error("the connection was closed"));
     for (const call of this.#calls.keys()) call.abort(this.#closing.signal.reason);
     await Promise.all([...this.#calls.values(), this.#resetting]);
+    await this.#shells.clear();
   }
 
-  async #exchange(script: string, maxBytes: number, signal: AbortSignal): Promise<Uint8Array> {
+  async #exchange(script: string, { maxBytes, routine }: ScriptOptions, signal: AbortSignal): Promise<Uint8Array> {
     const frame = new Frame(maxBytes);
+    const waiting = routine ? this.#shells.take() : undefined;
+    if (!waiting && this.#calls.size + this.#shells.idle >= MAX_SESSIONS) this.#shells.take()?.kill();
     // The script goes on stdin, so the login shell, be it fish or csh, has only to start `sh`.
-    const { code, stderr } = await callSsh([...this.#ssh, this.destination, "sh"], {
+    const shell = waiting ?? new SshProcess([...this.#ssh, this.destination, "sh"]);
+    if (routine && !waiting) this.#shells.adopt(shell);
+    const ending = await shell.exchange({
       stdin: frame.wrap(script),
+      more: routine,
       signal,
       onStdout: (bytes) => (frame.push(bytes), frame.reply !== null),
     });
-    if (frame.reply) return frame.reply;
+    if (ending === null) {
+      if (routine) this.#shells.giveBack(shell);
+      else await shell.finish();
+      return frame.reply!;
+    }
+    // A shell that died while it waited says nothing about whether the machine can be reached now.
+    if (waiting && !frame.begun) return await this.#exchange(script, { maxBytes }, signal);
+    const { code, stderr } = ending;
     if (frame.begun) throw new Error("the connection ended in the middle of an answer");
-    const complaint = stderr.split("\n").map((line) => line.replace(/^[@\s]+|[@\s]$/g, "")).filter((line) =>
+    const complaint = stderr.split("\n").map((line) => line.replace(/^[@\s]+|[@\s]+$/g, "")).filter((line) =>
       /\p{L}/u.test(line)
     );
     if (code === EXIT_SSH_FAILED) throw new Error(fold(complaint[0] ?? "ssh could not connect", 200));
@@ -105,11 +128,13 @@ export class SshConnection {
   #reset(reason: string, ...calls: AbortController[]): void {
     for (const call of calls) call.abort(new Error(reason));
     this.#opening = null;
+    this.#shells.clear();
     if (this.sockets !== null) this.#resetting = this.#resetting.then(() => this.#dropMaster());
   }
 
   async #dropMaster(): Promise<void> {
-    if (await this.#control(["-O", "exit"]) !== null) return;
+    // Unlike `exit`, this spares what other viewers are running over a master that was sound after all.
+    if (await this.#control(["-O", "stop"]) !== null) return;
     const socket = /^controlpath (.+)$/m.exec(await this.#control(["-G"]) ?? "")?.[1];
     if (socket && dirname(socket) === this.sockets) removeQuietly(socket);
   }
@@ -118,11 +143,16 @@ export class SshConnection {
   async #control(args: string[]): Promise<string | null> {
     let output = "";
     try {
-      const { code } = await callSsh([...this.#ssh, ...args, this.destination], {
+      this.#closing.signal.throwIfAborted();
+      const ending = await new SshProcess([...this.#ssh, ...args, this.destination]).exchange({
+        stdin: "",
         signal: AbortSignal.any([this.#closing.signal, AbortSignal.timeout(CONTROL_DEADLINE_MS)]),
-        onStdout: (bytes) => (output += new TextDecoder().decode(bytes)).length > 64 * 1024,
+        onStdout(bytes): boolean {
+          if ((output += new TextDecoder().decode(bytes)).length > 64 * 1024) throw new Error("too much output");
+          return false;
+        },
       });
-      return code === 0 ? output : null;
+      return ending?.code === 0 ? output : null;
     } catch {
       return null;
     }

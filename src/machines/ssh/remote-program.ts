@@ -20,6 +20,8 @@ export interface ProgramResult {
   stderr: string;
 }
 
+export class ProgramMissing extends UserError {}
+
 /** agent-stream as installed on another machine. Steering a run needs it; watching one does not. */
 export class RemoteProgram {
   readonly #machine: string;
@@ -46,7 +48,9 @@ command -v ${bin} >/dev/null||{ echo ${marker}missing;exit;}
 printf '${marker}%s %s' $s "$e"`;
     try {
       return this.#parse(
-        new TextDecoder().decode(await this.#connection.run(script, MAX_OUTPUT_BYTES, DEADLINE_MS)),
+        new TextDecoder().decode(
+          await this.#connection.run(script, { maxBytes: MAX_OUTPUT_BYTES, deadlineMs: DEADLINE_MS }),
+        ),
         marker,
       );
     } catch (error) {
@@ -57,7 +61,7 @@ printf '${marker}%s %s' $s "$e"`;
   #parse(reply: string, marker: string): ProgramResult {
     const [stdout = "", ending = ""] = reply.split(marker);
     if (ending.startsWith("missing")) {
-      throw new UserError(
+      throw new ProgramMissing(
         `${this.#machine} has no ${
           this.#bin ?? "agent-stream on its PATH"
         }. Install agent-stream there, or set "bin" in the board file.`,

@@ -42,6 +42,7 @@ function sections(reply: Uint8Array, root: string): Map<string, string[]> {
     const lines = found.get(tag) ?? found.set(tag, []).get(tag)!;
     lines.push(space < 0 ? "" : line.slice(space + 1));
   }
+  if (found.has("notool")) throw new Error(`it has no ${quoted(found.get("notool")![0]!)} on its PATH`);
   if (found.has("noroot")) throw new Error(`there is no runs folder ${quoted(root)}`);
   if (found.has("noread")) throw new Error(`the runs folder ${quoted(root)} cannot be read`);
   return found;
@@ -63,17 +64,17 @@ function shownFiles(lines: readonly string[] = []): Map<number, string> {
 
 function fileStats(lines: readonly string[] = []): FileStat[] {
   return lines.map((line) => {
-    const match = /^(\S)\S* (-?\d{1,11}) (\d{1,19}) (\d{1,20}) (\.\/(?:[^/]+\/)?[^/]+)$/s.exec(line);
+    const match = /^(\S+) (-?\d{1,11}) (\d{1,19}) (\d{1,20}) (\.\/(?:[^/]+\/)?[^/]+)$/s.exec(line);
     if (!match || match[5]!.startsWith("./../")) {
       throw new GarbledReply("the answer is garbled: its listing makes no sense");
     }
-    const [, type, seconds, size, inode, path] = match;
+    const [, mode, seconds, size, inode, path] = match;
     return {
       path: path!,
-      kind: type === "-" ? "file" : type === "l" ? "link" : "other",
+      kind: mode![0] === "-" ? "file" : mode![0] === "l" ? "link" : "other",
       modified: Number(seconds) * 1000,
       size: Number(size),
-      stamp: `${seconds} ${size} ${inode}`,
+      stamp: `${mode} ${seconds} ${size} ${inode}`,
     };
   });
 }

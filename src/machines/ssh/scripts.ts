@@ -14,6 +14,9 @@ F=-c G='%A %Y %s %i %n';stat -c %Y / >/dev/null||F=-f G='%Sp %m %z %i %N'`;
 const SHOW = `show(){ t=$1;shift;for f;do [ -f "$f" -a ! -h "$f" ]||f=;printf '%s\\n' "$f";done|awk -v t=$t \\
 '$0!=""{f=$0;while((r=(getline l<f))>0)print t,NR,l;close(f);if(!r)print t,NR}';}`;
 
+/** Two thirds of a line of /proc/PID/stat come after the last field that is needed. */
+const UP_TO_START_TIME = String.raw`sed 's/\(.*)\( [^ ]*\)\{20\}\).*/\1/'`;
+
 /** A path as a shell word, with `~` left for the far side to expand. */
 export function remotePath(path: string): string {
   if (!/^~(\/|$)/.test(path)) return shellWord(path.startsWith("/") ? path : `./${path}`);
@@ -24,8 +27,12 @@ function inRoot(root: string): string {
   return `cd ${remotePath(root)}||{ echo noroot;exit;}`;
 }
 
+/** Without one of these, a folder full of runs would look empty. */
+const CHECK_TOOLS = "for p in awk date find sed stat;do command -v $p >/dev/null||echo notool $p;done\n";
+
 export interface ScanRequest {
   root: string;
+  checksTools: boolean;
   /**
    * The listing comes in two halves, before and after this time, each left out when its checksum is the one given. A
    * busy run then costs a short half and not the whole listing. Null means now.
@@ -38,15 +45,15 @@ export interface ScanRequest {
 }
 
 /** Processes come before the listing: a recorder found gone has then already written whatever it was going to. */
-export function scanScript({ root, split, checksums, heartbeats, pids }: ScanRequest): string {
+export function scanScript({ root, checksTools, split, checksums, heartbeats, pids }: ScanRequest): string {
   const beats = heartbeats.map(shellWord).join(" ");
   const pulses = `stat $F "$G" ${beats}|sed 's/^/beat-stat /';show beat ${beats}
 if [ -d /proc/self ];then show boot /proc/sys/kernel/random/boot_id;echo "ns $(readlink /proc/self/ns/pid)"
-show proc /proc/$$/stat ${pids.map((pid) => `/proc/${pid}/stat`).join(" ")}
-else echo "boot 1 $(/usr/sbin/sysctl -n kern.bootsessionuuid)"
+show proc /proc/$$/stat ${pids.map((pid) => `/proc/${pid}/stat`).join(" ")}|${UP_TO_START_TIME}
+else echo "boot 1 $(PATH=$PATH:/usr/sbin;sysctl -n kern.bootsessionuuid)"
 ps -p ${["$$", ...pids].join()} ${PS_COLUMNS.join(" ")}|sed 's/^/ps /';fi;echo "host $(uname -n)"`;
   return `${PRELUDE}
-${inRoot(root)}
+${checksTools ? CHECK_TOOLS : ""}${inRoot(root)}
 [ -r . ]||{ echo noread;exit;}
 ${heartbeats.length > 0 ? `${SHOW}\n${pulses}` : ""}
 N=$(date +%s);T=${split ?? "$N"};echo "now $N $T";printf 'root %s\\n' "$PWD"

@@ -19,6 +19,8 @@ function isUsable(folder: string): boolean {
   if (new TextEncoder().encode(folder).length > MAX_FOLDER_BYTES || !/^\/[^\s"'%$\\#]*[^\s"'%$\\#/]$/.test(folder)) {
     return false;
   }
+  // Such an ending would hide a symbolic link from the check below.
+  if (/\/\.\.?$/.test(folder)) return false;
   try {
     Deno.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   } catch {

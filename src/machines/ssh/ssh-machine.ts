@@ -11,6 +11,7 @@ import { type FileStat, type Half, parseFetch, parseRead, parseScan, type Scan }
 import { fetchScript, readScript, scanScript } from "./scripts.ts";
 
 const MAX_SCAN_BYTES = 32 * 1024 * 1024;
+const MAX_SCAN_MS = 20_000;
 /** Each batch has its own deadline, so a slow link still gets there. */
 const BATCH_BYTES = 4 * 1024 * 1024;
 const BATCH_FILES = 1000;
@@ -32,6 +33,8 @@ export interface SshMachineOptions {
   root: string;
   bin?: string | null;
   keepsJson?: boolean;
+  /** How long any one command may take. */
+  deadlineMs?: number;
 }
 
 /** The records on another machine, read with nothing but its `sh` and stock tools. */
@@ -42,6 +45,7 @@ export class SshMachine implements Machine {
   readonly remote: RemoteProgram;
   readonly #connection: SshConnection;
   readonly #keepsJson: boolean;
+  readonly #deadlineMs: number | undefined;
   /** By the path of the state file, relative to the root. */
   readonly #known = new Map<string, Known>();
   readonly #live = new Set<string>();
@@ -50,13 +54,16 @@ export class SshMachine implements Machine {
   /** Whether every listed file is known in its listed version. */
   #upToDate = false;
   #settled: Sighting[] | null = null;
+  /** Until a poll has succeeded, no shell is kept waiting for the next: there may be none. */
+  #answering = false;
 
-  constructor({ name, root, bin = null, keepsJson = false }: SshMachineOptions, connection: SshConnection) {
+  constructor({ name, root, bin = null, keepsJson = false, deadlineMs }: SshMachineOptions, connection: SshConnection) {
     this.remote = new RemoteProgram(name, bin, connection);
     this.name = name;
     this.roots = [root];
     this.#connection = connection;
     this.#keepsJson = keepsJson;
+    this.#deadlineMs = deadlineMs;
   }
 
   async poll(): Promise<Report> {
@@ -70,28 +77,39 @@ export class SshMachine implements Machine {
       now = scan.now + Date.now() - answeredAt;
       if (this.#takePulses(scan, asked, pids)) break;
     }
+    this.#answering = true;
     this.#settled ??= [...this.#known].flatMap(([path, { sighting }]) => this.#live.has(path) ? [] : sighting);
     return { now, live: [...this.#live].map((path) => this.#known.get(path)!.sighting), settled: this.#settled };
   }
 
   async read(dir: string, file: ReadableFile, offset: number, length: number): Promise<FilePart | null> {
-    return parseRead(await this.#connection.run(readScript(pathOf(dir, file), offset, length), length + 32));
+    return parseRead(await this.#run(readScript(pathOf(dir, file), offset, length), length + 32));
   }
 
   close(): Promise<void> {
     return this.#connection.close();
   }
 
+  async #run(script: string, maxBytes: number): Promise<Uint8Array> {
+    try {
+      return await this.#connection.run(script, { maxBytes, deadlineMs: this.#deadlineMs, routine: this.#answering });
+    } catch (error) {
+      this.#answering = false;
+      throw error;
+    }
+  }
+
   async #scan(live: string[], pids: number[]): Promise<Scan> {
     const [root] = this.roots;
     const script = scanScript({
       root,
+      checksTools: !this.#answering,
       split: this.#halves.new.files.length > MAX_NEW_HALF + live.length ? null : this.#split,
       checksums: { old: this.#halves.old.checksum, new: this.#halves.new.checksum },
       heartbeats: live.map(heartbeatBeside),
       pids,
     });
-    const scan = parseScan(await this.#connection.run(script, MAX_SCAN_BYTES), root);
+    const scan = parseScan(await this.#run(script, MAX_SCAN_BYTES), root);
     // With no processes at all to be seen, a missing one would prove nothing.
     if (live.length > 0 && scan.processes.length === 0) throw new GarbledReply("its processes cannot be listed");
     this.#split = scan.split;
@@ -108,7 +126,9 @@ export class SshMachine implements Machine {
     let inDoubt = false;
     const learn = (file: FileStat, text: FileText): void => {
       const sighting = sight(resolve(dirname(file.path), scan.root), text, file.modified, this.#keepsJson);
-      const mayChangeUnseen = Math.abs(scan.now - file.modified) < 1000 && sighting.file.state?.status !== "ended";
+      // Times are whole seconds, and the clock was read before the listing.
+      const isFresh = file.modified >= scan.now && file.modified < scan.now + MAX_SCAN_MS;
+      const mayChangeUnseen = isFresh && sighting.file.state?.status !== "ended";
       inDoubt ||= mayChangeUnseen;
       this.#remember(file.path, {
         stamp: mayChangeUnseen ? "" : file.stamp,
@@ -119,7 +139,7 @@ export class SshMachine implements Machine {
     for (const file of changed) if (problemWith(file)) learn(file, { text: null, problem: problemWith(file)! });
     for (const batch of batchesOf(changed.filter((file) => !problemWith(file)))) {
       const script = fetchScript(this.roots[0], batch.map(({ path }) => path));
-      const texts = parseFetch(await this.#connection.run(script, 2 * MAX_FILE_BYTES), this.roots[0]);
+      const texts = parseFetch(await this.#run(script, 2 * MAX_FILE_BYTES), this.roots[0]);
       for (const [at, file] of batch.entries()) {
         const text = texts.get(at);
         learn(file, text === undefined ? { text: null, problem: "cannot be read" } : { text });
