@@ -6,6 +6,7 @@ type Loader = () => Promise<{ command: Command }>;
 export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
   "Run an agent": {
     run: () => import("./run.ts"),
+    send: () => import("./send.ts"),
   },
   "See how runs are doing": {
     watch: () => import("./watch.ts"),
@@ -15,7 +16,14 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
     follow: () => import("./follow.ts"),
     state: () => import("./state.ts"),
   },
+  "Steer runs": {
+    wait: () => import("./wait.ts"),
+    read: () => import("./read.ts"),
+    answer: () => import("./answer.ts"),
+    stop: () => import("./stop.ts"),
+  },
   "Set up and tidy": {
+    doctor: () => import("./doctor.ts"),
     themes: () => import("./themes.ts"),
   },
   "Use in a pipe": {
@@ -27,6 +35,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
 
 /** Commands that agent-stream starts for itself. */
 const INTERNAL: Record<string, Loader> = {
+  recorder: () => import("./recorder.ts"),
   "demo-worker": () => import("./demo-worker.ts"),
 };
 

@@ -1,0 +1,72 @@
+import { BOARD_EXAMPLE } from "../config/board-file.ts";
+import { chooseTheme } from "../config/choose-look.ts";
+import { findTheme } from "../config/theme-search.ts";
+import { Board } from "../machines/board.ts";
+import { notOneOf, UserError } from "../system/errors.ts";
+import { inspect } from "../system/files.ts";
+import type { Env } from "../terminal/capabilities.ts";
+import { LOUDNESSES } from "../theme/theme.ts";
+import { failure, type Finding, note, ok } from "./finding.ts";
+
+export interface Whereabouts {
+  cwd: string | null;
+  env: Env;
+  /** Undefined means the default one. */
+  boardFile: string | undefined;
+}
+
+interface FileCheck {
+  subject: string;
+  /** Says what was found, or null when there is no such file. Throws a `UserError` for a broken one. */
+  read(where: Whereabouts): string | null;
+  /** For a broken file. */
+  fix: string;
+  absent: string;
+}
+
+/** Every file that people write, read by the code that reads it in earnest. */
+const FILE_CHECKS: readonly FileCheck[] = [
+  {
+    subject: "project",
+    read({ cwd, env }): string | null {
+      const { folder, problem } = chooseTheme(cwd, env).project;
+      if (problem) throw new UserError(problem);
+      return folder && inspect(`${folder}/config.json`) && `${folder}/config.json is valid`;
+    },
+    fix: "Correct the file, or delete it to get the defaults.",
+    absent: "no .agent-stream/config.json here, so the defaults apply",
+  },
+  {
+    subject: "theme",
+    read({ cwd, env }): string | null {
+      const { theme, loudness, project } = chooseTheme(cwd, env);
+      if (!LOUDNESSES.some((level) => level === loudness.value)) throw notOneOf("loudness", loudness.value, LOUDNESSES);
+      if (["plain", "base"].includes(theme.value)) return null;
+      findTheme(theme.value, project.folder, env);
+      return `${theme.value} (${theme.source}) is valid`;
+    },
+    fix: "Correct it, or choose another. `agent-stream themes` lists them and says where the choice comes from.",
+    absent: "none, so the base look applies",
+  },
+  {
+    subject: "board",
+    read({ boardFile }): string | null {
+      const { exists, path } = new Board(boardFile);
+      return exists ? `${path} is valid` : null;
+    },
+    fix: `Make it look like ${BOARD_EXAMPLE}`,
+    absent: "no board file, so `agent-stream board` shows only this machine",
+  },
+];
+
+export function checkFiles(where: Whereabouts): Finding[] {
+  return FILE_CHECKS.map(({ subject, read, fix, absent }) => {
+    try {
+      const found = read(where);
+      return found === null ? note(subject, absent) : ok(subject, found);
+    } catch (error) {
+      if (error instanceof UserError) return failure(subject, error.message, fix);
+      throw error;
+    }
+  });
+}
