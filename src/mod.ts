@@ -13,9 +13,12 @@
 import type { Activity } from "./activity/activity.ts";
 import { DisplayReader } from "./activity/line-reader.ts";
 import { LineWriter } from "./activity/line-writer.ts";
+import { Notifier } from "./notify/notifier.ts";
+import { notifying } from "./notify/run-announcer.ts";
 import { Presenter } from "./pane/presenter.ts";
-import { planRun, type RunOptions } from "./recorder/plan-run.ts";
+import { planRun } from "./recorder/plan-run.ts";
 import { Recorder } from "./recorder/recorder.ts";
+import type { RunOptions } from "./recorder/run-options.ts";
 import { AUTO_FORMAT, createRenderer } from "./render/formats.ts";
 import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "./state/run-state.ts";
 import { Tracker } from "./state/tracker.ts";
@@ -91,7 +94,10 @@ export interface Recording {
 
 /** Starts a worker and records it, with no pane and no signal handlers. Throws when the options are wrong. */
 export function record(options: RunOptions): Recording {
-  const recorder = new Recorder(planRun(options, Date.now()));
+  const recorder = new Recorder(
+    planRun(options, Date.now()),
+    options.notify ? [notifying(new Notifier(options.notify))] : [],
+  );
   return {
     dir: recorder.header.dir,
     ended: recorder.run(),

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../json/narrow.ts";
 import type { Narrator } from "../narration/narrator.ts";
-import type { Channel, Dialogue } from "./dialogue.ts";
+import type { Channel, Dialogue, DialogueOptions } from "./dialogue.ts";
 
 /** Everything agent-stream knows about one agent. A new agent is one of these and a row in `table.ts`. */
 export interface Agent {
@@ -9,6 +9,10 @@ export interface Agent {
   aliases?: readonly string[];
   /** The default command. An agent without one needs a command after `--`. */
   launch?(request: LaunchRequest): Launch;
+  /** For an agent that can ask us for permission. Its `launch` then heeds `twoWay`. */
+  dialogue?(channel: Channel, options: DialogueOptions): Dialogue;
+  /** The command that runs it as an ACP agent, which can always ask. */
+  acpCommand?: string;
   /** How to get the program, for when it is missing. */
   install?: string;
   /** Whether the program prints plain text unless it is asked for JSON, as a command after `--` may forget to. */
@@ -27,6 +31,8 @@ export interface LaunchRequest {
   resume: string | null;
   /** The user's own flags for the agent. */
   extraArgs: readonly string[];
+  /** The task will be sent by the dialogue, which also takes the permission requests. */
+  twoWay?: boolean;
   /** The run's record, which exists by the time the command starts and holds the task in `task.txt`. */
   recordDir: string;
 }

@@ -5,6 +5,7 @@ import type { Narrator } from "../narration/narrator.ts";
 import { toolArg, toolDetail } from "../narration/tool-text.ts";
 import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "./agent.ts";
 import { BackgroundTasks } from "./claude/background-tasks.ts";
+import { ClaudeDialogue } from "./claude/dialogue.ts";
 import { PartialMessages } from "./claude/partial-messages.ts";
 import { PlanTools } from "./claude/plan-tools.ts";
 import { describeRequest } from "./claude/requests.ts";
@@ -17,24 +18,29 @@ const REMEMBERED_TEXTS = 8;
 export const claude: Agent = {
   name: "claude",
   install: "npm install -g @anthropic-ai/claude-code",
-  launch({ task, model, resume, extraArgs }) {
-    const asArgument = fitsArgument(task) && !SUBCOMMANDS.test(task);
+  launch({ task, model, resume, extraArgs, twoWay }) {
+    const choosesMode = extraArgs.some((arg) => /^--(permission-mode|dangerously-skip-permissions)/.test(arg));
+    const asArgument = !twoWay && fitsArgument(task) && !SUBCOMMANDS.test(task);
     return {
       command: [
         ...["claude", "-p", ...asArgument ? [task] : [], "--output-format", "stream-json", "--verbose"],
+        ...twoWay ? ["--input-format", "stream-json", "--permission-prompt-tool", "stdio"] : [],
+        // Its settings may start it in a mode that never asks.
+        ...flagWith("--permission-mode", twoWay && !choosesMode ? "default" : null),
         ...flagWith("--model", model),
         ...flagWith("--resume", resume),
         ...extraArgs,
       ],
       // Current models are offered no plan tools without this.
       env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: "1" },
-      stdin: asArgument ? undefined : task,
+      stdin: asArgument || twoWay ? undefined : task,
     };
   },
   recognises: (event) =>
     event.type === "system"
       ? "tools" in event || "uuid" in event
       : "parent_tool_use_id" in event || (event.type === "result" && "num_turns" in event),
+  dialogue: (channel, options) => new ClaudeDialogue(channel, options),
   translator: (out) => new ClaudeTranslator(out),
 };
 

@@ -11,6 +11,7 @@ const RETRY = /^Reconnecting\.\.\. ?(\d+\/\d+)?\s*(?:\((.*)\)|(.*))$/s;
 
 export const codex: Agent = {
   name: "codex",
+  acpCommand: "codex-acp",
   install: "npm install -g @openai/codex",
   alsoPlain: true,
   launch({ task, model, resume, extraArgs }) {

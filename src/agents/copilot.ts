@@ -14,6 +14,7 @@ const SHELL_FOOTER = /<[^<>\n]*exit code -?\d+>\s*$/;
 
 export const copilot: Agent = {
   name: "copilot",
+  acpCommand: "copilot --acp",
   install: "npm install -g @github/copilot",
   launch({ task, model, resume, extraArgs }) {
     const asArgument = fitsArgument(task);

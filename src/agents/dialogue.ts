@@ -30,6 +30,8 @@ export interface DialogueOptions {
 export interface Channel {
   /** The same narrator that the translator tells, for what only our side knows. */
   readonly out: Narrator;
+  /** Whether the agent has given its verdict and has no background work open. */
+  readonly settled: boolean;
   /** Writes one JSON line to the agent, and records it. */
   send(message: JsonObject): void;
   /**
@@ -39,6 +41,8 @@ export interface Channel {
   request(request: Request, respond: (answer: Answer) => void): () => void;
   /** The conversation is over: stdin is closed, and an agent that stays beyond the grace period is stopped. */
   hangUp(): void;
+  /** Calls off the grace period of `hangUp`, for an agent that has gone back to work. */
+  stayOn(): void;
   /** Stops the agent and starts it afresh; `open` is then called again. */
   restart(): void;
 }
@@ -50,6 +54,8 @@ export interface Request {
 }
 
 export type Answer =
-  | { how: "allow" | "withdrawn" }
+  | { how: "withdrawn" }
+  /** No agent takes words with an approval, so they are only recorded. */
+  | { how: "allow"; message?: string }
   | { how: "deny"; message: string | null }
   | { how: "reply"; text: string };

@@ -2,11 +2,13 @@ import { clean, fold } from "../activity/clean.ts";
 import type { Health } from "../health/health.ts";
 import type { RecorderStatus } from "../health/heartbeat.ts";
 import { type Pulse, timeOf } from "../health/judge.ts";
+import { type Asked, detailLines } from "../state/asked.ts";
 import type { RunState } from "../state/run-state.ts";
 import { shellWord } from "../system/programs.ts";
 import { duration, plural } from "../terminal/units.ts";
 import { handleOf, type RunEntry } from "./entry.ts";
 import type { Sighting } from "./machine.ts";
+import { answerCommand, openRequests } from "./requests.ts";
 
 const TAIL_BYTES = 4096;
 const TAIL_LINES = 8;
@@ -26,6 +28,8 @@ export interface Explanation {
   health: Health;
   reason: string;
   evidence: Signal[];
+  /** What it waits for a person to decide, in full. */
+  requests: { id: string; kind: string; detail: string[] }[];
   /** What the agent was last doing. */
   doing: string[];
   /** The end of stderr; for a text worker, of both its outputs. */
@@ -44,6 +48,7 @@ const RECORDER_WORDS: Record<RecorderStatus, string> = {
 /** `now` is this computer's clock. */
 export async function explain(entry: RunEntry, now: number): Promise<Explanation> {
   const { sighting, state } = entry;
+  const requests = await openRequests(entry);
   const age = (time: number | null): number | null =>
     time === null ? null : Math.max(0, Math.floor((now - entry.clockOffset - time) / 1000));
   const machineSignal: Signal[] = entry.health === "offline" && entry.machine.name !== null
@@ -61,9 +66,10 @@ export async function explain(entry: RunEntry, now: number): Promise<Explanation
     reason: entry.reason,
     evidence: [...machineSignal, ...sighting ? signalsOf(sighting, age) : []]
       .map((signal) => ({ ...signal, value: fold(signal.value, 400) })),
+    requests: requests.map((request) => ({ id: request.id, kind: request.kind, detail: detailLines(request) })),
     doing: state ? lastDoing(state).map((line) => fold(line, 300)) : [],
     stderr: await tailOfStderr(entry),
-    next: nextSteps(entry),
+    next: nextSteps(entry, requests[0]),
   };
 }
 
@@ -135,7 +141,7 @@ async function tailOfStderr({ machine, sighting, state, health }: RunEntry): Pro
   return lines.filter((line) => line.trim() !== "").slice(-TAIL_LINES).map((line) => fold(line, 300));
 }
 
-function nextSteps(entry: RunEntry): Explanation["next"] {
+function nextSteps(entry: RunEntry, request: Asked | undefined): Explanation["next"] {
   const run = shellWord(fold(handleOf(entry), 1000));
   const step = (command: string, why: string): Explanation["next"][number] => ({
     command: `agent-stream ${command}`,
@@ -143,16 +149,27 @@ function nextSteps(entry: RunEntry): Explanation["next"] {
   });
   const follow = step(`follow ${run}`, entry.open ? "see everything so far, and keep up" : "see the whole run");
   const pulse = entry.sighting?.pulse;
+  const resume = entry.state?.session && entry.state.format !== "text"
+    ? [step(`send ${run} "carry on"`, "continue the conversation as a new run")]
+    : [];
   switch (entry.health) {
+    case "blocked":
+      if (!request) return [follow];
+      return [{
+        command: answerCommand(entry, request),
+        why: request.kind === "input" ? "answer the question" : "or deny",
+      }];
     case "stalled":
       return pulse?.recorder === "suspended"
         ? [{ command: `kill -CONT ${pulse.beat.pid}`, why: "wake the recorder, on its own machine" }]
-        : [follow, ...pulse ? [{ command: `kill -INT ${pulse.beat.pid}`, why: "cancel it, on its own machine" }] : []];
-    case "crashed": {
-      const group = pulse?.recorder === "gone" && pulse.beat.worker?.pid;
-      const why = "before a restart, see on its own machine whether the worker outlived the recorder";
-      return group ? [follow, { command: `pgrep -l -g ${group}`, why }] : [follow];
-    }
+        : [follow, step(`stop ${run}`, "stop it and everything it started")];
+    case "crashed":
+      return [follow, step(`stop ${run}`, "stop whatever outlived the recorder, before any restart"), ...resume];
+    case "done":
+      return [step(`read ${run}`, "print its final answer"), follow];
+    case "failed":
+    case "unconfirmed":
+      return [follow, ...resume];
     case "unknown":
       return entry.sighting
         ? [step(`state --rebuild ${run}`, "derive the state from the rest of the record"), follow]

@@ -23,8 +23,13 @@ export function matches(entry: RunEntry, filter: Filter, now: number): boolean {
     (agent === undefined || entry.state?.agent === agent) && age <= newerThanMs && age >= olderThanMs;
 }
 
+type Listed =
+  & Pick<RunEntry, "id" | "name" | "health" | "reason" | "needsPerson">
+  & Partial<Pick<RunEntry, "sighting">>
+  & { machine: { name: string | null } };
+
 /** An entry as `list --json` prints it. `stateJson` is the text of its `state.json`. */
-export function entryJson(entry: RunEntry, stateJson: string | null = entry.sighting?.json ?? null): string {
+export function entryJson(entry: Listed, stateJson: string | null = entry.sighting?.json ?? null): string {
   const { id, name, health, reason } = entry;
   const head = { id, name, machine: entry.machine.name, health, reason, needs_person: entry.needsPerson };
   return `${inertJson(head).slice(0, -1)},"state":${stateJson === null ? null : inertJsonText(stateJson)}}`;

@@ -178,6 +178,11 @@ export class Narrator {
     if (text.trim() !== "") this.#tell({ kind: "note", text: `summary: ${fold(text, 200)}` });
   }
 
+  /** What a run changed in its own git worktree. */
+  worktreeChanges(text: string): void {
+    this.#tell({ kind: "note", text: `worktree: ${fold(text, 240)}` });
+  }
+
   waiting(reason: WaitReason, text: string): void {
     this.#tell({ kind: "wait", reason, text: fold(text, 240) });
   }
@@ -192,7 +197,7 @@ export class Narrator {
   }
 
   note(text: string): void {
-    this.#tell({ kind: "note", text: defuse(fold(text, 240), /^(summary: |plan removed$)/) });
+    this.#tell({ kind: "note", text: defuse(fold(text, 240), /^(summary: |worktree: |plan removed$)/) });
   }
 
   warning(text: string): void {

@@ -29,7 +29,7 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
   const exit = state.outcome?.exit ?? null;
   const remark = remarkOn(state, kind);
   const denied = deniedCount(state);
-  const { tokens } = state.counts;
+  const { counts: { tokens }, worktree } = state;
   const dollars = state.usage?.cost_usd;
   const capture = state.outcome?.capture === "failed" ? CAPTURE_FAILED : null;
   return {
@@ -52,6 +52,9 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
       { label: words.header.task, value: state.task, overflow: "shorten" },
       { label: "summary", value: state.outcome?.summary, overflow: "wrap" },
       { label: "error", value: kind === "success" ? null : state.last_error, overflow: "wrap", paint: paint.err },
+      { label: "branch", value: worktree?.branch, overflow: "wrap" },
+      { label: "changes", value: worktree?.changes, overflow: "wrap" },
+      { label: "folder", value: worktree?.path, overflow: "whole path" },
       { label: "capture", value: capture, overflow: "wrap", paint: paint.warn },
     ],
     egg: endingEgg(state, look, "pane"),

@@ -13,7 +13,7 @@ const TABLE_WIDTH = 60;
 export function explanationRows(explanation: Explanation, context: PaneContext): string[] {
   const { look, width } = context;
   const { dim, accent, title } = look.paint;
-  const { mark, word, paint } = healthStyle(explanation.health, look);
+  const { mark, full: word, paint } = healthStyle(explanation.health, look);
   const indented = (text: string, tint: Paint = String, indent = 2): string[] =>
     wrap(text, Math.max(8, width - indent)).map((line) => " ".repeat(indent) + tint(line));
   const section = (heading: string, rows: string[]): string[] => rows.length === 0 ? [] : ["", title(heading), ...rows];
@@ -24,6 +24,9 @@ export function explanationRows(explanation: Explanation, context: PaneContext):
   return [
     ...flow([{ text: `${mark} ${word}`, paint }, ...names], 2, context),
     ...indented(explanation.reason),
+    ...explanation.requests.flatMap(({ id, detail }) =>
+      section(`Request ${id}`, detail.flatMap((line) => indented(line)))
+    ),
     ...section("Evidence", explanation.evidence.flatMap((signal) => signalRows(signal, context))),
     ...section("Last doing", explanation.doing.flatMap((line) => indented(line))),
     ...section("End of stderr", explanation.stderr.flatMap((line) => indented(line, dim))),

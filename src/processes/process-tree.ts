@@ -4,6 +4,9 @@ import { type ProcessInfo, type ProcessTable, systemTable } from "./process-tabl
 /** Set for a worker to a value of its own. It marks descendants that lost both their parent and their group. */
 export const TREE_VARIABLE = "AGENT_STREAM_TREE";
 
+/** The value for a detached recorder, which belongs to no tree even if a worker started it. */
+export const DETACHED = "detached";
+
 export type ProcessId = Pick<ProcessInfo, "pid" | "started">;
 
 /** `group` is the worker's process group; `tree` also has what it started in other groups and sessions. */
@@ -19,12 +22,20 @@ export class ProcessTree {
   readonly #table: ProcessTable;
   /** Pid to start time. A process seen once stays a member after its parent has died. */
   #known: Map<number, string>;
+  #watchedThroughout = true;
 
   constructor(leader: ProcessId, token: string | null, known: ProcessId[] = [], table: ProcessTable = systemTable) {
     this.#leader = leader;
     this.#token = token;
     this.#table = table;
     this.#known = new Map([leader, ...known].map(({ pid, started }) => [pid, started]));
+  }
+
+  /** The tree of a worker whose recorder died some time ago, so that its group's number may have been reused. */
+  static abandoned(leader: ProcessId, token: string | null, known: ProcessId[]): ProcessTree {
+    const tree = new ProcessTree(leader, token, known);
+    tree.#watchedThroughout = false;
+    return tree;
   }
 
   /** The members that can be reached from known ones. Cheap enough to repeat every few seconds. */
@@ -39,7 +50,7 @@ export class ProcessTree {
       if (children === null) return this.search();
       for (const child of children) {
         const process = members.has(child) ? null : this.#table.get(child);
-        if (process?.parent === pid) members.set(child, process);
+        if (process?.parent === pid && !this.#isDetached(child)) members.set(child, process);
       }
     }
     return this.#remember(members);
@@ -48,15 +59,20 @@ export class ProcessTree {
   /** All members, found by looking at every process on the machine. */
   search(): ProcessInfo[] {
     const all = this.#table.all().filter(({ pid }) => pid !== Deno.pid);
-    // A group's number is not reused while it has members, so it is ours unless a stranger now has the leader's pid.
-    const groupIsOurs = !all.some(({ pid, started }) => pid === this.#leader.pid && started !== this.#leader.started);
-    const isMember = ({ pid, group, started }: ProcessInfo): boolean =>
-      this.#known.get(pid) === started || (groupIsOurs && group === this.#leader.pid) ||
+    const isProven = ({ pid, started }: ProcessInfo): boolean =>
+      this.#known.get(pid) === started ||
       (this.#token !== null && !(Number(started) < Number(this.#leader.started)) &&
         this.#table.variable(pid, TREE_VARIABLE) === this.#token);
-    const members = new Map(all.filter(isMember).map((process) => [process.pid, process]));
+    const proven = all.filter(isProven);
+    // A group's number is not reused while it has members, so it is ours unless a stranger now has the leader's pid.
+    const groupIsOurs = proven.some(({ group }) => group === this.#leader.pid) || (this.#watchedThroughout &&
+      !all.some(({ pid, started }) => pid === this.#leader.pid && started !== this.#leader.started));
+    const inGroup = groupIsOurs ? all.filter(({ group }) => group === this.#leader.pid) : [];
+    const members = new Map([...proven, ...inGroup].map((process) => [process.pid, process]));
     const children = Map.groupBy(all, ({ parent }) => parent);
-    for (const pid of members.keys()) for (const child of children.get(pid) ?? []) members.set(child.pid, child);
+    for (const pid of members.keys()) {
+      for (const child of children.get(pid) ?? []) if (!this.#isDetached(child.pid)) members.set(child.pid, child);
+    }
     return this.#remember(members);
   }
 
@@ -78,6 +94,10 @@ export class ProcessTree {
       await sleep(POLL_MS / 5);
       members = left();
     }
+  }
+
+  #isDetached(pid: number): boolean {
+    return this.#table.variable(pid, TREE_VARIABLE) === DETACHED;
   }
 
   #remember(members: Map<number, ProcessInfo>): ProcessInfo[] {

@@ -42,15 +42,20 @@ export function createRecord(planned: Header, now: () => number, onClaim: () => 
   }
 }
 
+export function refuseIfTaken(dir: string): void {
+  if (isRecord(dir)) {
+    throw new UserError(`${quoted(dir)} already holds a run. Choose another --id or --dir, or leave both out.`);
+  }
+}
+
 /** Creating `display.txt` is the claim on a folder: of two runs with one id, only one can. */
 function claim(dir: string): AppendFile {
-  const taken = new UserError(`${quoted(dir)} already holds a run. Choose another --id or --dir, or leave both out.`);
-  if (isRecord(dir)) throw taken;
+  refuseIfTaken(dir);
   try {
     Deno.mkdirSync(dir, { recursive: true, mode: PRIVATE_FOLDER });
     return new AppendFile(pathOf(dir, "display"));
   } catch (error) {
-    if (isRecord(dir)) throw taken;
+    refuseIfTaken(dir);
     throw new UserError(
       `cannot create the record ${quoted(dir)}: ${
         causeOf(error)

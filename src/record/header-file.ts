@@ -1,5 +1,5 @@
 import { asObject, firstText, isObject, type JsonObject, tryParse } from "../json/narrow.ts";
-import type { Header } from "../state/header.ts";
+import type { Header, Worktree } from "../state/header.ts";
 import type { RunIdentity } from "../state/run-state.ts";
 import { readRegularFile } from "../system/files.ts";
 import { gitBranch, gitTopLevel } from "../system/git.ts";
@@ -14,6 +14,7 @@ export function readHeader(dir: string): Header {
   // What was really run outranks what a caller meant to run.
   const format = firstText(launched.format, written.format);
   const command = launched.command ?? written.command;
+  const agentArgs = launched.agent_args ?? written.agent_args;
   const cwd = text("cwd");
   const theme = asObject(written.theme ?? launched.theme);
   const branchIsSettled = "branch" in written || "branch" in launched || cwd === null;
@@ -36,6 +37,8 @@ export function readHeader(dir: string): Header {
     command: Array.isArray(command) ? command.map(String) : null,
     name: text("name") ?? undefined,
     permission: text("permission") ?? undefined,
+    agent_args: Array.isArray(agentArgs) ? agentArgs.map(String) : undefined,
+    worktree: worktreeIn(asObject(launched.worktree ?? written.worktree)),
     continues: text("continues") ?? undefined,
   };
 }
@@ -52,6 +55,8 @@ export function identityOf(header: Header): RunIdentity {
     parent: header.parent,
     project: { name: header.project, dir: header.cwd, branch: header.branch },
     theme: header.theme,
+    continues: header.continues ?? null,
+    worktree: header.worktree ? { path: header.worktree.path, branch: header.worktree.branch, changes: null } : null,
     record: {
       dir,
       events: pathOf(dir, "events"),
@@ -68,6 +73,13 @@ export function projectName(cwd: string): string {
 
 export function agentOfFormatName(format: string | null): string | null {
   return format?.endsWith("-json") ? format.slice(0, -"-json".length) : null;
+}
+
+function worktreeIn(written: JsonObject): Worktree | undefined {
+  const [path, branch, base, repository] = ["path", "branch", "base", "repository"].map((key) =>
+    firstText(written[key])
+  );
+  return path && branch && base && repository ? { path, branch, base, repository } : undefined;
 }
 
 function readObject(path: string): JsonObject {

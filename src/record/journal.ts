@@ -17,6 +17,10 @@ const MAX_UNSAVED_BYTES = 1024 * 1024;
 
 /** Writes the story of a run: `display.txt`, `timing.txt` and the `state.json` that follows from the two. */
 export class Journal {
+  /** The state as last written, or as it would have been. */
+  saved: RunState;
+  /** Called with each state while the run is open, just after it is written. */
+  onSaved: (state: RunState) => void = () => {};
   readonly #dir: string;
   readonly #display: AppendFile;
   readonly #timing: AppendFile;
@@ -42,6 +46,7 @@ export class Journal {
     this.#tracker = new Tracker(identity, this.#startedMs);
     this.#timing = new AppendFile(pathOf(dir, "timing"));
     this.#noteTime();
+    this.saved = this.state;
     this.#writeState();
   }
 
@@ -107,7 +112,10 @@ export class Journal {
   #saveStateWithin(ms: number): void {
     if (this.#stateTimer.running && this.#stateDelay <= ms) return;
     this.#stateDelay = ms;
-    this.#stateTimer.start(ms, () => this.#tryWriteState() || this.#saveStateWithin(STATE_RETRY_MS));
+    this.#stateTimer.start(ms, () => {
+      if (!this.#tryWriteState()) this.#saveStateWithin(STATE_RETRY_MS);
+      this.onSaved(this.saved);
+    });
   }
 
   #tryWriteState(): boolean {
@@ -120,6 +128,7 @@ export class Journal {
   }
 
   #writeState(): void {
-    replaceFile(pathOf(this.#dir, "state"), `${inertJson(this.state)}\n`);
+    this.saved = this.state;
+    replaceFile(pathOf(this.#dir, "state"), `${inertJson(this.saved)}\n`);
   }
 }

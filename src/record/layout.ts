@@ -17,6 +17,7 @@ export const FILES = {
   state: "state.json",
   heartbeat: "heartbeat.json",
   requests: "requests.json",
+  control: "control",
   timing: "timing.txt",
   answer: "answer.txt",
   lastMessage: "last-message.txt",
@@ -35,6 +36,12 @@ export function isRecord(dir: string): boolean {
 
 export function isRunId(text: string): boolean {
   return /^[\w-][\w.-]{0,199}$/.test(text);
+}
+
+export const RUN_NAME_RULE = 'up to 64 letters, digits and . _ -, starting with a letter or digit, and not "last"';
+
+export function isRunName(text: string): boolean {
+  return /^[A-Za-z\d][\w.-]{0,63}$/.test(text) && text !== "last";
 }
 
 export function homeFolder(): string {

@@ -43,6 +43,7 @@ export async function bridge(command: readonly string[], options: DialogueOption
     permission: options.permission,
     graceMs: acpGraceMs(),
     onSent: () => {},
+    onAsked: () => {},
     onTold: () => report(renderer.release()),
     onLinger: () => {},
   });

@@ -3,6 +3,7 @@ import type { JsonObject } from "../json/narrow.ts";
 import { Worker, type WorkerSpec } from "../processes/worker.ts";
 import type { JsonRenderer } from "../render/json-renderer.ts";
 import type { Narrator } from "../narration/narrator.ts";
+import type { Asked } from "../state/asked.ts";
 import { Timer } from "../system/time.ts";
 import { Requests } from "./requests.ts";
 import type { Supervised } from "./supervised.ts";
@@ -19,6 +20,7 @@ export interface ConversationSpec {
   /** How long the agent may stay once its stdin is closed. */
   graceMs: number;
   onSent(line: string): void;
+  onAsked(asked: Asked[]): void;
   /** The narrator may have news that no output brought about. */
   onTold(): void;
   /** The agent outstayed the grace period and is being stopped. */
@@ -41,7 +43,7 @@ export class Conversation implements Channel, Supervised {
   constructor(spec: ConversationSpec) {
     this.#spec = spec;
     this.out = spec.renderer.out;
-    this.requests = new Requests(spec.permission, this.out);
+    this.requests = new Requests(spec.permission, this.out, spec.onAsked);
     this.#worker = this.#spawn();
     this.#dialogue = spec.dialogue(this);
     spec.renderer.listener = (event) => this.#restarting || this.#dialogue.hear(event);
@@ -50,6 +52,10 @@ export class Conversation implements Channel, Supervised {
 
   get worker(): Worker {
     return this.#worker;
+  }
+
+  get settled(): boolean {
+    return this.#spec.renderer.settled;
   }
 
   stop(): void {
@@ -80,6 +86,10 @@ export class Conversation implements Channel, Supervised {
       this.#spec.onLinger();
       this.#worker.stop(KILL_AFTER_MS);
     });
+  }
+
+  stayOn(): void {
+    this.#graceTimer.cancel();
   }
 
   restart(): void {

@@ -1,4 +1,4 @@
-import { HEARTBEAT_MS, HEARTBEAT_SCHEMA } from "../health/heartbeat.ts";
+import { type Heartbeat, HEARTBEAT_MS, HEARTBEAT_SCHEMA } from "../health/heartbeat.ts";
 import { ActivityGauge } from "../processes/activity-gauge.ts";
 import { thisPlace } from "../processes/place.ts";
 import { type ProcessInfo, systemTable } from "../processes/process-table.ts";
@@ -12,6 +12,7 @@ const SEARCH_EVERY_BEATS = 15;
 
 /** Keeps a run's heartbeat: proof that the recorder lives, and what it sees of the worker. */
 export class Heart {
+  last: Heartbeat | null = null;
   readonly #dir: string;
   readonly #stallAfterMs: number;
   readonly #beatMs: number;
@@ -26,11 +27,12 @@ export class Heart {
   #busyAt = 0;
   #printed = false;
 
-  constructor(dir: string, stallAfterMs: number) {
+  constructor(dir: string, stallAfterMs: number, idleTimeoutMs: number | null) {
+    const soonestMs = Math.min(stallAfterMs, idleTimeoutMs ?? Infinity);
     this.#dir = dir;
     this.#stallAfterMs = stallAfterMs;
-    this.#beatMs = Math.max(MIN_BEAT_MS, Math.min(HEARTBEAT_MS, stallAfterMs / 4));
-    this.#gauge = new ActivityGauge(stallAfterMs);
+    this.#beatMs = Math.max(MIN_BEAT_MS, Math.min(HEARTBEAT_MS, soonestMs / 4));
+    this.#gauge = new ActivityGauge(soonestMs);
   }
 
   /** How long the worker has neither printed nor worked, as of the last beat. */
@@ -61,7 +63,7 @@ export class Heart {
     const usage = members.map((member) => ({ ...member, ioBytes: systemTable.ioBytes(member.pid) }));
     if (this.#gauge.isBusy(usage, this.#awakeMs)) this.#busyAt = this.#awakeMs;
     const secondsSince = (at: number): number => Math.floor((this.#awakeMs - at) / 100) / 10;
-    writeHeartbeat(this.#dir, {
+    this.last = {
       schema: HEARTBEAT_SCHEMA,
       ...this.#self,
       ...thisPlace(),
@@ -75,7 +77,8 @@ export class Heart {
       io_bytes: this.#gauge.totals.ioBytes,
       silent_s: secondsSince(this.#outputAt),
       inactive_s: secondsSince(this.#busyAt),
-    });
+    };
+    writeHeartbeat(this.#dir, this.last);
   }
 
   /** With no final state on disk the heartbeat stays, so that readers say `crashed` and not `working`. */

@@ -1,65 +1,55 @@
+import type { Usage } from "../activity/activity.ts";
 import { cut } from "../activity/clean.ts";
 import type { Launch } from "../agents/agent.ts";
-import type { Permission } from "../agents/dialogue.ts";
+import { type Permission, PERMISSIONS } from "../agents/dialogue.ts";
 import { agentNamed, agentOfFormat, AGENTS, formatOf, FORMATS, TEXT_FORMAT } from "../agents/table.ts";
 import { chooseTheme } from "../config/choose-look.ts";
 import { DEMO } from "../demo/demo.ts";
 import { DEFAULT_STALL_MS } from "../health/heartbeat.ts";
 import { agentOfFormatName, projectName } from "../record/header-file.ts";
-import { isRunId, pathOf, runsFolder } from "../record/layout.ts";
+import { isRunId, isRunName, pathOf, RUN_NAME_RULE, runsFolder } from "../record/layout.ts";
 import type { Header } from "../state/header.ts";
 import { timestamp } from "../state/run-state.ts";
 import { didYouMean, notOneOf, quoted, UserError } from "../system/errors.ts";
 import { inspect, isFolder } from "../system/files.ts";
 import { gitBranch } from "../system/git.ts";
 import { basename, resolve } from "../system/paths.ts";
-import { acpDialogue, acpGraceMs, type AcpOptions, defaultAcpPermission } from "./acp-settings.ts";
-
-/** What to run and how to record it. Each field is the `run` option of the same name. */
-export interface RunOptions extends AcpOptions {
-  agent?: string;
-  format?: string;
-  task?: string;
-  /** Replaces the agent's default command, and runs exactly as given. */
-  command?: readonly string[];
-  /** Added to the agent's default command. */
-  agentArgs?: readonly string[];
-  cwd?: string;
-  project?: string;
-  model?: string;
-  id?: string;
-  dir?: string;
-  label?: string;
-  parent?: string;
-  permission?: Permission;
-  /** How long a worker may stay after its verdict. */
-  lingerMs?: number;
-  stallAfterMs?: number;
-}
+import { acpGraceMs, defaultAcpPermission } from "./acp-settings.ts";
+import { chooseLaunch } from "./choose-launch.ts";
+import type { RunOptions } from "./run-options.ts";
+import { planWorktree } from "./worktree.ts";
 
 export interface RunPlan {
   header: Header & { format: string; cwd: string; permission?: Permission };
   launch: Launch;
   /** What to do when the program is missing. */
   installHint: string;
+  /** A continued run goes back to its predecessor's. */
+  makesWorktree: boolean;
+  earlierUsage: Usage | undefined;
   lingerMs: number;
   stallAfterMs: number;
+  timeoutMs: number | null;
+  idleTimeoutMs: number | null;
 }
 
-export const POLICIES = ["allow", "deny"] as const;
 const DEFAULT_LINGER_MS = 10_000;
 
 /** Checks the options and settles everything about a run that can be known before it starts. Touches nothing. */
 export function planRun(given: RunOptions, now: number): RunPlan {
   const options = given.agent === DEMO.agent && !given.command?.length ? { ...given, ...DEMO.options() } : given;
   const format = chooseFormat(options);
-  const cwd = workingFolder(options.cwd);
-  const { id, dir } = chooseFolder(options, cwd, now);
+  const from = workingFolder(options.cwd);
+  const { id, dir } = chooseFolder(options, from, now);
+  const name = checkedName(options.name);
+  const { cwd, worktree } = options.worktree
+    ? planWorktree(from, id, name)
+    : { cwd: from, worktree: options.continues?.worktree };
   const task = options.task?.trim() ? options.task : null;
-  const permission = options.permission ?? (options.agent === "acp" ? defaultAcpPermission(POLICIES) : undefined);
-  const launch = chooseLaunch({ ...options, permission, cwd }, format, task, dir);
+  const permission = options.permission ?? (options.agent === "acp" ? defaultAcpPermission(PERMISSIONS) : undefined);
+  const launch = chooseLaunch(options, { format, task, cwd, recordDir: dir, permission });
   const parent = options.parent ?? Deno.env.get("AGENT_STREAM_PARENT") ?? "";
-  const { theme, loudness } = chooseTheme(cwd, Deno.env.toObject());
+  const { theme, loudness } = chooseTheme(worktree?.repository ?? cwd, Deno.env.toObject());
   const agent = agentNamed(options.agent ?? null);
   const install = options.command?.length ? undefined : (agent ?? agentOfFormat(format))?.install;
   return {
@@ -67,7 +57,7 @@ export function planRun(given: RunOptions, now: number): RunPlan {
       id,
       agent: agent?.name ?? (options.agent || agentOfFormatName(format)),
       label: options.label || (task && cut(task.trimStart().split("\n", 1)[0]!.trimEnd(), 1000)),
-      project: options.project || projectName(cwd),
+      project: options.project || projectName(from),
       task,
       format,
       parent: parent.startsWith("/") && resolve(parent) !== dir ? resolve(parent) : null,
@@ -75,17 +65,30 @@ export function planRun(given: RunOptions, now: number): RunPlan {
       dir,
       model_requested: options.model || null,
       model_source: options.model ? "agent-stream --model" : null,
-      branch: gitBranch(cwd),
+      branch: options.worktree ? worktree!.branch : gitBranch(cwd),
       created: timestamp(now),
       theme: { name: theme.value, loudness: loudness.value },
       command: launch.command,
+      name,
       permission,
+      agent_args: options.agentArgs?.length ? [...options.agentArgs] : undefined,
+      worktree,
+      continues: options.continues?.dir,
     },
     launch,
     installHint: install ? `Install it (${install}), or give its command after --.` : "Check its name and your PATH.",
-    stallAfterMs: options.stallAfterMs ?? DEFAULT_STALL_MS,
+    makesWorktree: options.worktree === true,
+    earlierUsage: options.continues?.usage,
     lingerMs: options.lingerMs ?? (options.agent === "acp" ? acpGraceMs() : DEFAULT_LINGER_MS),
+    stallAfterMs: options.stallAfterMs ?? DEFAULT_STALL_MS,
+    timeoutMs: options.timeoutMs ?? null,
+    idleTimeoutMs: options.idleTimeoutMs ?? null,
   };
+}
+
+function checkedName(name: string | undefined): string | undefined {
+  if (name === undefined || isRunName(name)) return name;
+  throw new UserError(`--name takes ${RUN_NAME_RULE}, so not ${quoted(name)}.`);
 }
 
 export function workingFolder(given: string | undefined): string {
@@ -124,30 +127,4 @@ function chooseFolder(options: RunOptions, cwd: string, now: number): { id: stri
 
 export function newRunId(now: number): string {
   return `${timestamp(now).replace(/[-:Z]/g, "").replace("T", "-")}-${crypto.randomUUID().slice(0, 8)}`;
-}
-
-function chooseLaunch(
-  options: RunOptions & { cwd: string },
-  format: string,
-  task: string | null,
-  recordDir: string,
-): Launch {
-  const extraArgs = options.agentArgs ?? [];
-  const { permission, cwd } = options;
-  if (options.agent === "acp" && permission) {
-    if (!options.command?.length || task === null || format !== "acp-json") {
-      throw new UserError(
-        '--agent acp needs a task and a command, as in: run --agent acp "fix the tests" -- gemini --acp',
-      );
-    }
-    const dialogue = acpDialogue(options, { task, cwd, model: options.model || null, resume: null, permission });
-    return { command: [...options.command, ...extraArgs], dialogue };
-  }
-  if (permission) throw new UserError("--permission needs an agent that asks: use --agent acp.");
-  if (options.command?.length) return { command: [...options.command, ...extraArgs] };
-  const agent = options.agent ? agentNamed(options.agent) : agentOfFormat(format);
-  const called = options.agent ? `--agent ${options.agent}` : `--format ${format}`;
-  if (!agent?.launch) throw new UserError(`${called} has no default command. Give one after --.`);
-  if (task === null) throw new UserError(`${called} needs a task, as in: agent-stream run ${called} "fix the tests"`);
-  return agent.launch({ task, model: options.model || null, resume: null, extraArgs, recordDir });
 }

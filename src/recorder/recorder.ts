@@ -1,28 +1,31 @@
 import type { Activity } from "../activity/activity.ts";
 import { oneLine } from "../activity/clean.ts";
-import { agentOfFormat } from "../agents/table.ts";
 import { Narrator } from "../narration/narrator.ts";
+import { type HealthListener, RunAnnouncer } from "../notify/run-announcer.ts";
 import { EXIT_NOT_FOUND } from "../processes/worker.ts";
-import { createRecord } from "../record/create.ts";
+import { postedAnswer, stopWasPosted } from "../record/inbox.ts";
 import type { Journal } from "../record/journal.ts";
 import { MAX_FILE_BYTES, pathOf } from "../record/layout.ts";
 import { writeMarker } from "../record/markers.ts";
 import type { RawCapture } from "../record/raw-capture.ts";
 import { createRenderer } from "../render/formats.ts";
-import { JsonRenderer } from "../render/json-renderer.ts";
 import { EXIT_SKIPPED_LINES } from "../render/renderer.ts";
+import type { Asked } from "../state/asked.ts";
 import type { Header } from "../state/header.ts";
 import { settleOutcome, type StopCause } from "../state/outcome.ts";
 import type { RunState } from "../state/run-state.ts";
-import { causeOf, UserError } from "../system/errors.ts";
-import { readRegularFile, replaceFile } from "../system/files.ts";
+import { UserError } from "../system/errors.ts";
+import { readRegularFile } from "../system/files.ts";
 import { Timer, within } from "../system/time.ts";
-import { Conversation } from "./conversation.ts";
+import { duration } from "../terminal/units.ts";
+import { explainFailure, saveAnswer } from "./conclusion.ts";
 import { Heart } from "./heart.ts";
-import { lastWords } from "./last-words.ts";
+import { openRecord } from "./open-record.ts";
 import type { RunPlan } from "./plan-run.ts";
 import { SafeRenderer } from "./safe-renderer.ts";
-import { startOneWay, type Supervised } from "./supervised.ts";
+import { startWorker } from "./start-worker.ts";
+import type { Supervised } from "./supervised.ts";
+import { describeChanges } from "./worktree.ts";
 
 const RELEASE_MS = 100;
 const VIEWER_PATIENCE_MS = 1000;
@@ -40,34 +43,44 @@ export class Recorder {
   readonly header: Header;
   readonly journal: Journal;
   /** Why the worker could not be started, if it could not. */
-  startFailure: string | null = null;
+  startFailure: UserError | null = null;
   readonly #plan: RunPlan;
   readonly #raw: RawCapture;
+  readonly #name: Disposable;
   readonly #heart: Heart;
+  readonly #announcer: RunAnnouncer;
   readonly #renderer: SafeRenderer;
   /** The recorder's own remarks go through a narrator too, so that they are cleaned like any others. */
   readonly #remarks = new Narrator("agent-stream");
-  readonly #lingerTimer = new Timer();
-  readonly #releaseTimer = new Timer();
+  readonly #timers = { linger: new Timer(), release: new Timer(), timeout: new Timer() };
   #running: Supervised | null = null;
   #viewer: Viewer | null = null;
   #stoppedBy: StopCause | null = null;
+  #limitReached: string | null = null;
 
   /** Creates the record. Nothing is started until `run`. */
-  constructor(plan: RunPlan) {
+  constructor(plan: RunPlan, listeners: readonly HealthListener[] = []) {
+    const { dir, format } = plan.header;
     this.#plan = plan;
-    this.#heart = new Heart(plan.header.dir, plan.stallAfterMs);
+    this.#heart = new Heart(dir, plan.stallAfterMs, plan.idleTimeoutMs);
+    this.#announcer = new RunAnnouncer(listeners);
     // The heartbeat comes first: an open state without one could never be known to have crashed.
-    const record = createRecord(plan.header, Date.now, () => this.#heart.beat(null));
-    ({ header: this.header, raw: this.#raw, journal: this.journal } = record);
-    const lastMessage = (): string | null =>
-      readRegularFile(pathOf(this.header.dir, "lastMessage"), MAX_FILE_BYTES).text;
-    this.#renderer = new SafeRenderer(
-      createRenderer(plan.header.format, { lastMessage, session: plan.launch.session }),
-    );
+    const record = openRecord(plan, () => this.#heart.beat(null));
+    ({ header: this.header, raw: this.#raw, journal: this.journal, name: this.#name } = record);
+    this.journal.onSaved = (state) => this.#announcer.observe(state, this.#heart.last, true);
+    this.#renderer = new SafeRenderer(createRenderer(format, {
+      lastMessage: () => readRegularFile(pathOf(dir, "lastMessage"), MAX_FILE_BYTES).text,
+      session: plan.launch.session,
+      earlierUsage: plan.earlierUsage,
+    }));
   }
 
-  /** Runs the worker to its end, and completes the record. */
+  /** The requests that wait for a person, oldest first. */
+  get openRequests(): Asked[] {
+    return this.#running?.worker.exited ? [] : this.#running?.requests?.open ?? [];
+  }
+
+  /** Starts the worker before it returns, runs it to its end, and completes the record. */
   async run(viewer: Viewer | null = null): Promise<RunState> {
     this.#viewer = viewer;
     const exit = await this.#supervise();
@@ -82,52 +95,38 @@ export class Recorder {
     this.#stop("person");
   }
 
-  async #supervise(): Promise<number> {
-    try {
-      this.#running = this.#start();
-      this.#heart.start(() => this.#running?.worker ?? null, () => {});
-      return await this.#running.finished;
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      this.startFailure = error.exitCode === EXIT_NOT_FOUND
-        ? `${error.message} ${this.#plan.installHint}`
-        : error.message;
-      return error.exitCode;
-    } finally {
-      this.#lingerTimer.cancel();
-      this.#releaseTimer.cancel();
+  /** Acts on what `answer` and `stop` have left in the record. Also done at every beat. */
+  checkInbox(): void {
+    if (this.journal.closed) return;
+    if (this.#stoppedBy === null && stopWasPosted(this.header.dir)) this.#stop("person");
+    for (const { id } of this.openRequests) {
+      const answer = postedAnswer(this.header.dir, id);
+      if (answer) this.#running?.requests?.answer(id, answer);
+      if (answer) this.#write(this.#renderer.release());
     }
   }
 
-  #start(): Supervised {
-    const { header, launch, lingerMs } = this.#plan;
-    const defaults = Object.entries(launch.env ?? {}).filter(([name]) => !Deno.env.has(name));
-    const worker = {
-      command: launch.command,
-      cwd: header.cwd,
-      env: { ...Object.fromEntries(defaults), AGENT_STREAM_PARENT: header.dir, run: header.dir },
-      mergesOutput: header.format === "text",
-      onStdout: (bytes: Uint8Array): void => this.#onStdout(bytes),
-      onStderr: (bytes: Uint8Array): void => {
-        this.#raw.saveStderr(bytes);
-        this.#heart.noteOutput();
-        this.#viewer?.wake();
-      },
-    };
-    const renderer = this.#renderer.inner;
-    if (!launch.dialogue || !header.permission || !(renderer instanceof JsonRenderer)) {
-      return startOneWay(worker, launch.stdin);
+  async #supervise(): Promise<number> {
+    const { timeoutMs, installHint } = this.#plan;
+    try {
+      this.#running = startWorker(this.#plan, this.#renderer.inner, {
+        onStdout: (bytes) => this.#onStdout(bytes),
+        onStderr: (bytes) => this.#onStderr(bytes),
+        onSent: (line) => this.#raw.saveSent(line),
+        onTold: () => this.#write(this.#renderer.release()),
+        onLinger: () => this.#noteStop("lingering"),
+      });
+      this.#heart.start(() => this.#running?.worker ?? null, () => this.#afterBeat());
+      if (timeoutMs !== null) this.#timers.timeout.start(timeoutMs, () => this.#reach("--timeout", timeoutMs));
+      return await this.#running.finished;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      const hint = error.exitCode === EXIT_NOT_FOUND ? ` ${installHint}` : "";
+      this.startFailure = new UserError(error.message + hint, error.exitCode);
+      return error.exitCode;
+    } finally {
+      for (const timer of Object.values(this.#timers)) timer.cancel();
     }
-    return new Conversation({
-      worker,
-      renderer,
-      dialogue: launch.dialogue,
-      permission: header.permission,
-      graceMs: lingerMs,
-      onSent: (line) => this.#raw.saveSent(line),
-      onTold: () => this.#write(this.#renderer.release()),
-      onLinger: () => this.#noteStop("lingering"),
-    });
   }
 
   #onStdout(bytes: Uint8Array): void {
@@ -135,16 +134,35 @@ export class Recorder {
     this.#heart.noteOutput();
     const activities = this.#renderer.push(bytes);
     this.#write(activities);
-    if (this.#plan.header.format === "text") {
-      this.#releaseTimer.start(RELEASE_MS, () => this.#write(this.#renderer.release()));
-    }
+    const { linger, release } = this.#timers;
+    if (this.#plan.header.format === "text") release.start(RELEASE_MS, () => this.#write(this.#renderer.release()));
     // A dialogue knows better when its conversation is over.
     if (this.#plan.launch.dialogue) return;
     // Keep-alive events say nothing, so they do not put the grace period off.
-    if (!this.#renderer.settled) this.#lingerTimer.cancel();
-    else if (activities.length > 0 || !this.#lingerTimer.running) {
-      this.#lingerTimer.start(this.#plan.lingerMs, () => this.#stop("lingering"));
+    if (!this.#renderer.settled) linger.cancel();
+    else if (activities.length > 0 || !linger.running) linger.start(this.#plan.lingerMs, () => this.#stop("lingering"));
+  }
+
+  #onStderr(bytes: Uint8Array): void {
+    this.#raw.saveStderr(bytes);
+    this.#heart.noteOutput();
+    this.#viewer?.wake();
+  }
+
+  #afterBeat(): void {
+    this.checkInbox();
+    const { idleTimeoutMs } = this.#plan;
+    // Waiting for a person is not idleness, and neither is waiting to be stopped after a verdict.
+    const isIdle = idleTimeoutMs !== null && this.#heart.quietMs >= idleTimeoutMs && this.openRequests.length === 0;
+    if (isIdle && !this.#renderer.settled) this.#reach("--idle-timeout", idleTimeoutMs);
+    this.#announcer.observe(this.journal.saved, this.#heart.last, false);
+  }
+
+  #reach(limit: string, ms: number): void {
+    if (this.#stoppedBy === null) {
+      this.#limitReached = `timed out: the run reached its ${limit} of ${ms < 1000 ? `${ms}ms` : duration(ms / 1000)}`;
     }
+    this.#stop("limit");
   }
 
   #stop(cause: StopCause): void {
@@ -155,25 +173,38 @@ export class Recorder {
   #noteStop(cause: StopCause): boolean {
     if (this.#stoppedBy !== null || !this.#running || this.#running.worker.exited) return false;
     this.#stoppedBy = cause;
-    if (cause === "person") this.#remarks.note("stopping the agent and everything it started");
     if (cause === "lingering") this.#remarks.warning("the agent did not exit when its turn was over; stopping it");
-    this.#tell();
+    else this.#remarks.note("stopping the agent and everything it started");
+    this.#write(this.#remarks.take());
     return true;
   }
 
   async #conclude(exit: number): Promise<void> {
-    const { dir } = this.header;
+    const { dir, worktree } = this.header;
     const { result } = this.journal.state;
     const outcome = settleOutcome(exit, result?.kind ?? null, this.#stoppedBy);
     const losses = await this.#raw.close();
-    for (const loss of [...losses, ...this.#saveAnswer()]) this.#remarks.warning(`the record is incomplete: ${loss}`);
-    if (outcome === "failed" || outcome === "error") this.#explainFailure(result !== null);
-    this.#tell();
-    this.#write([{ kind: "end", outcome, exit, elapsedSeconds: this.journal.elapsedSeconds, record: oneLine(dir) }]);
+    for (const loss of [...losses, ...saveAnswer(dir, this.#renderer.answer)]) {
+      this.#remarks.warning(`the record is incomplete: ${loss}`);
+    }
+    if (worktree) this.#remarks.worktreeChanges(describeChanges(worktree));
+    if (outcome === "failed" || outcome === "error") {
+      const ownCause = this.#stoppedBy === "limit" ? this.#limitReached : this.startFailure?.message ?? null;
+      explainFailure(
+        { ownCause, gaveVerdict: result !== null, stderrTail: this.#raw.stderrTail },
+        this.header,
+        this.#remarks,
+      );
+    }
+    const { elapsedSeconds } = this.journal;
+    this.#write([...this.#remarks.take(), { kind: "end", outcome, exit, elapsedSeconds, record: oneLine(dir) }]);
 
     writeMarker(dir, "render", this.#renderer.skipped > 0 ? EXIT_SKIPPED_LINES : 0);
     writeMarker(dir, "exit", exit);
+    // Whoever sees the run ended may take its name at once.
+    this.#name[Symbol.dispose]();
     this.#heart.stop(this.journal.close(losses.length === 0));
+    this.#announcer.observe(this.journal.state, null, true);
     this.#viewer?.wake();
     const shown = (this.#viewer?.shownAll ?? Promise.resolve(true)).then((all) =>
       writeMarker(dir, "terminal", all ? 0 : 1)
@@ -181,34 +212,11 @@ export class Recorder {
     // A slow pane corrects this later; the record does not wait for it.
     if (!await within(VIEWER_PATIENCE_MS, shown)) writeMarker(dir, "terminal", 1);
     writeMarker(dir, "capture", losses.length === 0 ? 0 : 1);
-  }
-
-  /** An agent that fails before it has anything to say leaves its reason on stderr. */
-  #explainFailure(gaveVerdict: boolean): void {
-    const { stderrTail } = this.#raw;
-    const cause = this.startFailure ?? (gaveVerdict ? null : lastWords(stderrTail));
-    const advice = agentOfFormat(this.header.format)?.advise?.(stderrTail) ?? null;
-    if (cause !== null) this.#remarks.error(cause);
-    // The last error is what the ending card and the board show, so the way out goes there.
-    if (advice !== null) this.#remarks[gaveVerdict ? "warning" : "error"](advice);
-  }
-
-  #saveAnswer(): string[] {
-    const { answer } = this.#renderer;
-    try {
-      if (answer !== null) replaceFile(pathOf(this.header.dir, "answer"), answer);
-      return [];
-    } catch (error) {
-      return [`the answer could not be saved (${causeOf(error)})`];
-    }
-  }
-
-  #tell(): void {
-    this.#write(this.#remarks.take());
+    await this.#announcer.settle();
   }
 
   #write(activities: Activity[]): void {
-    if (activities.length === 0) return;
+    if (activities.length === 0 || this.journal.closed) return;
     this.journal.write(activities);
     this.#heart.noteOutput();
     this.#viewer?.wake();

@@ -19,7 +19,19 @@ export interface Header {
   command: string[] | null;
   name?: string;
   permission?: string;
+  agent_args?: string[];
+  worktree?: Worktree;
+  /** The record of the run whose conversation this one takes up. */
   continues?: string;
+}
+
+export interface Worktree {
+  path: string;
+  branch: string;
+  /** The commit that it started from. */
+  base: string;
+  /** The top of the checkout that it was made from. */
+  repository: string;
 }
 
 /** As much of a header as a state can tell, for a record on another machine. */

@@ -39,6 +39,8 @@ const stateFile = v.object({
   parent: text,
   project: v.nullish(v.object({ name: text, dir: text, branch: text }), {}),
   theme: orNull({ name: words, loudness: words }),
+  continues: text,
+  worktree: orNull({ path: words, branch: words, changes: text }),
   record: orNull({ dir: words, events: words, display: words, state: words, log: words }),
   model: text,
   session: text,

@@ -21,6 +21,10 @@ export interface RunIdentity {
   parent: string | null;
   project: { name: string | null; dir: string | null; branch: string | null };
   theme: { name: string; loudness: string } | null;
+  /** The record of the run whose conversation this one takes up. */
+  continues: string | null;
+  /** `changes` is filled in at the end. */
+  worktree: { path: string; branch: string; changes: string | null } | null;
   record: { dir: string; events: string; display: string; state: string; log: string } | null;
 }
 
@@ -116,6 +120,8 @@ export const UNKNOWN_IDENTITY: RunIdentity = {
   parent: null,
   project: { name: null, dir: null, branch: null },
   theme: null,
+  continues: null,
+  worktree: null,
   record: null,
 };
 

@@ -57,6 +57,7 @@ export class Tracker {
   #last: Record<"text" | "error" | "warning", string | null> = { text: null, error: null, warning: null };
   #result: RunState["result"] = null;
   #outcome: Outcome | null = null;
+  #changes: string | null = null;
   #reasoning = false;
   #line = "";
   #lineCounted = false;
@@ -95,6 +96,7 @@ export class Tracker {
     return {
       ...head,
       ...this.#identity,
+      worktree: this.#identity.worktree && { ...this.#identity.worktree, changes: this.#changes },
       agent: this.#agent,
       model: this.#model,
       session: this.#session,
@@ -236,7 +238,9 @@ export class Tracker {
 
   #onNote(text: string): void {
     if (text.startsWith("summary: ")) this.#setOutcome({ summary: cut(text.slice("summary: ".length), 240) });
-    else if (text === "plan removed") this.#progress.removePlan();
+    else if (text.startsWith("worktree: ") && this.#identity.worktree) {
+      this.#changes = cut(text.slice("worktree: ".length), 240);
+    } else if (text === "plan removed") this.#progress.removePlan();
     else this.#counts.notes++;
     this.#resume();
   }

@@ -51,3 +51,13 @@ export class Timer {
     this.#id = null;
   }
 }
+
+/** Whether a condition came true within the time. */
+export async function pollUntil(condition: () => boolean, ms: number): Promise<boolean> {
+  const giveUpAt = performance.now() + ms;
+  while (!condition()) {
+    if (performance.now() > giveUpAt) return false;
+    await sleep(25);
+  }
+  return true;
+}

@@ -1,30 +1,30 @@
 import { DisplayReader } from "../activity/line-reader.ts";
-import { pathOf } from "../record/layout.ts";
+import { answerCommand } from "../machines/requests.ts";
+import { postAnswer } from "../record/inbox.ts";
+import { isInRunsFolder, pathOf } from "../record/layout.ts";
 import { Tail } from "../record/tail.ts";
 import type { Recorder, Viewer } from "../recorder/recorder.ts";
+import type { RunOptions } from "../recorder/run-options.ts";
+import { standaloneRecorder } from "../recorder/standalone.ts";
 import type { RunState } from "../state/run-state.ts";
 import { complain } from "../system/stdio.ts";
 import { within } from "../system/time.ts";
+import { AnswerKeys } from "./answer-keys.ts";
 import { LivePane } from "./live-pane.ts";
 
 /** Once the run is over, how long a reader may take nothing before it is left behind. */
 const READER_PATIENCE_MS = 5000;
 const MAX_STDERR_LINE = 4096;
 
-/** Runs a recorder in the foreground: signals reach it, and its pane is on stdout. */
-export async function runAttached(create: () => Recorder): Promise<RunState> {
+/** Runs a recorder in the foreground, with its pane on stdout. */
+export async function runAttached(options: RunOptions): Promise<RunState> {
   let interrupted = false;
-  // Listening comes first, so that no signal can fall between making the record and being able to end it.
-  const onStop = (): void => {
-    interrupted = true;
-    recorder.cancel();
-  };
-  for (const signal of ["SIGINT", "SIGTERM", "SIGQUIT"] as const) Deno.addSignalListener(signal, onStop);
-  Deno.addSignalListener("SIGHUP", () => {});
-  const recorder = create();
+  const { recorder, warning } = standaloneRecorder(options, () => interrupted = true);
+  if (warning) complain(warning);
   const viewer = new AttachedPane(recorder);
   const state = await recorder.run(viewer);
 
+  viewer.keys.stop();
   interrupted = false;
   while (!await within(100, viewer.shownAll)) {
     if (!interrupted && viewer.pane.stuckMs < READER_PATIENCE_MS) continue;
@@ -34,19 +34,30 @@ export async function runAttached(create: () => Recorder): Promise<RunState> {
     );
     break;
   }
-  if (recorder.startFailure !== null) await within(200, complain(recorder.startFailure));
+  if (recorder.startFailure !== null) await within(200, complain(recorder.startFailure.message));
   return state;
 }
 
 /** Reads the record behind the recorder, at the reader's own pace: however far it falls behind, no memory is used. */
 class AttachedPane implements Viewer {
   readonly pane: LivePane;
+  readonly keys: AnswerKeys;
   readonly shownAll: Promise<boolean>;
+  #shownRequest: string | undefined;
   #wake: () => void = () => {};
 
   constructor(recorder: Recorder) {
-    const { dir, cwd } = recorder.header;
-    this.pane = new LivePane({ dir, projectDir: cwd, state: () => recorder.journal.state, hideEnd: true });
+    const { dir, cwd, worktree } = recorder.header;
+    this.keys = new AnswerKeys((id, answer) => {
+      postAnswer(dir, id, answer);
+      recorder.checkInbox();
+    });
+    this.pane = new LivePane({
+      dir,
+      projectDir: worktree?.repository ?? cwd,
+      state: () => recorder.journal.state,
+      hideEnd: true,
+    });
     this.shownAll = this.#show(recorder).then(() => true, () => this.pane.close().then(() => false, () => false));
   }
 
@@ -54,7 +65,20 @@ class AttachedPane implements Viewer {
     this.#wake();
   }
 
-  async #show({ header, journal }: Recorder): Promise<void> {
+  /** Keys answer only the request that is on the screen in full. */
+  async #showRequest({ header, openRequests: [request] }: Recorder): Promise<void> {
+    this.#shownRequest = request?.id;
+    this.keys.stop();
+    if (!request) return;
+    await this.pane.showRequest(request, answerCommand(isInRunsFolder(header.dir) ? header.id : header.dir, request));
+    if (!this.keys.listen(request)) return;
+    await this.pane.showAsides([
+      request.kind === "input" ? "or type the answer here and press Enter" : "or press y to allow, n to deny",
+    ]);
+  }
+
+  async #show(recorder: Recorder): Promise<void> {
+    const { header, journal } = recorder;
     using display = new Tail(pathOf(header.dir, "display"));
     using stderr = new Tail(pathOf(header.dir, "stderr"));
     const reader = new DisplayReader();
@@ -71,6 +95,10 @@ class AttachedPane implements Viewer {
       const bytes = display.read() ?? journal.takeUnsaved();
       if (bytes) await this.pane.show(reader.push(bytes));
       if (bytes || noise) continue;
+      if (recorder.openRequests[0]?.id !== this.#shownRequest) {
+        await this.#showRequest(recorder);
+        continue;
+      }
       if (journal.closed) break;
       await new Promise<void>((resolve) => this.#wake = resolve);
     }

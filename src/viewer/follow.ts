@@ -1,6 +1,7 @@
 import { DisplayReader } from "../activity/line-reader.ts";
 import type { RunEntry } from "../machines/entry.ts";
 import type { OneRun } from "../machines/one-run.ts";
+import { answerCommand, openRequests } from "../machines/requests.ts";
 import { readHeader } from "../record/header-file.ts";
 import { rebuildState } from "../record/rebuild.ts";
 import { headerOf } from "../state/header.ts";
@@ -18,7 +19,7 @@ const WORTH_A_NOTE = new Set(["stalled", "offline", "unknown"]);
 
 /** Shows a record from the top and, while it is open, keeps up with it. Resolves to 1 after a crash, else 0. */
 export async function followRun(run: OneRun): Promise<number> {
-  const isLocal = run.machine.name === null;
+  const isLocal = run.machine.remote === null;
   const fullState = async (): Promise<RunState> => {
     const state = await run.state() ?? (isLocal ? rebuildState(run.dir) : null);
     if (!state) throw new UserError(entry.reason, 1);
@@ -44,6 +45,7 @@ export async function followRun(run: OneRun): Promise<number> {
       if (!display.sawEnd) await noteHealth(pane, entry);
     }
     let lookedAt = performance.now();
+    if (entry.health === "blocked" && await display.catchUp()) await showRequest(pane, entry);
     for (let over = wasOver; !(await display.catchUp() && over);) {
       // A record with no state of its own is over when its lines say so.
       over = display.sawEnd && !entry.state;
@@ -55,6 +57,9 @@ export async function followRun(run: OneRun): Promise<number> {
       entry = await run.look();
       lookedAt = performance.now();
       if (isNews(before, entry)) await noteHealth(pane, entry);
+      if (entry.state?.requests[0]?.id !== before.state?.requests[0]?.id && await display.catchUp()) {
+        await showRequest(pane, entry);
+      }
       over ||= display.sawEnd || entry.health === "crashed" || entry.state?.status === "ended";
     }
     await display.finish();
@@ -77,6 +82,11 @@ function isNews(before: RunEntry, now: RunEntry): boolean {
 
 async function noteHealth(pane: LivePane, { health, reason }: RunEntry): Promise<void> {
   await pane.showAsides([`${health}: ${reason}`]);
+}
+
+async function showRequest(pane: LivePane, entry: RunEntry): Promise<void> {
+  const [request] = await openRequests(entry);
+  if (request) await pane.showRequest(request, answerCommand(entry, request));
 }
 
 class DisplayFollower {

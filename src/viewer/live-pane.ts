@@ -3,7 +3,9 @@ import { endingCard } from "../pane/ending.ts";
 import { headerCard } from "../pane/header.ts";
 import { PinnedFooter } from "../pane/pinned-footer.ts";
 import { type PaneContext, Presenter } from "../pane/presenter.ts";
+import { requestCard } from "../pane/request-card.ts";
 import { pathOf } from "../record/layout.ts";
+import type { Asked } from "../state/asked.ts";
 import type { Header } from "../state/header.ts";
 import type { RunState } from "../state/run-state.ts";
 import { complain, print, terminalSize } from "../system/stdio.ts";
@@ -68,6 +70,11 @@ export class LivePane {
   /** Dim notes that are not part of the record's story, such as the worker's stderr. */
   showAsides(lines: readonly string[]): Promise<void> {
     return this.#write(lines.map((line) => this.#presenter.aside(line)).join(""));
+  }
+
+  /** All of a request that waits for a person, and the command that answers it. */
+  showRequest(request: Asked, command: string): Promise<void> {
+    return this.#write(this.#presenter.end() + requestCard(request, command, this.#context));
   }
 
   /** Finishes the last line and gives the terminal its rows back; then the ending card, given a state and the cause of any crash. */

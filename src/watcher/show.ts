@@ -1,7 +1,10 @@
 import type { Flags, Options } from "../cli/command.ts";
 import { chooseTheme, lookFor } from "../config/choose-look.ts";
 import type { Board } from "../machines/board.ts";
+import type { Overview } from "../machines/entry.ts";
 import { Survey } from "../machines/survey.ts";
+import { CrashAnnouncer } from "../notify/crash-announcer.ts";
+import { Notifier } from "../notify/notifier.ts";
 import { complain, print, terminalSize } from "../system/stdio.ts";
 import { detectCapabilities } from "../terminal/capabilities.ts";
 import { LOUDNESSES } from "../theme/theme.ts";
@@ -22,25 +25,30 @@ export const SHOW_OPTIONS = {
   ascii: { help: "Draw with ASCII marks only, in the base look" },
 } as const satisfies Options;
 
-export type ShowOptions = Flags<typeof SHOW_OPTIONS> & Pick<WatcherOptions, "places" | "open" | "notices" | "onPoll">;
+export type ShowOptions = Flags<typeof SHOW_OPTIONS> & Pick<WatcherOptions, "places" | "open" | "notices">;
 
 /** The full-screen app where a terminal can hold one, and otherwise the printed table. */
 export async function showFleet(survey: Survey, options: ShowOptions): Promise<number> {
-  const { once, ascii, theme, loudness, places, open, onPoll } = options;
+  const { once, ascii, theme, loudness, places, open } = options;
   const env = Deno.env.toObject();
   const detected = detectCapabilities(env, Deno.stdout.isTerminal());
   const choice = chooseTheme(currentFolder(), env, { theme, loudness, noEggs: options["no-eggs"] });
   const { look, warning } = lookFor(choice, { ...detected, unicode: detected.unicode && !ascii }, "watcher");
-  const notices = [...warning ? [warning] : [], ...options.notices ?? []];
+  const notifier = new Notifier();
+  const crashes = new CrashAnnouncer(notifier);
+  const notices = [warning, notifier.problem, ...options.notices ?? []].filter((notice) => notice !== null);
   // Said before the alternate screen, so that they are still there after it.
   for (const notice of notices) await complain(notice);
   const machines = survey.machines.filter(({ name }) => name !== null);
   const context = { look, lookOf: runLooks(look, env), home: env.HOME ?? null };
   if (!once && detected.isTerminal && env.TERM !== "dumb") {
     const { runWatcher } = await import("./app.ts");
+    const onPoll = ({ current }: Overview): void => void crashes.announce(current);
     return await runWatcher(survey, { ...context, places, machines, open, notices, onPoll });
   }
-  const overview = await survey.once().finally(() => survey.close());
+  const overview = await survey.once();
+  await crashes.announce(overview.current);
+  await Promise.all([survey.close(), notifier.settle()]);
   const width = Math.min(200, Math.max(60, Math.floor(Number(env.COLUMNS)) || (terminalSize()?.columns ?? 120)));
   await print(printedFleet(overview, places, { ...context, width, now: Date.now() }, machines));
   return 0;

@@ -30,3 +30,15 @@ export function describeRequest(
   const call = `${fold(asString(request.tool_name) ?? "tool", 40)} ${toolArg(request.input, cwd)}`;
   return { reason: "permission", text: why === null ? call : `${call} (${fold(why, 80)})` };
 }
+
+/** All that a request asks, for the person who must decide. */
+export function detailOfRequest(request: JsonObject): string {
+  const questions = questionsOf(request.tool_name, request.input);
+  if (questions.length > 0) {
+    return questions.flatMap(({ text, options }) => [text, ...options.map((option) => `  - ${option}`)]).join("\n");
+  }
+  const fields = Object.entries({ ...asObject(request.input), "asked because": firstText(request.decision_reason) })
+    .filter(([, value]) => value !== null)
+    .map(([key, value]) => `${key}: ${(asString(value) ?? JSON.stringify(value)).replaceAll("\n", "\n  ")}`);
+  return [asString(request.tool_name) ?? "tool", ...fields].join("\n");
+}

@@ -1,0 +1,81 @@
+import { asObject, asString, type JsonObject } from "../../json/narrow.ts";
+import { Timer } from "../../system/time.ts";
+import type { Answer, Channel, Dialogue, DialogueOptions } from "../dialogue.ts";
+import { detailOfRequest, type Question, questionsOf } from "./requests.ts";
+
+/** A task that finished during the turn starts another turn right after the result. */
+const NEXT_TURN_PATIENCE_MS = 500;
+/** As long as `claude -p` itself waits for a background command. */
+const BACKGROUND_PATIENCE_MS = 600_000;
+
+/** Claude's two-way mode, in which it asks us for permission instead of refusing itself. */
+export class ClaudeDialogue implements Dialogue {
+  readonly #channel: Channel;
+  readonly #task: string;
+  /** How to withdraw each open request. */
+  readonly #open = new Map<unknown, () => void>();
+  readonly #hangUpTimer = new Timer();
+  #cancelled = false;
+
+  constructor(channel: Channel, { task }: DialogueOptions) {
+    this.#channel = channel;
+    this.#task = task;
+  }
+
+  open(): void {
+    this.#channel.send({ type: "user", message: { role: "user", content: this.#task } });
+  }
+
+  hear(event: JsonObject): void {
+    if (event.type === "control_request") this.#onRequest(event.request_id, asObject(event.request));
+    if (event.type === "control_cancel_request") this.#open.get(event.request_id)?.();
+    // Claude stays for more messages until its stdin is closed, and closing it early turns requests into denials.
+    if (this.#channel.out.verdict === null || this.#open.size > 0) {
+      this.#hangUpTimer.cancel();
+      return this.#channel.stayOn();
+    }
+    const patience = this.#cancelled ? 0 : this.#channel.settled ? NEXT_TURN_PATIENCE_MS : BACKGROUND_PATIENCE_MS;
+    this.#hangUpTimer.start(patience, () => this.#channel.hangUp());
+  }
+
+  cancel(): boolean {
+    if (this.#channel.out.verdict !== null) return false;
+    this.#cancelled = true;
+    this.#channel.send({ type: "control_request", request_id: "interrupt", request: { subtype: "interrupt" } });
+    for (const withdraw of [...this.#open.values()]) withdraw();
+    return true;
+  }
+
+  close(): void {
+    this.#hangUpTimer.cancel();
+  }
+
+  #onRequest(id: unknown, request: JsonObject): void {
+    const reply = (response: JsonObject): void =>
+      this.#channel.send({ type: "control_response", response: { request_id: id, ...response } });
+    if (request.subtype !== "can_use_tool") {
+      return reply({ subtype: "error", error: `agent-stream does not handle ${asString(request.subtype)}` });
+    }
+    const questions = questionsOf(request.tool_name, request.input);
+    let answered = false;
+    const withdraw = this.#channel.request(
+      { kind: questions.length > 0 ? "input" : "permission", detail: detailOfRequest(request) },
+      (answer) => {
+        answered = true;
+        this.#open.delete(id);
+        if (answer.how !== "withdrawn") reply({ subtype: "success", response: decision(answer, request, questions) });
+      },
+    );
+    if (!answered) this.#open.set(id, withdraw);
+  }
+}
+
+function decision(answer: Answer, request: JsonObject, questions: Question[]): JsonObject {
+  const input = asObject(request.input);
+  if (answer.how === "deny") return { behavior: "deny", message: answer.message ?? "The user declined this." };
+  if (answer.how !== "reply") return { behavior: "allow", updatedInput: input };
+  // One line for each question, when there are as many; otherwise every question gets the whole text.
+  const lines = answer.text.split("\n");
+  const answers = questions.map(({ text }, at) => [text, lines.length === questions.length ? lines[at] : answer.text]);
+  return { behavior: "allow", updatedInput: { ...input, answers: Object.fromEntries(answers) } };
+}

@@ -1,0 +1,20 @@
+import { quoted, UserError } from "../system/errors.ts";
+import { inspect } from "../system/files.ts";
+
+/** Whether this process descends from a run's worker. Easy to get round, and meant only to stop accidents. */
+export function isInsideRun(): boolean {
+  return Boolean(Deno.env.get("AGENT_STREAM_PARENT") || Deno.env.get("AGENT_STREAM_TREE"));
+}
+
+export function refuseInsideRun(): void {
+  if (!isInsideRun()) return;
+  throw new UserError(
+    "answer does not work from inside a run: approvals stay with the person. Pass the request on to them.",
+    1,
+  );
+}
+
+export function requireOwner(dir: string): void {
+  if (inspect(`${dir}/.`)?.uid === Deno.uid()) return;
+  throw new UserError(`${quoted(dir)} belongs to another user, and only a record's owner can steer its run.`, 1);
+}

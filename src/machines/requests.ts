@@ -1,0 +1,18 @@
+import { fold } from "../activity/clean.ts";
+import { handleOf, type RunEntry } from "./entry.ts";
+import { MAX_FILE_BYTES } from "../record/layout.ts";
+import { type Asked, parseAsked } from "../state/asked.ts";
+import { shellWord } from "../system/programs.ts";
+
+/** The requests of a run that wait for a person, in full, oldest first. */
+export async function openRequests({ machine, sighting, state, open }: RunEntry): Promise<Asked[]> {
+  if (!open || !sighting || !state?.requests.length) return [];
+  const part = await machine.read(sighting.dir, "requests", 0, MAX_FILE_BYTES).catch(() => null);
+  return parseAsked(part && new TextDecoder().decode(part.bytes)).filter(({ how }) => how === null);
+}
+
+/** The command that answers this request and no other. */
+export function answerCommand(run: RunEntry | string, { id, kind }: Pick<Asked, "id" | "kind">): string {
+  const handle = shellWord(fold(typeof run === "string" ? run : handleOf(run), 1000));
+  return `agent-stream answer ${handle} --request ${id} ${kind === "input" ? '"YOUR ANSWER"' : "allow"}`;
+}

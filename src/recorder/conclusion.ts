@@ -1,0 +1,34 @@
+import { agentOfFormat } from "../agents/table.ts";
+import type { Narrator } from "../narration/narrator.ts";
+import { pathOf } from "../record/layout.ts";
+import type { Header } from "../state/header.ts";
+import { causeOf } from "../system/errors.ts";
+import { replaceFile } from "../system/files.ts";
+import { lastWords } from "./last-words.ts";
+
+export interface Failure {
+  /** What the recorder itself knows: the program is missing, or a limit was reached. */
+  ownCause: string | null;
+  gaveVerdict: boolean;
+  stderrTail: string;
+}
+
+/** Ends with the line that best explains a failure, since the last error is what the ending and the board show. */
+export function explainFailure({ ownCause, gaveVerdict, stderrTail }: Failure, header: Header, out: Narrator): void {
+  if (ownCause !== null) return out.error(ownCause);
+  // An agent that fails before it has anything to say leaves its reason on stderr.
+  const cause = gaveVerdict ? null : lastWords(stderrTail);
+  const advice = agentOfFormat(header.format)?.advise?.(stderrTail) ?? null;
+  if (cause !== null) out.error(cause);
+  if (advice !== null) out[gaveVerdict ? "warning" : "error"](advice);
+}
+
+/** Returns what was lost, if anything. */
+export function saveAnswer(dir: string, answer: string | null): string[] {
+  try {
+    if (answer !== null) replaceFile(pathOf(dir, "answer"), answer);
+    return [];
+  } catch (error) {
+    return [`the answer could not be saved (${causeOf(error)})`];
+  }
+}

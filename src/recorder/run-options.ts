@@ -1,0 +1,41 @@
+import type { Usage } from "../activity/activity.ts";
+import type { Permission } from "../agents/dialogue.ts";
+import type { Worktree } from "../state/header.ts";
+import type { AcpOptions } from "./acp-settings.ts";
+
+/** What to run and how to record it, as plain data. Each field is the `run` option of the same name. */
+export interface RunOptions extends AcpOptions {
+  agent?: string;
+  format?: string;
+  task?: string;
+  /** Replaces the agent's default command, and runs exactly as given. */
+  command?: readonly string[];
+  /** Added to the agent's command. */
+  agentArgs?: readonly string[];
+  cwd?: string;
+  project?: string;
+  model?: string;
+  id?: string;
+  dir?: string;
+  name?: string;
+  label?: string;
+  parent?: string;
+  permission?: Permission;
+  worktree?: boolean;
+  notify?: string;
+  /** How long a worker may stay after its verdict. */
+  lingerMs?: number;
+  stallAfterMs?: number;
+  timeoutMs?: number;
+  idleTimeoutMs?: number;
+  continues?: Predecessor;
+}
+
+/** The run whose conversation a new run takes up. */
+export interface Predecessor {
+  dir: string;
+  session: string;
+  /** What the conversation has used so far. */
+  usage: Usage;
+  worktree?: Worktree;
+}

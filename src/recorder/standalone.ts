@@ -1,0 +1,31 @@
+import { Notifier } from "../notify/notifier.ts";
+import { type HealthListener, notifying } from "../notify/run-announcer.ts";
+import { planRun } from "./plan-run.ts";
+import { Recorder } from "./recorder.ts";
+import type { RunOptions } from "./run-options.ts";
+
+export interface Standalone {
+  recorder: Recorder;
+  /** For the user to be told, once. */
+  warning: string | null;
+}
+
+/** A recorder that has this process to itself: signals reach it, and people are told how its run is doing. */
+export function standaloneRecorder(options: RunOptions, onStop: () => void = () => {}): Standalone {
+  const plan = planRun(options, Date.now());
+  const notifier = new Notifier(options.notify);
+  const listeners: HealthListener[] = notifier.isOn ? [notifying(notifier)] : [];
+  // Listening comes first, so that no signal can fall between making the record and being able to end it.
+  let recorder: Recorder | null = null;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGQUIT"] as const) {
+    Deno.addSignalListener(signal, () => {
+      onStop();
+      recorder?.cancel();
+    });
+  }
+  Deno.addSignalListener("SIGHUP", () => {});
+  // `answer` and `stop` knock with SIGCONT: it harms no process, and it wakes a suspended one.
+  Deno.addSignalListener("SIGCONT", () => recorder?.checkInbox());
+  recorder = new Recorder(plan, listeners);
+  return { recorder, warning: notifier.problem };
+}

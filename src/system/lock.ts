@@ -1,0 +1,22 @@
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "./files.ts";
+import { dirname } from "./paths.ts";
+
+/** An exclusive lock that ends with this process at the latest; null while another holds it. */
+export function tryLock(path: string): Disposable | null {
+  const file = openLockFile(path);
+  if (file.tryLockSync(true)) return file;
+  file.close();
+  return null;
+}
+
+/** The same, waiting for its turn. */
+export async function lock(path: string): Promise<Disposable> {
+  const file = openLockFile(path);
+  await file.lock(true);
+  return file;
+}
+
+function openLockFile(path: string): Deno.FsFile {
+  Deno.mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_FOLDER });
+  return Deno.openSync(path, { create: true, write: true, mode: PRIVATE_FILE });
+}
