@@ -17,6 +17,7 @@ export function overview(groups: readonly HelpGroup[]): string {
     "Usage: agent-stream COMMAND [options]\n",
     ...sections,
     "RUN is a run id, a unique prefix of one, a run's name, a record's folder, or \"last\".\n" +
+    "MACHINE:RUN is a run on a machine of the board.\n" +
     "`agent-stream help COMMAND` shows a command's options and examples; --version shows the version.\n",
     "Try it now, with no agent installed: agent-stream run --agent demo\n",
   ].join("\n");

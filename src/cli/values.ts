@@ -1,3 +1,4 @@
+import { type Health, HEALTHS } from "../health/health.ts";
 import { didYouMean, quoted, UserError } from "../system/errors.ts";
 import { parseDuration } from "../system/time.ts";
 
@@ -20,4 +21,9 @@ export function countFlag(name: string, value: string | undefined): number | und
   if (value === undefined) return undefined;
   if (!/^\d{1,9}$/.test(value)) throw new UserError(`--${name} takes a whole number, not ${quoted(value)}.`);
   return Number(value);
+}
+
+/** One health, or several separated by commas. */
+export function healthsFlag(name: string, value: string | undefined): Health[] | undefined {
+  return value?.split(",").map((health) => choiceFlag(name, health.trim(), HEALTHS)!);
 }

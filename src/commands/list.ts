@@ -1,6 +1,6 @@
 import { type Command, defineCommand } from "../cli/command.ts";
 import { boardFor } from "../cli/run-operand.ts";
-import { choiceFlag, durationFlag } from "../cli/values.ts";
+import { durationFlag, healthsFlag } from "../cli/values.ts";
 import { HEALTHS } from "../health/health.ts";
 import type { RunEntry } from "../machines/entry.ts";
 import { entryJson, type Filter, matches } from "../machines/listing.ts";
@@ -37,7 +37,7 @@ export const command: Command = defineCommand({
       throw new UserError(`list takes a file only after --board, so not ${quoted(file)}.`);
     }
     const filter: Filter = {
-      healths: flags.health?.join().split(",").map((health) => choiceFlag("health", health.trim(), HEALTHS)!),
+      healths: healthsFlag("health", flags.health?.join()),
       needsPerson: flags["needs-person"],
       project: flags.project,
       agent: flags.agent,

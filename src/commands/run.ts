@@ -1,12 +1,12 @@
+import { PERMISSIONS } from "../agents/dialogue.ts";
 import { AGENTS, FORMATS } from "../agents/table.ts";
 import { ACP_OPTIONS, acpOptionsFrom } from "../cli/acp-options.ts";
 import { type Command, defineCommand } from "../cli/command.ts";
+import { asArguments, launch, LAUNCH_OPTIONS, limitsFrom, refuseCheckWhenDetached } from "../cli/launch-options.ts";
 import { TASK_OPTIONS, taskFrom } from "../cli/task.ts";
-import { choiceFlag, durationFlag } from "../cli/values.ts";
-import { planRun, POLICIES } from "../recorder/plan-run.ts";
-import { Recorder } from "../recorder/recorder.ts";
-import { succeeded } from "../state/outcome.ts";
-import { runAttached } from "../viewer/attached.ts";
+import { choiceFlag } from "../cli/values.ts";
+import type { RunOptions } from "../recorder/run-options.ts";
+import { print } from "../system/stdio.ts";
 
 const AGENT_NAMES = [...AGENTS.map(({ name }) => name), "text", "demo"];
 
@@ -21,41 +21,48 @@ export const command: Command = defineCommand({
     ...TASK_OPTIONS,
     model: { value: "NAME", help: "The model to ask for" },
     "agent-arg": { value: "ARG", help: "Add one argument to the agent's command; may be repeated", repeats: true },
+    permission: {
+      value: "POLICY",
+      help: "For claude and acp: ask a person, allow or deny whatever the agent asks to do",
+      choices: PERMISSIONS,
+    },
+    name: { value: "NAME", help: "A handle for other commands, unique among open runs" },
     cwd: { value: "DIR", help: "Where the worker runs" },
+    worktree: { help: "Run in a new git worktree, on a branch of its own" },
+    on: { value: "MACHINE", help: "Start the run, detached, on a machine of the board; --cwd is then a folder there" },
+    board: { value: "FILE", help: "The board file for --on" },
+    ...LAUNCH_OPTIONS,
     project: { value: "NAME", help: "The project's name (default: that of the git top level)" },
     label: { value: "TEXT", help: "A short description (default: the task's first line)" },
     id: { value: "ID", help: "The run's id (default: the time and eight random digits)" },
     dir: { value: "DIR", help: "The record's folder (default: ~/.agent-stream/runs/ID)" },
     parent: { value: "DIR", help: "The record of the run that started this one" },
-    "stall-after": {
-      value: "DURATION",
-      help: "Call the run stalled after this long with no sign of work (default: 5m)",
-    },
-    linger: { value: "DURATION", help: "Stop a worker that stays this long after its result (default: 10s)" },
-    permission: { value: "POLICY", help: "How an ACP agent's requests are answered: allow or deny", choices: POLICIES },
     ...ACP_OPTIONS,
-    check: { help: "Exit with 0 if the run really succeeded and with 1 if not, whatever the worker's status" },
   },
   details: "A command after -- replaces the agent's default one and runs exactly as given. Ctrl-C stops the agent " +
     "and everything it started; a second Ctrl-C does not wait. Exits with the worker's status.",
   examples: [
     'agent-stream run --agent claude "fix the tests"',
+    'agent-stream run --detach --name review --permission ask --agent claude "review this branch"',
     "agent-stream run --format text -- make test",
     "agent-stream run --agent demo",
   ],
   async run({ flags, operands, worker }) {
-    const { agent, format, model, cwd, project, label, id, dir, parent } = flags;
-    const plan = planRun({
-      ...{ agent, format, model, cwd, project, label, id, dir, parent },
+    refuseCheckWhenDetached(flags, Boolean(flags.detach || flags.on));
+    const { agent, format, model, cwd, project, label, id, dir, name, parent, worktree } = flags;
+    const options: RunOptions = {
+      ...{ agent, format, model, cwd, project, label, id, dir, name, parent, worktree },
       task: await taskFrom(flags, operands),
       command: worker,
       agentArgs: flags["agent-arg"],
-      stallAfterMs: durationFlag("stall-after", flags["stall-after"]),
-      lingerMs: durationFlag("linger", flags.linger),
-      permission: choiceFlag("permission", flags.permission, POLICIES),
+      permission: choiceFlag("permission", flags.permission, PERMISSIONS),
+      ...limitsFrom(flags),
       ...acpOptionsFrom(flags),
-    }, Date.now());
-    const state = await runAttached(() => new Recorder(plan));
-    return flags.check ? Number(!succeeded(state)) : state.outcome?.exit ?? 1;
+    };
+    if (flags.on === undefined) return await launch(options, flags);
+    const { runOn } = await import("../control/run-on.ts");
+    const passedOn = asArguments(flags, "on", "board", "task", "task-file", "cwd", "id", "dir");
+    await print(`${await runOn(flags.on, flags.board, options, passedOn)}\n`);
+    return 0;
   },
 });

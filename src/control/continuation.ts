@@ -1,0 +1,74 @@
+import type { Usage } from "../activity/activity.ts";
+import { PERMISSIONS } from "../agents/dialogue.ts";
+import { agentNamed } from "../agents/table.ts";
+import type { RunEntry } from "../machines/entry.ts";
+import { LocalMachine } from "../machines/local-machine.ts";
+import { allEntries, Survey } from "../machines/survey.ts";
+import { readHeader } from "../record/header-file.ts";
+import { newRunId } from "../recorder/plan-run.ts";
+import type { RunOptions } from "../recorder/run-options.ts";
+import { totalUsage } from "../state/usage.ts";
+import { UserError } from "../system/errors.ts";
+import { basename, dirname } from "../system/paths.ts";
+import { requireOwner } from "./guards.ts";
+
+/** The options of a run that takes up the conversation of one on this computer, with the same settings. */
+export async function continuationOf(
+  { sighting, state, open, health, reason }: RunEntry,
+  task: string,
+): Promise<RunOptions> {
+  if (!sighting || !state) throw new UserError(reason, 1);
+  const { dir } = sighting;
+  requireOwner(dir);
+  if (open) {
+    throw new UserError(`the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`, 1);
+  }
+  const header = readHeader(dir);
+  const agent = agentNamed(header.agent);
+  const isAcp = agent?.name === "acp" && header.permission !== undefined;
+  if (!agent || !(agent.launch || isAcp)) {
+    throw new UserError(
+      `a run of ${header.agent ?? "a plain command"} has no conversation to continue. Start a new run.`,
+      1,
+    );
+  }
+  if (state.session === null) {
+    throw new UserError("the agent never named its session, so it cannot be continued. Start a new run.", 1);
+  }
+
+  // A record that is named after its run has its successor beside it, wherever that is.
+  const root = basename(dir) === header.id ? dirname(dir) : null;
+  const id = newRunId(Date.now());
+  return {
+    agent: agent.name,
+    task,
+    id,
+    dir: root === null ? undefined : `${root}/${id}`,
+    // An ACP agent's command does not hold the task, and it already ends with the user's own arguments.
+    ...isAcp ? { command: header.command ?? undefined } : { agentArgs: header.agent_args },
+    cwd: header.cwd ?? undefined,
+    project: header.project ?? undefined,
+    model: header.model_requested ?? undefined,
+    name: header.name,
+    parent: Deno.env.get("AGENT_STREAM_PARENT") || (header.parent ?? undefined),
+    permission: PERMISSIONS.find((permission) => permission === header.permission),
+    continues: {
+      dir,
+      session: state.session,
+      usage: await usedSoFar(root ?? dir, state.session),
+      worktree: header.worktree,
+    },
+  };
+}
+
+/** Every run of the conversation counts, not only the one being continued: the agent's own totals include them all. */
+async function usedSoFar(root: string, session: string): Promise<Usage> {
+  const runs = allEntries(await new Survey([new LocalMachine([root])]).once()).filter(({ state }) =>
+    state?.session === session
+  );
+  const open = runs.find((run) => run.open);
+  if (open) {
+    throw new UserError(`run ${open.id} is continuing this conversation now. \`agent-stream wait\` for it first.`, 1);
+  }
+  return totalUsage(runs.map(({ state }) => state!.usage));
+}

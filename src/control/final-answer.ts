@@ -1,0 +1,31 @@
+import { DisplayReader } from "../activity/line-reader.ts";
+import type { OneRun } from "../machines/one-run.ts";
+import { UserError } from "../system/errors.ts";
+
+const MAX_PLAIN_ANSWER_BYTES = 1024 * 1024;
+
+/** A run's final answer as it was written. Throws when there is none, and says why. */
+export async function finalAnswer(run: OneRun): Promise<string> {
+  const { open, health, reason, state } = await run.look();
+  if (open) throw new UserError(`there is no answer yet: the run is ${health}. \`agent-stream wait\` waits for it.`, 1);
+  // A text worker, or another program's record, has no answer file: its last words stand in.
+  const answer = await run.text("answer") ??
+    (health === "done" && (state?.format ?? "text") === "text" ? await lastProse(run) : null);
+  if (answer) return answer;
+  throw new UserError(`there is no final answer: the run is ${health}. ${reason}`, 1);
+}
+
+async function lastProse(run: OneRun): Promise<string> {
+  const part = await run.machine.read(run.dir, "display", -MAX_PLAIN_ANSWER_BYTES, MAX_PLAIN_ANSWER_BYTES);
+  let prose = "";
+  let last = "";
+  let reasoning = false;
+  for (const activity of part ? new DisplayReader().push(part.bytes) : []) {
+    if (activity.kind === "text" && !reasoning) prose += activity.endsLine ? `${activity.text}\n` : activity.text;
+    if (activity.kind === "text") continue;
+    reasoning = activity.kind === "think";
+    if (prose.trim() !== "") last = prose;
+    prose = "";
+  }
+  return prose.trim() === "" ? last : prose;
+}

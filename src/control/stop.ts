@@ -1,0 +1,85 @@
+import { recorderStatus } from "../health/heartbeat.ts";
+import type { RunEntry } from "../machines/entry.ts";
+import { thisPlace } from "../processes/place.ts";
+import { systemTable } from "../processes/process-table.ts";
+import { ProcessTree } from "../processes/process-tree.ts";
+import { STOP_GRACE_MS } from "../processes/worker.ts";
+import { readHeartbeat } from "../record/heartbeat-file.ts";
+import { postStop } from "../record/inbox.ts";
+import { readState } from "../record/read-state.ts";
+import { UserError } from "../system/errors.ts";
+import { pollUntil } from "../system/time.ts";
+import { plural } from "../terminal/units.ts";
+import { requireOwner } from "./guards.ts";
+import { knock, signalRecorder } from "./knock.ts";
+import { runThere } from "./remote.ts";
+
+/** Enough for a recorder to cancel politely, wait out TERM, use KILL and close its record. */
+const RECORDER_PATIENCE_MS = 25_000;
+const KILL_PATIENCE_MS = 2000;
+
+/** Stops a run, here or on another machine, and resolves once its processes are gone. Says what it did. */
+export async function stopRun(entry: RunEntry): Promise<string> {
+  const { machine, sighting, state } = entry;
+  if (!sighting || entry.health === "offline") throw new UserError(entry.reason, 1);
+  const { dir } = sighting;
+  if (state?.status === "ended") return `had already ended (${entry.health})`;
+  if (machine.remote) return (await runThere(machine, ["stop", dir])).replace(/^\S+ /, "");
+  requireOwner(dir);
+  if (!readHeartbeat(dir)) {
+    if (hasEnded(dir)) return "had already ended";
+    throw new UserError("it has no heartbeat, so its processes are not known. Stop it where it was started.", 1);
+  }
+  if (entry.health === "crashed") return `had crashed; ${await sweep(dir)}`;
+
+  await askToStop(dir);
+  if (hasEnded(dir)) return "stopped";
+  signalRecorder(dir, "SIGKILL");
+  if (!await pollUntil(() => recorderHasDied(dir), KILL_PATIENCE_MS)) {
+    throw new UserError(
+      "its recorder did not react, and is out of this machine's reach. Stop it where it was started.",
+      1,
+    );
+  }
+  return `did not end in good order, so its record shows a crash; ${await sweep(dir)}`;
+}
+
+async function askToStop(dir: string): Promise<void> {
+  try {
+    postStop(dir);
+    knock(dir);
+  } catch {
+    // With a full disk there is no inbox, but a signal still gets through.
+    knock(dir);
+    signalRecorder(dir, "SIGTERM");
+  }
+  await pollUntil(() => hasEnded(dir) || recorderHasDied(dir), RECORDER_PATIENCE_MS);
+}
+
+/** Stops what a dead recorder left running. The record is left as it is: the run did crash. */
+async function sweep(dir: string): Promise<string> {
+  const beat = readHeartbeat(dir)?.beat;
+  const worker = beat && statusOf(dir) === "gone" ? beat.worker : null;
+  const tree = worker && ProcessTree.abandoned(worker, worker.token, beat!.strays);
+  const found = tree?.search().length ?? 0;
+  if (!tree || found === 0) return "nothing was left running";
+  await tree.stop("tree", STOP_GRACE_MS);
+  const left = tree.search();
+  if (left.length > 0) {
+    throw new UserError(`these processes would not stop: ${left.map(({ pid }) => pid).join(", ")}.`, 1);
+  }
+  return `stopped ${plural(found, "process", "processes")} that it left running`;
+}
+
+function hasEnded(dir: string): boolean {
+  return readState(dir).state?.status === "ended";
+}
+
+function statusOf(dir: string): ReturnType<typeof recorderStatus> | null {
+  const beat = readHeartbeat(dir)?.beat;
+  return beat ? recorderStatus(beat, thisPlace(), systemTable.get) : null;
+}
+
+function recorderHasDied(dir: string): boolean {
+  return statusOf(dir) === "gone";
+}
