@@ -2,7 +2,7 @@ import { Timer } from "../../system/time.ts";
 import type { SshProcess } from "./ssh-process.ts";
 
 /** Long enough to make starting ssh a small part of the cost, short enough that spare sessions do not pile up. */
-const LIFETIME_MS = 15_000;
+const LIFETIME_MS = 60_000;
 
 /** Remote shells that wait for another script. Starting ssh and a login shell costs far more than a poll does. */
 export class ShellPool {
