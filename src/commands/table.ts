@@ -21,6 +21,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
     read: () => import("./read.ts"),
     answer: () => import("./answer.ts"),
     stop: () => import("./stop.ts"),
+    skill: () => import("./skill.ts"),
   },
   "Set up and tidy": {
     doctor: () => import("./doctor.ts"),
