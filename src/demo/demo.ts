@@ -5,8 +5,8 @@ export const DEMO = {
   agent: "demo",
   options: (): { format: string; task: string; project: string; command: string[] } => ({
     format: "claude-json",
-    task: "Demo: a replay of a recorded Claude Code run. No agent runs and no file is changed.",
-    project: "demo",
+    task: "Replay a recorded run, changing nothing",
+    project: "tour",
     command: [...selfCommand(), "demo-worker"],
   }),
 } as const;

@@ -1,15 +1,16 @@
 import { type Health, HEALTHS, isAlarm } from "../health/health.ts";
-import type { Look, Marks, Paint, Role } from "../theme/look.ts";
+import { type Look, type Marks, type Paint, type Role, unpainted } from "../theme/look.ts";
 import type { StateWord } from "../theme/theme.ts";
 
-const STYLES: Record<Health, [mark: keyof Marks, role: Role]> = {
+const STYLES: Record<Health, [mark: keyof Marks, role: Role | null]> = {
   blocked: ["wait", "warn"],
   crashed: ["error", "err"],
   stalled: ["warn", "warn"],
   offline: ["warn", "err"],
   failed: ["error", "err"],
   unconfirmed: ["unknown", "warn"],
-  unknown: ["unknown", "dim"],
+  // In the terminal's own colour, since a theme could make its dim unreadable.
+  unknown: ["unknown", null],
   working: ["active", "accent"],
   idle: ["idle", "dim"],
   cancelled: ["warn", "dim"],
@@ -44,5 +45,5 @@ export function healthStyle(health: Health, look: Look): HealthStyle {
   const word = !themed || HEALTHS.some((name) => name === themed.toLowerCase() && name !== health) ? health : themed;
   const brief = isAlarm(health) && word.toLowerCase() !== health ? health : word;
   const full = brief === word ? word : `${brief} (${word})`;
-  return { mark: look.marks[mark], word, plain: health, brief, full, paint: look.paint[role] };
+  return { mark: look.marks[mark], word, plain: health, brief, full, paint: role ? look.paint[role] : unpainted };
 }

@@ -6,7 +6,7 @@ import { type Look, unpainted } from "../theme/look.ts";
 import type { PaneContext } from "./context.ts";
 import type { EndingFacts } from "./ending-facts.ts";
 import { flow, type Phrase, safe, spaced } from "./layout.ts";
-import { planGauge } from "./plan-gauge.ts";
+import { planGauge, planLook } from "./plan-gauge.ts";
 import { card, cardField, hasValue, insideCard, labelWidth, scenery, ship, titleOf } from "./themed-card.ts";
 
 /** The ending of a theme with `mission_report`. */
@@ -18,9 +18,11 @@ export function missionReport(state: RunState, facts: EndingFacts, context: Pane
   const record = [facts.record].filter(hasValue);
   const labels = labelWidth([...fields, ...record]);
   const statuses = state.todos.map(({ status }) => status);
+  const hasFailed = facts.kind === "failed" || facts.kind === "error" || facts.kind === "crashed";
+  const gaugeLook = hasFailed ? planLook({ open: false, health: "failed" }, look) : look;
   const rows = [
     ...verdictRows(facts, inside),
-    ...statuses.length > 0 ? [planGauge(statuses, inside.width, look)] : [],
+    ...statuses.length > 0 ? [planGauge(statuses, inside.width, gaugeLook)] : [],
     ...flow([...counts(state, look), ...facts.spent], 0, inside),
     ...fields.flatMap((field) => cardField(field, labels, inside)),
     ...wrap(facts.egg ?? "", inside.width).map(paint.egg),

@@ -1,7 +1,8 @@
 import type { Activity } from "../activity/activity.ts";
 import { clean, cut } from "../activity/clean.ts";
 import { type Tagged, tagOf } from "../activity/encode.ts";
-import type { RunState } from "../state/run-state.ts";
+import { type RunState, UNKNOWN_IDENTITY } from "../state/run-state.ts";
+import { Tracker } from "../state/tracker.ts";
 import { plural } from "../terminal/units.ts";
 import type { PaneContext } from "./context.ts";
 import { safe } from "./layout.ts";
@@ -30,6 +31,8 @@ export class Presenter {
   readonly #context: PaneContext;
   readonly #options: PresenterOptions;
   readonly #styler: RowStyler;
+  /** Follows the lines as they are drawn. The run's own state is ahead of them by the rest of a batch, or more. */
+  readonly #shown: Tracker | null;
   #lines = 0;
   #midLine = false;
   #unfinishedLine = "";
@@ -42,6 +45,7 @@ export class Presenter {
     this.#context = context;
     this.#options = options;
     this.#styler = new RowStyler(context);
+    this.#shown = options.status ? new Tracker(UNKNOWN_IDENTITY, 0) : null;
   }
 
   /** The prose line that the cursor is at the end of, for the pinned footer. "" if there is none or it is huge. */
@@ -52,6 +56,7 @@ export class Presenter {
   push(activities: readonly Activity[]): string {
     let out = "";
     for (const activity of activities) {
+      this.#shown?.push([activity], 0);
       out += activity.kind === "text" ? this.#prose(activity.text, activity.endsLine) : this.#tagLine(activity);
     }
     return out;
@@ -77,7 +82,8 @@ export class Presenter {
   }
 
   #prose(text: string, endsLine: boolean): string {
-    const styled = this.#write(this.#styler.closePlan()) + this.#styler.prose(text);
+    const styled = this.#write([...this.#styler.closePlan(), ...this.#styler.gapBefore(text)]) +
+      this.#styler.prose(text);
     if (!endsLine) {
       this.#midLine ||= text !== "";
       if (this.#unfinishedLine.length <= MAX_REMEMBERED_LINE) this.#unfinishedLine += text;
@@ -119,8 +125,10 @@ export class Presenter {
   }
 
   #statusCard(): string {
-    const state = this.#options.status?.();
-    if (!state) return "";
+    const run = this.#options.status?.();
+    if (!run) return "";
+    const { todos, todo_counts, counts, activity, step, waiting } = this.#shown!.snapshot();
+    const state = { ...run, todos, todo_counts, counts, activity, step, waiting };
     const gauge = this.#styler.closePlan();
     this.#styler.interrupt();
     return this.#write([...gauge, "", ...statusCard(state, (this.#options.now ?? Date.now)(), this.#context)]);

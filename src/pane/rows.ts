@@ -19,6 +19,7 @@ const ANSWERS: Readonly<Record<AnswerKind, string>> = {
 };
 
 const NO_ROWS: readonly string[] = [];
+const BLOCK_ENDS: ReadonlySet<Tagged["kind"]> = new Set(["todo", "done", "error", "start"]);
 const SHORT_SESSION_ID = 9;
 const RECALLED_ARG = 40;
 
@@ -35,12 +36,22 @@ export class RowStyler {
   readonly #plan: TodoStatus[] = [];
   #reasoning = false;
   #inPlan = false;
+  /** What was drawn last, as far as the air around prose goes. */
+  #above: "block" | "prose" | null = null;
 
   constructor(context: PaneContext) {
     this.#context = context;
     this.#look = context.look;
     this.#eggs = context.look.decor && new StreamEggs(context.look);
     this.#side = context.look.paint.dim(context.look.marks.side);
+  }
+
+  /** In a theme, the empty row that sets prose apart from a plan or a card above it. Call before each piece of prose. */
+  gapBefore(text: string): readonly string[] {
+    if (text === "") return NO_ROWS;
+    const wanted = this.#above === "block" && this.#look.decor;
+    this.#above = "prose";
+    return wanted ? [""] : NO_ROWS;
   }
 
   /** A line of prose or reasoning, or a piece of one. */
@@ -54,7 +65,9 @@ export class RowStyler {
     this.#reasoning = activity.kind === "think";
     if (isHidden(activity)) return NO_ROWS;
     const gauge = activity.kind === "todo" ? NO_ROWS : this.closePlan();
-    const rows = this.#rows(activity);
+    const isApart = activity.kind === "result" && this.#above === "prose" && this.#look.decor;
+    const rows = isApart ? ["", ...this.#rows(activity)] : this.#rows(activity);
+    this.#above = BLOCK_ENDS.has(activity.kind) ? "block" : null;
     this.#inPlan = activity.kind === "todo";
     const egg = this.#eggs?.after(activity);
     return egg || gauge.length > 0 ? [...gauge, ...rows, ...this.#eggRows(egg ?? "")] : rows;

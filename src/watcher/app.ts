@@ -1,22 +1,27 @@
-import type { Overview } from "../machines/entry.ts";
+import type { Overview, RunEntry } from "../machines/entry.ts";
 import { explain } from "../machines/explain.ts";
 import type { Survey } from "../machines/survey.ts";
 import { Timer } from "../system/time.ts";
 import { Bell } from "./bell.ts";
 import { fleetView } from "./fleet-view.ts";
 import { windowTitle } from "./heading.ts";
-import { type Key, KeyDecoder } from "./keys.ts";
-import { entryFor, initialModel, type Model, type Settings } from "./model.ts";
+import { isTyped, type Key, KeyDecoder } from "./keys.ts";
+import { entryFor, initialModel, type Model, selected, type Settings } from "./model.ts";
 import { overlayView } from "./overlay-view.ts";
 import { RunView } from "./run/run-view.ts";
 import { FRAME_MS } from "./scenery.ts";
 import { Screen } from "./screen.ts";
+import { ANSWER_KEY, STOP_KEY } from "./steer/offers.ts";
+import { Steering } from "./steer/steering.ts";
 import { type Effect, type Message, update } from "./update.ts";
 
 /** How long an escape byte waits for the rest of a key. */
 const ESCAPE_MS = 40;
+/** A paste whose end has not come after this much silence is taken to be over. */
+const PASTE_MS = 3000;
 /** Keeps the clocks moving when no poll comes back. */
 const TICK_MS = 1200;
+const TERMINAL_KEYS: readonly Key[] = ["ctrl+c", "ctrl+z", "ctrl+l"];
 const EXIT_ON = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as const;
 
 export interface WatcherOptions extends Settings {
@@ -40,12 +45,14 @@ class Watcher {
   readonly #survey: Survey;
   readonly #screen = new Screen();
   readonly #bell = new Bell();
+  readonly #steering = new Steering(() => this.#redraw(), () => this.#ended || this.#survey.refresh());
   readonly #ending = Promise.withResolvers<number>();
   readonly #timers = { frame: new Timer(), tick: new Timer(), escape: new Timer() };
   readonly #onPoll: WatcherOptions["onPoll"];
   #model: Model;
   #toOpen: string | undefined;
   #run: { key: string; view: RunView } | null = null;
+  #pastingUntil = 0;
   #explaining = false;
   #ended = false;
 
@@ -100,15 +107,44 @@ class Watcher {
     while (!this.#ended) {
       const count = await this.#screen.input.read(buffer).catch(() => null);
       if (count === null) return this.#end(EXIT_ON.SIGHUP);
-      for (const key of decoder.push(buffer.subarray(0, count))) this.#pressed(key);
+      const keys = decoder.push(buffer.subarray(0, count));
+      for (const key of keys) this.#received(key, keys.length === 1);
       if (!this.#ended) {
-        this.#timers.escape.start(ESCAPE_MS, () => decoder.flush().forEach((key) => this.#pressed(key)));
+        this.#timers.escape.start(ESCAPE_MS, () => decoder.flush().forEach((key) => this.#received(key, true)));
       }
     }
   }
 
+  /** What is pasted is only ever text for a prompt, never a command. */
+  #received(key: Key, alone: boolean): void {
+    const now = Date.now();
+    const isPasted = key === "pastestart" || now < this.#pastingUntil;
+    if (isPasted) this.#pastingUntil = key === "pasteend" ? 0 : now + PASTE_MS;
+    if (isPasted && !isTyped(key) && key !== "enter" && key !== "tab") return;
+    if (this.#steering.isOpen && !TERMINAL_KEYS.includes(key)) {
+      return this.#steering.key({ key, alone: alone && !isPasted, now });
+    }
+    if (isPasted && !(isTyped(key) && this.#isTyping())) return;
+    this.#steering.dismiss(now);
+    this.#pressed(key);
+  }
+
+  #isTyping(): boolean {
+    return this.#run ? this.#run.view.isTyping : this.#model.typing;
+  }
+
+  /** The run that the screen is about. */
+  #subject(): RunEntry | null {
+    const { overlay, opened } = this.#model;
+    if (overlay?.kind === "help") return null;
+    const key = overlay?.key ?? opened;
+    return key === null ? selected(this.#model) : entryFor(this.#model, key);
+  }
+
   #pressed(key: Key): void {
-    const isOurs = this.#model.overlay !== null || ["ctrl+c", "ctrl+z", "ctrl+l"].includes(key);
+    const steered = (key === ANSWER_KEY || key === STOP_KEY) && !this.#isTyping() && this.#subject();
+    if (steered) return this.#steering.open(steered, key === ANSWER_KEY ? "answer" : "stop");
+    const isOurs = this.#model.overlay !== null || TERMINAL_KEYS.includes(key);
     const answer = isOurs ? "unhandled" : this.#run?.view.key(key) ?? "unhandled";
     if (answer === "handled") this.#redraw();
     else this.#send(answer === "back" ? { kind: "open", key: null } : { kind: "key", key });
@@ -122,6 +158,7 @@ class Watcher {
     if (this.#bell.rings(overview)) this.#screen.ring();
     this.#onPoll?.(overview);
     this.#run?.view.update(entryFor(this.#model, this.#run.key));
+    this.#steering.update((key) => entryFor(this.#model, key));
     if (this.#toOpen !== undefined) this.#send({ kind: "open", key: this.#toOpen });
     this.#toOpen = undefined;
     this.#explain();
@@ -188,11 +225,13 @@ class Watcher {
   #draw(): void {
     const model = this.#model;
     const { width, height } = this.#screen.size;
-    const rows = model.overlay
-      ? overlayView(model, model.overlay, width, height)
-      : this.#run?.view.view(width, height, Date.now()) ?? fleetView(model, width, height);
+    const behind = (): string[] =>
+      model.overlay
+        ? overlayView(model, model.overlay, width, height)
+        : this.#run?.view.view(width, height, Date.now()) ?? fleetView(model, width, height);
+    const rows = this.#steering.view(behind, { look: model.look, home: model.home, width }, height, Date.now());
     this.#screen.draw(rows, windowTitle(model.overview ?? { current: [], history: [] }, model.look));
-    const moves = model.look.decor?.motion && !model.overlay && !this.#run;
+    const moves = model.look.decor?.motion && !model.overlay && !this.#steering.isOpen;
     this.#timers.tick.start(moves ? FRAME_MS + 5 - Date.now() % FRAME_MS : TICK_MS, () => this.#send({ kind: "tick" }));
   }
 }

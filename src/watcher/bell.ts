@@ -1,6 +1,7 @@
 import type { Health } from "../health/health.ts";
 import type { Overview } from "../machines/entry.ts";
 import type { Machine } from "../machines/machine.ts";
+import { isMachineRow } from "./labels.ts";
 
 /** Decides when to ring: once when a run or a machine begins to need a person, and once when a run finishes. */
 export class Bell {
@@ -13,7 +14,7 @@ export class Bell {
 
   rings({ current, history }: Overview): boolean {
     const isFirst = this.#history === null;
-    const silent = new Set(current.filter(({ kind }) => kind !== "run").map(({ machine }) => machine));
+    const silent = new Set(current.filter(isMachineRow).map(({ machine }) => machine));
     let rings = [...silent].some((machine) => !this.#silent.has(machine));
     const before = this.#known;
     const historyMoved = history !== this.#history;
@@ -21,7 +22,7 @@ export class Bell {
     for (
       const { key, kind, machine, health, needsPerson, state } of historyMoved ? [...current, ...history] : current
     ) {
-      if (kind !== "run") continue;
+      if (isMachineRow({ kind })) continue;
       const was = before.get(key);
       const is = silent.has(machine) ? was ?? health : health;
       rings ||= is !== was && !this.#neverHeard.has(machine) && (needsPerson || state?.status === "ended");

@@ -3,13 +3,14 @@
 import { handleOf, type RunEntry } from "../machines/entry.ts";
 import { healthStyle } from "../pane/health-style.ts";
 import { safe } from "../pane/layout.ts";
+import { planLook } from "../pane/plan-gauge.ts";
 import { liveElapsed } from "../state/run-state.ts";
 import { cost, tokenCount } from "../terminal/units.ts";
 import { displayWidth, ellipsize, shortenStart } from "../terminal/width.ts";
 import { CALLSIGN_WIDTH, callsignOf } from "../theme/callsign.ts";
 import { gauge } from "../theme/gauge.ts";
 import { type Look, type Paint, unpainted } from "../theme/look.ts";
-import { age, agentLabel, folderName, projectLabel, shortLabel, span } from "./labels.ts";
+import { age, agentLabel, folderName, isMachineRow, projectLabel, shortLabel, span } from "./labels.ts";
 import type { Row } from "./nesting.ts";
 import { nowText } from "./now-text.ts";
 import type { LookOf } from "./run-looks.ts";
@@ -49,7 +50,7 @@ const strong = (entry: RunEntry, look: Look): Paint => entry.needsPerson ? look.
 
 /** An old failure is history, and no longer wears the colour of an alarm. */
 function healthPaint(entry: RunEntry, look: Look): Paint {
-  const isOld = !entry.open && !entry.needsPerson && entry.health !== "done";
+  const isOld = !entry.open && !entry.needsPerson && entry.health !== "done" && entry.health !== "unknown";
   return isOld ? look.paint.dim : healthStyle(entry.health, look).paint;
 }
 
@@ -86,7 +87,7 @@ const COLUMNS = {
     text({ entry }, { look, now, width }): string {
       const { plain, brief, full } = healthStyle(entry.health, look);
       const word = width < PLAIN_WORDS_WIDTH ? plain : width < BOTH_WORDS_WIDTH ? brief : full;
-      return `${markOf(entry, now, look)} ${entry.kind === "run" ? word : machineWord(entry, look, width)}`;
+      return `${markOf(entry, now, look)} ${isMachineRow(entry) ? machineWord(entry, look, width) : word}`;
     },
     paint: healthPaint,
     most: (width) => width < PLAIN_WORDS_WIDTH ? 13 : width < BOTH_WORDS_WIDTH ? 16 : 28,
@@ -100,7 +101,7 @@ const COLUMNS = {
   /** The whole of what other commands take. */
   handle: {
     heading: () => "RUN",
-    text: ({ entry }) => entry.kind === "run" ? safe(handleOf(entry)) : "",
+    text: ({ entry }) => entry.kind === "run" ? safe(handleOf(entry)) : safe(entry.name),
     paint: plain,
   },
   /** Stands in for the name and the project on a narrow screen. */
@@ -144,9 +145,9 @@ const COLUMNS = {
   },
   gauge: {
     heading: ({ words }) => words.columns.plan,
-    text: ({ entry: { state } }, { look }) =>
+    text: ({ entry: { state, open, health } }, { look }) =>
       look.decor?.gauge && state?.todos.length
-        ? gauge(state.todos.map(({ status }) => status), GAUGE_WIDTH, look, 1) ??
+        ? gauge(state.todos.map(({ status }) => status), GAUGE_WIDTH, planLook({ open, health }, look), 1) ??
           `${state.todo_counts.done}/${state.todo_counts.total}`
         : "",
     paint: () => unpainted,
@@ -228,7 +229,7 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
   // A machine's own row gives the rest of its width to the reason.
   const machineColumns = shown.filter((name) => ["machine", "ship", "state", "since"].includes(name));
   const cells = (content: (column: Column, name: ColumnName) => [string, Paint], entry?: RunEntry): string =>
-    (entry && entry.kind !== "run" ? machineColumns : shown).map((name) => {
+    (entry && isMachineRow(entry) ? machineColumns : shown).map((name) => {
       const column: Column = COLUMNS[name];
       const [text, paint] = content(column, name);
       const room = widths.get(name)!;
@@ -246,7 +247,7 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
         column.text(row, context),
         emphasis && ["label", "name", "project"].includes(name) ? emphasis : column.paint(entry, look),
       ], entry);
-      if (entry.kind === "run" || plan.fill !== "now") return line.trimEnd();
+      if (!isMachineRow(entry) || plan.fill !== "now") return line.trimEnd();
       const why = reasonWithin(entry, width - widthOf(line) - gap.length, context);
       return line + gap + nowPaint(entry, look)(why);
     },

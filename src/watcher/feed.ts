@@ -1,5 +1,6 @@
 import type { Health } from "../health/health.ts";
 import type { Overview, RunEntry } from "../machines/entry.ts";
+import { isMachineRow } from "./labels.ts";
 
 const KEPT = 50;
 
@@ -22,11 +23,11 @@ export function withChanges(
   const historyMoved = before.history !== after.history;
   if (historyMoved) { for (const { key, health } of before.history) known.set(key, health); }
   // What a machine holds when it first answers is not news.
-  const unheard = new Set(before.current.filter(({ kind }) => kind !== "run").map(({ machine }) => machine));
+  const unheard = new Set(before.current.filter(isMachineRow).map(({ machine }) => machine));
   const changes = (historyMoved ? [...after.current, ...after.history] : after.current).flatMap((entry) => {
     const from = known.get(entry.key) ?? null;
     const isSettingUp = entry.kind === "run" && !entry.state;
-    if (from === null && (unheard.has(entry.machine) && entry.kind === "run" || isSettingUp)) return [];
+    if (from === null && (unheard.has(entry.machine) && !isMachineRow(entry) || isSettingUp)) return [];
     return from === entry.health ? [] : { at: now, entry, from };
   });
   return changes.length === 0 ? feed : [...changes, ...feed].slice(0, KEPT);

@@ -6,15 +6,18 @@ import { filled, type Hint, hints, rule } from "./chrome.ts";
 import { layOut, nowPaint, reasonWithin, type TablePlan } from "./columns.ts";
 import { groupHeading, isSelectable, runRows } from "./groups.ts";
 import { heading } from "./heading.ts";
-import { age, folderName, shortLabel } from "./labels.ts";
+import { age, folderName, isMachineRow, shortLabel } from "./labels.ts";
 import { type Model, selected } from "./model.ts";
 import { skyRows, withEgg } from "./scenery.ts";
+import { answerHints, stopHints } from "./steer/offers.ts";
 
 /** Below this width a run's NOW text goes on a second line. */
 const TABLE_WIDTH = 60;
 /** Columns are fitted to this many rows from the top as well as those on screen, so scrolling seldom moves them. */
 const SAMPLE_ROWS = 60;
 const CALLSIGNS_WIDTH = 70;
+/** From this width the task comes before the lesser figures. */
+const TASKS_WIDTH = 140;
 const LEAST_FEED = 2;
 const MOST_FEED = 8;
 
@@ -92,10 +95,14 @@ function planFor(width: number, grouped: boolean): TablePlan {
       "project",
       "name",
       ...width < CALLSIGNS_WIDTH ? [] : ["ship"] as const,
-      ...["elapsed", "plan", "gauge", "cost", "tokens", "agent", "task", "id"] as const,
+      ...["elapsed", "plan"] as const,
+      ...width < TASKS_WIDTH
+        ? ["gauge", "cost", "tokens", "agent", "task"] as const
+        : ["task", "gauge", "cost", "tokens", "agent"] as const,
+      "id",
     ],
     fill: "now",
-    fillLeast: Math.floor(width * 0.28),
+    fillLeast: Math.floor(width * (width < TASKS_WIDTH ? 0.28 : 0.24)),
   };
 }
 
@@ -151,10 +158,10 @@ function feedRows({ feed, look, now }: Model, count: number, width: number): str
   const widest = (field: "brief" | "label"): number => Math.max(...changes.map((each) => displayWidth(each[field])));
   const lines = changes.map(({ at, entry, from, mark, brief, paint, label }) => {
     const when = width < TABLE_WIDTH ? padStart(age(at, now), 3) : padStart(`${age(at, now)} ago`, 9);
-    const was = entry.kind !== "run" ? "" : from === null ? "new" : `was ${healthStyle(from, look).brief}`;
+    const was = isMachineRow(entry) ? "" : from === null ? "new" : `was ${healthStyle(from, look).brief}`;
     const why = separated(
       look,
-      entry.kind === "run" ? safe(entry.machine.name) : "",
+      isMachineRow(entry) ? "" : safe(entry.machine.name),
       was,
       entry.health === "working" ? "" : entry.reason,
     );
@@ -200,18 +207,23 @@ function position({ rows, cursor, hidden, look }: Model, capacity: number): stri
   return separated(look, place, hidden > 0 ? `${hidden} hidden` : "");
 }
 
-function footer({ look, typing, filter, rows, showsAll, machines, grouped }: Model, width: number): string {
+function footer(model: Model, width: number): string {
+  const { look, typing, filter, rows, showsAll, machines, grouped } = model;
+  const entry = selected(model);
   const { accent, dim } = look.paint;
   if (typing || filter !== "") {
     const caret = typing ? accent(look.capabilities.unicode ? "▏" : "_") : "";
     const text = shortenStart(filter, width - 3, look.marks.ellipsis) + (filter.endsWith(" ") ? " " : "");
-    const keys = hints([["enter", typing ? "keep" : "open"], ["esc", "clear"]], look, width);
+    const steering = typing ? [] : [...answerHints(entry), ...stopHints(entry)];
+    const keys = hints([...steering, ["enter", typing ? "keep" : "open"], ["esc", "clear"]], look, width);
     return `${accent("/")}${text}${caret}  ${
-      dim(plural(runRows(rows).filter(({ entry }) => entry.kind === "run").length, "match", "matches"))
+      dim(plural(runRows(rows).filter(({ entry }) => !isMachineRow(entry)).length, "match", "matches"))
     }  ${keys}`;
   }
   const onRuns: Hint[] = [
-    ["enter", "open"],
+    ...answerHints(entry),
+    ...entry?.kind === "run" ? [["enter", "open"] as const] : [],
+    ...stopHints(entry),
     ...machines?.length ? [["s", grouped ? "by urgency" : "by machine"] as const] : [],
     ["e", "explain"],
     ["/", "filter"],

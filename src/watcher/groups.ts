@@ -7,6 +7,7 @@ import { healthStyle } from "../pane/health-style.ts";
 import { safe, separated } from "../pane/layout.ts";
 import { displayWidth, ellipsize } from "../terminal/width.ts";
 import type { Look } from "../theme/look.ts";
+import { isMachineRow } from "./labels.ts";
 import { nest, type Row } from "./nesting.ts";
 
 export interface Group {
@@ -43,11 +44,11 @@ export function linesOf(
     const runs = own.filter(({ kind }) => kind === "run");
     const open = runs.filter((run) => run.open).length;
     const ended = runs.length - open + (pastCounts.get(overview.history)!.get(machine)?.length ?? 0);
-    const answers = runs.length === own.length;
+    const answers = !own.some(isMachineRow);
     return { machine, health: mostUrgent(own), open, ended, answers, hasRows: shown.has(machine) };
   });
   if (!grouped) return [...nest(entries), ...groups.filter(({ hasRows }) => !hasRows)];
-  const ownRowFirst = (a: RunEntry, b: RunEntry): number => Number(a.kind === "run") - Number(b.kind === "run");
+  const ownRowFirst = (a: RunEntry, b: RunEntry): number => Number(isMachineRow(b)) - Number(isMachineRow(a));
   return groups.flatMap((group) => [group, ...nest(shown.get(group.machine)?.sort(ownRowFirst) ?? [])]);
 }
 

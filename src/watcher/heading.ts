@@ -10,6 +10,7 @@ import { clip, displayWidth, padEnd, shortenStart } from "../terminal/width.ts";
 import { titleEgg } from "../theme/eggs.ts";
 import type { Look, Paint } from "../theme/look.ts";
 import { PLAIN_WORDS_WIDTH } from "./columns.ts";
+import { isMachineRow } from "./labels.ts";
 
 export interface HeadingContext extends PaneContext {
   now: number;
@@ -30,8 +31,9 @@ function tally(entries: readonly RunEntry[]): Tally {
   if (tallies.has(entries)) return tallies.get(entries)!;
   const sum: Tally = { healths: new Map(), runs: 0, open: 0, tokens: 0, dollars: 0 };
   for (const { kind, health, open, state } of entries) {
-    if (kind !== "run") continue;
+    if (isMachineRow({ kind })) continue;
     sum.healths.set(health, (sum.healths.get(health) ?? 0) + 1);
+    if (kind !== "run") continue;
     sum.runs++;
     sum.open += Number(open);
     sum.tokens += state?.counts.tokens ?? 0;

@@ -13,6 +13,8 @@ const KEYS: Record<string, Hint[]> = {
     ["space, PgUp", "a page down, up; Ctrl-D and Ctrl-U go half"],
     ["g G", "first, last"],
     ["e", "explain the run's health"],
+    ["A", "answer the run's request, after showing it"],
+    ["X", "stop the run, after asking"],
     ["q, Ctrl-C", "quit; the runs carry on"],
   ],
   "In the fleet": [

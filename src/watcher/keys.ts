@@ -1,6 +1,6 @@
 /**
  * "up", "down", "left", "right", "pageup", "pagedown", "home", "end", "enter", "escape", "backspace", "tab",
- * "wheelup", "wheeldown", "ctrl+" and a letter, or the typed character itself (" " for space).
+ * "wheelup", "wheeldown", "pastestart", "pasteend", "ctrl+" and a letter, or the typed character (" " for space).
  */
 export type Key = string;
 
@@ -16,12 +16,36 @@ const CONTROLS: Record<string, Key> = {
   "\b": "backspace",
 };
 const BY_LETTER: Record<string, Key> = { A: "up", B: "down", C: "right", D: "left", H: "home", F: "end" };
-const BY_NUMBER: Record<string, Key> = { 1: "home", 4: "end", 5: "pageup", 6: "pagedown", 7: "home", 8: "end" };
+const BY_NUMBER: Record<string, Key> = {
+  1: "home",
+  4: "end",
+  5: "pageup",
+  6: "pagedown",
+  7: "home",
+  8: "end",
+  200: "pastestart",
+  201: "pasteend",
+};
 const BY_BUTTON: Record<string, Key> = { 64: "wheelup", 65: "wheeldown" };
 
 /** Whether a key is a character to add to what is being typed. */
 export function isTyped(key: Key): boolean {
   return [...key].length === 1;
+}
+
+/** How many rows down a key moves. */
+export function rowsMoved(key: Key, page: number): number {
+  const moves: [forward: Key[], back: Key[], rows: number][] = [
+    [["j", "down", "wheeldown"], ["k", "up", "wheelup"], 1],
+    [["ctrl+d"], ["ctrl+u"], Math.ceil(page / 2)],
+    [["pagedown", " "], ["pageup"], page],
+    [["G", "end"], ["g", "home"], Infinity],
+  ];
+  for (const [forward, back, rows] of moves) {
+    if (forward.includes(key)) return rows;
+    if (back.includes(key)) return -rows;
+  }
+  return 0;
 }
 
 /** Turns a terminal's input into keys. One read may hold many keys, or part of one. */

@@ -2,9 +2,10 @@ import { oneLine } from "../activity/clean.ts";
 import { terminalSize } from "../system/stdio.ts";
 import { clip } from "../terminal/width.ts";
 
-// Save the title; alternate screen; no cursor; no wrapping, in case a terminal measures a glyph wider than we do; mouse.
-const ENTER = "\x1b[22;2t\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1000h\x1b[?1006h";
-const LEAVE = "\x1b[0m\x1b[?1006l\x1b[?1000l\x1b[?7h\x1b[?25h\x1b[?1049l\x1b]2;\x07\x1b[23;2t";
+// Save the title; alternate screen; no cursor; no wrapping, in case a terminal measures a glyph wider than we do; mouse;
+// marks around a paste.
+const ENTER = "\x1b[22;2t\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1000h\x1b[?1006h\x1b[?2004h";
+const LEAVE = "\x1b[0m\x1b[?2004l\x1b[?1006l\x1b[?1000l\x1b[?7h\x1b[?25h\x1b[?1049l\x1b]2;\x07\x1b[23;2t";
 const BEGIN_FRAME = "\x1b[?2026h";
 const END_FRAME = "\x1b[?2026l";
 

@@ -1,5 +1,6 @@
 import type { Flags, Options } from "../cli/command.ts";
 import { chooseTheme, lookFor } from "../config/choose-look.ts";
+import { MissingSeats } from "../fleet/missing-seats.ts";
 import type { Board } from "../machines/board.ts";
 import type { Overview } from "../machines/entry.ts";
 import { Survey } from "../machines/survey.ts";
@@ -15,6 +16,7 @@ import { runLooks } from "./run-looks.ts";
 /** The flags that `watch` and `board` share. */
 export const SHOW_OPTIONS = {
   once: { help: "Print the table and exit, as happens when the output is not a terminal" },
+  roster: { value: "FILE", help: "Show the missing seats of this roster instead of the default one" },
   theme: { value: "NAME|FILE", help: "Draw in this theme" },
   loudness: {
     value: "LEVEL",
@@ -56,7 +58,7 @@ export async function showFleet(survey: Survey, options: ShowOptions): Promise<n
 
 export function showBoard(board: Board, options: Omit<ShowOptions, "places" | "open" | "notices">): Promise<number> {
   const places = board.configs.map(({ name }) => name);
-  return showFleet(new Survey(board.machines()), {
+  return showFleet(new Survey(board.machines(), [new MissingSeats(options.roster)]), {
     ...options,
     places,
     notices: board.exists ? [] : [board.howToWrite],

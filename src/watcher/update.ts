@@ -3,7 +3,7 @@ import type { Explanation } from "../machines/explain.ts";
 import { HYPERSPACE_KEYS } from "../theme/eggs.ts";
 import { withChanges } from "./feed.ts";
 import { fleetCapacity } from "./fleet-view.ts";
-import { isTyped, type Key } from "./keys.ts";
+import { isTyped, type Key, rowsMoved } from "./keys.ts";
 import { type Model, type Overlay, selectableAt, selected, withRows } from "./model.ts";
 import { overlayExtent } from "./overlay-view.ts";
 import { HYPERSPACE_MS } from "./scenery.ts";
@@ -94,7 +94,7 @@ function inFleet(model: Model, key: Key, { width, height }: Moment): Step {
     case "l":
     case "right": {
       const entry = selected(model);
-      return [entry?.kind === "run" ? { ...model, opened: entry.key } : model];
+      return [entry?.kind === "run" && entry.sighting ? { ...model, opened: entry.key } : model];
     }
     case "escape":
       return model.filter === "" ? [model, "quit"] : [withRows({ ...model, filter: "" })];
@@ -108,7 +108,7 @@ function inFleet(model: Model, key: Key, { width, height }: Moment): Step {
     case "r":
       return [model, "refresh"];
   }
-  const rows = distance(key, fleetCapacity(model, width, height));
+  const rows = rowsMoved(key, fleetCapacity(model, width, height));
   return [{ ...model, cursor: selectableAt(model.rows, model.cursor + rows, rows < 0 ? -1 : 1) }];
 }
 
@@ -127,23 +127,8 @@ function inFilter(model: Model, key: Key): Model | null {
 function inOverlay(model: Model, overlay: Overlay, key: Key, { width, height }: Moment): Model {
   if (["escape", "backspace", "h", "left", "enter", "e", "?"].includes(key)) return { ...model, overlay: null };
   const { page, furthest } = overlayExtent(model, overlay, width, height);
-  const scroll = held(Math.min(overlay.scroll, furthest) + distance(key, page), 0, furthest);
+  const scroll = held(Math.min(overlay.scroll, furthest) + rowsMoved(key, page), 0, furthest);
   return { ...model, overlay: { ...overlay, scroll } };
-}
-
-/** How many rows down a key moves. */
-function distance(key: Key, page: number): number {
-  const moves: [forward: Key[], back: Key[], rows: number][] = [
-    [["j", "down", "wheeldown"], ["k", "up", "wheelup"], 1],
-    [["ctrl+d"], ["ctrl+u"], Math.ceil(page / 2)],
-    [["pagedown", " "], ["pageup"], page],
-    [["G", "end"], ["g", "home"], Infinity],
-  ];
-  for (const [forward, back, rows] of moves) {
-    if (forward.includes(key)) return rows;
-    if (back.includes(key)) return -rows;
-  }
-  return 0;
 }
 
 function held(value: number, least: number, most: number): number {

@@ -160,16 +160,22 @@ Deno.test("a flood of asides behind an unfinished line is counted, not hoarded",
   assert.ok(presenter.end().endsWith("│ noise\n│ 800 more lines not shown\n"));
 });
 
-Deno.test("a status card follows every 40th line, and the state is asked for only then", () => {
+Deno.test("a status card follows every 40th line, counts only what is above it, and the state is asked for only then", () => {
   let asked = 0;
-  const status = () => (asked++, stateAfter("[todo] 2/2 active Fix it\n[tool] Bash make\n"));
-  const rows = present("line\n".repeat(100), context(), { status, now: () => STARTED + 192_000 }).split("\n");
+  const status = () => (asked++, stateAfter("[tool] Bash make\n[tool] Read a\n"));
+  const rows = present(
+    "[todo] 2/2 active Fix it\n[tool] Bash make\n" + "[usage] tokens=1\n".repeat(38) + "[tool] Read a\n" +
+      "line\n".repeat(50),
+    context(),
+    { status, now: () => STARTED + 192_000 },
+  ).split("\n");
   assert.equal(asked, 2);
-  assert.deepEqual(rows.slice(39, 43), [
-    "line",
+  assert.deepEqual(rows.slice(3, 8), [
+    "┌─ · Bash make",
     "",
     "── 3m12s · solver main · plan 0/2: Fix it · now Bash make · 1 tool",
-    "line",
+    "",
+    "┌─ · Read a",
   ]);
 });
 
@@ -181,15 +187,17 @@ Deno.test("a status card puts a wait before a step, a tool, thinking and the las
     "All good\n": "last All good",
   };
   for (const [lines, now] of Object.entries(expected)) {
-    const pane = present("\n".repeat(40), context(), { status: () => stateAfter(lines), now: () => STARTED });
+    const pane = present(lines + "\n".repeat(40), context(), { status: () => stateAfter(lines), now: () => STARTED });
     assert.ok(pane.includes(` · ${now} · `), pane);
   }
 });
 
 Deno.test("a status card fits the pane", async () => {
-  const status = () => stateAfter(`[todo] 1/1 active ${WIDE}\n[step] ${WIDE}\n`);
+  const lines = `[todo] 1/1 active ${WIDE}\n[step] ${WIDE}\n`;
+  const status = () => stateAfter(lines);
   for (const width of [40, 80, 120]) {
-    using screen = await screenOf(present("x\n".repeat(40), context({ width, colour: true }), { status }), width);
+    const pane = present(lines + "x\n".repeat(38), context({ width, colour: true }), { status });
+    using screen = await screenOf(pane.slice(pane.lastIndexOf("x\n")), width);
     assert.equal(screen.wrappedRows(), 0);
     assert.ok(screen.styleOf("plan 0/1: 漢字").dim);
   }

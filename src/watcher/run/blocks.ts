@@ -60,6 +60,7 @@ export function blocksOf(source: readonly SourceLine[], context: PaneContext, pr
     const activity = activityOf(line);
     if (activity.kind === "text") {
       closePlan();
+      planRows.push(...styler.gapBefore(activity.text).filter(() => afterText));
       styler.interrupt();
       stretch.push({ offset, text: activity.text });
       afterText = activity.text !== "";

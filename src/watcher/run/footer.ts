@@ -1,3 +1,4 @@
+import type { RunEntry } from "../../machines/entry.ts";
 import type { PaneContext } from "../../pane/context.ts";
 import { safe } from "../../pane/layout.ts";
 import { outcomeStyle } from "../../pane/outcome-style.ts";
@@ -5,6 +6,7 @@ import { duration, tildePath } from "../../terminal/units.ts";
 import { displayWidth, ellipsize, shorten, shortenStart } from "../../terminal/width.ts";
 import { endingEgg } from "../../theme/eggs.ts";
 import { nowText } from "../now-text.ts";
+import { answerHints, stopHints } from "../steer/offers.ts";
 import type { Search } from "./search.ts";
 import { fitting, separatorOf, sides } from "./sides.ts";
 import type { Subject } from "./subject.ts";
@@ -22,6 +24,8 @@ export interface Controls {
   following: boolean;
   markdown: boolean;
   hasPlan: boolean;
+  /** Null once the record is gone. */
+  entry: RunEntry | null;
   search: Pick<Search, "draft" | "query" | "status" | "failed">;
 }
 
@@ -46,7 +50,7 @@ export function nowRow({ entry, gone }: Subject, trouble: string | null, now: nu
 export function controlsRow(controls: Controls, dir: string, context: PaneContext): string {
   const { look: { paint, marks }, width, home } = context;
   const { draft, query, status, failed } = controls.search;
-  const hint = ([keys, meaning]: Hint): string => `${keys} ${paint.dim(meaning)}`;
+  const hint = ([keys, meaning]: Hint): string => `${paint.accent(keys)} ${paint.dim(meaning)}`;
   if (draft !== null) {
     // The bar keeps a space that was just typed from being trimmed.
     const typed = shortenStart(`/${draft}|`, width, marks.ellipsis).slice(0, -1);
@@ -63,14 +67,16 @@ export function controlsRow(controls: Controls, dir: string, context: PaneContex
 }
 
 /** The most useful first, since a narrow screen drops the last. */
-function hintsFor({ following, markdown, hasPlan, search }: Controls): Hint[] {
+function hintsFor({ following, markdown, hasPlan, search, entry }: Controls): Hint[] {
   const resume: Hint[] = following ? [] : [["G", "end"]];
   if (search.query !== "") return [["n/N", "down/up"], ["esc", "clear"], ...resume, ["?", "help"]];
   const plan: Hint[] = hasPlan ? [["p", "plan"]] : [];
   return [
+    ...answerHints(entry),
     ...resume,
     ["?", "help"],
     ["esc", "back"],
+    ...stopHints(entry),
     ["/", "search"],
     ["e", "explain"],
     ["m", markdown ? "plain" : "markdown"],

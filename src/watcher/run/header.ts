@@ -1,12 +1,14 @@
 import type { PaneContext } from "../../pane/context.ts";
 import { healthStyle } from "../../pane/health-style.ts";
 import { safe, separated, spaced } from "../../pane/layout.ts";
+import { planLook } from "../../pane/plan-gauge.ts";
 import { planPhrase } from "../../pane/run-phrases.ts";
 import type { RunState } from "../../state/run-state.ts";
 import { cost, duration, plural, tokenCount } from "../../terminal/units.ts";
 import { displayWidth, ellipsize, shorten, wrap } from "../../terminal/width.ts";
 import { callsignOf } from "../../theme/callsign.ts";
 import { gauge } from "../../theme/gauge.ts";
+import type { Look } from "../../theme/look.ts";
 import { markOf } from "../scenery.ts";
 import { fitting, separatorOf, sides } from "./sides.ts";
 import { elapsedOf, type Subject } from "./subject.ts";
@@ -26,7 +28,7 @@ export function headerRows(subject: Subject, height: number, now: number, contex
     titleRow(subject, now, context),
     ...reasonRows(subject, roomy ? 3 : 1, context),
     ...paragraph(state?.task ?? "", roomy ? 2 : 1, context),
-    ...state ? figureRows(state, roomy, context) : [],
+    ...state ? figureRows(state, planLook(subject.entry, context.look), roomy, context) : [],
   ];
 }
 
@@ -73,12 +75,17 @@ function paragraph(text: string, most: number, { width, look: { marks } }: PaneC
 }
 
 /** On a narrow screen the work and its price get a row each, if there is the height for it. */
-function figureRows(state: RunState, roomy: boolean, context: PaneContext): string[] {
+function figureRows(state: RunState, gaugeLook: Look, roomy: boolean, context: PaneContext): string[] {
   const { look, width } = context;
   const { dim, err } = look.paint;
   const { tools, errors, turns, tokens } = state.counts;
   const dollars = state.usage?.cost_usd;
-  const drawn = gauge(state.todos.map(({ status }) => status), Math.min(GAUGE_WIDTH, width - BESIDE_GAUGE), look, 2);
+  const drawn = gauge(
+    state.todos.map(({ status }) => status),
+    Math.min(GAUGE_WIDTH, width - BESIDE_GAUGE),
+    gaugeLook,
+    2,
+  );
   const plan = spaced(dim(planPhrase(state, look)), drawn ?? "");
   const faults = errors > 0 ? err(plural(errors, "error")) : "";
   const counts = [dim(plural(tools, "tool")), faults];

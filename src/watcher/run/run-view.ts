@@ -1,6 +1,7 @@
 import { readProjectConfig } from "../../config/project-config.ts";
 import type { RunEntry } from "../../machines/entry.ts";
 import type { PaneContext } from "../../pane/context.ts";
+import { planLook } from "../../pane/plan-gauge.ts";
 import { causeOf } from "../../system/errors.ts";
 import type { Look } from "../../theme/look.ts";
 import type { Key } from "../keys.ts";
@@ -11,6 +12,7 @@ import { frame } from "./frame.ts";
 import { headerRows } from "./header.ts";
 import { type Panel, planPanel } from "./plan-panel.ts";
 import { RecordReader } from "./record-reader.ts";
+import { RequestPanel } from "./request-panel.ts";
 import { sceneryRow } from "./scenery.ts";
 import { Search } from "./search.ts";
 import type { Subject } from "./subject.ts";
@@ -32,6 +34,7 @@ export class RunView {
   readonly #whole: WholeState;
   readonly #transcript: Transcript;
   readonly #search: Search;
+  readonly #request: RequestPanel;
   #subject: Subject;
   #preferredMetrics: readonly string[] | undefined;
   #showsPlan = true;
@@ -52,14 +55,22 @@ export class RunView {
     this.#whole = new WholeState(this.#reader, this.#redraw);
     this.#transcript = new Transcript(this.#window, { look, home, width: 80 });
     this.#search = new Search(this.#reader, this.#window, this.#transcript, this.#redraw);
+    this.#request = new RequestPanel(this.#redraw);
     this.#pollDisplay();
     void this.#whole.refresh(true);
+    void this.#request.update(entry);
+  }
+
+  /** Whether keys go to the search prompt. */
+  get isTyping(): boolean {
+    return this.#search.draft !== null;
   }
 
   /** Call after each poll. Null says that the record is gone. */
   update(entry: RunEntry | null): void {
     const before = this.#subject.entry;
     this.#subject = { entry: entry ?? before, gone: !entry };
+    if (!this.#closed) void this.#request.update(entry);
     if (!entry || this.#closed) return;
     // Two writes can share a modification time, but each is parsed into a state of its own.
     const changed = entry.changed !== before.changed || entry.state !== before.state;
@@ -95,6 +106,7 @@ export class RunView {
       markdown: this.#markdown,
       hasPlan: Boolean(this.#whole.state?.todos.length),
       search: this.#search,
+      entry: subject.gone ? null : subject.entry,
     };
     return frame(
       {
@@ -126,8 +138,11 @@ export class RunView {
     const subject = this.#subject;
     const preferred = this.#preferredMetrics ??= preferredMetrics(subject.entry, state.project.dir);
     return [
+      this.#request.panel(height, context),
       telemetryPanel({ subject, state, preferred }, height, now, context),
-      this.#showsPlan ? planPanel(state.todos, height, context) : null,
+      this.#showsPlan
+        ? planPanel(state.todos, height, { ...context, look: planLook(subject.entry, context.look) })
+        : null,
     ].filter((panel) => panel !== null);
   }
 

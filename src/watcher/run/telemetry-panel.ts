@@ -13,6 +13,7 @@ import { type CurrentStage, timelineRow } from "./stage-timeline.ts";
 import { elapsedOf, isUnderWay, type Subject } from "./subject.ts";
 
 const MOST_METRICS = 4;
+const AIRY_HEIGHT = 28;
 const QUIET_S = 120;
 
 export interface Telemetry {
@@ -36,9 +37,12 @@ export function telemetryPanel(run: Telemetry, height: number, now: number, cont
     : [];
   const shown = metrics.slice(0, Math.min(MOST_METRICS, most - summary.length - timeline.length));
   const hidden = metrics.length - shown.length;
+  // Bars in neighbouring rows touch, so they are set apart where there is the height.
+  const isAiry = height >= AIRY_HEIGHT && summary.length + timeline.length + 2 * shown.length - 1 <= most;
+  const bars = metricRows(shown, context).flatMap((row, at) => isAiry && at > 0 ? ["", row] : row);
   return {
     title: separated(context.look, "telemetry", hidden > 0 ? `${hidden} more` : ""),
-    rows: [...summary, ...metricRows(shown, context), ...timeline],
+    rows: [...summary, ...bars, ...timeline],
   };
 }
 
@@ -84,7 +88,8 @@ function summaryRows(run: Telemetry, current: CurrentStage | null, now: number, 
 function heartbeat({ entry, gone }: Subject, now: number, { paint, words, capabilities }: Look): string[] {
   if (!entry.open || gone || entry.changed === null) return [];
   const age = (now - entry.changed) / 1000;
-  const heart = capabilities.unicode ? "♥" : "*";
+  // The selector asks for the text form, where a terminal would draw a wide red emoji.
+  const heart = capabilities.unicode ? "♥\ufe0e" : "*";
   return [spaced(words.heartbeat, span(age), "ago"), span(age)].map((text) =>
     age >= QUIET_S ? paint.warn(`${heart} ${text}`) : `${paint.ok(heart)} ${paint.dim(text)}`
   );

@@ -38,13 +38,13 @@ Deno.test("a sparkline spans its own range, however huge, tiny or flat", () => {
 
 Deno.test("the forecast and the timeline go by the clock of the run's machine, and silence is a warning", async () => {
   using run = openRun("", JOB, { clockOffset: 12_000, changed: NOW - 119_000 });
-  await run.shows(/▸ stage 3\/5 sweep · ETA 4m30s \(forecast\) · ♥ last line 1m59s ago\n/);
+  await run.shows(/▸ stage 3\/5 sweep · ETA 4m30s \(forecast\) · ♥\ufe0e last line 1m59s ago\n/);
   assert.match(run.text(), /\nloss +█▇▆▅▄▃▂▁ +0\.1235 +0\.1235 to 7\nrate +▅▅▅ +5 steps\/s\n/);
   assert.match(run.text(), /\n✓ 1 fetch 12s · ✓ 2 build 2m00s · ▸ 3 sweep 48s\n/);
   assert.ok(!run.rows().join().includes("\x1b[33m♥"));
   run.clock.now += 20_000;
   assert.match(run.text(), /ETA 5m00s[^]*sweep 1m08s/);
-  assert.ok(run.rows().join().includes("\x1b[33m♥ last line 2m19s ago"));
+  assert.ok(run.rows().join().includes("\x1b[33m♥\ufe0e last line 2m19s ago"));
 });
 
 Deno.test("a run that has stopped or is out of sight has no forecast, and its stage is not called done", async () => {
