@@ -41,7 +41,7 @@ export class AcpClient implements Dialogue {
     this.#options = options;
     this.#offered = options.protocolVersion;
     this.#rpc = new Rpc((message) => channel.send(message));
-    this.#permissions = new Permissions(channel, this.#rpc);
+    this.#permissions = new Permissions(channel, this.#rpc, options.permission);
   }
 
   open(): void {

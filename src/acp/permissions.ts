@@ -1,4 +1,5 @@
-import type { Answer, Channel } from "../agents/dialogue.ts";
+import { fold } from "../activity/clean.ts";
+import type { Answer, Channel, Permission } from "../agents/dialogue.ts";
 import { asArray, asId, asObject, type JsonObject } from "../json/narrow.ts";
 import { permissionDetail } from "./permission-detail.ts";
 import type { Rpc } from "./rpc.ts";
@@ -10,14 +11,16 @@ const CANCELLED = { outcome: "cancelled" } as const;
 export class Permissions {
   readonly #channel: Channel;
   readonly #rpc: Rpc;
+  readonly #byPerson: boolean;
   /** What has been said about each running tool call, since a request may name it by its id alone. */
   readonly #calls = new Map<string, JsonObject>();
   readonly #open = new Set<{ id: string | null; withdraw(): void }>();
   #closed = false;
 
-  constructor(channel: Channel, rpc: Rpc) {
+  constructor(channel: Channel, rpc: Rpc, policy: Permission) {
     this.#channel = channel;
     this.#rpc = rpc;
+    this.#byPerson = policy === "ask";
   }
 
   observe(sessionId: unknown, update: JsonObject): void {
@@ -40,6 +43,11 @@ export class Permissions {
     this.#open.add(request);
     request.withdraw = this.#channel.request({ kind: "permission", detail }, (answer) => {
       this.#open.delete(request);
+      if (this.#byPerson && answer.how === "deny" && answer.message !== null) {
+        this.#channel.out.warning(
+          `ACP cannot tell the agent why; use \`send\` once it ends: ${fold(answer.message, 200)}`,
+        );
+      }
       this.#rpc.answer(id, { outcome: outcomeOf(answer, params.options) });
     });
   }

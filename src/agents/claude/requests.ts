@@ -4,7 +4,7 @@ import { toolArg } from "../../narration/tool-text.ts";
 
 export interface Question {
   text: string;
-  options: string[];
+  options: { label: string; description: string | null }[];
 }
 
 /** The questions in a call to `AskUserQuestion`, which arrives as a permission request. Empty for other tools. */
@@ -12,7 +12,10 @@ export function questionsOf(toolName: unknown, input: unknown): Question[] {
   if (toolName !== "AskUserQuestion") return [];
   return asArray(asObject(input).questions).map(asObject).map(({ question, options }) => ({
     text: asString(question) ?? "",
-    options: asArray(options).map((option) => firstText(asObject(option).label, option) ?? "?"),
+    options: asArray(options).map((option) => ({
+      label: firstText(asObject(option).label, option) ?? "?",
+      description: firstText(asObject(option).description),
+    })),
   }));
 }
 
@@ -23,7 +26,9 @@ export function describeRequest(
 ): { reason: "permission" | "input"; text: string } {
   const questions = questionsOf(request.tool_name, request.input);
   if (questions.length > 0) {
-    const asked = questions.map(({ text, options }) => options.length > 0 ? `${text} (${options.join(" / ")})` : text);
+    const asked = questions.map(({ text, options }) =>
+      options.length > 0 ? `${text} (${options.map(({ label }) => label).join(" / ")})` : text
+    );
     return { reason: "input", text: asked.join(" ") };
   }
   const why = firstText(request.decision_reason);
@@ -35,7 +40,12 @@ export function describeRequest(
 export function detailOfRequest(request: JsonObject): string {
   const questions = questionsOf(request.tool_name, request.input);
   if (questions.length > 0) {
-    return questions.flatMap(({ text, options }) => [text, ...options.map((option) => `  - ${option}`)]).join("\n");
+    return questions.flatMap((
+      { text, options },
+    ) => [
+      text,
+      ...options.map(({ label, description }) => `  - ${label}${description === null ? "" : `: ${description}`}`),
+    ]).join("\n");
   }
   const fields = Object.entries({ ...asObject(request.input), "asked because": firstText(request.decision_reason) })
     .filter(([, value]) => value !== null)
