@@ -2,12 +2,16 @@
 import assert from "node:assert/strict";
 import { eventually } from "../support/eventually.ts";
 import { descendants, isAlive } from "../support/processes.ts";
+import { testAsking } from "./asking.ts";
+import { testContinuing } from "./continuing.ts";
 import { type AgentSandbox, agentSandbox } from "./harness.ts";
 import { type AgentName, PINNED } from "./pinned.ts";
 
 export interface AcpScenarios {
   /** Changes the project, after asking if the mode makes it ask. */
   edit: string;
+  /** Asks once, to run `touch notes.txt`. */
+  ask: string | object;
   fatal: string;
   slow: string | object;
   slowCommand: RegExp;
@@ -18,8 +22,6 @@ export interface AcpScenarios {
 }
 
 export function testAcpAdapter(name: AgentName, scenarios: AcpScenarios): void {
-  const changes = async (box: AgentSandbox) => (await box.run(["status", "--porcelain"], { program: "git" })).stdout;
-
   for (const version of ["2", "1"]) {
     const label = `${name}, protocol ${version}`;
     const run = (...flags: string[]) => [
@@ -27,12 +29,16 @@ export function testAcpAdapter(name: AgentName, scenarios: AcpScenarios): void {
       ...["Do the work.", "--", PINNED[name].program],
     ];
 
+    const start = (task: string) => ["--agent", "acp", "--protocol-version", version, task, "--", PINNED[name].program];
+    testAsking(name, label, { args: start("Do the work."), scenario: scenarios.ask, hearsWhy: false });
+    testContinuing(name, label, start);
+
     Deno.test(`${label}: works on the project with the chosen model`, async () => {
       await using box = await agentSandbox(name, scenarios.edit);
       const { code, stdout, stderr } = await box.run(run("--permission", "allow", "--model", scenarios.model[0]));
       assert.equal(code, 0, stdout + stderr);
       assert.equal(box.state("r").outcome.kind, "success");
-      assert.notEqual(await changes(box), "");
+      assert.notEqual(await box.changes(), "");
       assert.match(box.read(box.record("r", "answer.txt")), /That is all/);
       assert.match(box.read(box.record("r", "events.jsonl")), new RegExp(`"protocolVersion":${version}`));
       assert.match(JSON.stringify(box.model.requests), scenarios.model[1]);
@@ -67,7 +73,7 @@ export function testAcpAdapter(name: AgentName, scenarios: AcpScenarios): void {
       const { stdout } = await box.run(run("--permission", "deny"));
       assert.match(box.read(box.record("r", "display.txt")), /mode switched from/, stdout);
       assert.match(box.read(box.record("r", "events.jsonl")), /session\/request_permission/);
-      assert.equal(await changes(box), "");
+      assert.equal(await box.changes(), "");
     });
   }
 }

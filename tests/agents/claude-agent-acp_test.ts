@@ -2,6 +2,7 @@ import { testAcpAdapter } from "./acp-adapter.ts";
 
 testAcpAdapter("claude-agent-acp", {
   edit: "claude/permission",
+  ask: "claude/permission",
   fatal: "common/error-400",
   slow: "claude/slow-tool",
   slowCommand: /^\S*python3 .*time\.sleep/,

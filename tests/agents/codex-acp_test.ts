@@ -1,7 +1,10 @@
 import { testAcpAdapter } from "./acp-adapter.ts";
 
+const TOUCH = { cmd: "touch notes.txt", sandbox_permissions: "require_escalated", justification: "May I take notes?" };
+
 testAcpAdapter("codex-acp", {
   edit: "codex/permission",
+  ask: { turns: [{ tools: [{ name: "exec_command", args: TOUCH }] }, { text: "That is all." }] },
   fatal: "codex/fatal-401",
   slow: { turns: [{ tools: [{ name: "exec_command", args: { cmd: "sleep 300", yield_time_ms: 60_000 } }] }] },
   slowCommand: /^sleep 300/,

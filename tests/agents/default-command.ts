@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { eventually } from "../support/eventually.ts";
 import { descendants, isAlive } from "../support/processes.ts";
+import { testContinuing } from "./continuing.ts";
 import { type AgentSandbox, agentSandbox } from "./harness.ts";
 import { type AgentName, PINNED } from "./pinned.ts";
-import { agentNamed } from "../../src/agents/table.ts";
 
 interface Quirks {
   /** The agent's own flags that let it edit and run commands. */
@@ -19,7 +19,8 @@ interface Quirks {
 const COMMON: Record<string, string> = { "hello": "common/hello", "fatal-midrun": "common/error-400" };
 
 export function testDefaultCommand(name: AgentName, { allow = [], prepare, planLength = 3, awkwardTasks }: Quirks) {
-  const run = ["run", "--agent", name, "--id", "r", ...allow.flatMap((flag) => ["--agent-arg", flag])];
+  const agent = ["--agent", name, ...allow.flatMap((flag) => ["--agent-arg", flag])];
+  const run = ["run", "--id", "r", ...agent];
   const isAnthropic = PINNED[name].api === "anthropic";
   const sandbox = async (scenario: string) => {
     const box = await agentSandbox(name, (isAnthropic && COMMON[scenario]) || `${name}/${scenario}`);
@@ -27,12 +28,12 @@ export function testDefaultCommand(name: AgentName, { allow = [], prepare, planL
     return box;
   };
 
-  Deno.test(`${name} plans, edits the project and leaves a session that can be resumed`, async () => {
+  Deno.test(`${name} plans and edits the project`, async () => {
     await using box = await sandbox("plan");
     const { code, stdout, stderr } = await box.run([...run, "--check", "Add sub to calc.py and check it."]);
     assert.equal(code, 0, stdout + stderr);
     assert.match(box.read("calc/calc.py"), /def sub\(a, b\)/);
-    const { outcome, todo_counts, counts, session } = box.state("r");
+    const { outcome, todo_counts, counts } = box.state("r");
     assert.equal(outcome.kind, "success");
     assert.deepEqual([todo_counts.total, todo_counts.done, counts.tools, counts.errors], [
       planLength,
@@ -42,14 +43,9 @@ export function testDefaultCommand(name: AgentName, { allow = [], prepare, planL
     ]);
     assert.match(box.read(box.record("r", "answer.txt")), /^## Done\n\nAdded `sub`/);
     assert.doesNotMatch(box.read(box.record("r", "display.txt")), /unhandled/);
-
-    const request = { task: "What did you add?", model: null, resume: session, extraArgs: allow, recordDir: "" };
-    const { command } = agentNamed(name)!.launch!(request);
-    const resumed = box.spawn(["run", "--agent", name, "--id", "again", "--", ...command]);
-    await eventually(() => assert.ok(JSON.stringify(box.model.requests).includes(request.task), resumed.stdout));
-    await resumed.wait();
-    assert.equal(box.state("again").session, session);
   });
+
+  testContinuing(name, name, (task) => [...agent, task]);
 
   Deno.test(`a fatal API error fails a ${name} run and names the cause`, async () => {
     await using box = await sandbox("fatal-midrun");

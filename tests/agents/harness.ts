@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Sandbox } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { type MockModel, serveModel } from "../support/mock-model/serve.ts";
 import { type AgentName, binFolder, PINNED, type PinnedAgent } from "./pinned.ts";
 
@@ -15,6 +16,16 @@ export class AgentSandbox extends Sandbox {
   /** The parsed state.json of the run with this id. */
   state(id: string) {
     return JSON.parse(this.read(this.record(id, "state.json")));
+  }
+
+  /** Waits until other commands can find the run with this id. */
+  async recorded(id: string): Promise<void> {
+    await eventually(() => this.state(id));
+  }
+
+  /** The project's uncommitted changes, as `git status --porcelain` lists them. */
+  async changes(): Promise<string> {
+    return (await this.run(["status", "--porcelain"], { program: "git" })).stdout;
   }
 
   override async [Symbol.asyncDispose](): Promise<void> {

@@ -146,7 +146,6 @@ export const PINNED = {
     api: "openai-gemini",
     setup: (url) => withEnv(codexSetup(url), { NO_BROWSER: "1", INITIAL_AGENT_MODE: "workspace-write" }),
   },
-  "stall": { package: "@anthropic-ai/claude-code@2.1.358", program: "claude", api: "anthropic", setup: claudeSetup },
 } satisfies Record<string, PinnedAgent>;
 
 export type AgentName = keyof typeof PINNED;
