@@ -81,7 +81,7 @@ agent-stream read fix-a
 
 ## 6. Report
 
-Before you finish, stop any helper that you no longer need:
+Helpers outlive you. Before you finish, stop any that you no longer need:
 
 \`\`\`sh
 agent-stream stop fix-a fix-b review
