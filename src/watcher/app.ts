@@ -121,7 +121,7 @@ class Watcher {
     const isPasted = key === "pastestart" || now < this.#pastingUntil;
     if (isPasted) this.#pastingUntil = key === "pasteend" ? 0 : now + PASTE_MS;
     if (isPasted && !isTyped(key) && key !== "enter" && key !== "tab") return;
-    if (this.#steering.isOpen && !TERMINAL_KEYS.includes(key)) {
+    if (this.#steering.takes(key, now) && !TERMINAL_KEYS.includes(key)) {
       return this.#steering.key({ key, alone: alone && !isPasted, now });
     }
     if (isPasted && !(isTyped(key) && this.#isTyping())) return;

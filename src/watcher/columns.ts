@@ -40,6 +40,8 @@ interface Column {
   least?: number;
   /** The column whose place it takes. */
   replaces?: "plan";
+  /** A text that counts as empty. */
+  nothing?: string;
   right?: true;
   keepsEnd?: true;
 }
@@ -141,6 +143,7 @@ const COLUMNS = {
       state?.todo_counts.total ? `${state.todo_counts.done}/${state.todo_counts.total}` : state ? "-" : "",
     paint: plain,
     most: () => 7,
+    nothing: "-",
     right: true,
   },
   gauge: {
@@ -214,7 +217,10 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
   let room = width;
   for (const name of [...plan.always, ...plan.wanted]) {
     const column: Column = COLUMNS[name];
-    const content = sample.reduce((most, row) => Math.max(most, widthOf(column.text(row, context))), 0);
+    const content = sample.reduce((most, row) => {
+      const text = column.text(row, context);
+      return text === column.nothing ? most : Math.max(most, widthOf(text));
+    }, 0);
     const natural = Math.max(content, displayWidth(column.heading(look)), column.least ?? 0);
     const needed = Math.min(natural, column.most?.(width) ?? Infinity);
     const replaced = column.replaces && widths.get(column.replaces);

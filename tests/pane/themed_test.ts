@@ -174,3 +174,12 @@ Deno.test("a theme's word for a status stands in for the matching health", () =>
   const words = (["working", "done", "blocked"] as const).map((health) => healthStyle(health, look).word);
   assert.deepEqual(words, ["aloft", "home", "ask"]);
 });
+
+Deno.test("a theme sets an answer apart from the tool above it and the result below", () => {
+  const rows = rowsOf(paneOf(["[tool] Bash\n[done] Bash\nFirst\nSecond\n[run] result success\n"]));
+  assert.deepEqual(rows.slice(2, -1), ["", "First", "Second", ""]);
+});
+
+Deno.test("no theme can colour the unknown health out of sight", () => {
+  assert.equal(healthStyle("unknown", fixtureLook({})).paint("unknown"), "unknown");
+});

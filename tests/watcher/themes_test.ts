@@ -166,3 +166,15 @@ Deno.test("--no-eggs and balanced leave the eggs out", () => {
     assert.equal(app.text().includes(chosen({}).decor!.eggs.dead_channel!), Object.keys(flags).length === 0);
   }
 });
+
+Deno.test("a run that is over has no active mark in its gauge, and 150 columns keep the task", () => {
+  const look = chosen({ theme: "space" });
+  const app = watching(150, 30, { look });
+  app.poll(
+    (["working", "failed", "crashed", "cancelled"] as const).map((health) =>
+      entry(health, health, { task: "Mend it" }, PLAN)
+    ),
+  );
+  const tips = [...app.text().matchAll(/Mend it .*●━(.)/g)].map(([, tip]) => tip);
+  assert.deepEqual(tips, [look.marks.error, look.marks.error, look.marks.active, look.marks.pending]);
+});

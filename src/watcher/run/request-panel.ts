@@ -8,8 +8,8 @@ import { ANSWER_KEY, canAnswer } from "../steer/offers.ts";
 import { requestRows, requestTitle } from "../steer/request-rows.ts";
 import type { Panel } from "./plan-panel.ts";
 
-/** The header, the rules, the footer and the least of the transcript. */
-const OTHER_ROWS = 14;
+/** The rules, the footer and the least of the transcript. */
+const OTHER_ROWS = 8;
 
 /** The request that a run waits on. It is read once, since a request never changes. */
 export class RequestPanel {
@@ -33,12 +33,12 @@ export class RequestPanel {
   }
 
   /** What the screen has no room for is counted, and the answer dialog shows it. */
-  panel(height: number, context: PaneContext): Panel | null {
+  panel(belowHeader: number, context: PaneContext): Panel | null {
     const request = this.#request;
     if (!request || request.id !== this.#waiting[0]?.id) return null;
     const { look } = context;
     const rows = requestRows(request, context);
-    const most = Math.max(2, height - OTHER_ROWS);
+    const most = Math.max(2, belowHeader - OTHER_ROWS);
     const rest = look.paint.warn(`${plural(rows.length - most + 1, "more row")}: ${ANSWER_KEY} shows all`);
     const queued = this.#waiting.length - 1;
     return {

@@ -108,11 +108,13 @@ export class RunView {
       search: this.#search,
       entry: subject.gone ? null : subject.entry,
     };
+    const header = headerRows(subject, height, now, context);
+    const request = this.#request.panel(height - header.length, context);
     return frame(
       {
-        header: headerRows(subject, height, now, context),
+        header,
         scenery: sceneryRow(subject, now, context),
-        panels: this.#panels(height, now, context),
+        panels: [...request ? [request] : [], ...this.#panels(height, now, context)],
         body,
         footer: [
           nowRow(subject, trouble, now, context),
@@ -138,7 +140,6 @@ export class RunView {
     const subject = this.#subject;
     const preferred = this.#preferredMetrics ??= preferredMetrics(subject.entry, state.project.dir);
     return [
-      this.#request.panel(height, context),
       telemetryPanel({ subject, state, preferred }, height, now, context),
       this.#showsPlan
         ? planPanel(state.todos, height, { ...context, look: planLook(subject.entry, context.look) })

@@ -4,7 +4,9 @@ import { openRequests } from "../../machines/requests.ts";
 import type { PaneContext } from "../../pane/context.ts";
 import { causeOf, UserError } from "../../system/errors.ts";
 import { wrap } from "../../terminal/width.ts";
-import { Dialog, type Order, type Press } from "./dialog.ts";
+import { rule } from "../chrome.ts";
+import type { Key } from "../keys.ts";
+import { ARMING_MS, Dialog, type Order, type Press } from "./dialog.ts";
 import { fullName } from "./dialog-view.ts";
 import { canAnswer, canStop, refusal } from "./offers.ts";
 
@@ -23,6 +25,7 @@ export class Steering {
   readonly #changed: () => void;
   readonly #refresh: () => void;
   #dialog: Dialog | null = null;
+  #finishedAt = -Infinity;
   /** By the run's key. */
   readonly #reports = new Map<string, Report>();
 
@@ -33,6 +36,11 @@ export class Steering {
 
   get isOpen(): boolean {
     return this.#dialog !== null;
+  }
+
+  /** An Esc meant for a dialog that has just closed by itself would otherwise quit the watcher. */
+  takes(key: Key, now: number): boolean {
+    return this.isOpen || (key === "escape" && now - this.#finishedAt < ARMING_MS);
   }
 
   open(entry: RunEntry, wish: "answer" | "stop"): void {
@@ -78,7 +86,11 @@ export class Steering {
       .flatMap(({ kind, text }) => wrap(`${styles[kind][0]} ${text}`, width).map(styles[kind][1]))
       .slice(0, Math.max(1, height - 2));
     const rows = behind();
-    return rows.toSpliced(Math.max(0, rows.length - 1 - lines.length), lines.length, ...lines);
+    if (lines.length === 0) return rows;
+    const from = Math.max(0, rows.length - 1 - lines.length);
+    const coversRule = from > 0 && rows.slice(from, -1).some((row) => row.includes(marks.rule.repeat(width >> 1)));
+    const above = coversRule ? [...rows.slice(0, from - 1), rule(context.look, width)] : rows.slice(0, from);
+    return [...above, ...lines, ...rows.slice(-1)];
   }
 
   async #read(dialog: Dialog): Promise<void> {
@@ -97,7 +109,7 @@ export class Steering {
       const result = order.kind === "stop"
         ? await (await import("../../control/stop.ts")).stopRun(entry)
         : await (await import("../../control/answer.ts")).answerRun(entry, order.answer, { id: order.id });
-      if (this.#dialog === dialog) this.#dialog = null;
+      if (this.#dialog === dialog) [this.#dialog, this.#finishedAt] = [null, Date.now()];
       this.#report(entry, "done", result);
     } catch (error) {
       const why = fold(error instanceof UserError ? error.message : causeOf(error), 1000);
