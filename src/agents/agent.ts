@@ -1,3 +1,4 @@
+import type { UsageKey } from "../activity/activity.ts";
 import type { JsonObject } from "../json/narrow.ts";
 import type { Narrator } from "../narration/narrator.ts";
 import type { Channel, Dialogue, DialogueOptions } from "./dialogue.ts";
@@ -13,6 +14,10 @@ export interface Agent {
   dialogue?(channel: Channel, options: DialogueOptions): Dialogue;
   /** The command that runs it as an ACP agent, which can always ask. */
   acpCommand?: string;
+  /** Its interactive form: the program, then whatever must go before a first message. */
+  interactive?: readonly [program: string, ...beforeTask: string[]];
+  /** The figures that it counts from the start of the session, so that a resumed run repeats the earlier ones. */
+  runningTotals?: readonly UsageKey[];
   /** How to get the program, for when it is missing. */
   install?: string;
   /** Whether the program prints plain text unless it is asked for JSON, as a command after `--` may forget to. */

@@ -17,6 +17,8 @@ const REMEMBERED_TEXTS = 8;
 
 export const claude: Agent = {
   name: "claude",
+  runningTotals: ["cost_usd"],
+  interactive: ["claude"],
   install: "npm install -g @anthropic-ai/claude-code",
   launch({ task, model, resume, extraArgs, twoWay }) {
     const choosesMode = extraArgs.some((arg) => /^--(permission-mode|dangerously-skip-permissions)/.test(arg));

@@ -11,6 +11,8 @@ const RETRY = /^Reconnecting\.\.\. ?(\d+\/\d+)?\s*(?:\((.*)\)|(.*))$/s;
 
 export const codex: Agent = {
   name: "codex",
+  runningTotals: ["input", "output", "cached"],
+  interactive: ["codex"],
   acpCommand: "codex-acp",
   install: "npm install -g @openai/codex",
   alsoPlain: true,

@@ -14,6 +14,7 @@ const SHELL_FOOTER = /<[^<>\n]*exit code -?\d+>\s*$/;
 
 export const copilot: Agent = {
   name: "copilot",
+  interactive: ["copilot", "--interactive"],
   acpCommand: "copilot --acp",
   install: "npm install -g @github/copilot",
   launch({ task, model, resume, extraArgs }) {

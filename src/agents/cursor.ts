@@ -24,6 +24,7 @@ const HOW_TO_ALLOW = "allow it in Cursor's permissions, or pass --agent-arg --fo
 
 export const cursor: Agent = {
   name: "cursor",
+  interactive: ["cursor-agent"],
   acpCommand: "cursor-agent acp",
   aliases: ["cursor-agent"],
   install: "see https://cursor.com/docs/cli",

@@ -13,6 +13,7 @@ const SILENT_FAILURE = /^Command (exited with code: -?[1-9]\d*|terminated by sig
 
 export const gemini: Agent = {
   name: "gemini",
+  interactive: ["gemini", "--prompt-interactive"],
   acpCommand: "gemini --acp",
   install: "npm install -g @google/gemini-cli",
   launch({ task, model, resume, extraArgs }) {

@@ -12,6 +12,7 @@ const SESSION_FLAGS = /^(-[scr]|--(session-id|resume|continue)(=.*)?)$/;
 
 export const grok: Agent = {
   name: "grok",
+  interactive: ["grok"],
   install: "see https://docs.x.ai/build",
   launch({ task, model, resume, extraArgs, recordDir }) {
     // Grok names its session only at the very end. With an id of our choosing, a stopped run can be resumed.

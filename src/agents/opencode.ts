@@ -18,6 +18,7 @@ const VERDICTS = new Map([
 
 export const opencode: Agent = {
   name: "opencode",
+  interactive: ["opencode", "--prompt"],
   acpCommand: "opencode acp",
   install: "npm install -g opencode-ai",
   alsoPlain: true,

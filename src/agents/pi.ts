@@ -32,6 +32,7 @@ const OWN_TYPES =
 
 export const pi: Agent = {
   name: "pi",
+  interactive: ["pi"],
   install: "npm install -g @earendil-works/pi-coding-agent",
   launch({ task, model, resume, extraArgs }) {
     // An argument that starts with @ names a file to attach.

@@ -1,14 +1,11 @@
 import { type Command, defineCommand } from "../cli/command.ts";
-import { boardFor } from "../cli/run-operand.ts";
+import { SURVEY_OPTIONS, surveyOnce } from "../cli/survey-options.ts";
 import { durationFlag, healthsFlag } from "../cli/values.ts";
+import { MissingSeats } from "../fleet/missing-seats.ts";
 import { HEALTHS } from "../health/health.ts";
 import type { RunEntry } from "../machines/entry.ts";
 import { entryJson, type Filter, matches } from "../machines/listing.ts";
-import { LocalMachine } from "../machines/local-machine.ts";
-import { Survey } from "../machines/survey.ts";
-import { runsFolder } from "../record/layout.ts";
-import { quoted, UserError } from "../system/errors.ts";
-import { complain, print, terminalSize } from "../system/stdio.ts";
+import { print, terminalSize } from "../system/stdio.ts";
 import { plural } from "../terminal/units.ts";
 import { stdoutContext } from "../viewer/pane-context.ts";
 
@@ -21,7 +18,8 @@ export const command: Command = defineCommand({
   operands: [0, 1],
   options: {
     json: { help: "Print an array of {id, name, machine, health, reason, needs_person, state}" },
-    board: { help: "List every machine of the board file: FILE, or the default one" },
+    ...SURVEY_OPTIONS,
+    roster: { value: "FILE", help: "Show the missing seats of this roster instead of the default one" },
     health: { value: "HEALTH", help: "Only these healths, separated by commas", choices: HEALTHS, repeats: true },
     "needs-person": { help: "Only runs that need a person now" },
     project: { value: "NAME", help: "Only this project" },
@@ -33,9 +31,6 @@ export const command: Command = defineCommand({
   details: `The healths are ${HEALTHS.join(", ")}.`,
   examples: ["agent-stream list --needs-person", "agent-stream list --health failed,crashed --since 12h --json"],
   async run({ flags, operands: [file] }) {
-    if (file !== undefined && !flags.board) {
-      throw new UserError(`list takes a file only after --board, so not ${quoted(file)}.`);
-    }
     const filter: Filter = {
       healths: healthsFlag("health", flags.health?.join()),
       needsPerson: flags["needs-person"],
@@ -44,12 +39,8 @@ export const command: Command = defineCommand({
       newerThanMs: durationFlag("since", flags.since),
       olderThanMs: durationFlag("older-than", flags["older-than"]),
     };
-    const board = flags.board ? await boardFor(file) : null;
-    if (board && !board.exists) await complain(board.howToWrite);
-    const survey = new Survey(
-      board?.machines(flags.json) ?? [new LocalMachine([runsFolder()], { keepsJson: flags.json })],
-    );
-    const overview = await survey.once().finally(() => survey.close());
+    const supplements = [new MissingSeats(flags.roster)];
+    const overview = await surveyOnce({ board: flags.board, file, keepsJson: flags.json, supplements });
     const now = Date.now();
     const current = overview.current.filter((entry) => matches(entry, filter, now));
     const history = overview.history.filter((entry) => matches(entry, filter, now));

@@ -1,4 +1,5 @@
 import { type Command, defineCommand } from "../cli/command.ts";
+import { MissingSeats } from "../fleet/missing-seats.ts";
 import { LocalMachine } from "../machines/local-machine.ts";
 import { Survey } from "../machines/survey.ts";
 import { isRecord, runsFolder } from "../record/layout.ts";
@@ -28,7 +29,11 @@ export const command: Command = defineCommand({
     }
     const roots = operands.length === 0 ? [runsFolder()] : [...new Set(operands.map(rootOf))];
     const open = roots.length === 1 && isRecord(roots[0]!) ? roots[0] : undefined;
-    return showFleet(new Survey([new LocalMachine(roots)]), { ...flags, places: roots, open });
+    return showFleet(new Survey([new LocalMachine(roots)], [new MissingSeats(flags.roster)]), {
+      ...flags,
+      places: roots,
+      open,
+    });
   },
 });
 

@@ -1,10 +1,14 @@
 import { BOARD_EXAMPLE } from "../config/board-file.ts";
 import { chooseTheme } from "../config/choose-look.ts";
+import { defaultRosterPath } from "../config/roster-file.ts";
 import { findTheme } from "../config/theme-search.ts";
+import { readUserConfig, userConfigPath } from "../config/user-config.ts";
+import { seatsHere } from "../fleet/roster.ts";
 import { Board } from "../machines/board.ts";
 import { notOneOf, UserError } from "../system/errors.ts";
 import { inspect } from "../system/files.ts";
 import type { Env } from "../terminal/capabilities.ts";
+import { plural } from "../terminal/units.ts";
 import { LOUDNESSES } from "../theme/theme.ts";
 import { failure, type Finding, note, ok } from "./finding.ts";
 
@@ -56,6 +60,28 @@ const FILE_CHECKS: readonly FileCheck[] = [
     },
     fix: `Make it look like ${BOARD_EXAMPLE}`,
     absent: "no board file, so `agent-stream board` shows only this machine",
+  },
+  {
+    subject: "config",
+    read(): string | null {
+      if (!inspect(userConfigPath())) return null;
+      const { notify, desktop } = readUserConfig();
+      return `${userConfigPath()} is valid${notify || desktop ? "" : ", and asks for no notifications"}`;
+    },
+    fix: 'Make it look like {"notify": "COMMAND", "desktop": true}',
+    absent: "no config.json, so nothing notifies you unless `run --notify` does",
+  },
+  {
+    subject: "roster",
+    read(): string | null {
+      if (!inspect(defaultRosterPath())) return null;
+      const seats = seatsHere({});
+      const problems = seats.flatMap(({ problem }) => problem ?? []);
+      if (problems.length > 0) throw new UserError(problems.join(" "));
+      return `${defaultRosterPath()} is valid, with ${plural(seats.length, "seat")} for this machine`;
+    },
+    fix: "Correct the file. `agent-stream fleet status` shows every seat.",
+    absent: "no roster, so `agent-stream fleet` has nothing to keep running",
   },
 ];
 

@@ -1,4 +1,4 @@
-import { type Health, urgency } from "../health/health.ts";
+import { type Health, isAlarm, urgency } from "../health/health.ts";
 import { isInRunsFolder } from "../record/layout.ts";
 import type { RunState } from "../state/run-state.ts";
 import { basename } from "../system/paths.ts";
@@ -8,7 +8,8 @@ import type { Machine, Sighting } from "./machine.ts";
 export interface RunEntry {
   /** The same from poll to poll, and unique across machines. */
   key: string;
-  kind: "run" | "dialing" | "no signal";
+  /** `dialing` and `no signal` are a machine's own rows. A `seat` and a `herdr` agent have no record. */
+  kind: "run" | "dialing" | "no signal" | "seat" | "herdr";
   machine: Machine;
   /** Null for a machine's own row. Like every text in `state`, it is untrusted. */
   id: string | null;
@@ -29,6 +30,14 @@ export interface RunEntry {
   state: RunState | null;
   /** The record and the evidence behind the health. Null for a machine's own row. */
   sighting: Sighting | null;
+}
+
+/**
+ * Adds rows that no record stands behind. It is asked after each poll that a machine answers, and must not reject.
+ * `runs` are that machine's own, in no order.
+ */
+export interface Supplement {
+  rows(machine: Machine, runs: Overview): Promise<RunEntry[]>;
 }
 
 export interface Overview {
@@ -62,4 +71,21 @@ export function handleOf({ machine, sighting }: RunEntry): string {
   const dir = sighting?.dir ?? "";
   const run = machine.name !== null || isInRunsFolder(dir) ? basename(dir) : dir;
   return machine.name === null ? run : `${machine.name}:${run}`;
+}
+
+/** An entry with no record behind it. `key` need only be unique within its kind and machine. */
+export function rowWithoutRecord(
+  row: Pick<RunEntry, "kind" | "machine" | "key" | "health" | "reason"> & Partial<RunEntry>,
+): RunEntry {
+  return {
+    ...{ id: null, name: null, since: null, changed: null, clockOffset: 0, state: null, sighting: null },
+    open: true,
+    needsPerson: isAlarm(row.health),
+    ...row,
+    key: `${row.machine.name ?? ""}:${row.key && `${row.kind}:${row.key}`}`,
+  };
+}
+
+export function isMachineRow({ kind }: RunEntry): boolean {
+  return kind === "dialing" || kind === "no signal";
 }

@@ -4,7 +4,7 @@ import { isOverdue, judge, timeOf } from "../health/judge.ts";
 import { causeOf } from "../system/errors.ts";
 import { basename } from "../system/paths.ts";
 import { duration } from "../terminal/units.ts";
-import type { RunEntry } from "./entry.ts";
+import { rowWithoutRecord, type RunEntry, type Supplement } from "./entry.ts";
 import type { Machine, Report, Sighting } from "./machine.ts";
 
 const ATTENTION_MS = 24 * 3_600_000;
@@ -26,6 +26,8 @@ export class Lookout {
   history: readonly RunEntry[] = [];
   /** Whether an overdue heartbeat is still being given the benefit of the doubt. */
   inDoubt = false;
+  readonly #supplements: readonly Supplement[];
+  #extra: RunEntry[] = [];
   #overdue = new Map<string, { beat: number; firstSeen: number }>();
   #lastLive: RunEntry[] = [];
   #judged: { settled: Report["settled"]; at: number; openNames: string } | null = null;
@@ -34,7 +36,8 @@ export class Lookout {
   #clockOffset = 0;
   #lastPollMs = 0;
 
-  constructor(machine: Machine) {
+  constructor(machine: Machine, supplements: readonly Supplement[] = []) {
+    this.#supplements = supplements;
     this.machine = machine;
     this.live = machine.name === null ? [] : [this.#ownRow("dialing", "Waiting for the machine's first answer.")];
   }
@@ -45,12 +48,21 @@ export class Lookout {
     const late = setTimeout(() => (this.#doubtCalm(), onLate?.()), Math.max(LATE_MS, 3 * this.#lastPollMs));
     try {
       this.#take(await this.machine.poll());
+      await this.#supplement();
       this.#lastPollMs = performance.now() - started;
     } catch (error) {
       this.#loseSignal(causeOf(error));
     } finally {
       clearTimeout(late);
     }
+  }
+
+  async #supplement(): Promise<void> {
+    if (this.#supplements.length === 0) return;
+    const runs = { current: [...this.#lastLive, ...this.recent], history: this.history };
+    this.live = [...this.#lastLive, ...this.#extra];
+    this.#extra = (await Promise.all(this.#supplements.map((each) => each.rows(this.machine, runs)))).flat();
+    this.live = [...this.#lastLive, ...this.#extra];
   }
 
   /** A late answer is no alarm, but the last one is no longer evidence that a run is well. */
@@ -169,22 +181,8 @@ export class Lookout {
   }
 
   #ownRow(kind: "dialing" | "no signal", reason: string): RunEntry {
-    return {
-      key: `${this.machine.name}:`,
-      kind,
-      machine: this.machine,
-      id: null,
-      name: null,
-      health: kind === "dialing" ? "unknown" : "offline",
-      reason,
-      since: null,
-      changed: null,
-      clockOffset: 0,
-      open: true,
-      needsPerson: kind === "no signal",
-      state: null,
-      sighting: null,
-    };
+    const health = kind === "dialing" ? "unknown" : "offline";
+    return rowWithoutRecord({ kind, machine: this.machine, key: "", health, reason });
   }
 }
 

@@ -1,5 +1,5 @@
 import { sleep, Timer } from "../system/time.ts";
-import { byNewest, byUrgency, type Overview, type RunEntry } from "./entry.ts";
+import { byNewest, byUrgency, type Overview, type RunEntry, type Supplement } from "./entry.ts";
 import { Lookout } from "./lookout.ts";
 import type { Machine } from "./machine.ts";
 
@@ -15,9 +15,9 @@ export class Survey {
   #history: RunEntry[] = [];
   #closed = false;
 
-  constructor(machines: readonly Machine[]) {
+  constructor(machines: readonly Machine[], supplements: readonly Supplement[] = []) {
     this.machines = machines;
-    this.#lookouts = machines.map((machine) => new Lookout(machine));
+    this.#lookouts = machines.map((machine) => new Lookout(machine, supplements));
   }
 
   get overview(): Overview {
@@ -59,7 +59,7 @@ export class Survey {
 
   async #keepPolling(lookout: Lookout, onPoll: () => void): Promise<void> {
     while (!this.#closed) {
-      await lookout.poll();
+      await lookout.poll(() => this.#closed || onPoll());
       if (this.#closed) return;
       onPoll();
       if (!this.#closed) await this.#pause(lookout.machine.pollMs);

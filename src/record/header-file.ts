@@ -39,6 +39,7 @@ export function readHeader(dir: string): Header {
     permission: text("permission") ?? undefined,
     agent_args: Array.isArray(agentArgs) ? agentArgs.map(String) : undefined,
     worktree: worktreeIn(asObject(launched.worktree ?? written.worktree)),
+    seat: (launched.seat ?? written.seat) === true || undefined,
     continues: text("continues") ?? undefined,
   };
 }

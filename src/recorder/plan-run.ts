@@ -46,7 +46,7 @@ export function planRun(given: RunOptions, now: number): RunPlan {
     ? planWorktree(from, id, name)
     : { cwd: from, worktree: options.continues?.worktree };
   const task = options.task?.trim() ? options.task : null;
-  const permission = options.permission ?? (options.agent === "acp" ? defaultAcpPermission(PERMISSIONS) : undefined);
+  const permission = permissionOf(options);
   const launch = chooseLaunch(options, { format, task, cwd, recordDir: dir, permission });
   const parent = options.parent ?? Deno.env.get("AGENT_STREAM_PARENT") ?? "";
   const { theme, loudness } = chooseTheme(worktree?.repository ?? cwd, Deno.env.toObject());
@@ -73,6 +73,7 @@ export function planRun(given: RunOptions, now: number): RunPlan {
       permission,
       agent_args: options.agentArgs?.length ? [...options.agentArgs] : undefined,
       worktree,
+      seat: options.seat || undefined,
       continues: options.continues?.dir,
     },
     launch,
@@ -84,6 +85,17 @@ export function planRun(given: RunOptions, now: number): RunPlan {
     timeoutMs: options.timeoutMs ?? null,
     idleTimeoutMs: options.idleTimeoutMs ?? null,
   };
+}
+
+/** Throws what `planRun` would about the agent, its command and its task, without looking at the disk. */
+export function checkLaunch(options: RunOptions): void {
+  if (options.agent === DEMO.agent) return;
+  const settled = { format: chooseFormat(options), task: options.task ?? null, cwd: "/", recordDir: "/" };
+  chooseLaunch(options, { ...settled, permission: permissionOf(options) });
+}
+
+function permissionOf({ permission, agent }: RunOptions): Permission | undefined {
+  return permission ?? (agent === "acp" ? defaultAcpPermission(PERMISSIONS) : undefined);
 }
 
 function checkedName(name: string | undefined): string | undefined {

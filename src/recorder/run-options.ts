@@ -28,6 +28,8 @@ export interface RunOptions extends AcpOptions {
   stallAfterMs?: number;
   timeoutMs?: number;
   idleTimeoutMs?: number;
+  /** The run fills a roster seat of its name. */
+  seat?: boolean;
   continues?: Predecessor;
 }
 

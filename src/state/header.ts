@@ -20,6 +20,8 @@ export interface Header {
   name?: string;
   permission?: string;
   agent_args?: string[];
+  /** The run fills a roster seat of its name. */
+  seat?: boolean;
   worktree?: Worktree;
   /** The record of the run whose conversation this one takes up. */
   continues?: string;
