@@ -34,6 +34,8 @@ export interface Command<Spec extends Options = Options> {
   options: Spec;
   /** More help, after the options. */
   details?: string;
+  /** For shell completion: what could follow these operands. A usage that starts with RUN is offered runs anyway. */
+  suggest?(operands: readonly string[]): readonly string[] | Promise<readonly string[]>;
   examples: readonly string[];
   /** Resolves to the exit status. */
   run(invocation: Invocation<Spec>): Promise<number>;

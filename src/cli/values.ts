@@ -27,3 +27,11 @@ export function countFlag(name: string, value: string | undefined): number | und
 export function healthsFlag(name: string, value: string | undefined): Health[] | undefined {
   return value?.split(",").map((health) => choiceFlag(name, health.trim(), HEALTHS)!);
 }
+
+/** Bytes for `500M`, `2G`, `1.5GiB` or a bare number. A kilobyte is 1024 bytes, however it is written. */
+export function sizeFlag(name: string, value: string | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  const match = /^(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?$/i.exec(value);
+  if (!match) throw new UserError(`--${name} takes a size such as 500M or 2G, not ${quoted(value)}.`);
+  return Number(match[1]) * 1024 ** " kmgt".indexOf(match[2]?.toLowerCase() ?? " ");
+}

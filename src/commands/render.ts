@@ -10,6 +10,7 @@ export const command: Command = defineCommand({
   usage: "[FORMAT]",
   operands: [0, 1],
   options: {},
+  suggest: (operands) => operands.length === 0 ? [AUTO_FORMAT, ...FORMATS] : [],
   details: `FORMAT is one of ${
     FORMATS.join(", ")
   }, or auto (the default), which detects it.\nExits with 5 when it had to skip a line.`,

@@ -25,6 +25,9 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
   },
   "Set up and tidy": {
     doctor: () => import("./doctor.ts"),
+    usage: () => import("./usage.ts"),
+    prune: () => import("./prune.ts"),
+    completions: () => import("./completions.ts"),
     themes: () => import("./themes.ts"),
   },
   "Use in a pipe": {
@@ -37,8 +40,11 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
 /** Commands that agent-stream starts for itself. */
 const INTERNAL: Record<string, Loader> = {
   recorder: () => import("./recorder.ts"),
+  complete: async () => ({ command: (await import("./complete.ts")).completeCommand(PUBLIC_COMMANDS) }),
   "demo-worker": () => import("./demo-worker.ts"),
 };
 
-export const PUBLIC_COMMANDS = new Map(Object.values(COMMAND_GROUPS).flatMap((group) => Object.entries(group)));
+export const PUBLIC_COMMANDS: Map<string, Loader> = new Map(
+  Object.values(COMMAND_GROUPS).flatMap((group) => Object.entries(group)),
+);
 export const COMMANDS = new Map([...PUBLIC_COMMANDS, ...Object.entries(INTERNAL)]);

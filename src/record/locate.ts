@@ -2,7 +2,7 @@ import { asObject, asString, tryParse } from "../json/narrow.ts";
 import { quoted, UserError } from "../system/errors.ts";
 import { entriesOf, inspect, isFolder, readRegularFile } from "../system/files.ts";
 import { resolve } from "../system/paths.ts";
-import { chooseRun } from "./choose-run.ts";
+import { type Candidate, chooseRun } from "./choose-run.ts";
 import { isRecord, isRunId, MAX_FILE_BYTES, pathOf, runsFolder } from "./layout.ts";
 
 /** The record on this computer that a user means by a folder, a run id, a name, a unique prefix of an id, or `last`. */
@@ -12,17 +12,21 @@ export function locateRun(wanted: string): string {
   if (isRunId(wanted) && isRecord(`${root}/${wanted}`)) return `${root}/${wanted}`;
   if (wanted !== "" && isRecord(wanted)) return resolve(wanted);
 
-  const candidates = entriesOf(root).map(({ name: id }) => ({ id, dir: `${root}/${id}` })).filter(({ dir }) =>
-    isRecord(dir)
-  )
-    .map(({ id, dir }) => {
-      // The header is written once, so its time is the start's.
-      const header = inspect(pathOf(dir, "header"));
-      const text = wanted === "last" ? null : readRegularFile(pathOf(dir, "header"), MAX_FILE_BYTES, header).text;
-      const name = text?.includes('"name"') ? asString(asObject(tryParse(text)).name) : null;
-      return { id, dir, name, started: (header ?? inspect(dir))?.mtime?.getTime() ?? 0 };
-    });
-  return chooseRun(wanted, candidates, { place: root, lister: "agent-stream list" }).dir;
+  return chooseRun(wanted, runCandidates(wanted !== "last"), { place: root, lister: "agent-stream list" }).dir;
+}
+
+/** The records in the runs folder, without reading any state. */
+export function runCandidates(withNames: boolean): (Candidate & { dir: string })[] {
+  const root = runsFolder();
+  return entriesOf(root).flatMap(({ name: id }) => {
+    const dir = `${root}/${id}`;
+    if (!isRecord(dir)) return [];
+    // The header is written once, so its time is the start's.
+    const header = inspect(pathOf(dir, "header"));
+    const text = withNames ? readRegularFile(pathOf(dir, "header"), MAX_FILE_BYTES, header).text : null;
+    const name = text?.includes('"name"') ? asString(asObject(tryParse(text)).name) : null;
+    return { id, dir, name, started: (header ?? inspect(dir))?.mtime?.getTime() ?? 0 };
+  });
 }
 
 function recordAt(dir: string): string {

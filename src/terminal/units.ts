@@ -35,3 +35,9 @@ export function tildePath(path: string, home: string | null): string {
   const base = home?.replace(/\/+$/, "");
   return base && (path === base || path.startsWith(`${base}/`)) ? `~${path.slice(base.length)}` : path;
 }
+
+/** `950 B`, `12.4 KiB`, `1.2 GiB`. */
+export function byteSize(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
+}

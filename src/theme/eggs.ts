@@ -88,8 +88,10 @@ export function titleEgg(
   look: Look,
 ): string | null {
   const open = current.filter((run) => run.open && run.state);
-  const oldest = past.findIndex(({ changed }) => now - (changed ?? 0) > 60 * MINUTE_MS);
-  const successes = past.slice(0, oldest < 0 ? undefined : oldest).filter(({ state }) =>
+  // More runs than this within an hour cannot all be ten seconds apart.
+  const latest = past.slice(0, 400);
+  const oldest = latest.findIndex(({ changed }) => now - (changed ?? 0) > 60 * MINUTE_MS);
+  const successes = latest.slice(0, oldest < 0 ? undefined : oldest).filter(({ state }) =>
     state?.outcome?.kind === "success"
   );
   const [only] = open;
