@@ -6,7 +6,7 @@ import { openRun } from "../cli/run-operand.ts";
 import { TASK_OPTIONS, taskFrom } from "../cli/task.ts";
 import { choiceFlag } from "../cli/values.ts";
 import { continuationOf } from "../control/continuation.ts";
-import { runThere } from "../control/remote.ts";
+import { startThere, taskArguments } from "../control/remote.ts";
 import { UserError } from "../system/errors.ts";
 import { print } from "../system/stdio.ts";
 
@@ -33,13 +33,12 @@ export const command: Command = defineCommand({
     refuseCheckWhenDetached(flags, Boolean(flags.detach || machine.remote));
     if (machine.remote) {
       const passedOn = asArguments(flags, "board", "task", "task-file");
-      await print(
-        `${machine.name}:${await runThere(
-          machine,
-          ["send", "--detach", ...passedOn, "--task-file", "-", run.dir],
-          task,
-        )}\n`,
+      const started = await startThere(
+        machine,
+        ["send", "--detach", ...passedOn, ...taskArguments(task), run.dir],
+        task,
       );
+      await print(`${started}\n`);
       return 0;
     }
     const options = await continuationOf(await run.look(), task);

@@ -1,6 +1,7 @@
 import * as v from "valibot";
+import { didYouMean, quoted } from "../system/errors.ts";
 import { configFolder } from "./places.ts";
-import { checked, fields, readUserJson } from "./user-file.ts";
+import { checked, fields, FileProblem, readUserJson } from "./user-file.ts";
 
 const configFile = fields({
   notify: v.nullish(
@@ -22,5 +23,13 @@ export function userConfigPath(): string {
 
 /** Throws a `FileProblem` for a broken file; a missing one gives the defaults. */
 export function readUserConfig(path: string = userConfigPath()): UserConfig {
-  return checked(path, configFile, readUserJson(path) ?? {});
+  const written = readUserJson(path) ?? {};
+  const config = checked(path, configFile, written);
+  // Other keys are ignored, but a slip in one of these would mean that nobody is ever told.
+  const unset = Object.keys(config).filter((key) => !Object.hasOwn(written, key));
+  for (const key of Object.keys(written).filter((key) => !Object.hasOwn(config, key))) {
+    const hint = didYouMean(key.toLowerCase(), unset);
+    if (hint) throw new FileProblem(path, `${quoted(key)} is not a setting.${hint}`);
+  }
+  return config;
 }

@@ -15,8 +15,8 @@ import { runThere } from "./remote.ts";
 const PICK_UP_PATIENCE_MS = 10_000;
 const PAST_TENSE = { allow: "allowed", deny: "denied", reply: "answered", withdrawn: "withdrawn" } as const;
 
-/** Which request is meant: one by its id, or the oldest that was open at a moment. */
-export type Target = { id: string } | { openAtMs: number };
+/** Which request is meant: one by its id, or the oldest that was open at a moment. Given both, both must hold. */
+export type Target = { id: string; openAtMs?: number } | { openAtMs: number };
 
 /** Answers one request, here or on another machine, and waits until its recorder has passed that on. Says what it did. */
 export async function answerRun(entry: RunEntry, answer: Answer, target: Target): Promise<string> {
@@ -28,7 +28,11 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
   if (machine.remote) {
     const id = "id" in target ? target.id : state?.requests[0]?.id;
     if (id === undefined) throw nothingAsked(entry);
-    return await runThere(machine, ["answer", "--request", id, ...argumentsFor(answer, dir)]);
+    // Logging in takes time, in which the next request may have come. An age means the same on any clock.
+    const age = target.openAtMs === undefined
+      ? []
+      : ["--older-than", `${Math.max(0, Math.round(Date.now() - target.openAtMs))}ms`];
+    return await runThere(machine, ["answer", "--request", id, ...age, ...argumentsFor(answer, dir)]);
   }
   requireOwner(dir);
   const request = choose(askedIn(dir), target, entry);
@@ -49,7 +53,9 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
     );
   }
   if (taken() !== answer.how) throw new UserError(`request ${request.id} was withdrawn before the answer arrived.`, 1);
-  return `${PAST_TENSE[answer.how]} ${request.id}: ${fold(detailLines(request).join(" "), 200)}`;
+  const unheard = messageOf(answer) !== null && (answer.how === "allow" || state?.agent === "acp");
+  const remark = unheard ? " (the message is recorded, but the agent has no way to receive it)" : "";
+  return `${PAST_TENSE[answer.how]} ${request.id}: ${fold(detailLines(request).join(" "), 200)}${remark}`;
 }
 
 function askedIn(dir: string): Asked[] {
@@ -58,7 +64,7 @@ function askedIn(dir: string): Asked[] {
 
 function choose(asked: Asked[], target: Target, entry: RunEntry): Asked {
   const request = "id" in target
-    ? asked.find(({ id }) => id === target.id)
+    ? asked.find(({ id, asked_ms }) => id === target.id && asked_ms <= (target.openAtMs ?? Infinity))
     // Of two people who answer at once, the slower must not land on whatever was asked next.
     : asked.filter(({ asked_ms, closed_ms }) =>
       asked_ms <= target.openAtMs && (closed_ms ?? Infinity) >= target.openAtMs
@@ -68,8 +74,12 @@ function choose(asked: Asked[], target: Target, entry: RunEntry): Asked {
   const next = asked.find(({ how }) => how === null);
   const now = next ? ` Request ${next.id} is open now; \`agent-stream explain\` shows it.` : "";
   if (request) throw new UserError(`request ${request.id} was already ${PAST_TENSE[request.how]}.${now}`, 1);
-  if ("id" in target) throw new UserError(`there is no open request ${quoted(target.id)}.${now}`, 1);
-  throw next ? new UserError(`nothing had been asked when this command started.${now}`, 1) : nothingAsked(entry);
+  if ("id" in target && next?.id !== target.id) {
+    throw new UserError(`there is no open request ${quoted(target.id)}.${now}`, 1);
+  }
+  throw next
+    ? new UserError(`the request is newer than this answer, so it was left alone.${now}`, 1)
+    : nothingAsked(entry);
 }
 
 function nothingAsked({ health }: RunEntry): UserError {
@@ -94,5 +104,10 @@ function checkFit({ id, kind }: Asked, { how }: Answer): void {
 
 function argumentsFor(answer: Answer, dir: string): string[] {
   if (answer.how === "reply") return ["--text", answer.text, dir];
-  return [...answer.how === "deny" && answer.message !== null ? ["--message", answer.message] : [], dir, answer.how];
+  const message = messageOf(answer);
+  return [...message === null ? [] : ["--message", message], dir, answer.how];
+}
+
+function messageOf(answer: Answer): string | null {
+  return "message" in answer ? answer.message ?? null : null;
 }

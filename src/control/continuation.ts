@@ -2,15 +2,16 @@ import type { Usage } from "../activity/activity.ts";
 import { PERMISSIONS } from "../agents/dialogue.ts";
 import { agentNamed } from "../agents/table.ts";
 import type { RunEntry } from "../machines/entry.ts";
-import { LocalMachine } from "../machines/local-machine.ts";
-import { allEntries, Survey } from "../machines/survey.ts";
+import { localRuns } from "../machines/local-runs.ts";
 import { readHeader } from "../record/header-file.ts";
 import { newRunId } from "../recorder/plan-run.ts";
 import type { RunOptions } from "../recorder/run-options.ts";
 import { totalUsage } from "../state/usage.ts";
-import { UserError } from "../system/errors.ts";
+import { quoted, UserError } from "../system/errors.ts";
+import { isFolder } from "../system/files.ts";
 import { basename, dirname } from "../system/paths.ts";
 import { requireOwner } from "./guards.ts";
+import { abandonedTree } from "./stop.ts";
 
 /** The options of a run that takes up the conversation of one on this computer, with the same settings. */
 export async function continuationOf(
@@ -23,6 +24,9 @@ export async function continuationOf(
   if (open) {
     throw new UserError(`the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`, 1);
   }
+  if (abandonedTree(dir)?.search().length) {
+    throw new UserError("the run has crashed, but its agent is still at work. `agent-stream stop` it first.", 1);
+  }
   const header = readHeader(dir);
   const agent = agentNamed(header.agent);
   const isAcp = agent?.name === "acp" && header.permission !== undefined;
@@ -34,6 +38,9 @@ export async function continuationOf(
   }
   if (state.session === null) {
     throw new UserError("the agent never named its session, so it cannot be continued. Start a new run.", 1);
+  }
+  if (header.cwd !== null && !isFolder(header.cwd)) {
+    throw new UserError(`the run's folder ${quoted(header.cwd)} is gone. Put it back, or start a new run.`, 1);
   }
 
   // A record that is named after its run has its successor beside it, wherever that is.
@@ -63,9 +70,7 @@ export async function continuationOf(
 
 /** Every run of the conversation counts, not only the one being continued: the agent's own totals include them all. */
 async function usedSoFar(root: string, session: string): Promise<Usage> {
-  const runs = allEntries(await new Survey([new LocalMachine([root])]).once()).filter(({ state }) =>
-    state?.session === session
-  );
+  const runs = (await localRuns(root)).filter(({ state }) => state?.session === session);
   const open = runs.find((run) => run.open);
   if (open) {
     throw new UserError(`run ${open.id} is continuing this conversation now. \`agent-stream wait\` for it first.`, 1);

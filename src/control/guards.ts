@@ -1,9 +1,12 @@
+import { DETACHED, TREE_VARIABLE } from "../processes/process-tree.ts";
 import { quoted, UserError } from "../system/errors.ts";
 import { inspect } from "../system/files.ts";
 
 /** Whether this process descends from a run's worker. Easy to get round, and meant only to stop accidents. */
 export function isInsideRun(): boolean {
-  return Boolean(Deno.env.get("AGENT_STREAM_PARENT") || Deno.env.get("AGENT_STREAM_TREE"));
+  // A detached recorder's notifier inherits its mark, and speaks for the person.
+  const tree = Deno.env.get(TREE_VARIABLE);
+  return Boolean(Deno.env.get("AGENT_STREAM_PARENT") || (tree && tree !== DETACHED));
 }
 
 export function refuseInsideRun(): void {

@@ -3,7 +3,7 @@ import type { RemoteArgument } from "../machines/ssh/remote-program.ts";
 import { detach } from "../recorder/detach.ts";
 import { newRunId } from "../recorder/plan-run.ts";
 import type { RunOptions } from "../recorder/run-options.ts";
-import { runThere } from "./remote.ts";
+import { startThere, taskArguments } from "./remote.ts";
 
 /**
  * Starts a detached run on a machine of the board, with its record where the board looks. `flags` are the options that
@@ -31,11 +31,11 @@ export async function runOn(
       "--detach",
       ...flags,
       ...place,
-      ...task === undefined ? [] : ["--task-file", "-"],
+      ...taskArguments(task),
       "--",
       ...command,
     ];
-    return `${name}:${await runThere(machine, args, task)}`;
+    return await startThere(machine, args, task);
   } finally {
     await machine.close();
   }

@@ -1,3 +1,4 @@
+import { fold } from "../activity/clean.ts";
 import { recorderStatus } from "../health/heartbeat.ts";
 import type { RunEntry } from "../machines/entry.ts";
 import { thisPlace } from "../processes/place.ts";
@@ -24,7 +25,7 @@ export async function stopRun(entry: RunEntry): Promise<string> {
   if (!sighting || entry.health === "offline") throw new UserError(entry.reason, 1);
   const { dir } = sighting;
   if (state?.status === "ended") return `had already ended (${entry.health})`;
-  if (machine.remote) return (await runThere(machine, ["stop", dir])).replace(/^\S+ /, "");
+  if (machine.remote) return (await runThere(machine, ["stop", dir])).replace(`${fold(dir, 300)} `, "");
   requireOwner(dir);
   if (!readHeartbeat(dir)) {
     if (hasEnded(dir)) return "had already ended";
@@ -58,9 +59,7 @@ async function askToStop(dir: string): Promise<void> {
 
 /** Stops what a dead recorder left running. The record is left as it is: the run did crash. */
 async function sweep(dir: string): Promise<string> {
-  const beat = readHeartbeat(dir)?.beat;
-  const worker = beat && statusOf(dir) === "gone" ? beat.worker : null;
-  const tree = worker && ProcessTree.abandoned(worker, worker.token, beat!.strays);
+  const tree = abandonedTree(dir);
   const found = tree?.search().length ?? 0;
   if (!tree || found === 0) return "nothing was left running";
   await tree.stop("tree", STOP_GRACE_MS);
@@ -69,6 +68,13 @@ async function sweep(dir: string): Promise<string> {
     throw new UserError(`these processes would not stop: ${left.map(({ pid }) => pid).join(", ")}.`, 1);
   }
   return `stopped ${plural(found, "process", "processes")} that it left running`;
+}
+
+/** The processes of a run whose recorder has died on this machine. */
+export function abandonedTree(dir: string): ProcessTree | null {
+  const beat = readHeartbeat(dir)?.beat;
+  const worker = beat && statusOf(dir) === "gone" ? beat.worker : null;
+  return worker && ProcessTree.abandoned(worker, worker.token, beat!.strays);
 }
 
 function hasEnded(dir: string): boolean {

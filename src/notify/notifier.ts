@@ -1,4 +1,5 @@
 import { fold } from "../activity/clean.ts";
+import { expandHome } from "../config/places.ts";
 import { readUserConfig, type UserConfig } from "../config/user-config.ts";
 import { FileProblem } from "../config/user-file.ts";
 import type { Health } from "../health/health.ts";
@@ -53,7 +54,10 @@ export class Notifier {
       AGENT_STREAM_HEALTH: notice.health,
       AGENT_STREAM_MESSAGE: `${fold(notice.title, 80)} is ${notice.health}: ${notice.reason}`,
     };
-    if (notify) this.#start(typeof notify === "string" ? ["/bin/sh", "-c", notify] : notify, env, `${notice.json}\n`);
+    if (notify) {
+      const command = typeof notify === "string" ? ["/bin/sh", "-c", notify] : notify.map((word) => expandHome(word));
+      this.#start(command, env, `${notice.json}\n`);
+    }
     if (desktop) this.#start(desktopCommand(`${fold(notice.title, 80)} is ${notice.health}`, notice.reason), {}, "");
   }
 
@@ -68,6 +72,7 @@ export class Notifier {
       const child = new Deno.Command("/bin/sh", {
         args: ["-c", WATCHDOG, "sh", ...command],
         env,
+        cwd: startingFolder(),
         detached: true,
         ...stdio,
       }).spawn();
@@ -78,6 +83,15 @@ export class Notifier {
     } catch {
       // A notifier that cannot start is one that failed.
     }
+  }
+}
+
+/** Nothing can be started in a folder that has been deleted. */
+function startingFolder(): string {
+  try {
+    return Deno.cwd();
+  } catch {
+    return "/";
   }
 }
 

@@ -3,6 +3,7 @@ import { type Health, isAlarm } from "../health/health.ts";
 import type { Heartbeat } from "../health/heartbeat.ts";
 import { judge } from "../health/judge.ts";
 import { entryJson } from "../machines/listing.ts";
+import { isInRunsFolder } from "../record/layout.ts";
 import type { RunState } from "../state/run-state.ts";
 import type { Notifier } from "./notifier.ts";
 
@@ -45,10 +46,10 @@ export function notifying(notifier: Notifier): HealthListener {
   return {
     changed(health, reason, state): void {
       if (!isAlarm(health) && state.status !== "ended") return;
-      const { id, name } = state;
+      const { id, name, record } = state;
       const entry = { id, name, machine: { name: null }, health, reason, needsPerson: isAlarm(health) };
       notifier.notify({
-        run: id ?? "",
+        run: (record && !isInRunsFolder(record.dir) ? record.dir : id) ?? "",
         title: titleOf(state),
         health,
         reason,

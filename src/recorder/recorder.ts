@@ -150,12 +150,13 @@ export class Recorder {
   }
 
   #afterBeat(): void {
-    this.checkInbox();
     const { idleTimeoutMs } = this.#plan;
     // Waiting for a person is not idleness, and neither is waiting to be stopped after a verdict.
     const isIdle = idleTimeoutMs !== null && this.#heart.quietMs >= idleTimeoutMs && this.openRequests.length === 0;
     if (isIdle && !this.#renderer.settled) this.#reach("--idle-timeout", idleTimeoutMs);
     this.#announcer.observe(this.journal.saved, this.#heart.last, false);
+    // Last, or a request answered just now would leave its whole wait to be judged as silence.
+    this.checkInbox();
   }
 
   #reach(limit: string, ms: number): void {

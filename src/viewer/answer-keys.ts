@@ -1,66 +1,64 @@
 import type { Answer } from "../agents/dialogue.ts";
 import { isInsideRun } from "../control/guards.ts";
 import type { Asked } from "../state/asked.ts";
+import { Timer } from "../system/time.ts";
+import { Keyboard } from "./keyboard.ts";
 
 /** Keys that come this soon after a request appears were typed before it could be read. */
 const TYPE_AHEAD_MS = 500;
+/** No signal tells a running job that it has been brought to the foreground. */
+const RETRY_MS = 1000;
 
 /** Lets the person at an attached pane answer a request: y or n for a permission, a line of text for a question. */
 export class AnswerKeys {
   readonly #onAnswer: (id: string, answer: Answer) => void;
-  #reader: Deno.ChildProcess | null = null;
+  readonly #retry = new Timer();
+  #request: Asked | null = null;
+  #keyboard: Keyboard | null = null;
+  /** The keyboard changes hands one step at a time. */
+  #changes: Promise<unknown> = Promise.resolve();
 
   constructor(onAnswer: (id: string, answer: Answer) => void) {
     this.#onAnswer = onAnswer;
+    // After Ctrl-Z the shell has had the terminal, and may have kept it.
+    Deno.addSignalListener("SIGCONT", () => this.#retake());
   }
 
-  /** Listens for an answer to this request, and to no other. Returns false when there is no keyboard to listen to. */
-  listen(request: Asked): boolean {
-    this.stop();
-    if (isInsideRun() || !Deno.stdin.isTerminal() || !Deno.stdout.isTerminal() || !isInForeground()) return false;
-    try {
-      if (request.kind === "permission") Deno.stdin.setRaw(true, { cbreak: true });
-      // A read of our own stdin could not be called off, and would stop the recorder once it was put in the background.
-      this.#reader = new Deno.Command("cat", { stdin: "inherit", stdout: "piped", stderr: "null" }).spawn();
-    } catch {
-      return false;
-    }
-    this.#read(this.#reader, request).catch(() => {});
-    return true;
+  /** Listens for an answer to this request, and to no other. Resolves to false when there is no keyboard for now. */
+  listen(request: Asked): Promise<boolean> {
+    this.#request = !isInsideRun() && Deno.stdout.isTerminal() ? request : null;
+    return this.#retake();
   }
 
-  stop(): void {
-    const reader = this.#reader;
-    if (!reader) return;
-    this.#reader = null;
-    for (const undo of [() => reader.kill("SIGKILL"), () => isInForeground() && Deno.stdin.setRaw(false)]) {
-      try {
-        undo();
-      } catch {
-        // The terminal has gone, and the reader with it.
-      }
-    }
+  /** Keys count for nothing from now on. Resolves once the terminal is as it was. */
+  async stop(): Promise<void> {
+    this.#request = null;
+    await this.#retake();
   }
 
-  async #read(reader: Deno.ChildProcess, { id, kind }: Asked): Promise<void> {
+  #retake(): Promise<boolean> {
+    return this.#changes = this.#changes.then(async () => {
+      const old = this.#keyboard;
+      this.#keyboard = null;
+      this.#retry.cancel();
+      await old?.release();
+      const request = this.#request;
+      if (!request || !Deno.stdin.isTerminal()) return false;
+      const keyboard = this.#keyboard = await Keyboard.take(request.kind === "input" ? "lines" : "keys");
+      const tryLater = (): void => this.#retry.start(RETRY_MS, () => this.#retake());
+      if (!keyboard) tryLater();
+      else this.#read(keyboard, request).catch(() => {}).then(() => keyboard === this.#keyboard && tryLater());
+      return keyboard !== null;
+    }).catch(() => false);
+  }
+
+  async #read(keyboard: Keyboard, { id, kind }: Asked): Promise<void> {
     const shownAt = performance.now();
-    for await (const typed of reader.stdout.pipeThrough(new TextDecoderStream())) {
-      if (reader !== this.#reader || performance.now() - shownAt < TYPE_AHEAD_MS) continue;
+    for await (const typed of keyboard.typed) {
+      if (id !== this.#request?.id || performance.now() - shownAt < TYPE_AHEAD_MS) continue;
       if (kind === "input" && typed.trim() !== "") this.#onAnswer(id, { how: "reply", text: typed.trim() });
       else if (/^y$/i.test(typed)) this.#onAnswer(id, { how: "allow" });
       else if (/^n$/i.test(typed)) this.#onAnswer(id, { how: "deny", message: null });
     }
-  }
-}
-
-/** A background job that touches its terminal is stopped by the system. */
-function isInForeground(): boolean {
-  try {
-    const { stdout } = new Deno.Command("ps", { args: ["-o", "pgid=", "-o", "tpgid=", "-p", `${Deno.pid}`] })
-      .outputSync();
-    const [ours, foreground] = new TextDecoder().decode(stdout).trim().split(/\s+/);
-    return ours === foreground;
-  } catch {
-    return false;
   }
 }

@@ -24,7 +24,7 @@ export async function runAttached(options: RunOptions): Promise<RunState> {
   const viewer = new AttachedPane(recorder);
   const state = await recorder.run(viewer);
 
-  viewer.keys.stop();
+  await within(READER_PATIENCE_MS, viewer.keys.stop());
   interrupted = false;
   while (!await within(100, viewer.shownAll)) {
     if (!interrupted && viewer.pane.stuckMs < READER_PATIENCE_MS) continue;
@@ -68,10 +68,10 @@ class AttachedPane implements Viewer {
   /** Keys answer only the request that is on the screen in full. */
   async #showRequest({ header, openRequests: [request] }: Recorder): Promise<void> {
     this.#shownRequest = request?.id;
-    this.keys.stop();
+    await this.keys.stop();
     if (!request) return;
     await this.pane.showRequest(request, answerCommand(isInRunsFolder(header.dir) ? header.id : header.dir, request));
-    if (!this.keys.listen(request)) return;
+    if (!await this.keys.listen(request)) return;
     await this.pane.showAsides([
       request.kind === "input" ? "or type the answer here and press Enter" : "or press y to allow, n to deny",
     ]);
