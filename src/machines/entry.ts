@@ -86,6 +86,7 @@ export function rowWithoutRecord(
   };
 }
 
-export function isMachineRow({ kind }: RunEntry): boolean {
+/** Whether the row stands for a machine. Any other is shown like a run, though it may have no record. */
+export function isMachineRow({ kind }: Pick<RunEntry, "kind">): boolean {
   return kind === "dialing" || kind === "no signal";
 }

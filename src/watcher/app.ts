@@ -15,6 +15,7 @@ import { ANSWER_KEY, STOP_KEY } from "./steer/offers.ts";
 import { Steering } from "./steer/steering.ts";
 import { type Effect, type Message, update } from "./update.ts";
 
+const GATHER_POLLS_MS = 300;
 /** How long an escape byte waits for the rest of a key. */
 const ESCAPE_MS = 40;
 /** A paste whose end has not come after this much silence is taken to be over. */
@@ -47,7 +48,7 @@ class Watcher {
   readonly #bell = new Bell();
   readonly #steering = new Steering(() => this.#redraw(), () => this.#ended || this.#survey.refresh());
   readonly #ending = Promise.withResolvers<number>();
-  readonly #timers = { frame: new Timer(), tick: new Timer(), escape: new Timer() };
+  readonly #timers = { frame: new Timer(), tick: new Timer(), escape: new Timer(), polls: new Timer() };
   readonly #onPoll: WatcherOptions["onPoll"];
   #model: Model;
   #toOpen: string | undefined;
@@ -84,7 +85,7 @@ class Watcher {
       if (this.#model.machines?.length) this.#send({ kind: "polled", overview: this.#survey.overview });
       this.#draw();
       this.#readKeys();
-      this.#survey.start(() => this.#polled());
+      this.#survey.start(() => this.#pollCameIn());
       return await this.#ending.promise;
     } finally {
       this.#ended = true;
@@ -150,6 +151,12 @@ class Watcher {
     else this.#send(answer === "back" ? { kind: "open", key: null } : { kind: "key", key });
     const { overlay } = this.#model;
     if (overlay?.kind === "explanation" && overlay.explanation === "pending") this.#explain();
+  }
+
+  /** Twenty machines answer at twenty moments, and a frame for each would cost more than the polls. */
+  #pollCameIn(): void {
+    if (this.#survey.machines.length === 1) this.#polled();
+    else if (!this.#timers.polls.running) this.#timers.polls.start(GATHER_POLLS_MS, () => this.#polled());
   }
 
   #polled(): void {

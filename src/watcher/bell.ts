@@ -1,7 +1,6 @@
 import type { Health } from "../health/health.ts";
-import type { Overview } from "../machines/entry.ts";
+import { isMachineRow, type Overview } from "../machines/entry.ts";
 import type { Machine } from "../machines/machine.ts";
-import { isMachineRow } from "./labels.ts";
 
 /** Decides when to ring: once when a run or a machine begins to need a person, and once when a run finishes. */
 export class Bell {

@@ -1,6 +1,6 @@
 // The table of runs: what each column says, and which of them a width has room for.
 
-import { handleOf, type RunEntry } from "../machines/entry.ts";
+import { handleOf, isMachineRow, type RunEntry } from "../machines/entry.ts";
 import { healthStyle } from "../pane/health-style.ts";
 import { safe } from "../pane/layout.ts";
 import { planLook } from "../pane/plan-gauge.ts";
@@ -10,7 +10,7 @@ import { displayWidth, ellipsize, shortenStart } from "../terminal/width.ts";
 import { CALLSIGN_WIDTH, callsignOf } from "../theme/callsign.ts";
 import { gauge } from "../theme/gauge.ts";
 import { type Look, type Paint, unpainted } from "../theme/look.ts";
-import { age, agentLabel, folderName, isMachineRow, projectLabel, shortLabel, span } from "./labels.ts";
+import { age, agentLabel, folderName, projectLabel, shortLabel, span } from "./labels.ts";
 import type { Row } from "./nesting.ts";
 import { nowText } from "./now-text.ts";
 import type { LookOf } from "./run-looks.ts";

@@ -1,6 +1,5 @@
 import type { Health } from "../health/health.ts";
-import type { Overview, RunEntry } from "../machines/entry.ts";
-import { isMachineRow } from "./labels.ts";
+import { isMachineRow, type Overview, type RunEntry } from "../machines/entry.ts";
 
 const KEPT = 50;
 

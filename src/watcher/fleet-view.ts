@@ -1,3 +1,4 @@
+import { isMachineRow } from "../machines/entry.ts";
 import { healthStyle } from "../pane/health-style.ts";
 import { safe, separated, spaced } from "../pane/layout.ts";
 import { cost, plural, tokenCount } from "../terminal/units.ts";
@@ -6,7 +7,7 @@ import { filled, type Hint, hints, rule } from "./chrome.ts";
 import { layOut, nowPaint, reasonWithin, type TablePlan } from "./columns.ts";
 import { groupHeading, isSelectable, runRows } from "./groups.ts";
 import { heading } from "./heading.ts";
-import { age, folderName, isMachineRow, shortLabel } from "./labels.ts";
+import { age, folderName, shortLabel } from "./labels.ts";
 import { type Model, selected } from "./model.ts";
 import { skyRows, withEgg } from "./scenery.ts";
 import { answerHints, stopHints } from "./steer/offers.ts";

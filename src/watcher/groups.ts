@@ -1,13 +1,12 @@
 // A board's rows under a heading for each machine.
 
 import type { Health } from "../health/health.ts";
-import { mostUrgent, type Overview, type RunEntry } from "../machines/entry.ts";
+import { isMachineRow, mostUrgent, type Overview, type RunEntry } from "../machines/entry.ts";
 import type { Machine } from "../machines/machine.ts";
 import { healthStyle } from "../pane/health-style.ts";
 import { safe, separated } from "../pane/layout.ts";
 import { displayWidth, ellipsize } from "../terminal/width.ts";
 import type { Look } from "../theme/look.ts";
-import { isMachineRow } from "./labels.ts";
 import { nest, type Row } from "./nesting.ts";
 
 export interface Group {

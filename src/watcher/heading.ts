@@ -1,7 +1,7 @@
 // The fleet in numbers: the top of the screen, and the window's title.
 
 import { type Health, HEALTHS } from "../health/health.ts";
-import type { Overview, RunEntry } from "../machines/entry.ts";
+import { isMachineRow, type Overview, type RunEntry } from "../machines/entry.ts";
 import type { PaneContext } from "../pane/context.ts";
 import { healthStyle } from "../pane/health-style.ts";
 import { separated } from "../pane/layout.ts";
@@ -10,7 +10,6 @@ import { clip, displayWidth, padEnd, shortenStart } from "../terminal/width.ts";
 import { titleEgg } from "../theme/eggs.ts";
 import type { Look, Paint } from "../theme/look.ts";
 import { PLAIN_WORDS_WIDTH } from "./columns.ts";
-import { isMachineRow } from "./labels.ts";
 
 export interface HeadingContext extends PaneContext {
   now: number;

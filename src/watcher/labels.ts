@@ -8,11 +8,6 @@ import type { Look } from "../theme/look.ts";
 
 const DAY_S = 86_400;
 
-/** Whether the row stands for a machine. Any other is shown like a run, though it may have no record. */
-export function isMachineRow({ kind }: Pick<RunEntry, "kind">): boolean {
-  return kind === "dialing" || kind === "no signal";
-}
-
 export function folderName({ sighting }: RunEntry): string {
   return safe(basename(sighting?.dir ?? ""));
 }
