@@ -6,6 +6,7 @@ type Loader = () => Promise<{ command: Command }>;
 export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
   "Run an agent": {
     run: () => import("./run.ts"),
+    fleet: () => import("./fleet.ts"),
     send: () => import("./send.ts"),
   },
   "See how runs are doing": {
@@ -24,6 +25,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
     skill: () => import("./skill.ts"),
   },
   "Set up and tidy": {
+    hook: () => import("./hook.ts"),
     doctor: () => import("./doctor.ts"),
     usage: () => import("./usage.ts"),
     prune: () => import("./prune.ts"),
@@ -41,6 +43,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
 const INTERNAL: Record<string, Loader> = {
   recorder: () => import("./recorder.ts"),
   complete: async () => ({ command: (await import("./complete.ts")).completeCommand(PUBLIC_COMMANDS) }),
+  minder: () => import("./minder.ts"),
   "demo-worker": () => import("./demo-worker.ts"),
 };
 
