@@ -18,6 +18,8 @@ export interface MachineConfig {
   local: boolean;
   /** Where agent-stream is, when it is not on the PATH there. */
   bin: string | null;
+  /** Whether Herdr's own agents there are listed too. */
+  herdr: boolean;
 }
 
 const path = v.pipe(v.string(), v.regex(/^[^\0\n\r]+$/, "must be a path on one line."));
@@ -36,6 +38,7 @@ const machineEntry = fields({
   root: v.optional(path),
   local: v.optional(v.boolean(), false),
   bin: v.optional(path),
+  herdr: v.optional(v.boolean(), false),
 });
 
 export function defaultBoardPath(): string {

@@ -2,11 +2,14 @@ import { BOARD_EXAMPLE, defaultBoardPath, type MachineConfig, readBoardFile } fr
 import { expandHome } from "../config/places.ts";
 import { FileProblem } from "../config/user-file.ts";
 import { timeOf } from "../health/judge.ts";
+import { HerdrRows } from "../herdr/herdr-rows.ts";
+import { localShell, remoteShell } from "../herdr/shell.ts";
 import { chooseRun } from "../record/choose-run.ts";
 import { runsFolder } from "../record/layout.ts";
 import { didYouMean, quoted, UserError } from "../system/errors.ts";
 import { isFolder } from "../system/files.ts";
 import { basename, resolve } from "../system/paths.ts";
+import type { Supplement } from "./entry.ts";
 import { LocalMachine } from "./local-machine.ts";
 import type { Machine, Report } from "./machine.ts";
 import { OneRun } from "./one-run.ts";
@@ -32,7 +35,7 @@ export class Board {
       throw new FileProblem(this.path, `there is no such board file. One looks like: ${BOARD_EXAMPLE}`);
     }
     this.exists = configs !== null;
-    this.configs = configs ?? [{ name: thisMachineName(), ssh: "", root: null, local: true, bin: null }];
+    this.configs = configs ?? [{ name: thisMachineName(), ssh: "", root: null, local: true, bin: null, herdr: false }];
   }
 
   /** For a board that does not exist yet. */
@@ -54,6 +57,13 @@ export class Board {
 
   machines(keepsJson = false): Machine[] {
     return this.configs.map((config) => this.machine(config, keepsJson));
+  }
+
+  /** What adds Herdr's agents to a survey, for the machines that ask for them. */
+  supplements(): Supplement[] {
+    return this.configs.filter(({ herdr }) => herdr).map((config) =>
+      new HerdrRows(config.name, config.local ? localShell : remoteShell(this.connection(config)))
+    );
   }
 
   /** Given a `root`, the machine looks there instead: at one record, for instance. */

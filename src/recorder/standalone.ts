@@ -1,3 +1,5 @@
+import { claimPane } from "../herdr/pane.ts";
+import { PaneReporter } from "../herdr/pane-reporter.ts";
 import { Notifier } from "../notify/notifier.ts";
 import { type HealthListener, notifying } from "../notify/run-announcer.ts";
 import { planRun } from "./plan-run.ts";
@@ -15,6 +17,9 @@ export function standaloneRecorder(options: RunOptions, onStop: () => void = () 
   const plan = planRun(options, Date.now());
   const notifier = new Notifier(options.notify);
   const listeners: HealthListener[] = notifier.isOn ? [notifying(notifier)] : [];
+  const pane = claimPane();
+  const reporter = pane && new PaneReporter(pane);
+  if (reporter) listeners.push(reporter);
   // Listening comes first, so that no signal can fall between making the record and being able to end it.
   let recorder: Recorder | null = null;
   for (const signal of ["SIGINT", "SIGTERM", "SIGQUIT"] as const) {
@@ -27,5 +32,7 @@ export function standaloneRecorder(options: RunOptions, onStop: () => void = () 
   // `answer` and `stop` knock with SIGCONT: it harms no process, and it wakes a suspended one.
   Deno.addSignalListener("SIGCONT", () => recorder?.checkInbox());
   recorder = new Recorder(plan, listeners);
+  // A silent worker is not judged until its first heartbeat.
+  reporter?.changed("working", "The agent is starting.", recorder.journal.state);
   return { recorder, warning: notifier.problem };
 }
