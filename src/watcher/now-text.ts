@@ -15,7 +15,7 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
   // The last thing such a run reported is no longer what it is doing.
   if (!state || ["crashed", "offline", "unknown", "unconfirmed"].includes(health)) return brief(reason);
   if (state.status === "ended") {
-    const error = health === "failed" ? safe(state.last_error) || brief(reason) : "";
+    const error = health === "failed" ? safe(state.last_error).replace(/^result /, "") || brief(reason) : "";
     return safe(state.outcome?.summary) || error || lastWords(state) || brief(reason);
   }
   if (health === "idle") return lastWords(state) || brief(reason);
