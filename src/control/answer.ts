@@ -1,10 +1,12 @@
 import { fold } from "../activity/clean.ts";
 import type { Answer } from "../agents/dialogue.ts";
 import type { RunEntry } from "../machines/entry.ts";
+import { attachCommand } from "../machines/requests.ts";
 import { postAnswer } from "../record/inbox.ts";
 import { MAX_FILE_BYTES, pathOf } from "../record/layout.ts";
 import { readState } from "../record/read-state.ts";
 import { type Asked, detailLines, parseAsked } from "../state/asked.ts";
+import { isInteractive } from "../state/interactive.ts";
 import { quoted, UserError } from "../system/errors.ts";
 import { readRegularFile } from "../system/files.ts";
 import { pollUntil } from "../system/time.ts";
@@ -24,6 +26,10 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
   const { machine, sighting, state } = entry;
   if (!sighting || entry.health === "offline") throw new UserError(entry.reason, 1);
   if (!entry.open) throw new UserError(`the run is ${entry.health}, so there is nothing to answer. ${entry.reason}`, 1);
+  if (isInteractive(state)) {
+    const attach = attachCommand(entry);
+    throw new UserError(`an interactive agent is answered in its own terminal${attach ? `: \`${attach}\`` : ""}.`, 1);
+  }
   const { dir } = sighting;
   if (machine.remote) {
     const id = "id" in target ? target.id : state?.requests[0]?.id;

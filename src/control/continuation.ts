@@ -6,6 +6,7 @@ import { localRuns } from "../machines/local-runs.ts";
 import { readHeader } from "../record/header-file.ts";
 import { newRunId } from "../recorder/plan-run.ts";
 import type { RunOptions } from "../recorder/run-options.ts";
+import { isInteractive } from "../state/interactive.ts";
 import { totalUsage } from "../state/usage.ts";
 import { quoted, UserError } from "../system/errors.ts";
 import { isFolder } from "../system/files.ts";
@@ -21,6 +22,9 @@ export async function continuationOf(
   if (!sighting || !state) throw new UserError(reason, 1);
   const { dir } = sighting;
   requireOwner(dir);
+  if (isInteractive(state)) {
+    throw new UserError("an interactive agent takes its prompts in its own terminal, so nothing was sent.", 1);
+  }
   if (open) {
     throw new UserError(`the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`, 1);
   }

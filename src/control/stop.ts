@@ -31,6 +31,11 @@ export async function stopRun(entry: RunEntry): Promise<string> {
     if (hasEnded(dir)) return "had already ended";
     throw new UserError("it has no heartbeat, so its processes are not known. Stop it where it was started.", 1);
   }
+  if (readHeartbeat(dir)?.beat.stand_in) {
+    const { stopInteractive } = await import("../interactive/ending.ts");
+    if (await stopInteractive(dir)) return "stopped";
+    return hasEnded(dir) ? "had already ended" : `had crashed; ${await sweep(dir)}`;
+  }
   if (entry.health === "crashed") return `had crashed; ${await sweep(dir)}`;
 
   await askToStop(dir);

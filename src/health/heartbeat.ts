@@ -30,6 +30,15 @@ const heartbeat = v.object({
   /** Seconds since the worker last printed, and since its tree last did real work. Time asleep is not counted. */
   silent_s: amount,
   inactive_s: amount,
+  /** Present when there is no recorder: `pid` is an interactive agent's own, and beats come only while it is minded. */
+  stand_in: v.optional(v.object({
+    /** It fills a roster seat, in a tmux window of ours. */
+    seat: v.boolean(),
+    /** The process that will write down a seat's exit status. */
+    minder: v.nullable(v.object(process)),
+    /** The process that sent the hooks has gone from under its wrapper, so what they said no longer holds. */
+    hooks_lost: v.boolean(),
+  })),
 });
 
 /** The contents of `heartbeat.json`: what the recorder could see at its last beat. */
@@ -55,6 +64,11 @@ export function recorderStatus(
   if (beat.boot !== here.boot) return beat.host === here.host ? "rebooted" : "elsewhere";
   if (beat.namespace !== here.namespace) return "elsewhere";
   const found = find(beat.pid);
-  if (found?.started !== beat.started) return "gone";
+  if (found?.started !== beat.started) {
+    // An exit is not a crash in the moment before its status is written down.
+    const minder = beat.stand_in?.minder;
+    const minding = minder && find(minder.pid);
+    return minding && minding.started === minder.started && !minding.suspended ? "alive" : "gone";
+  }
   return found.suspended ? "suspended" : "alive";
 }

@@ -1,5 +1,6 @@
 import { fold } from "../activity/clean.ts";
 import { needsPerson } from "../activity/encode.ts";
+import { isInteractive } from "../state/interactive.ts";
 import { deniedCount, succeeded } from "../state/outcome.ts";
 import type { ParsedState } from "../state/parse-state.ts";
 import type { RunState } from "../state/run-state.ts";
@@ -22,9 +23,14 @@ export interface Pulse {
   recorder: RecorderStatus;
 }
 
-/** How old a heartbeat may be. A short stall time asks for a quicker verdict. */
+const OLDEST_BEAT_MS = 10 * HEARTBEAT_MS;
+/** With only its processes to go by, an agent is working if they did this much in all, and some of it this lately. */
+const BUSY = { cpuMs: 50, withinS: 5 };
+
+/** How old a heartbeat may be. A short stall time asks for a quicker verdict. An interactive agent owes no beats. */
 export function isOverdue({ beat, modified }: Pulse, now: number): boolean {
-  return now - modified > Math.min(Math.max(beat.stall_after_s * 1000, 3 * HEARTBEAT_MS), 10 * HEARTBEAT_MS);
+  if (beat.stand_in) return false;
+  return now - modified > Math.min(Math.max(beat.stall_after_s * 1000, 3 * HEARTBEAT_MS), OLDEST_BEAT_MS);
 }
 
 /**
@@ -45,7 +51,7 @@ export function judge({ file, modified, pulse }: Evidence, now: number, missedBe
   if (pulse?.recorder === "gone") {
     return verdict(
       "crashed",
-      `The recorder (process ${pulse.beat.pid}) died before the run ended`,
+      `The ${pulse.beat.stand_in ? "agent" : "recorder"} (process ${pulse.beat.pid}) died before the run ended`,
       pulse.modified,
       false,
     );
@@ -53,6 +59,8 @@ export function judge({ file, modified, pulse }: Evidence, now: number, missedBe
   if (pulse?.recorder === "rebooted") {
     return verdict("crashed", "The machine restarted before the run ended", pulse.modified, false);
   }
+  const interactive = pulse?.beat.stand_in && judgeInteractive(state, modified, pulse, now);
+  if (interactive) return verdict(...interactive);
   const overdue = pulse !== null && isOverdue(pulse, now);
   if (overdue && (missedBeat || pulse.recorder === "suspended")) {
     const stopped = `its heartbeat stopped ${span(now - pulse.modified)} ago`;
@@ -106,10 +114,37 @@ export function judge({ file, modified, pulse }: Evidence, now: number, missedBe
   );
 }
 
+/** Where an open interactive agent is judged unlike a recorded run; null where it is not. */
+function judgeInteractive(
+  state: RunState,
+  modified: number | null,
+  { beat, modified: beaten, recorder }: Pulse,
+  now: number,
+): [Health, string, number | null] | null {
+  const { activity, waiting } = state;
+  const lastSign = Math.max(beaten, modified ?? 0);
+  const unwatched = now - lastSign > OLDEST_BEAT_MS;
+  if (recorder === "elsewhere" && unwatched) {
+    return ["unknown", `It runs on another host (${beat.host}), so its process cannot be checked`, lastSign];
+  }
+  if (state.session === null || beat.stand_in?.hooks_lost) {
+    return !unwatched && beat.cpu_ms >= BUSY.cpuMs && beat.inactive_s < BUSY.withinS
+      ? ["working", "It sends no hooks, but its processes are busy", timeOf(state.started_at)]
+      : ["unknown", "It sends no hooks, and its processes are not seen to be busy", beaten - beat.inactive_s * 1000];
+  }
+  if ((waiting && needsPerson(waiting.kind)) || (activity.kind === "idle" && activity.text !== null)) return null;
+  if (activity.kind === "error" && activity.text?.startsWith("result ")) {
+    return ["failed", `Its turn failed, and it waits in its terminal: ${state.result?.detail}`, timeOf(activity.since)];
+  }
+  if (!unwatched) return null;
+  return ["unknown", `Its turn is open, but nothing has watched it for ${span(now - lastSign)}`, lastSign];
+}
+
 function judgeEnded(state: RunState): [Health, string] {
   const { kind = null, exit = null, capture = null } = state.outcome ?? {};
   const lost = capture === "failed" ? "; part of the record was lost" : "";
   if (succeeded(state)) {
+    if (isInteractive(state)) return ["done", `The agent was closed in good order${lost}`];
     const denied = deniedCount(state);
     const refusals = denied === 0 ? "" : `, though ${denied} of its requests ${denied === 1 ? "was" : "were"} denied`;
     return [

@@ -3,12 +3,13 @@ import type { Health } from "../health/health.ts";
 import type { RecorderStatus } from "../health/heartbeat.ts";
 import { type Pulse, timeOf } from "../health/judge.ts";
 import { type Asked, detailLines } from "../state/asked.ts";
+import { isInteractive } from "../state/interactive.ts";
 import type { RunState } from "../state/run-state.ts";
 import { shellWord } from "../system/programs.ts";
 import { duration, plural } from "../terminal/units.ts";
 import { handleOf, type RunEntry } from "./entry.ts";
 import type { Sighting } from "./machine.ts";
-import { answerCommand, openRequests } from "./requests.ts";
+import { answerCommand, attachCommand, openRequests } from "./requests.ts";
 
 const TAIL_BYTES = 4096;
 const TAIL_LINES = 8;
@@ -99,7 +100,11 @@ function signalsOf({ file, modified, pulse }: Sighting, age: Age): Signal[] {
 function pulseSignals({ beat, modified, recorder }: Pulse, age: Age): Signal[] {
   const used = `${(beat.cpu_ms / 1000).toFixed(1)}s of CPU, ${(beat.io_bytes / 2 ** 20).toFixed(1)} MiB of I/O`;
   return [
-    { signal: "recorder", value: `process ${beat.pid} on ${beat.host} ${RECORDER_WORDS[recorder]}`, age_s: 0 },
+    {
+      signal: beat.stand_in ? "agent" : "recorder",
+      value: `process ${beat.pid} on ${beat.host} ${RECORDER_WORDS[recorder]}`,
+      age_s: 0,
+    },
     {
       signal: "heartbeat",
       value: `beat ${beat.beat}; the stall time is ${duration(beat.stall_after_s)}`,
@@ -149,9 +154,15 @@ function nextSteps(entry: RunEntry, request: Asked | undefined): Explanation["ne
   });
   const follow = step(`follow ${run}`, entry.open ? "see everything so far, and keep up" : "see the whole run");
   const pulse = entry.sighting?.pulse;
-  const resume = entry.state?.session && entry.state.format !== "text"
+  const resume = entry.state?.session && entry.state.format !== "text" && !isInteractive(entry.state)
     ? [step(`send ${run} "carry on"`, "continue the conversation as a new run")]
     : [];
+  if (entry.open && isInteractive(entry.state)) {
+    const attach = attachCommand(entry);
+    const where = entry.machine.name === null ? "" : `, on ${entry.machine.name}`;
+    if (attach) return [{ command: attach, why: `go to its terminal${where}` }, follow];
+    return [{ ...follow, why: `${follow.why}; it is answered in its own terminal${where}` }];
+  }
   switch (entry.health) {
     case "blocked":
       if (!request) return [follow];

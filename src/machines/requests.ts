@@ -16,3 +16,10 @@ export function answerCommand(run: RunEntry | string, { id, kind }: Pick<Asked, 
   const handle = shellWord(fold(typeof run === "string" ? run : handleOf(run), 1000));
   return `agent-stream answer ${handle} --request ${id} ${kind === "input" ? '"YOUR ANSWER"' : "allow"}`;
 }
+
+/** The command that leads to an interactive seat's window, on its own machine; null for any other run. */
+export function attachCommand({ name, sighting }: RunEntry): string | null {
+  return name !== null && sighting?.pulse?.beat.stand_in?.seat
+    ? `agent-stream fleet attach ${shellWord(fold(name, 200))}`
+    : null;
+}

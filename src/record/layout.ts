@@ -19,6 +19,10 @@ export const FILES = {
   requests: "requests.json",
   control: "control",
   timing: "timing.txt",
+  /** What the short-lived writers of an interactive agent's record hand on to each other, and their two locks. */
+  memo: "interactive.json",
+  writerLock: "writer.lock",
+  minderLock: "minder.lock",
   answer: "answer.txt",
   lastMessage: "last-message.txt",
 } as const;

@@ -2,7 +2,7 @@ import { type Heartbeat, HEARTBEAT_MS, HEARTBEAT_SCHEMA } from "../health/heartb
 import { ActivityGauge } from "../processes/activity-gauge.ts";
 import { thisPlace } from "../processes/place.ts";
 import { type ProcessInfo, systemTable } from "../processes/process-table.ts";
-import type { Worker } from "../processes/worker.ts";
+import type { ProcessId, ProcessTree } from "../processes/process-tree.ts";
 import { removeHeartbeat, writeHeartbeat } from "../record/heartbeat-file.ts";
 
 const MIN_BEAT_MS = 250;
@@ -10,9 +10,17 @@ const MAX_STRAYS = 32;
 /** A tree that looks quiet is searched for lost members this often. */
 const SEARCH_EVERY_BEATS = 15;
 
+interface Worker {
+  id: ProcessId;
+  token: string | null;
+  tree: ProcessTree;
+}
+
 /** Keeps a run's heartbeat: proof that the recorder lives, and what it sees of the worker. */
 export class Heart {
   last: Heartbeat | null = null;
+  /** Set where the worker is an interactive agent, whose own process the heartbeat then names. */
+  standIn: Heartbeat["stand_in"];
   readonly #dir: string;
   readonly #stallAfterMs: number;
   readonly #beatMs: number;
@@ -65,7 +73,7 @@ export class Heart {
     const secondsSince = (at: number): number => Math.floor((this.#awakeMs - at) / 100) / 10;
     this.last = {
       schema: HEARTBEAT_SCHEMA,
-      ...this.#self,
+      ...this.standIn && worker ? { ...worker.id, stand_in: this.standIn } : this.#self,
       ...thisPlace(),
       beat: this.#beats++,
       stall_after_s: this.#stallAfterMs / 1000,

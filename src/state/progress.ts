@@ -15,6 +15,13 @@ export class Progress {
   #stage: Stage | null = null;
   #lastStageDone = false;
 
+  restore({ todos, metrics, stages, stage }: ProgressFields): void {
+    this.#todos = [...todos];
+    for (const [name, metric] of Object.entries(metrics)) this.#metrics.set(name, structuredClone(metric));
+    this.#stages.push(...stages.map((each) => ({ ...each })));
+    this.#stage = this.#stages.find(({ i }) => i === stage?.i) ?? null;
+  }
+
   setTodo({ index, total, status, text }: ActivityOf<"todo">): void {
     while (this.#todos.length < total) this.#todos.push({ n: this.#todos.length + 1, text: "", status: "pending" });
     this.#todos.length = total;

@@ -1,6 +1,7 @@
 import type { Activity, ActivityOf, Usage } from "../activity/activity.ts";
 import { cut } from "../activity/clean.ts";
 import { bodyOf, type Tagged } from "../activity/encode.ts";
+import { isInteractive } from "./interactive.ts";
 import { resultKind } from "./outcome.ts";
 import { forecast, Progress } from "./progress.ts";
 import {
@@ -68,6 +69,30 @@ export class Tracker {
     this.#startedMs = this.#nowMs = startedMs;
     this.#now = timestamp(startedMs);
     this.#activity = { kind: "idle", text: null, since: this.#now };
+  }
+
+  /** Carries on from an open state. The lines that follow must begin with a tag, since prose may have been cut. */
+  static resume(identity: RunIdentity, startedMs: number, state: RunState): Tracker {
+    const tracker = new Tracker(identity, startedMs);
+    tracker.#progress.restore(state);
+    Object.assign(tracker.#counts, state.counts);
+    tracker.#now = state.updated_at ?? tracker.#now;
+    tracker.#nowMs = Math.max(startedMs, Date.parse(tracker.#now));
+    tracker.#elapsed = state.elapsed_s;
+    tracker.#phase = state.status === "waiting" ? "running" : state.status;
+    tracker.#agent = state.agent;
+    tracker.#model = state.model;
+    tracker.#session = state.session;
+    tracker.#activity = state.activity;
+    tracker.#step = state.step;
+    tracker.#usage = state.usage;
+    tracker.#wait = state.waiting;
+    tracker.#requests = [...state.requests];
+    tracker.#openTools = state.open_tools.map((body) => ({ name: body.split(" ", 1)[0]!, body }));
+    tracker.#last = { text: state.last_text, error: state.last_error, warning: state.last_warning };
+    tracker.#result = state.result;
+    tracker.#outcome = state.outcome;
+    return tracker;
   }
 
   /** Applies activities that were written at `ms`. Anything after the end is ignored. */
@@ -174,6 +199,8 @@ export class Tracker {
       case "think":
         return this.#doing("think", null);
       case "idle":
+        // A call that was cut off gets no closing line, and must not seem to run on into the next turn.
+        if (isInteractive(this.#identity)) this.#openTools = [];
         return this.#doing("idle", "");
       case "usage":
         this.#usage = { ...this.#usage, ...activity.usage };

@@ -1,0 +1,62 @@
+import { type ProcessInfo, systemTable } from "../processes/process-table.ts";
+import type { ProcessId } from "../processes/process-tree.ts";
+import { basename } from "../system/paths.ts";
+
+const MAX_DEPTH = 32;
+const SHELL = /^-?(sh|bash|dash|ash|zsh|ksh|fish)$/;
+const PASSES_ON = /^(env|timeout|nice|time|agent-stream)$/;
+const CLAUDE = /(^|\/)claude(\.exe)?$|\/claude-code\/|\/claude\/versions\//;
+
+export interface Sender {
+  id: ProcessId;
+  /** Whether it is known to be Claude Code, and not merely whatever ran the hook. */
+  recognised: boolean;
+}
+
+/** The process that this hook speaks for: Claude Code beyond any shells, else the nearest that is more than `sh -c`. */
+export function findSender(): Sender | null {
+  let fallback: ProcessId | null = null;
+  let nearest: ProcessId | null = null;
+  for (const { pid, started } of lineOf(Deno.ppid)) {
+    const id = { pid, started };
+    const [program = "", ...args] = commandLine(pid);
+    if (CLAUDE.test(program) || CLAUDE.test(args[0] ?? "")) return { id, recognised: true };
+    const isShell = SHELL.test(basename(program));
+    const passesOn = PASSES_ON.test(basename(program)) || (isShell && /^-[a-z]*c[a-z]*$/.test(args[0] ?? ""));
+    nearest ??= id;
+    if (!passesOn) fallback ??= id;
+    if (!passesOn && !isShell) break;
+  }
+  const id = fallback ?? nearest;
+  return id && { id, recognised: false };
+}
+
+/** A process, its parent, and so on up. */
+export function* lineOf(pid: number): Generator<ProcessInfo> {
+  for (let depth = 0, each; depth < MAX_DEPTH && pid > 0 && (each = systemTable.get(pid)); depth++) {
+    yield each;
+    pid = each.parent;
+  }
+}
+
+export function childrenOf(pid: number): number[] {
+  return systemTable.childrenOf(pid) ?? systemTable.all().filter(({ parent }) => parent === pid).map(({ pid }) => pid);
+}
+
+export function isSame(a: ProcessId, b: ProcessId | null): boolean {
+  return a.pid === b?.pid && a.started === b.started;
+}
+
+export function isRunning(id: ProcessId): boolean {
+  return isSame(id, systemTable.get(id.pid));
+}
+
+export function commandLine(pid: number): string[] {
+  try {
+    if (Deno.build.os === "linux") return Deno.readTextFileSync(`/proc/${pid}/cmdline`).split("\0");
+    const { stdout } = new Deno.Command("/bin/ps", { args: ["-ww", "-o", "args=", "-p", String(pid)] }).outputSync();
+    return new TextDecoder().decode(stdout).trim().split(" ");
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,78 @@
+import { cut } from "../activity/clean.ts";
+import { chooseTheme } from "../config/choose-look.ts";
+import { DEFAULT_STALL_MS } from "../health/heartbeat.ts";
+import { type ProcessId, ProcessTree } from "../processes/process-tree.ts";
+import { projectName } from "../record/header-file.ts";
+import { pathOf, runsFolder } from "../record/layout.ts";
+import { Heart } from "../recorder/heart.ts";
+import { newRunId } from "../recorder/plan-run.ts";
+import type { Header } from "../state/header.ts";
+import { INTERACTIVE_FORMAT } from "../state/interactive.ts";
+import { timestamp } from "../state/run-state.ts";
+import { replaceFile } from "../system/files.ts";
+import { gitBranch } from "../system/git.ts";
+import { waitForLock } from "./locking.ts";
+import { newConversation, type Pane } from "./memo.ts";
+import { InteractiveRecord } from "./record.ts";
+
+export interface Subject {
+  /** A seat's name. */
+  name?: string;
+  agent: string | null;
+  cwd: string;
+  task: string | null;
+  command: string[] | null;
+}
+
+/** A folder for a record, locked so that an early hook waits until the record is whole. */
+export interface Claim {
+  id: string;
+  dir: string;
+  lock: Disposable;
+}
+
+export async function claimFolder(): Promise<Claim> {
+  const id = newRunId(Date.now());
+  const dir = `${runsFolder()}/${id}`;
+  return { id, dir, lock: await waitForLock(pathOf(dir, "writerLock")) };
+}
+
+export function createInteractive(
+  { id, dir, lock }: Claim,
+  subject: Subject,
+  agent: ProcessId,
+  pane: Pane | null,
+  minder: ProcessId | null = null,
+): InteractiveRecord {
+  const now = Date.now();
+  const { name, cwd, task, command } = subject;
+  const header: Header = {
+    ...{ id, dir, name, cwd, task, command, agent: subject.agent, format: INTERACTIVE_FORMAT, created: timestamp(now) },
+    ...{ project: projectName(cwd), branch: gitBranch(cwd), theme: themeFor(cwd) },
+    ...{ parent: null, model_requested: null, model_source: null, seat: pane !== null || undefined },
+    label: task && cut(task.trim().split("\n", 1)[0]!, 1000),
+  };
+  // The heartbeat comes first: an open state without one could never be known to have crashed.
+  const heart = new Heart(dir, DEFAULT_STALL_MS, null);
+  heart.standIn = { seat: pane !== null, minder, hooks_lost: false };
+  heart.beat({ id: agent, token: null, tree: new ProcessTree(agent, null) });
+  replaceFile(pathOf(dir, "header"), `${JSON.stringify(header)}\n`);
+  if (task !== null) replaceFile(pathOf(dir, "task"), `${task}\n`);
+  replaceFile(pathOf(dir, "timing"), `0 ${now}\n`);
+  for (const file of ["events", "display"] as const) replaceFile(pathOf(dir, file), "");
+  return new InteractiveRecord(dir, {
+    ...{ agent, pane, speaker: null, startedMs: now, writtenMs: now, announced: "" },
+    lengths: [-1, -1],
+    conversation: newConversation(),
+  }, lock);
+}
+
+function themeFor(cwd: string): Header["theme"] {
+  try {
+    const { theme, loudness } = chooseTheme(cwd, Deno.env.toObject());
+    return { name: theme.value, loudness: loudness.value };
+  } catch {
+    // A mistake in a config is no reason to leave an agent off the board.
+    return null;
+  }
+}
