@@ -1,12 +1,11 @@
 import { fold } from "../activity/clean.ts";
 import type { Health } from "../health/health.ts";
+import { HERDR_AGENT } from "../machines/herdr/our-label.ts";
 import { type HealthListener, titleOf } from "../notify/run-announcer.ts";
 import type { RunState } from "../state/run-state.ts";
 import { Timer, within } from "../system/time.ts";
 import { type HerdrPane, tellPane } from "./pane.ts";
 
-/** What Herdr calls every run of ours. A name that it knows, such as "claude", it would sometimes ignore. */
-export const HERDR_AGENT = "agent-stream";
 const SOURCE = "custom:agent-stream";
 const REFRESH_MS = 20_000;
 const PATIENCE_MS = 500;

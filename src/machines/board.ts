@@ -2,8 +2,8 @@ import { BOARD_EXAMPLE, defaultBoardPath, type MachineConfig, readBoardFile } fr
 import { expandHome } from "../config/places.ts";
 import { FileProblem } from "../config/user-file.ts";
 import { timeOf } from "../health/judge.ts";
-import { HerdrRows } from "../herdr/herdr-rows.ts";
-import { localShell, remoteShell } from "../herdr/shell.ts";
+import { HerdrRows } from "./herdr/herdr-rows.ts";
+import { localShell, remoteShell } from "./herdr/shell.ts";
 import { chooseRun } from "../record/choose-run.ts";
 import { runsFolder } from "../record/layout.ts";
 import { didYouMean, quoted, UserError } from "../system/errors.ts";

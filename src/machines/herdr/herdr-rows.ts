@@ -1,8 +1,8 @@
-import { fold } from "../activity/clean.ts";
-import type { Health } from "../health/health.ts";
-import { type Overview, rowWithoutRecord, type RunEntry, type Supplement } from "../machines/entry.ts";
-import type { Machine } from "../machines/machine.ts";
-import { within } from "../system/time.ts";
+import { fold } from "../../activity/clean.ts";
+import type { Health } from "../../health/health.ts";
+import { type Overview, rowWithoutRecord, type RunEntry, type Supplement } from "../entry.ts";
+import type { Machine } from "../machine.ts";
+import { within } from "../../system/time.ts";
 import { type HerdrAgent, listSessions, type SessionList } from "./agent-list.ts";
 import type { Shell } from "./shell.ts";
 

@@ -1,10 +1,10 @@
 // Asks the `herdr` program on a machine for the agents of all its sessions.
-import { fold } from "../activity/clean.ts";
-import { asArray, asNumber, asObject, asString, firstText, type JsonObject, tryParse } from "../json/narrow.ts";
-import { USUAL_FOLDERS } from "../machines/ssh/remote-program.ts";
-import { causeOf } from "../system/errors.ts";
-import { shellWord } from "../system/programs.ts";
-import { HERDR_AGENT } from "./pane-reporter.ts";
+import { fold } from "../../activity/clean.ts";
+import { asArray, asNumber, asObject, asString, firstText, type JsonObject, tryParse } from "../../json/narrow.ts";
+import { USUAL_FOLDERS } from "../ssh/remote-program.ts";
+import { causeOf } from "../../system/errors.ts";
+import { shellWord } from "../../system/programs.ts";
+import { HERDR_AGENT } from "./our-label.ts";
 import type { Shell } from "./shell.ts";
 
 const CALL_DEADLINE_S = 2;

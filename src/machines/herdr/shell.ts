@@ -1,4 +1,4 @@
-import type { SshConnection } from "../machines/ssh/connection.ts";
+import type { SshConnection } from "../ssh/connection.ts";
 
 const MAX_BYTES = 4 * 1024 * 1024;
 

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { HerdrRows } from "../../src/herdr/herdr-rows.ts";
-import { localShell, remoteShell } from "../../src/herdr/shell.ts";
-import { SshConnection } from "../../src/machines/ssh/connection.ts";
-import { far, LOGIN } from "../machines/ssh/far.ts";
-import { sandbox } from "../support/cli.ts";
-import { eventually } from "../support/eventually.ts";
-import { sshTest } from "../support/sshd.ts";
+import { HerdrRows } from "../../../src/machines/herdr/herdr-rows.ts";
+import { localShell, remoteShell } from "../../../src/machines/herdr/shell.ts";
+import { SshConnection } from "../../../src/machines/ssh/connection.ts";
+import { far, LOGIN } from "../ssh/far.ts";
+import { sandbox } from "../../support/cli.ts";
+import { eventually } from "../../support/eventually.ts";
+import { sshTest } from "../../support/sshd.ts";
 
 const MACHINE = { name: "here" };
 
