@@ -27,6 +27,6 @@ export async function surveyOnce({ board: onBoard, file, keepsJson, supplements 
   const board = onBoard ? await boardFor(file) : null;
   if (board && !board.exists) await complain(board.howToWrite);
   const machines = board?.machines(keepsJson) ?? [new LocalMachine([runsFolder()], { keepsJson })];
-  const survey = new Survey(machines, supplements);
+  const survey = new Survey(machines, supplements && [...supplements, ...board?.supplements() ?? []]);
   return await survey.once().finally(() => survey.close());
 }
