@@ -30,6 +30,8 @@ const heartbeat = v.object({
   /** Seconds since the worker last printed, and since its tree last did real work. Time asleep is not counted. */
   silent_s: amount,
   inactive_s: amount,
+  /** Why the record cannot be written just now. The rest of it may then be out of date. */
+  obstacle: v.optional(v.string()),
   /** Present when there is no recorder: `pid` is an interactive agent's own, and beats come only while it is minded. */
   stand_in: v.optional(v.object({
     /** It fills a roster seat, in a tmux window of ours. */

@@ -48,6 +48,10 @@ export function judge({ file, modified, pulse }: Evidence, now: number, missedBe
   if (!state) return verdict("unknown", `The record cannot be read: ${file.problem}`, modified, false);
   if (state.status === "ended") return verdict(...judgeEnded(state), timeOf(state.ended_at) ?? modified, false);
 
+  if (pulse?.recorder === "gone" && pulse.beat.obstacle && !pulse.beat.stand_in) {
+    const problem = `The recorder could not write the record (${pulse.beat.obstacle})`;
+    return verdict("crashed", `${problem}, and is gone without having saved an ending`, pulse.modified, false);
+  }
   if (pulse?.recorder === "gone") {
     return verdict(
       "crashed",
@@ -68,7 +72,12 @@ export function judge({ file, modified, pulse }: Evidence, now: number, missedBe
       return verdict("unknown", `It was recorded on another host (${pulse.beat.host}), and ${stopped}`, pulse.modified);
     }
     const exists = pulse.recorder === "suspended" ? "is suspended" : "exists";
-    return verdict("stalled", `The recorder ${exists}, and ${stopped}`, pulse.modified);
+    const guess = pulse.recorder === "suspended" ? "" : ": it is stuck, or cannot write to its disk";
+    return verdict("stalled", `The recorder ${exists}, and ${stopped}${guess}`, pulse.modified);
+  }
+  if (pulse?.beat.obstacle) {
+    const problem = `The recorder is running but cannot write the record (${pulse.beat.obstacle})`;
+    return verdict("stalled", `${problem}. The worker carries on; what is shown of it may be old`, modified);
   }
 
   const { waiting, activity } = state;
@@ -157,15 +166,15 @@ function judgeEnded(state: RunState): [Health, string] {
   switch (kind) {
     case "failed":
       if (state.result?.kind === "success" && exit !== 0) {
-        return ["failed", `The agent reported success, but then ended with exit status ${exit}`];
+        return ["failed", `The agent reported success, but then ended with exit status ${exit}${lost}`];
       }
-      return ["failed", `It failed with exit status ${exit ?? "unknown"}${cause ? `: ${cause}` : ""}`];
+      return ["failed", `It failed with exit status ${exit ?? "unknown"}${cause ? `: ${cause}` : ""}${lost}`];
     case "error":
-      return ["failed", `The agent reported an error${state.result ? `: ${state.result.detail}` : ""}`];
+      return ["failed", `The agent reported an error${state.result ? `: ${state.result.detail}` : ""}${lost}`];
     case "cancelled":
       return ["cancelled", `It was cancelled${lost}`];
     case "exited":
-      return ["unconfirmed", "The agent exited with 0 but never said that it had finished"];
+      return ["unconfirmed", `The agent exited with 0 but never said that it had finished${lost}`];
     default:
       return ["unknown", "The run ended, but its record does not say how"];
   }

@@ -8,6 +8,7 @@ export const STOP_GRACE_MS = 8000;
 /** For what a worker leaves behind; short, because it holds up the ending. */
 const LEFTOVER_GRACE_MS = 1000;
 const DRAIN_MS = 300;
+const READ_BYTES = 64 * 1024;
 const EXIT_NOT_EXECUTABLE = 126;
 export const EXIT_NOT_FOUND = 127;
 
@@ -20,8 +21,11 @@ export interface WorkerSpec {
   takesInput: boolean;
   /** Sends stderr down the stdout pipe, which is the only way to keep the two in order. */
   mergesOutput: boolean;
+  /** The bytes are valid only during the call: every read goes into the same buffer. */
   onStdout(bytes: Uint8Array): void;
   onStderr(bytes: Uint8Array): void;
+  /** Asked after each chunk. While the worker lives, no more is read until a promise from here settles. */
+  congestion?(): Promise<void> | null;
 }
 
 /** One child in a session of its own, with its output drained and its descendants accounted for. */
@@ -76,8 +80,12 @@ export class Worker {
   }
 
   async #supervise(child: Deno.ChildProcess, spec: WorkerSpec): Promise<number> {
-    const readers = [child.stdout.getReader(), child.stderr.getReader()] as const;
-    const drained = Promise.all([drain(readers[0], spec.onStdout), drain(readers[1], spec.onStderr)]);
+    const readers = [child.stdout.getReader({ mode: "byob" }), child.stderr.getReader({ mode: "byob" })] as const;
+    const pause = (): Promise<unknown> | null => {
+      const congestion = spec.congestion?.();
+      return congestion ? Promise.race([congestion, child.status]) : null;
+    };
+    const drained = Promise.all([drain(readers[0], spec.onStdout, pause), drain(readers[1], spec.onStderr, pause)]);
     const { code } = await child.status;
     this.#exited = true;
     // The end of the pipes proves nothing and may never come: a grandchild can hold them open.
@@ -121,8 +129,21 @@ function spawn({ command, cwd, env, takesInput, mergesOutput }: WorkerSpec, toke
 }
 
 async function drain(
-  reader: ReadableStreamDefaultReader<Uint8Array>,
+  reader: ReadableStreamBYOBReader,
   take: (bytes: Uint8Array) => void,
+  pause: () => Promise<unknown> | null,
 ): Promise<void> {
-  for (let next = await reader.read(); !next.done; next = await reader.read()) take(next.value);
+  for (let buffer = new ArrayBuffer(READ_BYTES);;) {
+    const next = await reader.read(new Uint8Array(buffer));
+    if (next.done) return;
+    buffer = next.value.buffer;
+    try {
+      take(next.value);
+    } catch (error) {
+      // A pipe that is no longer read would block the worker for good.
+      reportError(error);
+    }
+    const paused = pause();
+    if (paused) await paused;
+  }
 }

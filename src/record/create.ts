@@ -7,6 +7,7 @@ import { Journal } from "./journal.ts";
 import { isRecord, pathOf } from "./layout.ts";
 import { writeMarker } from "./markers.ts";
 import { RawCapture } from "./raw-capture.ts";
+import { reserveSpace } from "./reserve.ts";
 
 export const EXIT_NO_CAPTURE = 97;
 
@@ -27,11 +28,13 @@ export function createRecord(planned: Header, now: () => number, onClaim: () => 
     replaceFile(headerPath, `${JSON.stringify(planned)}\n`);
     if (planned.task !== null) Deno.writeTextFileSync(pathOf(dir, "task"), `${planned.task}\n`, { mode: PRIVATE_FILE });
     const header = readHeader(dir);
-    return {
+    const record = {
       header,
       raw: new RawCapture(dir, { merged: planned.format === "text", twoWay: planned.permission !== undefined }),
       journal: new Journal(dir, display, identityOf(header), now),
     };
+    reserveSpace(dir);
+    return record;
   } catch (error) {
     const reason = `cannot write the record in ${quoted(dir)}: ${causeOf(error)}`;
     writeMarker(dir, "startup", reason);

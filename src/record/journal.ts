@@ -4,16 +4,17 @@ import { LineWriter } from "../activity/line-writer.ts";
 import { DisplayReader } from "../activity/line-reader.ts";
 import type { RunIdentity, RunState } from "../state/run-state.ts";
 import { Tracker } from "../state/tracker.ts";
-import { replaceFile } from "../system/files.ts";
 import { Timer } from "../system/time.ts";
 import { AppendFile } from "./append-file.ts";
 import { pathOf } from "./layout.ts";
 import { writeMarker } from "./markers.ts";
+import { releaseReserve } from "./reserve.ts";
+import { ReplacedFile } from "./replaced-file.ts";
+import type { Overflow } from "./tail.ts";
 
 const STATE_DELAY_MS = 40;
 const PROSE_STATE_DELAY_MS = 500;
 const STATE_RETRY_MS = 2000;
-const MAX_UNSAVED_BYTES = 1024 * 1024;
 
 /** Writes the story of a run: `display.txt`, `timing.txt` and the `state.json` that follows from the two. */
 export class Journal {
@@ -24,6 +25,7 @@ export class Journal {
   readonly #dir: string;
   readonly #display: AppendFile;
   readonly #timing: AppendFile;
+  readonly #stateFile: ReplacedFile;
   readonly #now: () => number;
   readonly #startedMs: number;
   readonly #tracker: Tracker;
@@ -34,8 +36,6 @@ export class Journal {
   readonly #stateTimer = new Timer();
   #stateDelay = 0;
   #stretchMs: number;
-  #unsaved: Uint8Array[] = [];
-  #unsavedBytes = 0;
   #closed = false;
 
   constructor(dir: string, display: AppendFile, identity: RunIdentity, now: () => number) {
@@ -46,8 +46,9 @@ export class Journal {
     this.#tracker = new Tracker(identity, this.#startedMs);
     this.#timing = new AppendFile(pathOf(dir, "timing"));
     this.#noteTime();
+    this.#stateFile = new ReplacedFile(pathOf(dir, "state"));
     this.saved = this.state;
-    this.#writeState();
+    if (!this.#tryWriteState()) throw new Error(this.#stateFile.obstacle!);
   }
 
   get state(): RunState {
@@ -72,32 +73,42 @@ export class Journal {
       this.#noteTime();
     }
     const bytes = this.#encoder.encode(this.#lines.encode(activities));
-    const saved = this.#display.append(bytes);
-    if (saved < bytes.length && this.#unsavedBytes < MAX_UNSAVED_BYTES) {
-      this.#unsaved.push(bytes.subarray(saved));
-      this.#unsavedBytes += bytes.length - saved;
-    }
+    this.#display.append(bytes);
     this.#tracker.push(this.#readBack.push(bytes), this.#stretchMs);
     this.#saveStateWithin(activities.every(({ kind }) => kind === "text") ? PROSE_STATE_DELAY_MS : STATE_DELAY_MS);
   }
 
   /** Lines that a full disk kept out of `display.txt`, so that the pane can still show them. */
-  takeUnsaved(): Uint8Array | null {
-    const bytes = this.#unsaved.shift() ?? null;
-    this.#unsavedBytes -= bytes?.length ?? 0;
-    return bytes;
+  get displayOverflow(): Overflow {
+    return this.#display;
+  }
+
+  /** Tries again to save what the disk has refused. Says why it still does, if so. */
+  catchUp(): string | null {
+    this.#timing.catchUp();
+    this.#display.catchUp();
+    return this.#display.obstacle ?? this.#timing.obstacle ?? this.#stateFile.obstacle;
+  }
+
+  /** What the display and its timing are missing. */
+  losses(): string[] {
+    return [this.#timing.loss(), this.#display.loss()].filter((loss) => loss !== null);
   }
 
   /** Returns whether the final state reached the disk. */
-  close(captured: boolean): boolean {
+  close(captured: boolean, exit: number): boolean {
     this.#closed = true;
     this.#stateTimer.cancel();
     this.#tracker.setCapture(captured ? "complete" : "failed");
-    writeMarker(this.#dir, "display-write", this.#display.loss() === null ? 0 : 1);
-    const saved = this.#tryWriteState();
-    writeMarker(this.#dir, "state", saved ? 0 : 1);
+    const whole = this.losses().length === 0;
     this.#display.close();
     this.#timing.close();
+    releaseReserve(this.#dir);
+    writeMarker(this.#dir, "exit", exit);
+    writeMarker(this.#dir, "display-write", whole ? 0 : 1);
+    const saved = this.#tryWriteState() || this.#stateFile.overwrite(`${inertJson(this.saved)}\n`);
+    this.#stateFile.close();
+    writeMarker(this.#dir, "state", saved ? 0 : 1);
     return saved;
   }
 
@@ -119,16 +130,7 @@ export class Journal {
   }
 
   #tryWriteState(): boolean {
-    try {
-      this.#writeState();
-      return true;
-    } catch {
-      return false;
-    }
-  }
-
-  #writeState(): void {
     this.saved = this.state;
-    replaceFile(pathOf(this.#dir, "state"), `${inertJson(this.saved)}\n`);
+    return this.#stateFile.replace(`${inertJson(this.saved)}\n`);
   }
 }

@@ -25,6 +25,7 @@ export const FILES = {
   minderLock: "minder.lock",
   answer: "answer.txt",
   lastMessage: "last-message.txt",
+  reserve: "reserve.tmp",
 } as const;
 
 /** The most that is read of a header, a state file or an answer. */

@@ -1,9 +1,10 @@
 import { concat } from "../json/lines.ts";
-import { causeOf } from "../system/errors.ts";
-import { PRIVATE_FILE, removeQuietly, replaceFile } from "../system/files.ts";
+import { replaceFile } from "../system/files.ts";
 import { AppendFile } from "./append-file.ts";
-import { FILES, pathOf } from "./layout.ts";
+import { joinLog } from "./join-log.ts";
+import { pathOf } from "./layout.ts";
 import { writeMarker } from "./markers.ts";
+import type { Overflow } from "./tail.ts";
 
 const STDERR_TAIL_BYTES = 8192;
 
@@ -15,6 +16,7 @@ export class RawCapture {
   readonly #stderr: AppendFile | null;
   readonly #sent: AppendFile | null;
   #stderrTail: Uint8Array = new Uint8Array();
+  #whole = { events: false, errtee: false };
 
   constructor(dir: string, { merged, twoWay }: { merged: boolean; twoWay: boolean }) {
     this.#sent = twoWay ? new AppendFile(pathOf(dir, "sent")) : null;
@@ -26,6 +28,17 @@ export class RawCapture {
 
   get stderrTail(): string {
     return new TextDecoder().decode(this.#stderrTail);
+  }
+
+  get stderrOverflow(): Overflow | null {
+    return this.#stderr;
+  }
+
+  /** Tries again to save what the disk has refused. Says why it still does, if so. */
+  catchUp(): string | null {
+    const files = [this.#stdout, this.#stderr, this.#sent];
+    for (const file of files) file?.catchUp();
+    return files.find((file) => file?.obstacle)?.obstacle ?? null;
   }
 
   saveStdout(bytes: Uint8Array): void {
@@ -48,29 +61,16 @@ export class RawCapture {
     if (this.#stderr) {
       losses.push(this.#stderr.loss());
       this.#stderr.close();
-      writeMarker(this.#dir, "events", losses[0] ? 1 : 0);
-      writeMarker(this.#dir, "errtee", losses[1] ? 1 : 0);
-      losses.push(await this.#joinLog(this.#stderr.path));
+      this.#whole = { events: losses[0] === null, errtee: losses[1] === null };
+      losses.push(await joinLog(this.#dir));
     }
     losses.push(this.#sent?.loss() ?? null);
     this.#sent?.close();
     return losses.filter((loss) => loss !== null);
   }
 
-  async #joinLog(stderrPath: string): Promise<string | null> {
-    const log = pathOf(this.#dir, "log");
-    const temporary = `${log}.tmp`;
-    try {
-      // The kernel does the copying, and shares the blocks where the file system can.
-      await Deno.copyFile(this.#stdout.path, temporary);
-      const stderr = await Deno.open(stderrPath);
-      const joined = await Deno.open(temporary, { append: true, mode: PRIVATE_FILE });
-      await stderr.readable.pipeTo(joined.writable);
-      await Deno.rename(temporary, log);
-      return null;
-    } catch (error) {
-      removeQuietly(temporary);
-      return `${FILES.log} could not be written (${causeOf(error)})`;
-    }
+  writeMarkers(): void {
+    if (!this.#stderr) return;
+    for (const marker of ["events", "errtee"] as const) writeMarker(this.#dir, marker, this.#whole[marker] ? 0 : 1);
   }
 }

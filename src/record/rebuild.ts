@@ -5,7 +5,7 @@ import { Tracker } from "../state/tracker.ts";
 import { inspect } from "../system/files.ts";
 import { identityOf, readHeader } from "./header-file.ts";
 import { pathOf } from "./layout.ts";
-import { readMarker } from "./markers.ts";
+import { wasCaptured } from "./markers.ts";
 import { Tail } from "./tail.ts";
 
 /** From this byte of `display.txt` on, lines were written at this time. */
@@ -44,7 +44,7 @@ export function rebuildState(dir: string): RunState {
   // Our own recorder ends every tag line; one without its newline was cut short and may say something else.
   if (!first) tracker.push(reader.end(), ms);
   if (tracker.snapshot().status === "ended") {
-    tracker.setCapture(readMarker(dir, "capture") === 0 ? "complete" : "failed");
+    tracker.setCapture(wasCaptured(dir) ? "complete" : "failed");
   }
   return tracker.snapshot();
 }

@@ -6,6 +6,8 @@ import { complain, writeAll } from "../system/stdio.ts";
 import { acpDialogue, acpGraceMs, type AcpOptions } from "./acp-settings.ts";
 import { Conversation } from "./conversation.ts";
 
+const MAX_BACKLOG_BYTES = 8 * 1024 * 1024;
+
 /** Gives an ACP agent one task and copies its output through, with no record. Resolves to the agent's exit status. */
 export async function bridge(command: readonly string[], options: DialogueOptions & AcpOptions): Promise<number> {
   const renderer = new JsonRenderer(acp, {});
@@ -37,6 +39,7 @@ export async function bridge(command: readonly string[], options: DialogueOption
         report(renderer.push(bytes));
       },
       onStderr: (bytes) => stderr.write(bytes),
+      congestion: () => stdout.congestion ?? stderr.congestion,
     },
     renderer,
     dialogue: acpDialogue(options, options),
@@ -54,17 +57,25 @@ export async function bridge(command: readonly string[], options: DialogueOption
   return exit;
 }
 
-/** Writes in order without making the agent wait. A reader that has gone away does not end the turn. */
+/** Writes in order, and makes the agent wait only when far behind. A reader that has gone away does not end the turn. */
 class Relay {
   flushed: Promise<void> = Promise.resolve();
   readonly #to: Parameters<typeof writeAll>[0];
+  #backlog = 0;
 
   constructor(to: Parameters<typeof writeAll>[0]) {
     this.#to = to;
   }
 
+  get congestion(): Promise<void> | null {
+    return this.#backlog > MAX_BACKLOG_BYTES ? this.flushed : null;
+  }
+
   write(bytes: Uint8Array): void {
-    this.after(() => writeAll(this.#to, bytes));
+    // A small chunk may keep a large buffer alive.
+    const copy = bytes.slice();
+    this.#backlog += copy.length;
+    this.after(() => writeAll(this.#to, copy).finally(() => this.#backlog -= copy.length));
   }
 
   after(write: () => Promise<void>): void {

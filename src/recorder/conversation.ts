@@ -54,6 +54,10 @@ export class Conversation implements Channel, Supervised {
     return this.#worker;
   }
 
+  get restarting(): boolean {
+    return this.#restarting;
+  }
+
   get settled(): boolean {
     return this.#spec.renderer.settled;
   }

@@ -3,7 +3,9 @@ import { ActivityGauge } from "../processes/activity-gauge.ts";
 import { thisPlace } from "../processes/place.ts";
 import { type ProcessInfo, systemTable } from "../processes/process-table.ts";
 import type { ProcessId, ProcessTree } from "../processes/process-tree.ts";
-import { removeHeartbeat, writeHeartbeat } from "../record/heartbeat-file.ts";
+import { removeHeartbeat } from "../record/heartbeat-file.ts";
+import { pathOf } from "../record/layout.ts";
+import { ReplacedFile } from "../record/replaced-file.ts";
 
 const MIN_BEAT_MS = 250;
 const MAX_STRAYS = 32;
@@ -21,7 +23,10 @@ export class Heart {
   last: Heartbeat | null = null;
   /** Set where the worker is an interactive agent, whose own process the heartbeat then names. */
   standIn: Heartbeat["stand_in"];
+  /** Asked at every beat why the rest of the record cannot be written, if it cannot. */
+  findObstacle: () => string | null = () => null;
   readonly #dir: string;
+  readonly #file: ReplacedFile;
   readonly #stallAfterMs: number;
   readonly #beatMs: number;
   readonly #gauge: ActivityGauge;
@@ -38,6 +43,7 @@ export class Heart {
   constructor(dir: string, stallAfterMs: number, idleTimeoutMs: number | null) {
     const soonestMs = Math.min(stallAfterMs, idleTimeoutMs ?? Infinity);
     this.#dir = dir;
+    this.#file = new ReplacedFile(pathOf(dir, "heartbeat"));
     this.#stallAfterMs = stallAfterMs;
     this.#beatMs = Math.max(MIN_BEAT_MS, Math.min(HEARTBEAT_MS, soonestMs / 4));
     this.#gauge = new ActivityGauge(soonestMs);
@@ -85,13 +91,18 @@ export class Heart {
       io_bytes: this.#gauge.totals.ioBytes,
       silent_s: secondsSince(this.#outputAt),
       inactive_s: secondsSince(this.#busyAt),
+      obstacle: this.findObstacle() ?? undefined,
     };
-    writeHeartbeat(this.#dir, this.last);
+    if (this.#file.replace(`${JSON.stringify(this.last)}\n`)) return;
+    this.last.obstacle ??= this.#file.obstacle!;
+    // If this fails too, readers will see that the heartbeat has stopped.
+    this.#file.overwrite(`${JSON.stringify(this.last)}\n`);
   }
 
   /** With no final state on disk the heartbeat stays, so that readers say `crashed` and not `working`. */
   stop(stateWasSaved: boolean): void {
     clearInterval(this.#timer);
+    this.#file.close();
     if (stateWasSaved) removeHeartbeat(this.#dir);
   }
 

@@ -6,15 +6,17 @@ import { EXIT_NOT_FOUND } from "../processes/worker.ts";
 import { postedAnswer, stopWasPosted } from "../record/inbox.ts";
 import type { Journal } from "../record/journal.ts";
 import { MAX_FILE_BYTES, pathOf } from "../record/layout.ts";
-import { writeMarker } from "../record/markers.ts";
+import { placeCapture, prepareCapture, writeMarker } from "../record/markers.ts";
 import type { RawCapture } from "../record/raw-capture.ts";
+import { halveReserve } from "../record/reserve.ts";
+import type { Overflow } from "../record/tail.ts";
 import { createRenderer } from "../render/formats.ts";
 import { EXIT_SKIPPED_LINES } from "../render/renderer.ts";
 import type { Asked } from "../state/asked.ts";
 import type { Header } from "../state/header.ts";
 import { settleOutcome, type StopCause } from "../state/outcome.ts";
 import type { RunState } from "../state/run-state.ts";
-import { UserError } from "../system/errors.ts";
+import { causeOf, UserError } from "../system/errors.ts";
 import { readRegularFile } from "../system/files.ts";
 import { Timer, within } from "../system/time.ts";
 import { duration } from "../terminal/units.ts";
@@ -57,6 +59,8 @@ export class Recorder {
   #viewer: Viewer | null = null;
   #stoppedBy: StopCause | null = null;
   #limitReached: string | null = null;
+  #toldOfObstacle = false;
+  #toldOfFault = false;
 
   /** Creates the record. Nothing is started until `run`. */
   constructor(plan: RunPlan, listeners: readonly HealthListener[] = []) {
@@ -67,6 +71,7 @@ export class Recorder {
     // The heartbeat comes first: an open state without one could never be known to have crashed.
     const record = openRecord(plan, () => this.#heart.beat(null));
     ({ header: this.header, raw: this.#raw, journal: this.journal, name: this.#name } = record);
+    this.#heart.findObstacle = () => [this.#raw.catchUp(), this.journal.catchUp()].find(Boolean) ?? null;
     this.journal.onSaved = (state) => this.#announcer.observe(state, this.#heart.last, true);
     this.#renderer = new SafeRenderer(createRenderer(format, {
       lastMessage: () => readRegularFile(pathOf(dir, "lastMessage"), MAX_FILE_BYTES).text,
@@ -80,6 +85,14 @@ export class Recorder {
     return this.#running?.worker.exited ? [] : this.#running?.requests?.open ?? [];
   }
 
+  get stderrOverflow(): Overflow | null {
+    return this.#raw.stderrOverflow;
+  }
+
+  get #workerIsOver(): boolean {
+    return this.#running !== null && this.#running.worker.exited && !this.#running.restarting;
+  }
+
   /** Starts the worker before it returns, runs it to its end, and completes the record. */
   async run(viewer: Viewer | null = null): Promise<RunState> {
     this.#viewer = viewer;
@@ -91,8 +104,16 @@ export class Recorder {
 
   /** Stops the worker for a person. Asking twice skips the grace period. */
   cancel(): void {
-    if (this.#stoppedBy !== null || this.#running?.worker.exited) return this.#running?.worker.kill();
+    if (this.#stoppedBy !== null || this.#workerIsOver) return this.#running?.worker.kill();
     this.#stop("person");
+  }
+
+  /** Tells of a bug in a timer or a listener, once. It is no reason to end the run. */
+  noteFault(error: unknown): void {
+    if (this.#toldOfFault) return;
+    this.#toldOfFault = true;
+    this.#remarks.warning(`the recorder met an internal error, and carries on: ${causeOf(error)}`);
+    this.#write(this.#remarks.take());
   }
 
   /** Acts on what `answer` and `stop` have left in the record. Also done at every beat. */
@@ -154,9 +175,18 @@ export class Recorder {
     // Waiting for a person is not idleness, and neither is waiting to be stopped after a verdict.
     const isIdle = idleTimeoutMs !== null && this.#heart.quietMs >= idleTimeoutMs && this.openRequests.length === 0;
     if (isIdle && !this.#renderer.settled) this.#reach("--idle-timeout", idleTimeoutMs);
+    this.#tellOfObstacle(this.#heart.last?.obstacle);
     this.#announcer.observe(this.journal.saved, this.#heart.last, false);
     // Last, or a request answered just now would leave its whole wait to be judged as silence.
     this.checkInbox();
+  }
+
+  #tellOfObstacle(obstacle: string | undefined): void {
+    if (this.#toldOfObstacle === (obstacle !== undefined)) return;
+    this.#toldOfObstacle = obstacle !== undefined;
+    if (obstacle) this.#remarks.warning(`the record cannot be written (${obstacle}); the worker carries on`);
+    else this.#remarks.note("the record can be written again");
+    this.#write(this.#remarks.take());
   }
 
   #reach(limit: string, ms: number): void {
@@ -172,7 +202,7 @@ export class Recorder {
 
   /** Returns false when it is too late: the first cause is the one that counts. */
   #noteStop(cause: StopCause): boolean {
-    if (this.#stoppedBy !== null || !this.#running || this.#running.worker.exited) return false;
+    if (this.#stoppedBy !== null || !this.#running || this.#workerIsOver) return false;
     this.#stoppedBy = cause;
     if (cause === "lingering") this.#remarks.warning("the agent did not exit when its turn was over; stopping it");
     else this.#remarks.note("stopping the agent and everything it started");
@@ -185,9 +215,14 @@ export class Recorder {
     const { result } = this.journal.state;
     const outcome = settleOutcome(exit, result?.kind ?? null, this.#stoppedBy);
     const losses = await this.#raw.close();
-    for (const loss of [...losses, ...saveAnswer(dir, this.#renderer.answer)]) {
-      this.#remarks.warning(`the record is incomplete: ${loss}`);
-    }
+    const captured = losses.length === 0;
+    halveReserve(dir);
+    this.#raw.writeMarkers();
+    prepareCapture(dir, captured);
+    writeMarker(dir, "render", this.#renderer.skipped > 0 ? EXIT_SKIPPED_LINES : 0);
+    losses.push(...saveAnswer(dir, this.#renderer.answer), ...this.journal.losses());
+    // The worst comes last, since the state keeps only the last warning.
+    for (const loss of losses.reverse()) this.#remarks.warning(`the record is incomplete: ${loss}`);
     if (worktree) this.#remarks.worktreeChanges(describeChanges(worktree));
     if (outcome === "failed" || outcome === "error") {
       const ownCause = this.#stoppedBy === "limit" ? this.#limitReached : this.startFailure?.message ?? null;
@@ -200,11 +235,9 @@ export class Recorder {
     const { elapsedSeconds } = this.journal;
     this.#write([...this.#remarks.take(), { kind: "end", outcome, exit, elapsedSeconds, record: oneLine(dir) }]);
 
-    writeMarker(dir, "render", this.#renderer.skipped > 0 ? EXIT_SKIPPED_LINES : 0);
-    writeMarker(dir, "exit", exit);
     // Whoever sees the run ended may take its name at once.
     this.#name[Symbol.dispose]();
-    this.#heart.stop(this.journal.close(losses.length === 0));
+    this.#heart.stop(this.journal.close(captured, exit));
     this.#announcer.observe(this.journal.state, null, true);
     this.#viewer?.wake();
     const shown = (this.#viewer?.shownAll ?? Promise.resolve(true)).then((all) =>
@@ -212,7 +245,7 @@ export class Recorder {
     );
     // A slow pane corrects this later; the record does not wait for it.
     if (!await within(VIEWER_PATIENCE_MS, shown)) writeMarker(dir, "terminal", 1);
-    writeMarker(dir, "capture", losses.length === 0 ? 0 : 1);
+    placeCapture(dir, captured);
     await this.#announcer.settle();
   }
 

@@ -32,6 +32,14 @@ export function standaloneRecorder(options: RunOptions, onStop: () => void = () 
   // `answer` and `stop` knock with SIGCONT: it harms no process, and it wakes a suspended one.
   Deno.addSignalListener("SIGCONT", () => recorder?.checkInbox());
   recorder = new Recorder(plan, listeners);
+  // Left alone, either would end this process, and the worker with its next write.
+  for (const name of ["error", "unhandledrejection"] as const) {
+    addEventListener(name, (event) => {
+      event.preventDefault();
+      // An exception in this listener would be fatal; one in a later task just comes back here.
+      setTimeout(() => recorder?.noteFault("reason" in event ? event.reason : event.error));
+    });
+  }
   // A silent worker is not judged until its first heartbeat.
   reporter?.changed("working", "The agent is starting.", recorder.journal.state);
   return { recorder, warning: notifier.problem };

@@ -5,6 +5,8 @@ import type { Requests } from "./requests.ts";
 export interface Supervised {
   readonly worker: Worker;
   readonly finished: Promise<number>;
+  /** Another worker is about to take the place of this one, so its exit is not the end. */
+  readonly restarting?: boolean;
   /** Null for a worker that cannot be answered. */
   readonly requests: Requests | null;
   /** Stops it as politely as it can be stopped. */

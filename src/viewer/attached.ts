@@ -79,8 +79,8 @@ class AttachedPane implements Viewer {
 
   async #show(recorder: Recorder): Promise<void> {
     const { header, journal } = recorder;
-    using display = new Tail(pathOf(header.dir, "display"));
-    using stderr = new Tail(pathOf(header.dir, "stderr"));
+    using display = new Tail(pathOf(header.dir, "display"), journal.displayOverflow);
+    using stderr = new Tail(pathOf(header.dir, "stderr"), recorder.stderrOverflow);
     const reader = new DisplayReader();
     const decoder = new TextDecoder();
     let unfinished = "";
@@ -92,7 +92,7 @@ class AttachedPane implements Viewer {
         unfinished = lines.pop()!.slice(0, MAX_STDERR_LINE);
         await this.pane.showAsides(lines.filter((line) => line.trim() !== ""));
       }
-      const bytes = display.read() ?? journal.takeUnsaved();
+      const bytes = display.read();
       if (bytes) await this.pane.show(reader.push(bytes));
       if (bytes || noise) continue;
       if (recorder.openRequests[0]?.id !== this.#shownRequest) {
