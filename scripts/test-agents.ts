@@ -47,6 +47,7 @@ await task("test:agents", async () => {
   for (const name of names) await install(name, PINNED[name].package);
 
   const files = names.map(testFile);
+  if (names.includes("claude")) files.push(join(root, "tests/agents/interactive_test.ts"));
   const missing = files.find((file) => !exists(file));
   if (missing) throw new TaskError(`the agent is installed, but ${missing} does not exist.`);
   // Nothing can be downloaded once inside.

@@ -1,5 +1,6 @@
 import { type Command, defineCommand } from "../cli/command.ts";
 import { recordHook } from "../interactive/hook.ts";
+import { MAX_LINE_BYTES } from "../json/lines.ts";
 import { notOneOf, UserError } from "../system/errors.ts";
 import { print, readStdin } from "../system/stdio.ts";
 import { within } from "../system/time.ts";
@@ -41,6 +42,10 @@ async function record(): Promise<number> {
 async function readPayload(): Promise<string> {
   const decoder = new TextDecoder();
   let payload = "";
-  for await (const bytes of readStdin()) payload += decoder.decode(bytes, { stream: true });
+  let size = 0;
+  // One that is too long is still read to its end, or the agent would see a broken pipe.
+  for await (const bytes of readStdin()) {
+    payload = (size += bytes.length) > MAX_LINE_BYTES ? "" : payload + decoder.decode(bytes, { stream: true });
+  }
   return payload;
 }

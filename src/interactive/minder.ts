@@ -11,7 +11,7 @@ import { announce } from "./announce.ts";
 import { settleSeat } from "./ending.ts";
 import type { Memo } from "./memo.ts";
 import { InteractiveRecord, readMemo } from "./record.ts";
-import { readTranscript, wasApproved } from "./silent-signs.ts";
+import { readStatus, readTranscript, wasApproved } from "./silent-signs.ts";
 import { Turns } from "./turns.ts";
 
 /** Elsewhere each look at a process costs a `ps`. */
@@ -66,6 +66,7 @@ class Minder {
     const turns = new Turns(talk);
     turns.release(({ id }) => approved.includes(id), "allow");
     if (!talk.resting) readTranscript(turns);
+    if (!talk.resting) readStatus(turns, (speaker ?? agent).pid, record.memo.writtenMs);
     if (record.state.status === "starting" && this.#heart.last) turns.out.note("the agent is running in its window");
     const told = turns.take();
     if (told.length > 0) record.write(told);

@@ -1,6 +1,7 @@
 // Esc and an approval fire no hook. These are the traces that they do leave.
-import { asArray, asObject, asString, type JsonObject, tryParse } from "../json/narrow.ts";
+import { asArray, asNumber, asObject, asString, type JsonObject, tryParse } from "../json/narrow.ts";
 import { readPart } from "../record/read-part.ts";
+import { readRegularFile } from "../system/files.ts";
 import { childrenOf, commandLine } from "./agent-process.ts";
 import type { Request } from "./memo.ts";
 import type { Turns } from "./turns.ts";
@@ -9,6 +10,9 @@ const READ_BYTES = 4 * 1024 * 1024;
 const NEWLINE = 10;
 const INTERRUPTED = /^\[Request interrupted by user( for tool use)?\]$/;
 const COMPARED_LENGTH = 200;
+const MAX_STATUS_BYTES = 64 * 1024;
+/** Hooks and the transcript say more than the status file, so they get the chance to say it first. */
+const HEAD_START_MS = 1000;
 
 /** Acts on the whole lines that the transcript has gained. */
 export function readTranscript(turns: Turns): void {
@@ -20,6 +24,7 @@ export function readTranscript(turns: Turns): void {
   transcript.offset = Math.min(transcript.offset + length, part.size);
   for (const line of new TextDecoder().decode(part.bytes.subarray(0, length)).split("\n")) {
     const entry = asObject(tryParse(line));
+    if (entry.type === "call-started") turns.release(({ call }) => call !== null && call === entry.toolUseId, "allow");
     if (entry.type === "user" && entry.isSidechain !== true && !turns.talk.resting) onUserEntry(entry, turns);
   }
 }
@@ -36,6 +41,22 @@ function onUserEntry(entry: JsonObject, turns: Turns): void {
     if (block.is_error !== true) turns.release(({ call }) => call === id, "allow");
     else if (turns.closeCall(id, "deny")) turns.out.toolFailed(id, block.content);
   }
+}
+
+/**
+ * Claude Code keeps a status file for each of its processes. It alone shows an Esc before the answer has begun.
+ * It counts only if it changed after the last thing that was recorded.
+ */
+export function readStatus(turns: Turns, agentPid: number, writtenMs: number): void {
+  const { transcript, session, inTurn } = turns.talk;
+  const folder = /^(.*)\/projects\/[^/]+\/[^/]+$/.exec(transcript?.path ?? "")?.[1];
+  if (folder === undefined) return;
+  const { text } = readRegularFile(`${folder}/sessions/${agentPid}.json`, MAX_STATUS_BYTES);
+  const { sessionId, status, statusUpdatedAt } = asObject(tryParse(text ?? ""));
+  const changed = asNumber(statusUpdatedAt) ?? 0;
+  if (sessionId !== session || changed <= writtenMs || Date.now() - changed < HEAD_START_MS) return;
+  if (status === "idle" && inTurn) turns.interrupt();
+  else if (status === "busy") turns.release(({ owner }) => owner === null, "allow");
 }
 
 /** Whether the agent has started the command that it asked about. Its other children come and go at any time. */

@@ -59,6 +59,10 @@ export class Progress {
     this.#lastStageDone = success;
   }
 
+  get todos(): Todo[] {
+    return this.#todos;
+  }
+
   snapshot(): ProgressFields {
     const counts = countTodos(this.#todos);
     const stage = this.#stage && { i: this.#stage.i, n: this.#stage.n, name: this.#stage.name };

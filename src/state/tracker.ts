@@ -3,7 +3,7 @@ import { cut } from "../activity/clean.ts";
 import { bodyOf, type Tagged } from "../activity/encode.ts";
 import { isInteractive } from "./interactive.ts";
 import { resultKind } from "./outcome.ts";
-import { forecast, Progress } from "./progress.ts";
+import { countTodos, forecast, Progress } from "./progress.ts";
 import {
   type Counts,
   NO_OUTCOME,
@@ -21,6 +21,8 @@ const MAX_REQUESTS = 256;
 /** Enough UTF-16 units of a prose line to tell whether it has more than 240 code points. */
 const LINE_START = 482;
 
+export type Glance = Pick<RunState, "todos" | "todo_counts" | "counts" | "activity" | "step" | "waiting">;
+
 /**
  * Folds activities into a `RunState`. The result depends only on the lines and their times, never on how they were
  * batched, which is what lets a rebuild from the record equal the live state.
@@ -28,6 +30,7 @@ const LINE_START = 482;
 export class Tracker {
   readonly #identity: RunIdentity;
   readonly #startedMs: number;
+  readonly #started: string;
   readonly #progress = new Progress();
   readonly #counts: Counts = {
     tools: 0,
@@ -67,7 +70,7 @@ export class Tracker {
     this.#identity = identity;
     this.#agent = identity.agent;
     this.#startedMs = this.#nowMs = startedMs;
-    this.#now = timestamp(startedMs);
+    this.#started = this.#now = timestamp(startedMs);
     this.#activity = { kind: "idle", text: null, since: this.#now };
   }
 
@@ -109,23 +112,37 @@ export class Tracker {
     this.#setOutcome({ capture });
   }
 
+  /** What the run is doing, at a fraction of the cost of a snapshot. Valid until the next `push`. */
+  glance(): Glance {
+    const todos = this.#progress.todos;
+    return {
+      todos,
+      todo_counts: countTodos(todos),
+      counts: this.#counts,
+      activity: this.#activity,
+      step: this.#step,
+      waiting: this.#waiting(),
+    };
+  }
+
   snapshot(): RunState {
     const ended = this.#phase === "ended";
-    const oldest = this.#requests[0];
-    const waiting = oldest ? { kind: oldest.kind, text: oldest.text, since: oldest.since } : this.#wait;
+    const waiting = this.#waiting();
     const progress = this.#progress.snapshot();
     const { input, output } = this.#usage ?? {};
     const tokens = input !== undefined && output !== undefined ? Math.round(input + output) : this.#counts.tokens;
-    // The fields that decide a run's health come first, so that the start of the file is enough to skim.
-    const head = { schema: STATE_SCHEMA, id: this.#identity.id, status: waiting ? "waiting" : this.#phase } as const;
+    const { id, ...identity } = this.#identity;
     return {
-      ...head,
-      ...this.#identity,
+      // The fields that decide a run's health come first, so that the start of the file is enough to skim.
+      schema: STATE_SCHEMA,
+      id,
+      status: waiting ? "waiting" : this.#phase,
+      ...identity,
       worktree: this.#identity.worktree && { ...this.#identity.worktree, changes: this.#changes },
       agent: this.#agent,
       model: this.#model,
       session: this.#session,
-      started_at: timestamp(this.#startedMs),
+      started_at: this.#started,
       updated_at: this.#now,
       ended_at: ended ? this.#now : null,
       elapsed_s: this.#elapsed,
@@ -144,6 +161,11 @@ export class Tracker {
       result: this.#result,
       outcome: this.#outcome,
     };
+  }
+
+  #waiting(): Waiting | null {
+    const oldest = this.#requests[0];
+    return oldest ? { kind: oldest.kind, text: oldest.text, since: oldest.since } : this.#wait;
   }
 
   #advanceTo(ms: number): void {
@@ -281,8 +303,8 @@ export class Tracker {
     const detail = cut(whole, 400);
     this.#result = { subtype: detail.split(/[ :]/, 1)[0]!, detail, kind };
     this.#setOutcome({ kind, detail });
-    const turns = /\(\d+ms, (\d{1,12}) turns/.exec(detail)?.[1];
-    const tokens = /\((\d{1,15}) tokens\)/.exec(detail)?.[1];
+    const turns = /^[^\s:]+ \(\d+ms, (\d{1,12}) turns/.exec(detail)?.[1];
+    const tokens = /^[^\s:]+ \((\d{1,15}) tokens\)/.exec(detail)?.[1];
     if (turns) this.#counts.turns = Number(turns);
     if (tokens) this.#counts.tokens = Number(tokens);
   }

@@ -1,0 +1,83 @@
+import assert from "node:assert/strict";
+import { assertRebuilds, becomes, privateTmux } from "../interactive/seats.ts";
+import { executable, sandbox } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { isAlive } from "../support/processes.ts";
+
+const sh = (script: string) => ["sh", "-c", script];
+
+Deno.test("a seat's words arrive untouched, and its exit status ends its record and closes its window", async () => {
+  await using box = sandbox();
+  await using tmux = privateTmux(box);
+  const words = [";", "a;", "b\\;", "#{pane_id}", "$(touch pwned)", "", "-x", "~"];
+  const cwd = box.path("odd #{dir};");
+  Deno.mkdirSync(cwd);
+  box.script("say", 'printf "%s\\n" "$@" > words');
+  const up = await tmux.up(
+    { name: "fine", cwd, command: ["say", ...words] },
+    { name: "bad", command: sh("echo no such model; exit 3") },
+    { name: "absent", command: ["no-such-program"] },
+  );
+  assert.match(up.stdout + up.stderr, /cannot start "no-such-program": not found/);
+  await becomes(box, "done", "fine");
+  assert.equal(box.read(cwd, "words"), `${words.join("\n")}\n`);
+  const { id, reason } = await becomes(box, "failed", "bad");
+  assert.match(reason, /exit status 3: no such model/);
+  await assertRebuilds(box, id);
+  await eventually(async () => await tmux.run("list-windows", "-a") === "");
+});
+
+Deno.test("a seat without hooks is working only while busy, and crashed once killed", async () => {
+  await using box = sandbox();
+  await using tmux = privateTmux(box);
+  await tmux.up({ name: "busy", command: sh("while :; do :; done") }, { name: "quiet", command: ["sleep", "300"] });
+  const { id } = await becomes(box, "working", "busy");
+  const { pid } = JSON.parse(box.read(box.record(id, "heartbeat.json")));
+  assert.equal(await tmux.run("display-message", "-p", "-t", "agent-stream:busy", "#{pane_pid}"), String(pid));
+  Deno.kill(pid, "SIGKILL");
+  await becomes(box, "crashed", "busy");
+  await becomes(box, "unknown", "quiet");
+  await tmux.run("kill-server");
+  await becomes(box, "crashed", "quiet");
+});
+
+Deno.test("a seat's hooks go into its own record, and stop closes only its window", async () => {
+  await using box = sandbox();
+  await using tmux = privateTmux(box);
+  const asks = { session_id: "s", hook_event_name: "PermissionRequest", tool_name: "Edit" };
+  const hook = `'${executable()}' hook < ${box.write("asks.json", JSON.stringify(asks))}; sleep 300`;
+  box.script("claude", hook);
+  await tmux.up(
+    { name: "direct", agent: "claude" },
+    { name: "wrapped", command: sh("claude; true") },
+    { name: "inline", command: sh(hook) },
+  );
+  const { id } = await becomes(box, "blocked", "direct");
+  await becomes(box, "blocked", "wrapped");
+  await becomes(box, "blocked", "inline");
+  assert.equal([...Deno.readDirSync(box.record(""))].length, 3);
+  assert.match((await box.run(["answer", "direct", "allow"])).stderr, /agent-stream fleet attach direct/);
+  assert.match((await box.run(["explain", "direct"])).stdout, /agent-stream fleet attach direct/);
+
+  const { pid } = JSON.parse(box.read(box.record(id, "heartbeat.json")));
+  assert.equal((await box.run(["stop", "direct"])).code, 0);
+  assert.ok(!isAlive(pid));
+  await becomes(box, "cancelled", "direct");
+  assert.deepEqual((await tmux.run("list-windows", "-F", "#W")).split("\n").sort(), ["inline", "wrapped"]);
+});
+
+Deno.test("attach finds a seat's window whatever it is called now", async () => {
+  await using box = sandbox();
+  await using tmux = privateTmux(box);
+  await tmux.up({ name: "a", command: ["sleep", "300"] });
+  await tmux.up({ name: "b", command: ["sleep", "300"] });
+  await tmux.run("rename-window", "-t", "agent-stream:b", "renamed");
+  await tmux.run("rename-window", "-t", "agent-stream:a", "b");
+  // From a window of another server, which gives it a terminal.
+  await tmux.run("-L", "outer", "new-session", "-d", executable(), "fleet", "attach", "b");
+  try {
+    await eventually(async () => assert.equal(await tmux.run("list-clients", "-F", "#W"), "renamed"));
+  } finally {
+    await tmux.run("-L", "outer", "kill-server");
+  }
+});
