@@ -28,7 +28,9 @@ function commandText(command: unknown): string | null {
 
 function contentText(item: JsonObject): string | null {
   if (item.type !== "diff") return asString(asObject(item.content).text);
-  const changes = asArray(item.changes).map(asObject).map(({ operation, path }) => `${operation} ${path}`);
+  const changes = asArray(item.changes).map(asObject).map(({ operation, path }) =>
+    `${asString(operation) ?? "change"} ${asString(path) ?? "?"}`
+  );
   const lines = [asString(item.path), ...changes, asString(asObject(item.patch).text)];
   return [...lines, marked("-", item.oldText), marked("+", item.newText)].filter(Boolean).join("\n");
 }

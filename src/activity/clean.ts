@@ -1,6 +1,7 @@
 // Text from agents, files and other machines passes through here before a terminal can see it.
 
-const CONTROL = String.raw`[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]`;
+// A byte order mark goes too: a later decoder would drop it, and so move a harmless tag after it into column 0.
+const CONTROL = String.raw`[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]`;
 const CSI = String.raw`\x1b\[[0-?]*[ -/]*[@-~]?`;
 // A string sequence that is never terminated stops at the line's end, so it cannot swallow the rest of a message.
 const STRING_SEQUENCE = String.raw`\x1b[\]PX^_][^\x07\x1b\x9c\n]*(?:\x07|\x9c|\x1b\\)?`;
@@ -35,9 +36,9 @@ export class StreamCleaner {
 
 /** The shortest text that leaves a terminal in the same mid-sequence state as `text` does. */
 function unfinishedSequence(text: string): string {
-  const at = text.lastIndexOf("\x1b");
-  if (at < 0) return "";
-  const tail = text.slice(at);
+  // Searching forwards is many times faster, and there is seldom anything to find.
+  if (!text.includes("\x1b")) return "";
+  const tail = text.slice(text.lastIndexOf("\x1b"));
   if (/^\x1b[()]?$/.test(tail)) return tail;
   if (/^\x1b\[[0-?]*$/.test(tail)) return "\x1b[";
   if (/^\x1b\[[0-?]*[ -/]+$/.test(tail)) return "\x1b[ ";

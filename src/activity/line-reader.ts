@@ -69,7 +69,7 @@ export class LineReader {
 
 /** Reads activity lines from bytes, such as those of `display.txt`. */
 export class DisplayReader {
-  readonly #decoder = new TextDecoder();
+  readonly #decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   readonly #lines = new LineReader();
 
   push(bytes: Uint8Array): Activity[] {

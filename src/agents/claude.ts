@@ -214,7 +214,7 @@ class ClaudeTranslator implements Translator {
 
     if (ending?.startsWith("aborted")) return this.#out.result("cancelled", figures);
     // `subtype` says "success" even after a 401; `is_error` outranks it.
-    if (event.is_error === true || (subtype ?? "success") !== "success") {
+    if (event.is_error || (subtype ?? "success") !== "success") {
       const kind = subtype !== null && subtype !== "success" ? subtype : ending ?? "error";
       return this.#out.failed(
         kind === "completed" ? "error" : kind,

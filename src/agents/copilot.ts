@@ -1,6 +1,7 @@
 // GitHub Copilot CLI: `copilot -p TASK --output-format json`.
 import { fold } from "../activity/clean.ts";
 import { asId, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../json/narrow.ts";
+import { BoundedMap } from "../narration/bounded-map.ts";
 import { apiMessage, commandFailure } from "../narration/error-text.ts";
 import type { Narrator } from "../narration/narrator.ts";
 import { toolArg, toolDetail } from "../narration/tool-text.ts";
@@ -48,7 +49,7 @@ class CopilotTranslator implements Translator {
   readonly #messages: Messages;
   readonly #todos = new TodoTable();
   /** The SQL of calls that have not ended. It changes the plan only if it succeeds. */
-  readonly #queries = new Map<string | null, string>();
+  readonly #queries = new BoundedMap<string | null, string>();
   #model: string | null = null;
   #session: string | null = null;
   #callFailure = "";

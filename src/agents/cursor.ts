@@ -159,7 +159,7 @@ class CursorTranslator implements Translator {
       cached: usage.cacheReadTokens,
     });
     if (subtype !== null && subtype !== "success") return this.#out.failed(subtype, event.result ?? event.error);
-    if (event.is_error === true) return this.#out.failed("error", event.result ?? event.error);
+    if (event.is_error) return this.#out.failed("error", event.result ?? event.error);
 
     // `result` joins all of the turn's text, so it is news only when that text was not seen.
     const text = (asString(event.result) ?? "").trim();

@@ -1,5 +1,6 @@
 // Gemini CLI: `gemini -p TASK --output-format stream-json`.
 import { asId, asNumber, asObject, asString, firstText, type JsonObject } from "../json/narrow.ts";
+import { BoundedMap } from "../narration/bounded-map.ts";
 import { apiMessage } from "../narration/error-text.ts";
 import type { Narrator } from "../narration/narrator.ts";
 import { type PlanItem, planItems } from "../narration/plan.ts";
@@ -51,7 +52,7 @@ export const gemini: Agent = {
 class GeminiTranslator implements Translator {
   readonly #out: Narrator;
   /** The calls that have not ended. A plan counts only once its call has succeeded. */
-  readonly #calls = new Map<string | null, { name: string; plan: PlanItem[] | null }>();
+  readonly #calls = new BoundedMap<string | null, { name: string; plan: PlanItem[] | null }>();
   #session: string | null = null;
   #model: string | null = null;
   /** Why the agent gave up, unless it has worked since. Its result may still say "success". */

@@ -1,4 +1,4 @@
-import { encodingOf } from "../json/encoding.ts";
+import { decodeStrictly } from "../json/encoding.ts";
 import { concat } from "../json/lines.ts";
 import { causeOf, quoted, UserError } from "../system/errors.ts";
 
@@ -33,8 +33,8 @@ async function readTask(file: string): Promise<string> {
   } catch (error) {
     throw new UserError(`cannot read the task file ${quoted(file)}: ${causeOf(error)}.`);
   }
-  const bytes = concat(parts);
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+  const text = decodeStrictly(concat(parts));
+  if (text === null) throw new UserError(`the task file ${quoted(file)} is not UTF-8 text. Save it as UTF-8.`);
   let end = text.length;
   while (text[end - 1] === "\n" || text[end - 1] === "\r") end--;
   return text.slice(0, end);

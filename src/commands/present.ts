@@ -1,5 +1,6 @@
 import { DisplayReader } from "../activity/line-reader.ts";
 import { type Command, defineCommand } from "../cli/command.ts";
+import { Utf8Normaliser } from "../json/encoding.ts";
 import { readState } from "../record/read-state.ts";
 import type { RunState } from "../state/run-state.ts";
 import { resolve } from "../system/paths.ts";
@@ -20,9 +21,10 @@ export const command: Command = defineCommand({
     const state = dir === null ? undefined : (): RunState | null => readState(dir).state;
     const pane = new LivePane({ dir, projectDir: state?.()?.project.dir ?? workingFolder(), state });
     pane.closeOnSignals();
+    const utf8 = new Utf8Normaliser();
     const reader = new DisplayReader();
     try {
-      for await (const bytes of readStdin()) await pane.show(reader.push(bytes));
+      for await (const bytes of readStdin()) await pane.show(reader.push(utf8.push(bytes)));
       await pane.show(reader.end());
     } finally {
       await pane.close();

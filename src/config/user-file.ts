@@ -2,7 +2,7 @@
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import * as v from "valibot";
 import { fold } from "../activity/clean.ts";
-import { encodingOf } from "../json/encoding.ts";
+import { decodeStrictly } from "../json/encoding.ts";
 import { tryParse } from "../json/narrow.ts";
 import { causeOf, didYouMean, quoted, UserError } from "../system/errors.ts";
 
@@ -27,12 +27,8 @@ export function readUserText(path: string): string | null {
     if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return null;
     throw new FileProblem(path, `cannot be read: ${causeOf(error)}.`);
   }
-  try {
-    const text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
-    if (!text.includes("\0")) return text;
-  } catch {
-    // Guessing at another encoding would silently change names and paths.
-  }
+  const text = decodeStrictly(bytes);
+  if (text !== null && !text.includes("\0")) return text;
   throw new FileProblem(path, "is not UTF-8 text. Save it as UTF-8.");
 }
 

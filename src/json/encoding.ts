@@ -1,12 +1,29 @@
 import { concat } from "./lines.ts";
 
-/** The encoding that a byte order mark announces. PowerShell saves redirected output as UTF-16. */
+/** PowerShell saves redirected output as UTF-16. With no byte order mark, ASCII between zero bytes gives it away. */
 export function encodingOf(start: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
   if (start[0] === 0xff && start[1] === 0xfe) return "utf-16le";
-  return start[0] === 0xfe && start[1] === 0xff ? "utf-16be" : "utf-8";
+  if (start[0] === 0xfe && start[1] === 0xff) return "utf-16be";
+  const zerosAt = (side: number): boolean =>
+    start.length >= 8 && start.subarray(0, 16).every((byte, at) => (byte === 0) === (at % 2 === side));
+  return zerosAt(1) ? "utf-16le" : zerosAt(0) ? "utf-16be" : "utf-8";
 }
 
-/** Passes UTF-8 through untouched, and turns a stream that starts with a UTF-16 byte order mark into UTF-8. */
+/** A whole file's text, without its byte order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+/** Null for bytes in some other encoding, since a guess at it would silently change words and paths. */
+export function decodeStrictly(bytes: Uint8Array): string | null {
+  try {
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+  } catch {
+    return null;
+  }
+}
+
+/** Passes UTF-8 through untouched, and turns a stream that starts as UTF-16 into UTF-8. */
 export class Utf8Normaliser {
   #first: Uint8Array | null = new Uint8Array();
   #utf16: TextDecoder | null = null;

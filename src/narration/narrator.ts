@@ -20,7 +20,7 @@ export interface TurnFigures {
 
 const MAX_OPEN_TOOLS = 4096;
 const MAX_UNHANDLED_TYPES = 64;
-const MAX_ANSWER_LENGTH = 64 * 1024 * 1024;
+export const MAX_ANSWER_LENGTH = 64 * 1024 * 1024;
 
 /**
  * What every adapter talks to. It cleans and shortens text, pairs tools, diffs plans, streams prose, and remembers the

@@ -1,10 +1,11 @@
+import { decodeText } from "../json/encoding.ts";
 import { asObject, firstText, isObject, type JsonObject, tryParse } from "../json/narrow.ts";
 import type { Header, Worktree } from "../state/header.ts";
 import type { RunIdentity } from "../state/run-state.ts";
-import { readRegularFile } from "../system/files.ts";
 import { gitBranch, gitTopLevel } from "../system/git.ts";
 import { basename } from "../system/paths.ts";
 import { MAX_FILE_BYTES, pathOf } from "./layout.ts";
+import { readPart } from "./read-part.ts";
 
 /** A record's header with its gaps filled: other programs may write any part of one, or none. */
 export function readHeader(dir: string): Header {
@@ -23,7 +24,7 @@ export function readHeader(dir: string): Header {
     agent: text("agent") ?? agentOfFormatName(format),
     label: text("label"),
     project: text("project") ?? (cwd === null ? null : projectName(cwd)),
-    task: text("task") ?? text("label") ?? readRegularFile(pathOf(dir, "brief"), MAX_FILE_BYTES).text?.trimEnd() ??
+    task: text("task") ?? text("label") ?? readText(pathOf(dir, "brief"))?.trimEnd() ??
       null,
     format,
     parent: text("parent"),
@@ -34,10 +35,10 @@ export function readHeader(dir: string): Header {
     branch: branchIsSettled ? text("branch") : gitBranch(cwd),
     created: text("created"),
     theme: typeof theme.name === "string" ? { name: theme.name, loudness: firstText(theme.loudness) ?? "loud" } : null,
-    command: Array.isArray(command) ? command.map(String) : null,
+    command: Array.isArray(command) ? wordsOf(command) : null,
     name: text("name") ?? undefined,
     permission: text("permission") ?? undefined,
-    agent_args: Array.isArray(agentArgs) ? agentArgs.map(String) : undefined,
+    agent_args: Array.isArray(agentArgs) ? wordsOf(agentArgs) : undefined,
     worktree: worktreeIn(asObject(launched.worktree ?? written.worktree)),
     seat: (launched.seat ?? written.seat) === true || undefined,
     continues: text("continues") ?? undefined,
@@ -83,7 +84,16 @@ function worktreeIn(written: JsonObject): Worktree | undefined {
   return path && branch && base && repository ? { path, branch, base, repository } : undefined;
 }
 
+function wordsOf(list: readonly unknown[]): string[] {
+  return list.map((word) => typeof word === "object" && word !== null ? "?" : String(word));
+}
+
+function readText(path: string): string | null {
+  const part = readPart(path, 0, MAX_FILE_BYTES);
+  return part && part.size <= MAX_FILE_BYTES ? decodeText(part.bytes) : null;
+}
+
 function readObject(path: string): JsonObject {
-  const value = tryParse(readRegularFile(path, MAX_FILE_BYTES).text?.replace(/^\ufeff/, "") ?? "");
+  const value = tryParse(readText(path) ?? "");
   return isObject(value) ? value : {};
 }

@@ -25,5 +25,5 @@ export function succeeded(state: RunState): boolean {
 
 /** How many permission requests the agent's verdict says were refused. */
 export function deniedCount(state: RunState): number {
-  return Number(/\b(\d+) denied\)/.exec(state.result?.detail ?? "")?.[1] ?? 0);
+  return Number(/^[^\s:]+ \((?:[^()]*, )?(\d{1,12}) denied\)/.exec(state.result?.detail ?? "")?.[1] ?? 0);
 }

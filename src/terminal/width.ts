@@ -3,7 +3,8 @@
 import { eastAsianWidth } from "get-east-asian-width";
 import { oneLine } from "../activity/clean.ts";
 
-const PRINTABLE_ASCII = /^[ -~]*$/;
+/** Latin letters, punctuation, arrows and box drawing: every one of these takes one column. */
+const NARROW = /^[ -~\xa0-\xac\xae-\u02ff\u2010-\u2027\u2190-\u22ff\u2500-\u25fc]*$/;
 const STYLE = /(\x1b\[[\d;]*m)/;
 const TAB_STOP = 8;
 const RESET = "\x1b[0m";
@@ -30,17 +31,19 @@ function graphemeWidth(grapheme: string): number {
 
 /** The columns that text takes up. Colour codes take none. */
 export function displayWidth(text: string): number {
-  if (PRINTABLE_ASCII.test(text)) return text.length;
+  if (NARROW.test(text)) return text.length;
   let width = 0;
   for (const [at, part] of text.split(STYLE).entries()) {
-    if (at % 2 === 0) { for (const grapheme of graphemes(part)) width += graphemeWidth(grapheme); }
+    if (at % 2 === 1) continue;
+    if (NARROW.test(part)) width += part.length;
+    else for (const grapheme of graphemes(part)) width += graphemeWidth(grapheme);
   }
   return width;
 }
 
 /** The longest start of `text` that fits. It never splits a grapheme, and ends any colour that it cuts through. */
 export function clip(text: string, columns: number): string {
-  if (PRINTABLE_ASCII.test(text)) return text.slice(0, Math.max(0, columns));
+  if (NARROW.test(text)) return text.slice(0, Math.max(0, columns));
   let kept = "";
   let room = columns;
   let styled = false;
@@ -48,6 +51,11 @@ export function clip(text: string, columns: number): string {
     if (at % 2 === 1) {
       kept += part;
       styled = part !== RESET;
+      continue;
+    }
+    if (part.length <= room && NARROW.test(part)) {
+      kept += part;
+      room -= part.length;
       continue;
     }
     for (const grapheme of graphemes(part)) {
@@ -111,7 +119,9 @@ export function fillsLastRow(text: string, columns: number): boolean {
 export function wrap(text: string, columns: number): string[] {
   const lines: string[] = [];
   for (let rest = text.trim(); rest !== "";) {
-    let line = clip(rest, columns) || graphemes(rest).next().value as string;
+    // Measuring only what could possibly fit keeps the cost of a long text linear.
+    const ahead = rest.slice(0, Math.max(1, columns) * 16).replace(/[\ud800-\udbff]$/, "");
+    let line = clip(ahead, columns) || graphemes(ahead).next().value as string;
     const space = line.lastIndexOf(" ");
     if (line !== rest && rest[line.length] !== " " && space > 0) line = line.slice(0, space);
     lines.push(line.trimEnd());

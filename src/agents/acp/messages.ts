@@ -1,5 +1,5 @@
 import { asArray, asId, asObject, asString, type JsonObject } from "../../json/narrow.ts";
-import type { Narrator } from "../../narration/narrator.ts";
+import { MAX_ANSWER_LENGTH, type Narrator } from "../../narration/narrator.ts";
 import type { Peer } from "./peer.ts";
 import { unwrap } from "./rpc-error.ts";
 
@@ -42,7 +42,7 @@ export class Messages {
 
     const before = this.#shown.get(key) ?? "";
     const whole = !kind.endsWith("_chunk");
-    this.#remember(key, whole ? text : before + text);
+    if (whole || before.length < MAX_ANSWER_LENGTH) this.#remember(key, whole ? text : before + text);
     if (whole && text.startsWith(before)) text = text.slice(before.length);
     else if (whole && before.trim() === text.trim()) text = "";
     else if (whole) this.#out.endMessage();

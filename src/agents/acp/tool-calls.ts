@@ -88,10 +88,10 @@ export class ToolCalls {
   /** Some agents never close a call that was rejected or cut off. Those in `background` are still running. */
   endTurn(cutShort: boolean, background: readonly unknown[]): void {
     this.showAll();
-    const running = background.map(asObject).map((work) => asId(work.toolCallId ?? work.terminalId));
+    const running = new Set(background.map(asObject).map((work) => asId(work.toolCallId ?? work.terminalId)));
     for (const call of [...this.#open.values()]) {
       if (call.permission === "denied") this.#out.toolFailed(this.#close(call), "permission denied");
-      else if (cutShort && !running.includes(call.id)) this.#out.toolInterrupted(this.#close(call));
+      else if (cutShort && !running.has(call.id)) this.#out.toolInterrupted(this.#close(call));
     }
     this.cancelling = false;
   }

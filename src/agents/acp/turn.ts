@@ -1,5 +1,6 @@
 import { fold } from "../../activity/clean.ts";
 import { asArray, asId, asObject, asString, firstText, isObject, type JsonObject } from "../../json/narrow.ts";
+import { BoundedMap } from "../../narration/bounded-map.ts";
 import type { Narrator } from "../../narration/narrator.ts";
 import { tellCompaction, tellPlan } from "./asides.ts";
 import { Messages } from "./messages.ts";
@@ -20,7 +21,7 @@ export class Turn {
   readonly #messages: Messages;
   readonly #tools: ToolCalls;
   readonly #permissions: Permissions;
-  readonly #subagentTitles = new Map<string | null, string>();
+  readonly #subagentTitles = new BoundedMap<string | null, string>();
   /** `prompted` is a turn that was asked for and has shown no sign of life, so an idle cannot be its end. */
   #phase: "none" | "prompted" | "working" | "ended" = "none";
   /** A denial after which the model has said nothing: ours, one that the agent reports, or one that is likely. */

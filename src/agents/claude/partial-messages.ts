@@ -1,5 +1,5 @@
 import { asObject, asString, type JsonObject } from "../../json/narrow.ts";
-import type { Narrator } from "../../narration/narrator.ts";
+import { MAX_ANSWER_LENGTH, type Narrator } from "../../narration/narrator.ts";
 
 const REMEMBERED_BLOCKS = 32;
 
@@ -39,7 +39,7 @@ export class PartialMessages {
   #onDelta(delta: JsonObject): void {
     const piece = asString(delta.type === "text_delta" ? delta.text : delta.thinking);
     if (piece === null) return;
-    this.#streaming += piece;
+    if (this.#streaming.length < MAX_ANSWER_LENGTH) this.#streaming += piece;
     if (delta.type === "text_delta") this.#out.sayMore(piece);
     else this.#out.thinkMore(piece);
   }

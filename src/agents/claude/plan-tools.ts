@@ -1,3 +1,4 @@
+import { fold } from "../../activity/clean.ts";
 import { asArray, asId, asObject, asString, firstText, type JsonObject } from "../../json/narrow.ts";
 import type { Narrator } from "../../narration/narrator.ts";
 import { type PlanItem, planItems, planStatus } from "../../narration/plan.ts";
@@ -81,6 +82,8 @@ export class PlanTools {
   }
 
   #set(id: string, item: PlanItem): void {
-    if (this.#tasks.has(id) || this.#tasks.size < MAX_REMEMBERED) this.#tasks.set(id, item);
+    // Shortened once here, since the whole list is gone through at every change.
+    const short = { ...item, text: fold(item.text, 240) };
+    if (this.#tasks.has(id) || this.#tasks.size < MAX_REMEMBERED) this.#tasks.set(id, short);
   }
 }

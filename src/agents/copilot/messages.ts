@@ -1,6 +1,6 @@
 // Copilot sends text twice, as deltas and then whole, and its whole reasoning after the message it led to.
 import { asString, type JsonObject } from "../../json/narrow.ts";
-import type { Narrator } from "../../narration/narrator.ts";
+import { MAX_ANSWER_LENGTH, type Narrator } from "../../narration/narrator.ts";
 
 export class Messages {
   readonly #out: Narrator;
@@ -51,7 +51,7 @@ export class Messages {
       this.#out.endMessage();
       this.#streamed = { id, text: "" };
     }
-    this.#streamed.text += piece;
+    if (this.#streamed.text.length < MAX_ANSWER_LENGTH) this.#streamed.text += piece;
     this.#out.sayMore(piece);
   }
 

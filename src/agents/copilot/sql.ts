@@ -6,7 +6,9 @@ export type Expression = (row: Row) => Value;
 
 export class UnknownSql extends Error {}
 
-const TOKEN = /--[^\n]*|\/\*.*?\*\/|(?:'[^']*')+|(?:"[^"]*")+|`[^`]*`|\w+|<>|!=|==|\|\||\S/gs;
+const TOKEN = /--[^\n]*|\/\*.*?(?:\*\/|$)|(?:'[^']*')+|(?:"[^"]*")+|`[^`]*`|\w+|<>|!=|==|\|\||\S/gs;
+/** Far more than a plan shows of an item. `title || title` could otherwise double one without end. */
+const MAX_VALUE = 1000;
 const truth = (holds: boolean): Value => holds ? "1" : "0";
 
 /** The statements of a script. Comments are dropped, and all but quoted text is put in lower case. */
@@ -83,7 +85,10 @@ export class Statement {
     const negated = this.take("not");
     if (this.take("in")) {
       const choices = this.bracketed(() => this.expression());
-      return (row) => truth(choices.some((choice) => choice(row) === left(row)) !== negated);
+      return (row) => {
+        const value = left(row);
+        return truth(choices.some((choice) => choice(row) === value) !== negated);
+      };
     }
     if (this.take("like")) {
       const pattern = this.#concatenation();
@@ -100,7 +105,7 @@ export class Statement {
     const first = this.#term();
     if (!this.take("||")) return first;
     const rest = this.#concatenation();
-    return (row) => `${first(row) ?? ""}${rest(row) ?? ""}`;
+    return (row) => `${first(row) ?? ""}${rest(row) ?? ""}`.slice(0, MAX_VALUE);
   }
 
   #term(): Expression {
@@ -112,14 +117,15 @@ export class Statement {
       return inner;
     }
     const token = this.#next();
-    if (/^['\d]/.test(token)) return () => unquoted(token);
+    const literal = unquoted(token).slice(0, MAX_VALUE);
+    if (/^['\d]/.test(token)) return () => literal;
     const column = this.take(".") ? `${token === "excluded" ? "excluded." : ""}${this.name()}` : unquoted(token);
     // A function such as datetime('now') matters only if its value is asked for.
     const isCall = this.take("(", ")") || (this.#tokens[this.#at] === "(" && this.bracketed(() => this.expression()));
     return (row) => {
       if (!isCall && Object.hasOwn(row, column)) return row[column] ?? null;
       // SQLite reads a double-quoted name that is no column as text.
-      if (token[0] === '"') return column;
+      if (token[0] === '"') return literal;
       throw new UnknownSql();
     };
   }
@@ -134,7 +140,10 @@ export class Statement {
     }
     const otherwise: Expression = this.take("else") ? this.expression() : () => null;
     this.expect("end");
-    return (row) => (branches.find(([when]) => when(row) === subject(row))?.[1] ?? otherwise)(row);
+    return (row) => {
+      const value = subject(row);
+      return (branches.find(([when]) => when(row) === value)?.[1] ?? otherwise)(row);
+    };
   }
 
   #next(): string {
@@ -150,8 +159,14 @@ function unquoted(token: string): string {
 }
 
 function isLike(text: string, pattern: string): boolean {
-  // Each further wildcard multiplies the time that a failed match takes.
-  if (pattern.split("%").length > 4) throw new UnknownSql();
-  const source = pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll("%", ".*").replaceAll("_", ".");
-  return new RegExp(`^${source}$`, "is").test(text);
+  const parts = `^${pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll("_", ".")}$`.split("%");
+  // Each part takes its first match. In one expression, every wildcard would multiply the time that a failure takes.
+  let at = 0;
+  return parts.every((part) => {
+    const search = new RegExp(part, "gis");
+    search.lastIndex = at;
+    const found = search.test(text);
+    at = search.lastIndex;
+    return found;
+  });
 }

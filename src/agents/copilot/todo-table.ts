@@ -3,11 +3,15 @@ import { type PlanItem, planStatus } from "../../narration/plan.ts";
 import { type Expression, type Row, type Statement, statementsOf, UnknownSql } from "./sql.ts";
 
 const BLANK_ROW: Row = { id: null, title: null, status: "pending" };
+const MAX_ROWS = 2000;
+const MAX_SCRIPT_LENGTH = 256 * 1024;
 
 type Assignment = [column: string, value: Expression];
 
 export function isAboutPlan(script: string): boolean {
-  return statementsOf(script).some((sql) => sql.mentions("todos") || sql.mentions("todo_deps"));
+  return statementsOf(script.slice(0, MAX_SCRIPT_LENGTH)).some((sql) =>
+    sql.mentions("todos") || sql.mentions("todo_deps")
+  );
 }
 
 export class TodoTable {
@@ -19,6 +23,7 @@ export class TodoTable {
 
   /** Applies a script that the agent ran. Returns false if some change in it could not be followed. */
   run(script: string): boolean {
+    if (script.length > MAX_SCRIPT_LENGTH) return false;
     let followed = true;
     for (const sql of statementsOf(script).filter((each) => each.mentions("todos"))) {
       try {
@@ -68,6 +73,7 @@ export class TodoTable {
       const excluded = Object.fromEntries(Object.entries(row).map(([column, value]) => [`excluded.${column}`, value]));
       rows.set(row.id ?? row, old && upsert ? assigned({ ...old, ...excluded }, upsert) : row);
     }
+    if (rows.size > MAX_ROWS) throw new UnknownSql();
     return [...rows.values()];
   }
 

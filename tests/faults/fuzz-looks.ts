@@ -1,0 +1,17 @@
+import { chooseTheme, lookFor } from "../../src/config/choose-look.ts";
+import { BUILT_IN_THEMES } from "../../src/config/theme-search.ts";
+import type { Surface } from "../../src/theme/themed-look.ts";
+import type { Dice } from "./fuzz-mutate.ts";
+
+export const TERMINAL = { depth: "truecolor", unicode: true, isTerminal: true } as const;
+
+const looksOn = (surface: Surface) =>
+  ["plain", ...BUILT_IN_THEMES.keys()].map((theme) =>
+    lookFor(chooseTheme(null, {}, { theme }), TERMINAL, surface).look
+  );
+const LOOKS = { pane: looksOn("pane"), watcher: looksOn("watcher") };
+
+/** The base look or any built-in theme, at any width. */
+export function anyContext(dice: Dice, surface: "pane" | "watcher") {
+  return { look: dice.pick(LOOKS[surface]), width: 40 + dice.below(81), home: "/home/dev" };
+}
