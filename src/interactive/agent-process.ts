@@ -17,11 +17,13 @@ export interface Sender {
 export function findSender(): Sender | null {
   let fallback: ProcessId | null = null;
   let nearest: ProcessId | null = null;
-  for (const { pid, started } of lineOf(Deno.ppid)) {
+  for (const { pid, parent, started } of lineOf(Deno.ppid)) {
     const id = { pid, started };
     const [program = "", ...args] = commandLine(pid);
-    if (CLAUDE.test(program) || CLAUDE.test(args[0] ?? "")) return { id, recognised: true };
     const isShell = SHELL.test(basename(program));
+    // A subshell looks just like its script, but may last no longer than the hook.
+    if (isShell && args.some(Boolean) && commandLine(parent).join() === [program, ...args].join()) continue;
+    if (CLAUDE.test(program) || CLAUDE.test(args[0] ?? "")) return { id, recognised: true };
     const passesOn = PASSES_ON.test(basename(program)) || (isShell && /^-[a-z]*c[a-z]*$/.test(args[0] ?? ""));
     nearest ??= id;
     if (!passesOn) fallback ??= id;

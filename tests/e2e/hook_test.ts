@@ -92,7 +92,7 @@ Deno.test("parallel hooks lose nothing, and a plan outlives the hook that made i
   await using box = sandbox();
   const agent = standIn(box);
   const calls = [1, 2, 3, 4, 5].map((n) => agent.payload("PreToolUse", { tool_name: "Read", tool_use_id: `t${n}` }));
-  await agent.run(`${calls.map(agent.firing).join(" & ")} & wait`);
+  await agent.run(`${calls.map((call) => `(${agent.firing(call)}; true)`).join(" & ")} & wait`);
   await agent.fire("PostToolUse", {
     tool_name: "TaskCreate",
     tool_response: { task: { id: "7", subject: "Test it" } },
