@@ -1,5 +1,6 @@
 import type { Channel, Dialogue, DialogueOptions } from "../agents/dialogue.ts";
 import { asId, asObject, firstText, type JsonObject } from "../json/narrow.ts";
+import { compactJson } from "../json/nesting.ts";
 import { type Abilities, abilitiesOf, offer } from "./handshake.ts";
 import { Permissions } from "./permissions.ts";
 import { describeError, LOGIN_REQUIRED, METHOD_NOT_FOUND, type Reply, Rpc } from "./rpc.ts";
@@ -89,7 +90,7 @@ export class AcpClient implements Dialogue {
     }
     this.#abilities = abilitiesOf(reply.result);
     if (this.#abilities) return this.#openSession(this.#abilities);
-    const chosen = JSON.stringify(reply.result.protocolVersion ?? null);
+    const chosen = compactJson(reply.result.protocolVersion ?? null);
     this.#fail("unsupported_protocol", `the agent answered with ACP version ${chosen}; agent-stream speaks 1 and 2`);
   }
 

@@ -1,4 +1,5 @@
 import { asArray, asObject, asString, firstText, type JsonObject } from "../json/narrow.ts";
+import { compactJson } from "../json/nesting.ts";
 
 /** Everything that a permission request asks for, uncut, with the gist on the first line. */
 export function permissionDetail(params: JsonObject, call: JsonObject): string {
@@ -14,15 +15,15 @@ export function permissionDetail(params: JsonObject, call: JsonObject): string {
     ...asArray(call.locations).map((location) => asString(asObject(location).path)),
     ...content.map(contentText),
     asString(call.rawInput),
-    ...Object.entries(input).map(([key, value]) => `${key}: ${asString(value) ?? JSON.stringify(value)}`),
+    ...Object.entries(input).map(([key, value]) => `${key}: ${asString(value) ?? compactJson(value)}`),
   ];
   return [...new Set(parts.filter(Boolean))].join("\n") || (firstText(call.name, call.kind) ?? "an unnamed action");
 }
 
 function commandText(command: unknown): string | null {
   if (command === undefined || command === null) return null;
-  if (!Array.isArray(command)) return asString(command) ?? JSON.stringify(command);
-  return command.map((word) => typeof word === "string" && /^[\w./=:-]+$/.test(word) ? word : JSON.stringify(word))
+  if (!Array.isArray(command)) return asString(command) ?? compactJson(command);
+  return command.map((word) => typeof word === "string" && /^[\w./=:-]+$/.test(word) ? word : compactJson(word))
     .join(" ");
 }
 

@@ -181,19 +181,14 @@ class ClaudeTranslator implements Translator {
   /** Apart from tool results, `user` events are the harness talking to the model. */
   #onUser(event: JsonObject): void {
     const results = contentBlocks(event).filter((block) => block.type === "tool_result");
+    const stopped = stoppedCalls(event);
     for (const block of results) {
       const id = asString(block.tool_use_id);
       if (this.#plan.onResult(block, results.length === 1 ? asObject(event.tool_use_result) : {})) continue;
       if (block.is_error !== true) this.#out.toolSucceeded(id);
-      else if (this.#wasCutOff(id, event)) this.#out.toolInterrupted(id);
+      else if (stopped?.has(id) || this.#background.wasStopped(id)) this.#out.toolInterrupted(id);
       else this.#out.toolFailed(id, block.content);
     }
-  }
-
-  /** An interrupted call is worded like a refused or failed one. */
-  #wasCutOff(id: string | null, event: JsonObject): boolean {
-    const meta = asArray(event.tool_result_meta).map(asObject).find((entry) => entry.id === id);
-    return meta?.call_ended === "stopped_during_run" || this.#background.wasStopped(id);
   }
 
   #onRequest(request: JsonObject): void {
@@ -240,6 +235,12 @@ function contentBlocks(event: JsonObject): JsonObject[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
   if (!Array.isArray(content)) throw new InvalidEvent();
   return content.filter(isObject);
+}
+
+/** An interrupted call is worded like a refused or failed one, so only this tells them apart. */
+function stoppedCalls({ tool_result_meta: meta }: JsonObject): Set<unknown> | null {
+  if (!Array.isArray(meta)) return null;
+  return new Set(meta.map(asObject).filter((each) => each.call_ended === "stopped_during_run").map(({ id }) => id));
 }
 
 function describeRetry(event: JsonObject): string {

@@ -2,6 +2,7 @@ import { inertJson } from "../activity/clean.ts";
 import { type Command, defineCommand } from "../cli/command.ts";
 import { BOARD_OPTION, splitMachine } from "../cli/machine-operand.ts";
 import { isObject, tryParse } from "../json/narrow.ts";
+import { isTooDeep } from "../json/nesting.ts";
 import { MAX_FILE_BYTES, pathOf } from "../record/layout.ts";
 import { locateRun } from "../record/locate.ts";
 import { rebuildState } from "../record/rebuild.ts";
@@ -23,23 +24,27 @@ export const command: Command = defineCommand({
     const dir = locateRun(run!);
     const text = flags.rebuild ? null : readRegularFile(pathOf(dir, "state"), MAX_FILE_BYTES).text;
     const saved = tryParse(text ?? "");
-    if (text?.trim() && !isObject(saved)) {
+    if (text?.trim() && !isPrintable(saved)) {
       await complain("state.json is damaged, so this state is rebuilt from the record.");
     }
-    await print(`${inertJson(isObject(saved) ? saved : rebuildState(dir))}\n`);
+    await print(`${inertJson(isPrintable(saved) ? saved : rebuildState(dir))}\n`);
     return 0;
   },
 });
+
+function isPrintable(state: unknown): boolean {
+  return isObject(state) && !isTooDeep(state);
+}
 
 async function printRemote(wanted: string, boardFile: string | undefined, rebuild: boolean): Promise<number> {
   const { openRun } = await import("../cli/run-operand.ts");
   await using run = await openRun(wanted, boardFile);
   let state = rebuild ? undefined : tryParse(await run.text("state") ?? "");
-  if (!isObject(state)) {
+  if (!isPrintable(state)) {
     // Rebuilding reads the whole record, so it is done where the record is.
     const result = await run.machine.remote?.run(["state", "--rebuild", run.dir]);
     state = result ? tryParse(result.stdout) : rebuildState(run.dir);
-    if (!isObject(state)) {
+    if (!isPrintable(state)) {
       throw new UserError(`${run.machine.name}: ${result?.stderr || "the state could not be rebuilt."}`, 1);
     }
   }

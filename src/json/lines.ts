@@ -2,6 +2,7 @@
 export const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
 const LF = 0x0a;
+const SMALL_PART = 256;
 
 export interface LineHandler {
   /** `whole` is false for a last line that no newline ended. */
@@ -29,7 +30,7 @@ export class LineSplitter {
     if (from === bytes.length) return;
     this.#size += bytes.length - from;
     if (this.#size > MAX_LINE_BYTES) this.#parts = [];
-    else this.#parts.push(bytes.slice(from));
+    else keepCopy(this.#parts, bytes.subarray(from));
   }
 
   end(): void {
@@ -44,6 +45,11 @@ export class LineSplitter {
     if (size > MAX_LINE_BYTES) this.#handler.tooLong();
     else this.#handler.line(this.#decoder.decode(size === last.length ? last : concat([...parts, last])), whole);
   }
+}
+
+/** Adds a copy to a list of parts. Small ones are joined, since each part costs some 200 bytes of its own. */
+export function keepCopy(parts: Uint8Array[], bytes: Uint8Array): void {
+  parts.push((parts.at(-1)?.length ?? SMALL_PART) < SMALL_PART ? concat([parts.pop()!, bytes]) : bytes.slice());
 }
 
 export function concat(parts: readonly Uint8Array[]): Uint8Array {

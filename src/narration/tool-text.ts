@@ -1,6 +1,7 @@
 // How a tool's input and result are put into a few words.
 import { fold, oneLine } from "../activity/clean.ts";
 import { asString, isObject } from "../json/narrow.ts";
+import { compactJson } from "../json/nesting.ts";
 
 const ARG_LIMIT = 80;
 const DETAIL_LIMIT = 160;
@@ -66,13 +67,4 @@ function flatten(value: unknown, depth: number): string {
 function flattenBlock(block: unknown, depth: number): string {
   const type = isObject(block) ? asString(block.type) : null;
   return type === "image" ? "[image]" : flatten(block, depth) || (type === "text" ? "" : type ?? "");
-}
-
-function compactJson(value: unknown): string {
-  try {
-    return JSON.stringify(value);
-  } catch {
-    // Parsing copes with any depth of nesting; writing does not.
-    return "(too deeply nested to show)";
-  }
 }

@@ -45,6 +45,12 @@ export function readHeader(dir: string): Header {
   };
 }
 
+/** Whether there is a header that `readHeader` has to pass over. */
+export function headerIsBroken(dir: string): boolean {
+  const text = readText(pathOf(dir, "header"));
+  return text !== null && !isObject(tryParse(text));
+}
+
 export function identityOf(header: Header): RunIdentity {
   const { dir } = header;
   return {

@@ -3,6 +3,7 @@
 import type { Answer } from "../agents/dialogue.ts";
 import { asObject, asString, tryParse } from "../json/narrow.ts";
 import { timestamp } from "../state/run-state.ts";
+import { UserError } from "../system/errors.ts";
 import { inspect, PRIVATE_FILE, PRIVATE_FOLDER, readRegularFile, removeQuietly } from "../system/files.ts";
 import { pathOf } from "./layout.ts";
 
@@ -34,15 +35,18 @@ function pathFor(dir: string, name: string): string {
 }
 
 function post(dir: string, name: string, message: object): boolean {
+  const text = `${JSON.stringify({ ...message, at: timestamp(Date.now()) })}\n`;
+  // The recorder would never read it, and it would stand in the way of a shorter one.
+  if (new TextEncoder().encode(text).length > MAX_MESSAGE_BYTES) {
+    throw new UserError(`the answer is larger than ${MAX_MESSAGE_BYTES / 2 ** 20} MiB. Send a shorter one.`);
+  }
   const path = pathFor(dir, name);
   const draft = `${path}.${crypto.randomUUID()}.tmp`;
   if (!inspect(pathOf(dir, "control"))) {
     Deno.mkdirSync(pathOf(dir, "control"), { recursive: true, mode: PRIVATE_FOLDER });
   }
   try {
-    Deno.writeTextFileSync(draft, `${JSON.stringify({ ...message, at: timestamp(Date.now()) })}\n`, {
-      mode: PRIVATE_FILE,
-    });
+    Deno.writeTextFileSync(draft, text, { mode: PRIVATE_FILE });
     // Unlike a rename, a link fails when the name is taken.
     Deno.linkSync(draft, path);
     return true;

@@ -3,6 +3,7 @@ import { oneLine } from "../activity/clean.ts";
 import { Narrator } from "../narration/narrator.ts";
 import { type HealthListener, RunAnnouncer } from "../notify/run-announcer.ts";
 import { EXIT_NOT_FOUND } from "../processes/worker.ts";
+import { headerIsBroken } from "../record/header-file.ts";
 import { postedAnswer, stopWasPosted } from "../record/inbox.ts";
 import type { Journal } from "../record/journal.ts";
 import { MAX_FILE_BYTES, pathOf } from "../record/layout.ts";
@@ -14,7 +15,7 @@ import { createRenderer } from "../render/formats.ts";
 import { EXIT_SKIPPED_LINES } from "../render/renderer.ts";
 import type { Asked } from "../state/asked.ts";
 import type { Header } from "../state/header.ts";
-import { settleOutcome, type StopCause } from "../state/outcome.ts";
+import { INCOMPLETE, settleOutcome, type StopCause } from "../state/outcome.ts";
 import type { RunState } from "../state/run-state.ts";
 import { causeOf, UserError } from "../system/errors.ts";
 import { readRegularFile } from "../system/files.ts";
@@ -96,6 +97,10 @@ export class Recorder {
   /** Starts the worker before it returns, runs it to its end, and completes the record. */
   async run(viewer: Viewer | null = null): Promise<RunState> {
     this.#viewer = viewer;
+    if (headerIsBroken(this.header.dir)) {
+      this.#remarks.warning("header.json is not a JSON object, so it is ignored; check its commas and quotes");
+      this.#write(this.#remarks.take());
+    }
     const exit = await this.#supervise();
     this.#write(this.#renderer.end());
     await this.#conclude(exit);
@@ -222,7 +227,7 @@ export class Recorder {
     writeMarker(dir, "render", this.#renderer.skipped > 0 ? EXIT_SKIPPED_LINES : 0);
     losses.push(...saveAnswer(dir, this.#renderer.answer), ...this.journal.losses());
     // The worst comes last, since the state keeps only the last warning.
-    for (const loss of losses.reverse()) this.#remarks.warning(`the record is incomplete: ${loss}`);
+    for (const loss of losses.reverse()) this.#remarks.warning(INCOMPLETE + loss);
     if (worktree) this.#remarks.worktreeChanges(describeChanges(worktree));
     if (outcome === "failed" || outcome === "error") {
       const ownCause = this.#stoppedBy === "limit" ? this.#limitReached : this.startFailure?.message ?? null;

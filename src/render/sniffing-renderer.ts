@@ -1,7 +1,7 @@
 import type { Activity } from "../activity/activity.ts";
 import type { Agent } from "../agents/agent.ts";
 import { Utf8Normaliser } from "../json/encoding.ts";
-import { concat, MAX_LINE_BYTES } from "../json/lines.ts";
+import { concat, keepCopy, MAX_LINE_BYTES } from "../json/lines.ts";
 import { likelyAuthorOf } from "./detect.ts";
 import { EventReader } from "./event-reader.ts";
 import { JsonRenderer } from "./json-renderer.ts";
@@ -134,7 +134,7 @@ class Probe {
   }
 
   push(bytes: Uint8Array): void {
-    this.held.push(bytes.slice());
+    keepCopy(this.held, bytes);
     this.#reader.push(bytes);
     if ((this.#size += bytes.length) > MAX_LINE_BYTES) this.#badLines = MAX_UNKNOWN_EVENTS;
   }

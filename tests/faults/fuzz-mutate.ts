@@ -58,7 +58,7 @@ export function hostileText(dice: Dice, more: readonly string[] = FORGERIES): st
 }
 
 /** Stand for nesting that `JSON.stringify` could not write. */
-const DEEP = { "<deep list>": ["[", "]"], "<deep object>": ['{"content":', "}"] };
+const DEEP = { "<deep list>": ["[", "]"], "<deep object>": ['{"0":1,"content":', "}"] };
 const WRONG = [
   ...[null, true, false, 0, -1, 0.5, 1e9, 1e21, 1e308, -1e308, "", [], {}, [null], [[]], [{}], { toString: 1 }],
   ...[[{ toString: 1 }], { length: 1e9 }, ...Object.keys(DEEP)],

@@ -5,7 +5,7 @@ import { acp } from "../../src/agents/acp.ts";
 import { claude } from "../../src/agents/claude.ts";
 import type { Channel } from "../../src/agents/dialogue.ts";
 import { FORMATS } from "../../src/agents/table.ts";
-import { isObject, tryParse } from "../../src/json/narrow.ts";
+import { asId, isObject, tryParse } from "../../src/json/narrow.ts";
 import { Narrator } from "../../src/narration/narrator.ts";
 import { Requests } from "../../src/recorder/requests.ts";
 import { JsonRenderer } from "../../src/render/json-renderer.ts";
@@ -166,8 +166,8 @@ fuzz("the ACP client and the Claude dialogue answer each request once, and never
   const dialogue = format === "acp-json" ? new AcpClient(channel, options) : claude.dialogue!(channel, options);
   let asked = 0;
   renderer.listener = (event) => {
-    const hasId = ["string", "number"].includes(typeof event.id);
-    if (format === "acp-json" ? typeof event.method === "string" && hasId : event.type === "control_request") asked++;
+    const isRequest = format === "acp-json" ? typeof event.method === "string" : event.type === "control_request";
+    if (isRequest && asId(event[format === "acp-json" ? "id" : "request_id"]) !== null) asked++;
     dialogue.hear(event);
   };
   try {

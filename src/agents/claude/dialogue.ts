@@ -1,4 +1,5 @@
-import { asObject, asString, type JsonObject } from "../../json/narrow.ts";
+import { asId, asObject, asString, type JsonObject } from "../../json/narrow.ts";
+import { isTooDeep, MAX_NESTING } from "../../json/nesting.ts";
 import { Timer } from "../../system/time.ts";
 import type { Answer, Channel, Dialogue, DialogueOptions } from "../dialogue.ts";
 import { detailOfRequest, type Question, questionsOf } from "./requests.ts";
@@ -27,7 +28,9 @@ export class ClaudeDialogue implements Dialogue {
   }
 
   hear(event: JsonObject): void {
-    if (event.type === "control_request") this.#onRequest(event.request_id, asObject(event.request));
+    if (event.type === "control_request" && asId(event.request_id) !== null) {
+      this.#onRequest(event.request_id, asObject(event.request));
+    }
     if (event.type === "control_cancel_request") this.#open.get(event.request_id)?.();
     // Claude stays for more messages until its stdin is closed, and closing it early turns requests into denials.
     if (this.#channel.out.verdict === null || this.#open.size > 0) {
@@ -55,6 +58,11 @@ export class ClaudeDialogue implements Dialogue {
       this.#channel.send({ type: "control_response", response: { request_id: id, ...response } });
     if (request.subtype !== "can_use_tool") {
       return reply({ subtype: "error", error: `agent-stream does not handle ${asString(request.subtype)}` });
+    }
+    if (isTooDeep(request)) {
+      const error = `the request was refused: it is nested more than ${MAX_NESTING} levels deep`;
+      this.#channel.out.warning(error);
+      return reply({ subtype: "error", error });
     }
     const questions = questionsOf(request.tool_name, request.input);
     let answered = false;
