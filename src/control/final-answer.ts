@@ -1,5 +1,6 @@
 import { DisplayReader } from "../activity/line-reader.ts";
 import type { OneRun } from "../machines/one-run.ts";
+import { statedLoss } from "../state/outcome.ts";
 import { UserError } from "../system/errors.ts";
 
 const MAX_PLAIN_ANSWER_BYTES = 1024 * 1024;
@@ -8,10 +9,12 @@ const MAX_PLAIN_ANSWER_BYTES = 1024 * 1024;
 export async function finalAnswer(run: OneRun): Promise<string> {
   const { open, health, reason, state } = await run.look();
   if (open) throw new UserError(`there is no answer yet: the run is ${health}. \`agent-stream wait\` waits for it.`, 1);
-  // A text worker, or another program's record, has no answer file: its last words stand in.
+  const loss = state && statedLoss(state);
+  // A text worker, or another program's record, has no answer file: its last words stand in, if saved.
   const answer = await run.text("answer") ??
-    (health === "done" && (state?.format ?? "text") === "text" ? await lastProse(run) : null);
+    (health === "done" && !loss && (state?.format ?? "text") === "text" ? await lastProse(run) : null);
   if (answer) return answer;
+  if (loss) throw new UserError(`no final answer was saved: the run is ${health}, but ${loss}.`, 1);
   throw new UserError(`there is no final answer: the run is ${health}. ${reason}`, 1);
 }
 

@@ -1,7 +1,7 @@
 import { fold } from "../activity/clean.ts";
 import { needsPerson } from "../activity/encode.ts";
 import { isInteractive } from "../state/interactive.ts";
-import { deniedCount, succeeded } from "../state/outcome.ts";
+import { deniedCount, statedLoss, succeeded } from "../state/outcome.ts";
 import type { ParsedState } from "../state/parse-state.ts";
 import type { RunState } from "../state/run-state.ts";
 import { duration } from "../terminal/units.ts";
@@ -151,7 +151,7 @@ function judgeInteractive(
 
 function judgeEnded(state: RunState): [Health, string] {
   const { kind = null, exit = null, capture = null } = state.outcome ?? {};
-  const lost = capture === "failed" ? "; part of the record was lost" : "";
+  const lost = capture === "failed" || statedLoss(state) ? "; part of the record was lost" : "";
   if (succeeded(state)) {
     if (isInteractive(state)) return ["done", `The agent was closed in good order${lost}`];
     const denied = deniedCount(state);

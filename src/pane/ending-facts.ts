@@ -1,6 +1,6 @@
 // What every ending says, whichever card a look draws it on.
 
-import { deniedCount } from "../state/outcome.ts";
+import { deniedCount, statedLoss } from "../state/outcome.ts";
 import type { OutcomeKind, RunState } from "../state/run-state.ts";
 import { cost, duration, tokenCount } from "../terminal/units.ts";
 import { endingEgg } from "../theme/eggs.ts";
@@ -31,7 +31,8 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
   const denied = deniedCount(state);
   const { counts: { tokens }, worktree } = state;
   const dollars = state.usage?.cost_usd;
-  const capture = state.outcome?.capture === "failed" ? CAPTURE_FAILED : null;
+  const loss = statedLoss(state);
+  const capture = state.outcome?.capture !== "failed" ? loss : loss ? `failed: ${loss}` : CAPTURE_FAILED;
   return {
     kind,
     style: outcomeStyle(kind, look),

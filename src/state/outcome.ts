@@ -23,6 +23,14 @@ export function succeeded(state: RunState): boolean {
   return state.outcome?.kind === "success" || (state.outcome?.kind === "exited" && state.format === "text");
 }
 
+/** How the recorder begins its closing warning about each write that failed. */
+export const INCOMPLETE = "the record is incomplete: ";
+
+/** The worst that the record is missing, if the recorder's last warning says. */
+export function statedLoss({ status, last_warning }: RunState): string | null {
+  return status === "ended" && last_warning?.startsWith(INCOMPLETE) ? last_warning.slice(INCOMPLETE.length) : null;
+}
+
 /** How many permission requests the agent's verdict says were refused. */
 export function deniedCount(state: RunState): number {
   return Number(/^[^\s:]+ \((?:[^()]*, )?(\d{1,12}) denied\)/.exec(state.result?.detail ?? "")?.[1] ?? 0);

@@ -84,6 +84,9 @@ function modified({ sighting }: RunEntry): number {
   return sighting?.modified ?? 0;
 }
 
+/** The reserve is only borrowed, and `log.txt` may be a second name of `events.jsonl`. */
 function sizeOf(dir: string): number {
-  return entriesOf(dir).reduce((sum, { name, isFile }) => sum + (isFile ? inspect(`${dir}/${name}`)?.size ?? 0 : 0), 0);
+  const files = entriesOf(dir).filter(({ name, isFile }) => isFile && name !== FILES.reserve)
+    .flatMap(({ name }) => inspect(`${dir}/${name}`) ?? []);
+  return [...new Map(files.map(({ ino, size }) => [ino, size])).values()].reduce((sum, size) => sum + size, 0);
 }

@@ -80,7 +80,7 @@ for (const mode of ["attached", "detached"]) {
       const loss = `events.jsonl lost its last ${output.length - events.length} of ${output.length} bytes`;
       assert.ok(stateOf(disk).last_warning.includes(loss));
       await becomes(disk, "done", /part of the record was lost/);
-      assert.match((await disk.cli("follow", "r").wait()).stdout, /capture +failed/);
+      assert.match((await disk.cli("follow", "r").wait()).stdout, /capture +failed: events.jsonl lost its last/);
       if (mode === "detached") return;
       assert.deepEqual(linesShown(pane), [...Array(4000).keys()]);
       for (const text of ["The last word.", loss, "display.txt lost", "capture failed"]) {
@@ -125,6 +125,7 @@ for (const mode of ["attached", "detached"]) {
     const { go, finish } = await start(disk, mode, lines(10));
     const follow = disk.cli("follow", "r");
     await eventually(() => follow.stdout.includes("Ready."));
+    const wait = disk.cli("wait", "r");
     await disk.sh('until rm -rf "$AGENT_STREAM_HOME/runs/r"; do :; done');
     await go();
     const pane = await finish();
@@ -132,7 +133,7 @@ for (const mode of ["attached", "detached"]) {
     assert.equal((await disk.cli("list", "--json").wait()).stdout.trim(), "[]");
     assert.deepEqual([...Deno.readDirSync(disk.record(""))], []);
     assert.notEqual((await follow.wait(20_000)).code, 0);
-    assert.notEqual((await disk.cli("wait", "r").wait()).code, 0);
+    assert.notEqual((await wait.wait(20_000)).code, 0);
     if (mode === "attached") assert.match(pane, /line 9 .*The last word.*events.jsonl was deleted.*capture failed/);
   });
 }
@@ -157,6 +158,8 @@ diskTest("an answer that does not fit is reported, and no part of it is left", a
   await run.wait();
   assert.ok(!exists(disk, "answer.txt"));
   assert.match(stateOf(disk).last_warning, /the answer could not be saved \(no space left on device\)/);
+  await becomes(disk, "done", /part of the record was lost/);
+  assert.doesNotMatch((await disk.cli("follow", "r").wait()).stdout, /capture +failed/);
 });
 
 diskTest("a record too large to double needs no room for log.txt, unless there is stderr to add", async (disk) => {
@@ -170,6 +173,18 @@ diskTest("a record too large to double needs no room for log.txt, unless there i
   assert.ok(recorded(disk, "events.jsonl") === output && !exists(disk, "log.txt"));
   assert.deepEqual(markers(disk, "capture", "events", "errtee"), [1, 0, 0]);
   assert.match(stateOf(disk).last_warning, /log.txt, a copy of events.jsonl and stderr.txt, could not be written/);
+});
+
+diskTest("a large log.txt is not made where it would leave other runs no room", async (disk) => {
+  await disk.cli(...shell("claude", `head -c 17000000 /dev/zero | tr '\\0' ' '; echo; echo noise >&2; ${RESULT}`))
+    .wait();
+  assert.match(stateOf(disk).last_warning, /log.txt.*it would fill the disk/);
+  assert.deepEqual(markers(disk, "events", "errtee"), [0, 0]);
+}, "40m");
+
+diskTest("output that was cut short is not passed off as a text worker's answer", async (disk) => {
+  await disk.cli(...shell("text", "seq -f %0100g 20000")).wait();
+  assertOneLineError(await disk.cli("read", "r").wait(), 1, /no final answer was saved.*log.txt lost its last/);
 });
 
 diskTest("a run can be stopped on a full disk, and none starts on one", async (disk) => {

@@ -50,6 +50,20 @@ Deno.test("Ctrl-C between an ACP agent's exit and its restart cancels the run", 
   assert.equal(stateOf(box).outcome.kind, "cancelled");
 });
 
+Deno.test("a suspended recorder is reported as such, and loses nothing once it is woken", async () => {
+  await using box = sandbox();
+  const run = box.spawn(shell("text", `echo ready; ${GATE}; seq 30000`, "--stall-after", "1s"));
+  await displayed(box, "ready");
+  run.kill("SIGSTOP");
+  box.write("go", "");
+  await eventually(async () => assert.match((await box.run(["explain", "r"])).stdout, /The recorder is suspended/), {
+    intervalMs: 1000,
+  });
+  run.kill("SIGCONT");
+  assert.equal((await run.wait()).code, 0);
+  assert.deepEqual(recorded(box, "log.txt").split("\n").slice(1, -1).map(Number), [...Array(30001).keys()].slice(1));
+});
+
 Deno.test("acp-bridge holds its agent back when its reader is far behind, and drops nothing", async () => {
   await using box = sandbox();
   const megabyte = `{"jsonrpc":"2.0","method":"_filler"}`.padEnd(1023).concat("\n").repeat(1024);
