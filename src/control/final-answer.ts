@@ -8,7 +8,10 @@ const MAX_PLAIN_ANSWER_BYTES = 1024 * 1024;
 /** A run's final answer as it was written. Throws when there is none, and says why. */
 export async function finalAnswer(run: OneRun): Promise<string> {
   const { open, health, reason, state } = await run.look();
-  if (open) throw new UserError(`there is no answer yet: the run is ${health}. \`agent-stream wait\` waits for it.`, 1);
+  // An idle agent has finished its turn, though its run stays open.
+  if (open && health !== "idle") {
+    throw new UserError(`there is no answer yet: the run is ${health}. \`agent-stream wait\` waits for it.`, 1);
+  }
   const loss = state && statedLoss(state);
   // A text worker, or another program's record, has no answer file: its last words stand in, if saved.
   const answer = await run.text("answer") ??

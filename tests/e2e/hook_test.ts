@@ -36,6 +36,7 @@ Deno.test("a recorded session becomes one record that agrees with its truth", as
   for (const [at, line] of recording.trimEnd().split("\n").entries()) {
     await agent.run(agent.firing(line));
     if (at + 1 in after) assert.deepEqual((await listed(box)).map((run) => run.health), [after[at + 1]], line);
+    if (at + 1 === 15) assert.equal((await box.run(["read", "last"])).stdout, `${truth.turns[0].final_answer}\n`);
   }
   const { id, state } = await becomes(box, "done");
   const display = box.read(box.record(id, "display.txt"));
