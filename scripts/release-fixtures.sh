@@ -62,6 +62,7 @@ END
   out=$project/fixtures/releases/$version
   mkdir -p "$out"
   agent-stream list --json | jq 'map({key: .id, value: .health}) | from_entries' >"$out/healths.json"
+  rm -f "$runs"/*/reserve.tmp
   cp -r "$runs" "$out/runs"
   sed -i "s/$(cat /proc/sys/kernel/random/boot_id)/00000000-0000-4000-8000-000000000000/" "$out"/runs/*/*.json
 )
