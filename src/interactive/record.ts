@@ -5,7 +5,7 @@ import { LineWriter } from "../activity/line-writer.ts";
 import { asObject, tryParse } from "../json/narrow.ts";
 import { identityOf, readHeader } from "../record/header-file.ts";
 import { MAX_FILE_BYTES, pathOf } from "../record/layout.ts";
-import { writeMarker } from "../record/markers.ts";
+import { placeCapture, prepareCapture, writeMarker } from "../record/markers.ts";
 import { rebuildState } from "../record/rebuild.ts";
 import type { OutcomeKind, RunState } from "../state/run-state.ts";
 import { Tracker } from "../state/tracker.ts";
@@ -76,9 +76,12 @@ export class InteractiveRecord implements Disposable {
   end(outcome: OutcomeKind, exit: number): void {
     if (this.ended) return;
     const elapsedSeconds = Math.floor((Math.max(Date.now(), this.memo.writtenMs) - this.memo.startedMs) / 1000);
-    writeMarker(this.dir, "exit", exit);
-    for (const marker of ["events", "display-write", "state", "capture"] as const) writeMarker(this.dir, marker, 0);
+    prepareCapture(this.dir, true);
+    // This throws if anything cannot be written, and the markers then stay missing, which reads as a failure.
     this.write([{ kind: "end", outcome, exit, elapsedSeconds, record: oneLine(this.dir) }]);
+    writeMarker(this.dir, "exit", exit);
+    for (const marker of ["events", "display-write", "state"] as const) writeMarker(this.dir, marker, 0);
+    placeCapture(this.dir, true);
     removeQuietly(pathOf(this.dir, "heartbeat"));
   }
 
