@@ -5,7 +5,7 @@ import { acp } from "../../src/agents/acp.ts";
 import { claude } from "../../src/agents/claude.ts";
 import type { Channel } from "../../src/agents/dialogue.ts";
 import { FORMATS } from "../../src/agents/table.ts";
-import { asId, isObject, tryParse } from "../../src/json/narrow.ts";
+import { asArray, asId, asObject, isObject, tryParse } from "../../src/json/narrow.ts";
 import { Narrator } from "../../src/narration/narrator.ts";
 import { Requests } from "../../src/recorder/requests.ts";
 import { JsonRenderer } from "../../src/render/json-renderer.ts";
@@ -168,7 +168,15 @@ fuzz("the ACP client and the Claude dialogue answer each request once, and never
   renderer.listener = (event) => {
     const isRequest = format === "acp-json" ? typeof event.method === "string" : event.type === "control_request";
     if (isRequest && asId(event[format === "acp-json" ? "id" : "request_id"]) !== null) asked++;
+    const before = sent.length;
     dialogue.hear(event);
+    if (permission === "allow" || !isRequest || sent.length === before) return;
+    const { response, result } = JSON.parse(sent.at(-1)!);
+    assert.notEqual(response?.response?.behavior, "allow");
+    if (result?.outcome?.outcome !== "selected") return;
+    const offered = asArray(asObject(event.params).options).map(asObject);
+    const kinds = offered.filter(({ optionId }) => optionId === result.outcome.optionId).map(({ kind }) => kind);
+    assert.ok(kinds.includes("reject_once") || kinds.includes("reject_always"));
   };
   try {
     dialogue.open();
@@ -180,5 +188,4 @@ fuzz("the ACP client and the Claude dialogue answer each request once, and never
   assertNoControls(encode(renderer.end()));
   const answers = sent.map((line) => JSON.parse(line)).filter((message) => !message.method && message.type !== "user");
   assert.equal(answers.length, asked);
-  if (permission === "deny") assert.ok(!answers.some(({ response }) => response?.response?.behavior === "allow"));
 });

@@ -34,6 +34,18 @@ Deno.test("plans, stages, metrics and tag lines stop at their limits", () => {
   assert.equal(Object.keys(stateOf(many(33, (n) => `[metric] m${n}=1\n`).join("")).metrics).length, 32);
 });
 
+Deno.test("a Claude request nested too deeply is refused, so that the agent does not wait for ever", async () => {
+  await using box = sandbox();
+  const input = `${'{"0":'.repeat(50_000)}1${"}".repeat(50_000)}`;
+  box.write(
+    "ask",
+    `{"type":"control_request","request_id":"a","request":{"subtype":"can_use_tool","input":${input}}}\n`,
+  );
+  box.script("claude", "read -r task; cat ask; head -n 1 > reply");
+  await box.run(["run", "--agent", "claude", "--permission", "ask", "task"]);
+  assert.match(JSON.parse(box.read("reply")).response.error, /more than 200 levels/);
+});
+
 Deno.test("a file past a limit is refused, with the limit or the cause", async () => {
   await using box = sandbox();
   const file = (text: string) => box.write("file.json", text);
