@@ -5,12 +5,16 @@ import type { Sandbox } from "../support/cli.ts";
 const ROUNDS = Number(Deno.env.get("BENCH_ROUNDS")) || 3;
 const MACOS = Deno.build.os === "darwin";
 
+export const MEMORY_TARGET = { under: 70 };
+
 export interface Job {
   command: string[];
   /** Files; both default to the null device. */
   stdin?: string;
   stdout?: string;
   env?: Record<string, string>;
+  /** A folder that the command fills, removed afterwards. */
+  leaves?: string;
 }
 
 export interface Cost {
@@ -52,6 +56,7 @@ export async function measure(box: Sandbox, job: Job): Promise<Cost> {
   ];
   const { code, stderr } = await box.run([...redirect, ...time, ...job.command], { program: "sh", env: job.env });
   assert.equal(code, 0, `${job.command.join(" ")} exited ${code}: ${stderr}`);
+  if (job.leaves) Deno.removeSync(job.leaves, { recursive: true });
   const text = box.read(report);
   const field = (pattern: RegExp): number => Number(text.match(pattern)?.[1]);
   return {
@@ -79,4 +84,14 @@ export async function compare<Name extends string>(box: Sandbox, jobs: Record<Na
     }
   }
   return costs;
+}
+
+export function percentile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share / 100) - 1]!;
+}
+
+/** The CPU time so far of a live process and the children that it has waited for. Linux only. */
+export function cpuMs(pid: number): number {
+  const ticks = Deno.readTextFileSync(`/proc/${pid}/stat`).split(") ")[1]!.split(" ").slice(11, 15);
+  return 10 * ticks.reduce((sum, each) => sum + Number(each), 0);
 }

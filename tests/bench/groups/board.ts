@@ -1,28 +1,22 @@
 /** A board of twenty machines, each a connection of its own to one sshd on loopback. CPU is read from /proc. */
 import assert from "node:assert/strict";
+import { sleep } from "../../../src/system/time.ts";
 import { Far } from "../../machines/ssh/far.ts";
 import { executable, projectRoot, type Sandbox } from "../../support/cli.ts";
 import { eventually } from "../../support/eventually.ts";
 import { liveProcesses } from "../../support/processes.ts";
 import { whereIs } from "../../support/sshd.ts";
 import { terminal } from "../../support/tmux.ts";
-import type { Figure } from "../measure.ts";
+import { cpuMs, type Figure } from "../measure.ts";
 
 const MACHINES = 20;
 const RECORDS = 500;
-const RUN_EVERY_MS = 10 * 60_000;
+/** How long ago the oldest record ended. The board has more to draw when they are all recent. */
+const HISTORIES = { "over 3 days": 72 * 3_600_000, "within the hour": 55 * 60_000 };
 const CHANGES = 6;
 const SETTLE_MS = 5000;
 /** The lifetime of a remote shell, so that starting each again is counted. */
 const IDLE_MS = 60_000;
-
-const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-
-/** The process, and the children that it has waited for. */
-function cpuMs(pid: number): number {
-  const ticks = Deno.readTextFileSync(`/proc/${pid}/stat`).split(") ")[1]!.split(" ").slice(11, 15);
-  return 10 * ticks.reduce((sum, each) => sum + Number(each), 0);
-}
 
 export default async function board(box: Sandbox): Promise<Figure[]> {
   if (Deno.build.os !== "linux" || !whereIs("sshd")) {
@@ -31,6 +25,15 @@ export default async function board(box: Sandbox): Promise<Figure[]> {
   }
   const plan = `${projectRoot}/fixtures/streams/claude/plan.jsonl`;
   await box.run(["run", "--id", "ended", "--agent", "claude", "--", "cat", plan]);
+  const figures: Figure[] = [];
+  for (const [history, ms] of Object.entries(HISTORIES)) {
+    const measured = await measureBoard(box, Math.floor(ms / RECORDS));
+    figures.push(...measured.map((figure) => ({ ...figure, name: `ended ${history}: ${figure.name}` })));
+  }
+  return figures;
+}
+
+async function measureBoard(box: Sandbox, runEveryMs: number): Promise<Figure[]> {
   const ended = JSON.parse(box.read(box.record("ended", "state.json")));
   await using server = await new Far().start();
   const machines = Array.from({ length: MACHINES }, (_, n) => ({ name: `far-${n}`, root: `~/${n}` }));
@@ -41,8 +44,8 @@ export default async function board(box: Sandbox): Promise<Figure[]> {
   for (let n = 0; n < MACHINES; n++) {
     plant(n);
     for (let id = 1; id < RECORDS; id++) {
-      const at = new Date(Date.now() - id * RUN_EVERY_MS).toISOString();
-      server.write(`r${id}/state.json`, { ...ended, id: `r${id}`, started_at: at, ended_at: at }, id * RUN_EVERY_MS);
+      const at = new Date(Date.now() - id * runEveryMs).toISOString();
+      server.write(`r${id}/state.json`, { ...ended, id: `r${id}`, started_at: at, ended_at: at }, id * runEveryMs);
     }
   }
   const beating = setInterval(() => {
@@ -68,9 +71,10 @@ export default async function board(box: Sandbox): Promise<Figure[]> {
     const ssh = liveProcesses().filter(({ command }) => /^ssh[ :]/.test(command) && command.includes(server.dir));
     return [screen.pid, ...ssh.map(({ pid }) => pid)].reduce((sum, pid) => sum + cpuMs(pid), 0);
   };
-  const before = await eventually(ours);
+  const [before, ownBefore] = [await eventually(ours), cpuMs(screen.pid)];
   await sleep(IDLE_MS);
   const share = 100 * (await eventually(ours) - before) / IDLE_MS;
+  const ownShare = 100 * (cpuMs(screen.pid) - ownBefore) / IDLE_MS;
 
   // Each change follows the poll that showed the last one, which is the worst moment.
   let slowestMs = 0;
@@ -95,6 +99,7 @@ export default async function board(box: Sandbox): Promise<Figure[]> {
       baseline: { name: "one core", value: 100 },
       target: { under: 10 },
     },
+    { name: "board alone: CPU", value: ownShare, unit: "%", baseline: { name: "with ssh", value: share } },
     await quietPollBytes(server),
   ];
 }

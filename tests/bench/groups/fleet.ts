@@ -1,24 +1,18 @@
 /** What it costs to look at a great many runs, and to keep one open. Idle figures are read from /proc. */
 import assert from "node:assert/strict";
+import { sleep } from "../../../src/system/time.ts";
 import { executable, projectRoot, type Sandbox } from "../../support/cli.ts";
 import { eventually } from "../../support/eventually.ts";
 import { terminal } from "../../support/tmux.ts";
-import { compare, type Figure } from "../measure.ts";
+import { compare, cpuMs, type Figure } from "../measure.ts";
 
 const ENDED = 10_000;
 const OPEN = 50;
 const SETTLE_MS = 4000;
 const IDLE_MS = 12_000;
 
-const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-
 function procField(pid: number, file: string, name: string): number {
   return Number(Deno.readTextFileSync(`/proc/${pid}/${file}`).match(new RegExp(`^${name}:\\s*(\\d+)`, "m"))![1]);
-}
-
-function cpuMs(pid: number): number {
-  const ticks = Deno.readTextFileSync(`/proc/${pid}/stat`).split(") ")[1]!.split(" ").slice(11, 15);
-  return 10 * ticks.reduce((sum, each) => sum + Number(each), 0);
 }
 
 function limited(name: string, value: number, unit: string, under: number, baseline: Figure["baseline"]): Figure {
