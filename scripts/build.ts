@@ -3,8 +3,17 @@ import { dirname, join, relative, resolve } from "node:path";
 import { distExecutable, output, root, scratchFolder, TaskError, version } from "./project.ts";
 import { writeSelfUnpacking } from "./self-unpacking.ts";
 
-/** A small young generation saves about 25 MiB while streaming, at no measurable cost in time. */
-const V8_FLAGS = "--v8-flags=--max-semi-space-size=4";
+/** A recorder runs beside every agent, so V8 is tuned for size. docs/performance.md has what this saves and costs. */
+const V8_FLAGS = "--v8-flags=" + [
+  // Collect early, and at once: incremental marking falls behind a fast stream.
+  "--max-semi-space-size=1",
+  "--initial-old-space-size=8",
+  "--memory-saver-mode",
+  "--no-incremental-marking",
+  // Each helper thread keeps a malloc arena of its own, and the top compiler gains nothing on work that is mostly parsing.
+  "--single-threaded",
+  "--no-turbofan",
+].join();
 
 export interface BuildOptions {
   /** A Deno target triple. Default: this machine's. */

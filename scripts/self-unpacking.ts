@@ -41,6 +41,7 @@ interface Part {
 }
 
 async function packApp(bundle: string): Promise<Part> {
+  for (const { name } of [...Deno.readDirSync(bundle)]) await hideLazyImports(join(bundle, name));
   const main = join(bundle, "main.js");
   await Deno.writeTextFile(main, RESTORE_ENVIRONMENT + (await Deno.readTextFile(main)).replace(/^#!.*/, ""));
   // Chunks are named after their content and main.js names them, so it stands for the whole bundle.
@@ -49,6 +50,12 @@ async function packApp(bundle: string): Promise<Part> {
   await Deno.rename(bundle, join(parent, name));
   await output("tar", ["-czf", "app.tgz", name], { cwd: parent, env: { COPYFILE_DISABLE: "1" } });
   return { name, bytes: await Deno.readFile(join(parent, "app.tgz")) };
+}
+
+/** At every start, `deno run` reads each file that an `import("literal")` names. That would double the start-up time. */
+async function hideLazyImports(chunk: string): Promise<void> {
+  const code = await Deno.readTextFile(chunk);
+  await Deno.writeTextFile(chunk, code.replace(/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import(String($1))"));
 }
 
 /** Compressing Deno is most of a build, so the result is kept. */
