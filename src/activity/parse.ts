@@ -9,6 +9,8 @@ import {
   USAGE_KEYS,
 } from "./activity.ts";
 
+const USAGE_PAIR = /(?:^| )(\w+)=([^ =]+)/g;
+
 /** The activity that a tag line stands for. `encode` is its inverse. */
 export function parseTagLine(tag: Tag, body: string): Activity {
   return parseBody(tag, body) ?? { kind: "malformed", tag, body };
@@ -83,10 +85,9 @@ function parseRun(body: string): Activity | null {
 
 function parseUsage(body: string): Activity | null {
   const usage: Usage = {};
-  for (const pair of body.split(" ")) {
-    const [name, written] = pair.split("=");
-    const key = USAGE_KEYS.find((known) => known === name);
-    const value = written ? Number(written) : NaN;
+  for (let pair; (pair = USAGE_PAIR.exec(body));) {
+    const key = USAGE_KEYS.find((known) => known === pair[1]);
+    const value = Number(pair[2]);
     if (key && Number.isFinite(value) && value >= 0) usage[key] = value;
   }
   return Object.keys(usage).length > 0 ? { kind: "usage", usage } : null;

@@ -127,8 +127,7 @@ export class Presenter {
   #statusCard(): string {
     const run = this.#options.status?.();
     if (!run) return "";
-    const { todos, todo_counts, counts, activity, step, waiting } = this.#shown!.snapshot();
-    const state = { ...run, todos, todo_counts, counts, activity, step, waiting };
+    const state = { ...run, ...this.#shown!.glance() };
     const gauge = this.#styler.closePlan();
     this.#styler.interrupt();
     return this.#write([...gauge, "", ...statusCard(state, (this.#options.now ?? Date.now)(), this.#context)]);

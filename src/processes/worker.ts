@@ -8,7 +8,8 @@ export const STOP_GRACE_MS = 8000;
 /** For what a worker leaves behind; short, because it holds up the ending. */
 const LEFTOVER_GRACE_MS = 1000;
 const DRAIN_MS = 300;
-const READ_BYTES = 64 * 1024;
+/** Small batches die young, and so cost the least memory. */
+const READ_BYTES = 16 * 1024;
 const EXIT_NOT_EXECUTABLE = 126;
 export const EXIT_NOT_FOUND = 127;
 

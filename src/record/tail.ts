@@ -1,6 +1,6 @@
 import { inspect } from "../system/files.ts";
 
-const READ_BYTES = 64 * 1024;
+const READ_BYTES = 16 * 1024;
 
 export interface Piece {
   offset: number;

@@ -9,7 +9,8 @@ const MAX_LINE = 16_384;
 export class RepeatFilter {
   readonly #lastMessage: (() => string | null) | undefined;
   readonly #recent: string[] = [];
-  readonly #timesSeen = new Map<string, number>();
+  #timesSeen = new Map<string, number>();
+  #remembered = 0;
   #held: string[] = [];
   #partial = "";
   /** How much of the partial line has been passed on. */
@@ -84,6 +85,8 @@ export class RepeatFilter {
 
   #remember(line: string): string {
     if (line.length > MAX_LINE) return line;
+    // A long-lived Map keeps what was deleted from it until a full collection, and each line pins a whole read.
+    if (++this.#remembered % (2 * WINDOW) === 0) this.#timesSeen = new Map(this.#timesSeen);
     this.#timesSeen.set(line, (this.#timesSeen.get(line) ?? 0) + 1);
     if (this.#recent.push(line) > WINDOW) {
       const oldest = this.#recent.shift()!;
