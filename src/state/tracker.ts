@@ -210,9 +210,7 @@ export class Tracker {
       case "error":
         return this.#onError(activity.text);
       case "warn":
-        this.#counts.warnings++;
-        this.#last.warning = cut(activity.text, 240);
-        return;
+        return this.#onWarning(activity.text);
       case "note":
         return this.#onNote(activity.text);
       case "step":
@@ -221,7 +219,7 @@ export class Tracker {
       case "think":
         return this.#doing("think", null);
       case "idle":
-        // A call that was cut off gets no closing line, and must not seem to run on into the next turn.
+        // A call that was cut off may get no closing line, and must not seem to run on into the next turn.
         if (isInteractive(this.#identity)) this.#openTools = [];
         return this.#doing("idle", "");
       case "usage":
@@ -283,6 +281,13 @@ export class Tracker {
     }
     if (/^result [^\s:]/.test(text)) this.#setResult(text.slice("result ".length), "error");
     this.#doing("error", text);
+  }
+
+  #onWarning(text: string): void {
+    this.#counts.warnings++;
+    this.#last.warning = cut(text, 240);
+    const at = this.#openTools.findIndex(({ name }) => text === `${name} was interrupted`);
+    if (at >= 0) this.#openTools.splice(at, 1);
   }
 
   #onNote(text: string): void {

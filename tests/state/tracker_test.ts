@@ -99,3 +99,8 @@ Deno.test("a state file with a wrong type is refused, and the key is named", () 
   assert.equal(parseState('{"schema":').problem, "is not valid JSON");
   assert.equal(parseState(JSON.stringify({ schema: good.schema, status: "running" })).state.counts.tools, 0);
 });
+
+Deno.test("an interrupted call is no longer open, and is no error", () => {
+  const { counts, open_tools } = after("[tool] A x", "[tool] B y", "[warn] A was interrupted", "[warn] B is slow");
+  assert.deepEqual([counts.errors, counts.warnings, open_tools], [0, 2, ["B y"]]);
+});
