@@ -109,9 +109,10 @@ export function judge({ file, modified, pulse }: Evidence, now: number, missedBe
   // A state written since the last beat is output that the heartbeat does not know of yet.
   const silent = (modified ?? 0) > pulse.modified ? 0 : pulse.beat.silent_s;
   const quiet = Math.min(silent, inactive) * 1000;
-  if (quiet >= limit * 1000) {
+  if (quiet >= limit * 1000 + announcedDelayMs(state)) {
     return verdict("stalled", `No output and no process activity for ${span(quiet)}`, pulse.modified - quiet);
   }
+  if (quiet >= limit * 1000) return verdict("working", `The agent is waiting to retry: ${waiting?.text}`, started);
   if (state.status === "starting") return verdict("working", "The agent is starting", started);
   if (silent < 10 || silent <= inactive) {
     return verdict("working", `The agent last printed ${span(silent * 1000)} ago`, started);
@@ -121,6 +122,12 @@ export function judge({ file, modified, pulse }: Evidence, now: number, missedBe
     `Silent for ${span(silent * 1000)}, but its processes were busy ${span(quiet)} ago`,
     started,
   );
+}
+
+/** How long the agent said it would sleep before a retry. A rate limit can ask for more than the stall time. */
+function announcedDelayMs({ waiting }: RunState): number {
+  if (waiting?.kind !== "retry" && waiting?.kind !== "summarization") return 0;
+  return Number(/^(?:retry )?\S+ in (\d{1,9})ms\b/.exec(waiting.text ?? "")?.[1] ?? 0);
 }
 
 /** Where an open interactive agent is judged unlike a recorded run; null where it is not. */

@@ -16,6 +16,7 @@ function healthOf(facts) {
 
 const quiet = { silent: 300, inactive: 300 };
 const waiting = (kind) => ({ waiting: { kind, text: "x" } });
+const backingOff = { waiting: { kind: "retry", text: "1/10 in 600000ms: 429 rate_limit" } };
 const idle = { activity: { kind: "idle", text: "" } };
 
 for (
@@ -27,6 +28,8 @@ for (
     ["hung before its first word", "stalled", { ...quiet, state: { status: "starting" } }],
     ["printing since the last beat", "working", { ...quiet, stateAge: 0 }],
     ["retrying", "working", { state: waiting("retry") }],
+    ["sleeping as long as it said before a retry", "working", { silent: 899, inactive: 899, state: backingOff }],
+    ["quiet for the stall time after a retry was due", "stalled", { silent: 900, inactive: 900, state: backingOff }],
     ["asking, however long ago", "blocked", { ...quiet, state: waiting("permission") }],
     ["asking, with a dead recorder", "crashed", { recorder: "gone", state: waiting("input") }],
     ["between turns", "idle", { ...quiet, state: idle }],
