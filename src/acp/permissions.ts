@@ -48,7 +48,11 @@ export class Permissions {
           `ACP cannot tell the agent why; use \`send\` once it ends: ${fold(answer.message, 200)}`,
         );
       }
-      this.#rpc.answer(id, { outcome: outcomeOf(answer, params.options) });
+      const outcome = outcomeOf(answer, params.options);
+      if (answer.how === "allow" && outcome === CANCELLED) {
+        this.#channel.out.warning("the agent offered no way to allow this, so it was not allowed after all");
+      }
+      this.#rpc.answer(id, { outcome });
     });
   }
 

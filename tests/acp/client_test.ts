@@ -62,6 +62,15 @@ Deno.test("a denial with no reject option is never turned into an allow", () => 
   assert.deepEqual(talk.last().result, { outcome: { outcome: "cancelled" } });
 });
 
+Deno.test("an allow that the agent gives no option for is said not to have happened", () => {
+  using talk = conversation();
+  talk.begin(1);
+  talk.ask(0, { options: OPTIONS.slice(1) });
+  talk.asked[0].respond({ how: "allow" });
+  assert.deepEqual(talk.last().result, { outcome: { outcome: "cancelled" } });
+  assert.match(talk.told(), /^warn .*not allowed/m);
+});
+
 Deno.test("a request shows the whole command and edit that earlier updates gave", () => {
   using talk = conversation();
   talk.begin(1);
