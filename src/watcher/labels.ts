@@ -18,10 +18,10 @@ export function projectLabel(entry: RunEntry, look: Look): string {
   return name ? separated(look, name, safe(entry.state?.project.branch)) : folderName(entry);
 }
 
-/** For where there is room for only one name. The task tells a project's unnamed runs apart. */
+/** For where there is room for only one name. The task, else the id, tells a project's unnamed runs apart. */
 export function shortLabel(entry: RunEntry): string {
-  const work = [entry.state?.project.name, entry.state?.task].map(safe).filter(Boolean).join(": ");
-  return safe(entry.name) || work || folderName(entry) || safe(entry.machine.name);
+  const work = [safe(entry.state?.project.name), safe(entry.state?.task) || folderName(entry)];
+  return safe(entry.name) || work.filter(Boolean).join(": ") || safe(entry.machine.name);
 }
 
 export function agentLabel({ state }: RunEntry, look: Look): string {

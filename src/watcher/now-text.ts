@@ -6,6 +6,8 @@ import { duration } from "../terminal/units.ts";
 import type { Look } from "../theme/look.ts";
 
 const QUIET_MS = 2 * 60_000;
+/** Output often ends in a code fence, a bracket or a rule, which says nothing. */
+const HAS_WORDS = /[\p{L}\p{N}]/u;
 
 /** What a run is doing, or how it ended: plain, clean and unclipped. */
 export function nowText(entry: RunEntry, now: number, look: Look): string {
@@ -29,9 +31,8 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
   );
 }
 
-/** An answer often ends in a code fence or a bracket, which says nothing. */
 function lastWords({ last_text: text }: RunState): string {
-  return /[\p{L}\p{N}]/u.test(text ?? "") ? safe(text) : "";
+  return HAS_WORDS.test(text ?? "") ? safe(text) : "";
 }
 
 function brief(reason: string): string {
@@ -47,5 +48,6 @@ function doing(state: RunState, { words, marks }: Look): string {
   const item = activeItem(state);
   if (item) return item;
   if (activity.kind === "think") return "thinking";
+  if (activity.kind === "text" && !HAS_WORDS.test(activity.text ?? "")) return "";
   return activity.kind === "done" ? spaced("finished", safe(activity.text)) : safe(activity.text);
 }

@@ -76,3 +76,11 @@ Deno.test("keys are decoded alike wherever the input is split", () => {
     assert.deepEqual(keys, ["j", "up", "end", "pagedown", "wheeldown", "漢", "ctrl+c", "escape"]);
   }
 });
+
+Deno.test("on a phone, runs with no name and no task are told apart, and a rule is not what one is doing", () => {
+  const app = watching(40);
+  const bare = { name: null, task: null, project: { name: "p", dir: null, branch: null } };
+  app.poll([entry("one", "working", bare, "=====\n"), entry("two", "working", bare)]);
+  assert.match(app.text(), /p: one[^]*It is working[^]*p: two/);
+  assert.doesNotMatch(app.text(), /=====/);
+});
