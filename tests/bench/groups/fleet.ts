@@ -62,7 +62,7 @@ export default async function fleet(box: Sandbox): Promise<Figure[]> {
   if (Deno.build.os !== "linux") return figures;
 
   await using watcher = await terminal(box, [executable(), "watch"], { columns: 120, rows: 40 });
-  await watcher.waitFor(/working/i);
+  await watcher.waitFor(`${OPEN} open`);
   await sleep(SETTLE_MS);
   const before = [watcher.pid, recorder.pid].map(cpuMs);
   await sleep(IDLE_MS);
@@ -92,7 +92,7 @@ async function openLongDisplay(box: Sandbox): Promise<Figure> {
   Deno.writeTextFileSync(display, "The very last line\n", { append: true });
 
   await using watcher = await terminal(box, [executable(), "watch"], { columns: 120, rows: 40, env });
-  await watcher.waitFor(/\bdone\b/i);
+  await watcher.waitFor("1 ended");
   const before = procField(watcher.pid, "io", "rchar");
   await watcher.keys("Enter");
   await watcher.waitFor("The very last line");
