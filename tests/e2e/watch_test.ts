@@ -38,6 +38,15 @@ Deno.test("watch follows a run from an empty screen to its failure and its delet
   await term.waitFor("No runs yet");
 });
 
+Deno.test("loading markdown wipes nothing from the screen", async () => {
+  await using box = sandbox();
+  await box.spawn(shell("text", "echo '- **first** point'")).wait();
+  await using term = await terminal(box, [executable(), "watch", "--loudness", "quiet", "r"]);
+  await term.waitFor("- **first** point");
+  await term.keys("j", "p", "m");
+  await term.waitFor(/• first point[^]*exit 0[^]*esc back/);
+});
+
 Deno.test("the terminal is restored after q, Ctrl-C and SIGTERM", async () => {
   await using box = sandbox();
   for (const [ending, code] of [["q", 0], ["C-c", 0], ["SIGTERM", 143]] as const) {
