@@ -1,15 +1,20 @@
 import { fold } from "../activity/clean.ts";
 import { type Command, defineCommand } from "../cli/command.ts";
-import { BOARD_OPTION } from "../cli/machine-operand.ts";
-import { openRun } from "../cli/run-operand.ts";
+import { BOARD_OPTION, splitMachine } from "../cli/machine-operand.ts";
+import { boardFor, openRun } from "../cli/run-operand.ts";
 import { durationFlag, healthsFlag } from "../cli/values.ts";
 import { answerCommand, openRequests } from "../machines/requests.ts";
-import { waitFor } from "../control/wait.ts";
+import { WAIT_EXITS, waitFor } from "../control/wait.ts";
 import { HEALTHS } from "../health/health.ts";
-import type { RunEntry } from "../machines/entry.ts";
+import { rowWithoutRecord, type RunEntry } from "../machines/entry.ts";
 import { entryJson } from "../machines/listing.ts";
+import type { OneRun } from "../machines/one-run.ts";
 import { detailLines } from "../state/asked.ts";
 import { print } from "../system/stdio.ts";
+import { Timer } from "../system/time.ts";
+
+/** However short the timeout, a machine gets this long to say that its run has already ended. */
+const FIRST_LOOK_MS = 3000;
 
 export const command: Command = defineCommand({
   summary: "Wait until runs have ended, or one is blocked or stalled",
@@ -36,13 +41,43 @@ export const command: Command = defineCommand({
       timeoutMs: durationFlag("timeout", flags.timeout),
     };
     await using opened = new AsyncDisposableStack();
-    const runs = await Promise.all(operands.map(async (wanted) => opened.use(await openRun(wanted, flags.board))));
-    const { exit, entries } = await waitFor(runs, options);
+    const startedAt = performance.now();
+    const looks = await Promise.all(
+      operands.map((wanted) => firstLook(wanted, flags.board, options.timeoutMs, opened)),
+    );
+    const runs = looks.flatMap(({ run }) => run ?? []);
+    const first = looks.map(({ entry }) => entry);
+    options.timeoutMs &&= Math.max(0, options.timeoutMs - (performance.now() - startedAt));
+    const { exit, entries } = runs.length < looks.length
+      ? { exit: WAIT_EXITS.timeout, entries: first }
+      : await waitFor(runs, first, options);
     if (flags.json) await print(`[\n${entries.map((entry) => entryJson(entry)).join(",\n")}\n]\n`);
     else for (const [at, entry] of entries.entries()) await print(await describe(operands[at]!, entry));
     return exit;
   },
 });
+
+/** There is no run when its machine has not answered by the timeout. */
+async function firstLook(
+  wanted: string,
+  boardFile: string | undefined,
+  timeoutMs: number | undefined,
+  opened: AsyncDisposableStack,
+): Promise<{ run: OneRun | null; entry: RunEntry }> {
+  const look = openRun(wanted, boardFile).then(async (run) => ({ run: opened.use(run), entry: await run.look() }));
+  const name = splitMachine(wanted)?.machine;
+  if (name === undefined || timeoutMs === undefined) return await look;
+  const late = Promise.withResolvers<null>();
+  const timer = new Timer();
+  timer.start(Math.max(timeoutMs, FIRST_LOOK_MS), () => late.resolve(null));
+  const seen = await Promise.race([look, late.promise]).finally(() => timer.cancel());
+  if (seen) return seen;
+  const board = await boardFor(boardFile);
+  const machine = board.machine(board.config(name), false);
+  opened.defer(() => machine.close());
+  const reason = "Its machine did not answer before the timeout.";
+  return { run: null, entry: rowWithoutRecord({ kind: "no signal", machine, key: "", health: "offline", reason }) };
+}
 
 async function describe(label: string, entry: RunEntry): Promise<string> {
   const asked = (await openRequests(entry)).flatMap((request) => [

@@ -31,9 +31,10 @@ export function waitVerdict(entries: readonly RunEntry[], { any, until }: WaitOp
 /** Each run is looked at on its own, so a machine that does not answer holds up neither the others nor the timeout. */
 export async function waitFor(
   runs: readonly OneRun[],
+  firstLooks: readonly RunEntry[],
   options: WaitOptions,
 ): Promise<{ exit: number; entries: RunEntry[] }> {
-  const entries = await Promise.all(runs.map((run) => run.look()));
+  const entries = [...firstLooks];
   const verdict = Promise.withResolvers<number>();
   const timers = runs.map(() => new Timer());
   const deadline = new Timer();

@@ -46,3 +46,12 @@ Deno.test("read prints answers as written, and says why a run has none", async (
   assert.match(stderr, /open: there is no answer yet.*\n.*failed: there is no final answer/);
   assert.equal(code, 1);
 });
+
+Deno.test("the timeout holds against a machine that hangs at the first look", async () => {
+  await using crew = new Crew();
+  crew.write("home/.config/agent-stream/board.json", '{"machines": [{"name": "far"}]}');
+  const env = { AGENT_STREAM_SSH: crew.script("hang", "exec sleep 100"), AGENT_STREAM_SSH_CONTROL: "none" };
+  const { code, stdout } = await crew.run(["wait", "far:job", "--timeout", "1s", "--json"], { env });
+  assert.equal(code, 124);
+  assert.deepEqual(JSON.parse(stdout).map(({ machine, health }) => [machine, health]), [["far", "offline"]]);
+});
