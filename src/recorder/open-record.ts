@@ -1,13 +1,20 @@
 import { createRecord, type NewRecord, refuseIfTaken } from "../record/create.ts";
 import { git } from "../system/git.ts";
-import { lockName } from "./name-lock.ts";
+import { lockConversation, lockName } from "./name-lock.ts";
 import type { RunPlan } from "./plan-run.ts";
 import { createWorktree } from "./worktree.ts";
 
 /** Takes the run's name, makes its worktree and creates its record; or throws and leaves none of them behind. */
-export function openRecord({ header, makesWorktree }: RunPlan, onClaim: () => void): NewRecord & { name: Disposable } {
+export function openRecord(
+  { header, makesWorktree, resumes }: RunPlan,
+  onClaim: () => void,
+): NewRecord & { name: Disposable } {
   refuseIfTaken(header.dir);
-  const name = header.name === undefined ? { [Symbol.dispose](): void {} } : lockName(header.name);
+  const name = header.name !== undefined
+    ? lockName(header.name)
+    : resumes !== null
+    ? lockConversation(resumes)
+    : { [Symbol.dispose](): void {} };
   const worktree = makesWorktree ? header.worktree : undefined;
   let made = false;
   try {

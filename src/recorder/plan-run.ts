@@ -27,6 +27,8 @@ export interface RunPlan {
   /** A continued run goes back to its predecessor's. */
   makesWorktree: boolean;
   earlierUsage: Usage | undefined;
+  /** The session that it takes up. */
+  resumes: string | null;
   lingerMs: number;
   stallAfterMs: number;
   timeoutMs: number | null;
@@ -80,6 +82,7 @@ export function planRun(given: RunOptions, now: number): RunPlan {
     installHint: install ? `Install it (${install}), or give its command after --.` : "Check its name and your PATH.",
     makesWorktree: options.worktree === true,
     earlierUsage: options.continues?.usage,
+    resumes: options.continues?.session ?? null,
     lingerMs: options.lingerMs ?? (options.agent === "acp" ? acpGraceMs() : DEFAULT_LINGER_MS),
     stallAfterMs: options.stallAfterMs ?? DEFAULT_STALL_MS,
     timeoutMs: options.timeoutMs ?? null,

@@ -39,3 +39,12 @@ Deno.test("a crashed run is continued only once its agent has been stopped", asy
   await crew.ok(["stop", "r"]);
   await crew.ok(["send", "--check", "r", "more"]);
 });
+
+Deno.test("of several sends at once to a run with no name, only one continues it", async () => {
+  await using crew = new Crew();
+  await crew.ok(["run", "--id", "r", "--agent", "claude", "begin"]);
+  const send = () => crew.run(["send", "--detach", "--permission", "ask", "r", "ask-one"]);
+  const refused = (await Promise.all([send(), send(), send()])).filter(({ code }) => code !== 0);
+  assert.equal(refused.length, 2);
+  for (const outcome of refused) assertOneLineError(outcome, 1, /is continuing this conversation/);
+});
