@@ -48,7 +48,7 @@ export class Fleet {
 
   /** Starts what is missing, and nothing else. Resolves to whether all went well. */
   async up({ dryRun, tick }: UpOptions): Promise<boolean> {
-    using _lock = dryRun ? null : await lock(lockPath());
+    using _lock = dryRun ? null : await this.#takeCharge();
     const all = await localRuns();
     const notifier = new Notifier();
     // First, because a crash stops being news once a new run has taken its name.
@@ -69,7 +69,7 @@ export class Fleet {
   }
 
   async down(): Promise<boolean> {
-    using _lock = await lock(lockPath());
+    using _lock = await this.#takeCharge();
     const runs = byName(await localRuns());
     // A seat that has become invalid may still be running.
     return await this.#forEachSeat(Infinity, async ({ name }) => {
@@ -79,13 +79,23 @@ export class Fleet {
   }
 
   async restart(): Promise<boolean> {
-    using _lock = await lock(lockPath());
+    using _lock = await this.#takeCharge();
     const runs = byName(await localRuns());
     return await this.#forEachSeat(STARTS_AT_ONCE * 4, async (entry) => {
       if (!entry.seat) throw new UserError(entry.problem);
       release(entry.name);
       return await startAfresh(entry.seat, runs.get(entry.name) ?? []);
     });
+  }
+
+  /** Takes the lock, and sees to it that every seat with a window also has a record. */
+  async #takeCharge(): Promise<Disposable> {
+    const held = await lock(lockPath());
+    const seats = this.#entries.flatMap(({ seat }) =>
+      seat?.interactive ? { ...seat, command: interactiveCommand(seat) } : []
+    );
+    if (seats.length > 0) await (await import("../interactive/stray-windows.ts")).adoptStrayWindows(seats);
+    return held;
   }
 
   /** One seat's failure is told and does not stop the others. `act` resolves to what it did, or null to say nothing. */

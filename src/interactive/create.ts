@@ -5,6 +5,7 @@ import { type ProcessId, ProcessTree } from "../processes/process-tree.ts";
 import { projectName } from "../record/header-file.ts";
 import { pathOf, runsFolder } from "../record/layout.ts";
 import { Heart } from "../recorder/heart.ts";
+import { lendName } from "../recorder/name-lock.ts";
 import { newRunId } from "../recorder/plan-run.ts";
 import type { Header } from "../state/header.ts";
 import { INTERACTIVE_FORMAT } from "../state/interactive.ts";
@@ -31,8 +32,7 @@ export interface Claim {
   lock: Disposable;
 }
 
-export async function claimFolder(): Promise<Claim> {
-  const id = newRunId(Date.now());
+export async function claimFolder(id: string = newRunId(Date.now())): Promise<Claim> {
   const dir = `${runsFolder()}/${id}`;
   return { id, dir, lock: await waitForLock(pathOf(dir, "writerLock")) };
 }
@@ -57,6 +57,7 @@ export function createInteractive(
   heart.standIn = { seat: pane !== null, minder, hooks_lost: false };
   heart.beat({ id: agent, token: null, tree: new ProcessTree(agent, null) });
   replaceFile(pathOf(dir, "header"), `${JSON.stringify(header)}\n`);
+  if (name !== undefined) lendName(name, dir);
   if (task !== null) replaceFile(pathOf(dir, "task"), `${task}\n`);
   replaceFile(pathOf(dir, "timing"), `0 ${now}\n`);
   for (const file of ["events", "display"] as const) replaceFile(pathOf(dir, file), "");

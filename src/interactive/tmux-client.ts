@@ -5,8 +5,13 @@ import type { Memo, Pane } from "./memo.ts";
 
 const REPLY_PATIENCE_MS = 10_000;
 const STATUS_PATIENCE_MS = 3000;
+/** These say which run, Herdr pane or Claude Code a command was typed in. A seat is in none of them. */
+export const CALLERS_VARIABLES = [
+  ...["AGENT_STREAM_PARENT", "AGENT_STREAM_TREE", "AGENT_STREAM_SEAT", "AGENT_STREAM_HERDR_PANE", "run"],
+  ...["HERDR_ENV", "HERDR_PANE_ID", "HERDR_TAB_ID", "HERDR_WORKSPACE_ID", "CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT"],
+];
 /** A server that we start would hand these on to every window, and `TMUX` would choose a server by accident. */
-const NOT_INHERITED = ["TMUX", "TMUX_PANE", "AGENT_STREAM_PARENT", "AGENT_STREAM_TREE", "AGENT_STREAM_SEAT"];
+const NOT_INHERITED = ["TMUX", "TMUX_PANE", ...CALLERS_VARIABLES];
 
 export function tmuxProgram(): string {
   const found = findProgram("tmux", "/");

@@ -9,8 +9,9 @@ import { claimFolder, createInteractive } from "./create.ts";
 import { SEAT_VARIABLE } from "./find-record.ts";
 import type { Pane } from "./memo.ts";
 import { readMemo } from "./record.ts";
+import { tagWindow } from "./stray-windows.ts";
 import { summonMinder } from "./summon.ts";
-import { askPane, tmux, tmuxEnvironment, tmuxProgram } from "./tmux-client.ts";
+import { askPane, CALLERS_VARIABLES, tmux, tmuxEnvironment, tmuxProgram } from "./tmux-client.ts";
 
 const SESSION = "agent-stream";
 const LAST_WINDOW = `=${SESSION}:{end}`;
@@ -58,7 +59,7 @@ async function openWindow({ name, cwd, command }: InteractiveSeat, dir: string):
     ...["-d", "-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}"],
     ...["-n", name.replaceAll("#", "##"), "-c", cwd.replaceAll("#", "##")],
     // `env` becomes the command. With it there is always more than one word, so tmux brings in no shell.
-    ...["--", "/usr/bin/env", "-u", "AGENT_STREAM_PARENT", "-u", "AGENT_STREAM_TREE"],
+    ...["--", "/usr/bin/env", ...CALLERS_VARIABLES.flatMap((variable) => ["-u", variable])],
     ...Object.entries(variables).map(([variable, value]) => `${variable}=${value}`),
     ...command[0]!.includes("=") ? ["/bin/sh", "-c", 'exec "$0" "$@"'] : [],
     ...command,
@@ -70,7 +71,7 @@ async function openWindow({ name, cwd, command }: InteractiveSeat, dir: string):
   for (let attempt = 0; attempt < ATTEMPTS; await sleep(50 * attempt++)) {
     const exists = (await tmux(null, ["has-session", "-t", `=${SESSION}`])).ok;
     const open = exists ? ["new-window", "-a", "-t", LAST_WINDOW] : ["new-session", "-s", SESSION];
-    const { text } = await tmux(null, [...open, ...window], keepStatus);
+    const { text } = await tmux(null, [...open, ...window], keepStatus, tagWindow(LAST_WINDOW, name, dir));
     const [, id, pid, socket] = /^(%\d+) (\d+) (.+)$/m.exec(text) ?? [];
     if (id && socket) return { pane: { socket, id }, pid: Number(pid) };
     problem = text;

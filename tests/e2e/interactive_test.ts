@@ -81,3 +81,30 @@ Deno.test("attach finds a seat's window whatever it is called now", async () => 
     await tmux.run("-L", "outer", "kill-server");
   }
 });
+
+Deno.test("a window that has no record is taken over, and not started a second time", async () => {
+  await using box = sandbox();
+  await using tmux = privateTmux(box);
+  const seat = { name: "pair", command: ["sleep", "300"] };
+  await tmux.up(seat);
+  const { id } = await becomes(box, "unknown", "pair");
+  const panes = await tmux.run("list-panes", "-a", "-F", "#{pane_pid}");
+  await eventually(() => Deno.remove(box.record(id), { recursive: true }));
+  assert.match((await tmux.up(seat)).stdout, /pair: left alone/);
+  assert.equal(await tmux.run("list-panes", "-a", "-F", "#{pane_pid}"), panes);
+  await box.run(["stop", "pair"]);
+  assert.ok(!isAlive(Number(panes)));
+});
+
+Deno.test("a seat keeps its name from other runs, and is in no pane or run of whoever started it", async () => {
+  await using box = sandbox();
+  await using tmux = privateTmux(box);
+  Object.assign(box.env, { HERDR_ENV: "1", HERDR_PANE_ID: "p1", CLAUDECODE: "1" });
+  await tmux.up({ name: "pair", command: sh("env > seen; exec sleep 300") });
+  const seen = await eventually(() => /^PATH=/m.test(box.read("seen")) && box.read("seen"));
+  assert.doesNotMatch(seen + await tmux.run("show-environment", "-g"), /^(HERDR_|CLAUDECODE)/m);
+  const namesake = () => box.run(["run", "--name", "pair", "--agent", "text", "--", "true"]);
+  assert.match((await namesake()).stderr, /already called "pair"/);
+  await box.run(["stop", "pair"]);
+  assert.equal((await namesake()).code, 0);
+});
