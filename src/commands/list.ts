@@ -1,4 +1,5 @@
 import { type Command, defineCommand } from "../cli/command.ts";
+import { boardFor } from "../cli/run-operand.ts";
 import { SURVEY_OPTIONS, surveyOnce } from "../cli/survey-options.ts";
 import { durationFlag, healthsFlag } from "../cli/values.ts";
 import { MissingSeats } from "../fleet/missing-seats.ts";
@@ -39,7 +40,7 @@ export const command: Command = defineCommand({
       newerThanMs: durationFlag("since", flags.since),
       olderThanMs: durationFlag("older-than", flags["older-than"]),
     };
-    const supplements = [new MissingSeats(flags.roster)];
+    const supplements = [new MissingSeats(flags.roster, flags.board ? await boardFor(file) : undefined)];
     const overview = await surveyOnce({ board: flags.board, file, keepsJson: flags.json, supplements });
     const now = Date.now();
     const current = overview.current.filter((entry) => matches(entry, filter, now));

@@ -46,7 +46,10 @@ export function defaultRosterPath(): string {
 /** Null when there is no such file. Throws a `FileProblem` only when the file as a whole is broken. */
 export function readRosterFile(path: string): RosterEntry[] | null {
   const value = readUserJson(path);
-  if (value === undefined) return null;
+  return value === undefined ? null : rosterFrom(path, value);
+}
+
+export function rosterFrom(path: string, value: unknown): RosterEntry[] {
   const entries: RosterEntry[] = [];
   for (const [at, written] of checked(path, rosterFile, value).seats.entries()) {
     const given = asString(asObject(written).name);

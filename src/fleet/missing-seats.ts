@@ -1,10 +1,14 @@
 import { fold } from "../activity/clean.ts";
+import { USUAL_ROOT } from "../config/board-file.ts";
 import { defaultRosterPath, readRosterFile, type RosterEntry } from "../config/roster-file.ts";
 import { FileProblem } from "../config/user-file.ts";
+import type { Board } from "../machines/board.ts";
 import { type Overview, rowWithoutRecord, type RunEntry, type Supplement } from "../machines/entry.ts";
+import { remoteShell } from "../machines/herdr/shell.ts";
 import type { Machine } from "../machines/machine.ts";
 import { runsFolder } from "../record/layout.ts";
 import { resolve } from "../system/paths.ts";
+import { FarRoster } from "./far-roster.ts";
 import { checkedHere } from "./roster.ts";
 import { whyMissing } from "./seat-report.ts";
 import { byName, standingOf } from "./standing.ts";
@@ -23,14 +27,23 @@ export class MissingSeats implements Supplement {
   readonly #path: string;
   readonly #isNamed: boolean;
   readonly #pastRuns = new WeakMap<Overview["history"], ReturnType<typeof byName>>();
+  readonly #far = new Map<string | null, FarRoster>();
   #roster: Roster | null = null;
 
-  constructor(file?: string) {
+  constructor(file?: string, board?: Board) {
+    // With another root, the machine's seats may well keep their records somewhere that the board does not look.
+    for (
+      const config of board?.configs.filter(({ local, root }) => !local && (root ?? USUAL_ROOT) === USUAL_ROOT) ?? []
+    ) {
+      this.#far.set(config.name, new FarRoster(config.name, remoteShell(board!.connection(config))));
+    }
     this.#path = file === undefined ? defaultRosterPath() : resolve(file);
     this.#isNamed = file !== undefined;
   }
 
-  rows(machine: Machine, { current, history }: Overview): Promise<RunEntry[]> {
+  async rows(machine: Machine, { current, history }: Overview): Promise<RunEntry[]> {
+    const far = this.#far.get(machine.name);
+    await far?.refresh();
     const { all, here, problem } = this.#read();
     const isHere = !machine.remote && machine.roots.includes(runsFolder());
     const row = (
@@ -49,15 +62,21 @@ export class MissingSeats implements Supplement {
         reason: fold(reason, 400),
         since: last?.changed ?? null,
       });
-    if (problem !== null) return Promise.resolve(isHere ? [row("roster", "roster", "unknown", problem)] : []);
-    // Whether another machine keeps the seats that are tied to none cannot be known from here.
-    const entries = isHere ? here : all.filter((entry) => entry.machine !== null && entry.machine === machine.name);
-    if (entries.length === 0) return Promise.resolve([]);
+    const broken = isHere ? problem : far?.problem;
+    if (broken) return [row("roster", "roster", "unknown", broken)];
+    const names = far?.names ?? [machine.name?.toLowerCase()];
+    const own = far?.entries ?? [];
+    // Only a machine's own roster can say that it keeps the seats that are tied to none.
+    const tied = all.filter(({ name, machine }) =>
+      machine !== null && names.includes(machine.toLowerCase()) && !own.some((entry) => entry.name === name)
+    );
+    const entries = isHere ? here : [...own, ...tied];
+    if (entries.length === 0) return [];
 
     const present = byName(current);
     const past = this.#pastRuns.get(history) ?? this.#pastRuns.set(history, byName(history)).get(history)!;
     const now = Date.now();
-    return Promise.resolve(entries.flatMap(({ name, seat, problem }, at) => {
+    return entries.flatMap(({ name, seat, problem }, at) => {
       const standing = standingOf(
         seat?.restart ?? "crashed",
         [...present.get(name) ?? [], ...past.get(name) ?? []],
@@ -66,7 +85,7 @@ export class MissingSeats implements Supplement {
       // A crash or a failure that is still on the screen says more than "offline" would.
       if ((standing.kind !== "missing" && standing.kind !== "backing-off") || standing.run?.needsPerson) return [];
       return row(`${name} ${at}`, name, "offline", problem ?? whyMissing(standing, now), standing.run);
-    }));
+    });
   }
 
   #read(): Roster {

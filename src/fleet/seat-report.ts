@@ -1,9 +1,12 @@
 import type { RosterEntry } from "../config/roster-file.ts";
 import type { Health } from "../health/health.ts";
 import type { RunEntry } from "../machines/entry.ts";
+import { quoted } from "../system/errors.ts";
+import { findProgram } from "../system/programs.ts";
 import { duration, plural } from "../terminal/units.ts";
 import { isOnlyAShell } from "./bare-shell.ts";
 import { isHeld } from "./holds.ts";
+import { interactiveCommand } from "./seat-launch.ts";
 import { type Standing, standingOf } from "./standing.ts";
 
 export type SeatStatus = Standing["kind"] | "stopped" | "no-agent" | "invalid";
@@ -51,6 +54,12 @@ export function reportOn(entry: RosterEntry, runs: readonly RunEntry[], now: num
   if (standing.kind === "missing" && fleetIsBusy) {
     return report("starting", "offline", "Still starting: `fleet up` is at work.");
   }
+  const program = entry.seat.interactive ? interactiveCommand(entry.seat)[0]! : null;
+  // Such a start leaves no record to tell of it.
+  if (program !== null && "problem" in findProgram(program, entry.seat.cwd)) {
+    const reason = `Not running its agent: ${quoted(program)} cannot be started. Check its name and your PATH.`;
+    return report(standing.kind, "offline", reason);
+  }
   return report(standing.kind, "offline", whyMissing(standing, now));
 }
 
@@ -62,6 +71,7 @@ export function whyMissing(standing: Standing, now: number): string {
       plural(standing.failures, "failure")
     } in a row. ${standing.run.reason}`;
   }
+  if (run?.health === "failed") return `Not running its agent. ${run.reason}`;
   return `Not running its agent: ${
     run ? `its last run is ${run.health}` : "it has no run yet"
   }. \`agent-stream fleet up\` starts it.`;

@@ -25,7 +25,7 @@ const NATIVE: Platform = Deno.build.os === "darwin" ? "launchd" : "systemd";
 const SERVICE = "agent-stream-fleet.service";
 const TIMER = "agent-stream-fleet.timer";
 /** Only what decides where things are found. Keys do not belong in a file that gets printed and shared. */
-const CARRIED_FOLDERS = ["AGENT_STREAM_HOME", "XDG_CONFIG_HOME", "TMUX_TMPDIR"];
+const CARRIED_FOLDERS = ["HOME", "AGENT_STREAM_HOME", "XDG_CONFIG_HOME", "TMUX_TMPDIR"];
 const CARRIED = ["PATH", "LANG", ...CARRIED_FOLDERS];
 const MANAGER_DEADLINE_MS = 30_000;
 

@@ -1,4 +1,10 @@
-import { BOARD_EXAMPLE, defaultBoardPath, type MachineConfig, readBoardFile } from "../config/board-file.ts";
+import {
+  BOARD_EXAMPLE,
+  defaultBoardPath,
+  type MachineConfig,
+  readBoardFile,
+  USUAL_ROOT,
+} from "../config/board-file.ts";
 import { expandHome } from "../config/places.ts";
 import { FileProblem } from "../config/user-file.ts";
 import { timeOf } from "../health/judge.ts";
@@ -16,8 +22,6 @@ import { OneRun } from "./one-run.ts";
 import { SshConnection } from "./ssh/connection.ts";
 import { SshMachine } from "./ssh/ssh-machine.ts";
 import { allEntries, Survey } from "./survey.ts";
-
-export const USUAL_ROOT = "~/.agent-stream/runs";
 
 /** The machines of a board file, and the connections to them. */
 export class Board {

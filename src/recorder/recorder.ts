@@ -19,7 +19,7 @@ import { INCOMPLETE, settleOutcome, type StopCause } from "../state/outcome.ts";
 import type { RunState } from "../state/run-state.ts";
 import { causeOf, UserError } from "../system/errors.ts";
 import { readRegularFile } from "../system/files.ts";
-import { Timer, within } from "../system/time.ts";
+import { sleep, Timer, within } from "../system/time.ts";
 import { duration } from "../terminal/units.ts";
 import { explainFailure, saveAnswer } from "./conclusion.ts";
 import { Heart } from "./heart.ts";
@@ -31,6 +31,7 @@ import type { Supervised } from "./supervised.ts";
 import { describeChanges } from "./worktree.ts";
 
 const RELEASE_MS = 100;
+const SHUTDOWN_SPREAD_MS = 300;
 const VIEWER_PATIENCE_MS = 1000;
 
 /** Something that shows the run as it happens. The recorder never waits for it while the worker lives. */
@@ -60,6 +61,7 @@ export class Recorder {
   #viewer: Viewer | null = null;
   #stoppedBy: StopCause | null = null;
   #limitReached: string | null = null;
+  #askedToCancel = false;
   #toldOfObstacle = false;
   #toldOfFault = false;
 
@@ -103,12 +105,14 @@ export class Recorder {
     }
     const exit = await this.#supervise();
     this.#write(this.#renderer.end());
+    await this.#allowForShutdown();
     await this.#conclude(exit);
     return this.journal.state;
   }
 
   /** Stops the worker for a person. Asking twice skips the grace period. */
   cancel(): void {
+    this.#askedToCancel = true;
     if (this.#stoppedBy !== null || this.#workerIsOver) return this.#running?.worker.kill();
     this.#stop("person");
   }
@@ -215,6 +219,13 @@ export class Recorder {
     return true;
   }
 
+  /** A shutdown signals every process, and a seat whose worker got it first must not pass for finished. */
+  async #allowForShutdown(): Promise<void> {
+    if (!this.header.seat || !this.#running || this.#stoppedBy !== null || this.journal.state.result) return;
+    await sleep(SHUTDOWN_SPREAD_MS);
+    if (this.#askedToCancel) this.#stoppedBy = "person";
+  }
+
   async #conclude(exit: number): Promise<void> {
     const { dir, worktree } = this.header;
     const { result } = this.journal.state;
@@ -232,7 +243,7 @@ export class Recorder {
     if (outcome === "failed" || outcome === "error") {
       const ownCause = this.#stoppedBy === "limit" ? this.#limitReached : this.startFailure?.message ?? null;
       explainFailure(
-        { ownCause, gaveVerdict: result !== null, stderrTail: this.#raw.stderrTail },
+        { ownCause, admitted: result?.kind === "error", stderrTail: this.#raw.stderrTail },
         this.header,
         this.#remarks,
       );

@@ -58,7 +58,7 @@ export async function showFleet(survey: Survey, options: ShowOptions): Promise<n
 
 export function showBoard(board: Board, options: Omit<ShowOptions, "places" | "open" | "notices">): Promise<number> {
   const places = board.configs.map(({ name }) => name);
-  return showFleet(new Survey(board.machines(), [new MissingSeats(options.roster), ...board.supplements()]), {
+  return showFleet(new Survey(board.machines(), [new MissingSeats(options.roster, board), ...board.supplements()]), {
     ...options,
     places,
     notices: board.exists ? [] : [board.howToWrite],

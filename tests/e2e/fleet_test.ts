@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { isAlive, killTree, signal } from "../support/processes.ts";
+import { Sshd, sshTest } from "../support/sshd.ts";
 
 /** A sandbox with a roster. Each seat's worker notes its pid and then waits. */
 function fleetBox(seats) {
@@ -143,4 +144,35 @@ Deno.test("the board shows a seat that is missing on its own machine", async () 
   const board = t.box.write("board.json", JSON.stringify({ machines }));
   const rows = JSON.parse((await t.box.run(["list", "--board", board, "--json"])).stdout);
   assert.deepEqual(rows.map(({ name, machine, health }) => [name, machine, health]), [["there", "other", "offline"]]);
+});
+
+Deno.test("a seat whose worker exits with 0 at a shutdown has not finished", async () => {
+  // The worker goes first, and the recorder gets its own signal once it has seen that.
+  const worker = `(while kill -0 $$; do :; done; kill $PPID) >/dev/null 2>&1 & exit 0`;
+  await using t = fleetBox([{ name: "a", command: ["sh", "-c", `trap "" TERM; ${worker}`] }]);
+  await t.fleet("up");
+  await eventually(async () => assert.deepEqual((await t.status()).seats, { a: "missing" }));
+});
+
+Deno.test("status says why a seat cannot be started", async () => {
+  await using t = fleetBox([{ name: "a", command: ["absent"] }, { name: "b", command: ["absent"], interactive: true }]);
+  t.box.env.TMUX_TMPDIR = t.box.dir;
+  await t.fleet("up");
+  assert.match((await t.fleet("status")).stdout, /a .*cannot start "absent".*\n.*b .*"absent" cannot be started/);
+});
+
+sshTest("the board shows the missing seats of another machine's own roster", async () => {
+  await using t = fleetBox([{ name: "only-here" }, { name: "tied", machine: "FAR" }]);
+  await using server = await new Sshd().start();
+  Deno.mkdirSync(`${server.home}/.agent-stream/runs`, { recursive: true });
+  const board = t.box.write("board.json", '{"machines": [{"name": "far"}]}');
+  const rows = async (roster) => {
+    t.box.write(`${server.home}/.config/agent-stream/roster.json`, roster);
+    const { stdout } = await t.box.run(["list", "--board", board, "--json"], { env: server.env });
+    return JSON.parse(stdout).map(({ name, health }) => `${name} ${health}`).sort();
+  };
+  const seats = [{ name: "any" }, { name: "host", machine: Deno.hostname() }, { name: "other", machine: "other" }];
+  const roster = JSON.stringify({ seats: seats.map((seat) => ({ ...seat, command: ["true"] })) });
+  assert.deepEqual(await rows(roster), ["any offline", "host offline", "tied offline"]);
+  assert.deepEqual(await rows("{"), ["roster unknown"]);
 });
