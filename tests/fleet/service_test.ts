@@ -61,7 +61,13 @@ testWith("python3", "a plist parser reads the launchd agent back as it was meant
   const agent = JSON.parse(parsed.stdout);
   const tick = ["fleet", "up", "--tick", "--roster", `/\r${ODD}`, "--machine", "mac"];
   assert.deepEqual(agent.ProgramArguments.slice(-tick.length), tick);
-  assert.deepEqual(Object.keys(agent.EnvironmentVariables), ["PATH", "LANG", "AGENT_STREAM_HOME", "TMUX_TMPDIR"]);
+  assert.deepEqual(Object.keys(agent.EnvironmentVariables), [
+    "PATH",
+    "LANG",
+    "HOME",
+    "AGENT_STREAM_HOME",
+    "TMUX_TMPDIR",
+  ]);
   assert.equal(agent.EnvironmentVariables.TMUX_TMPDIR, `/${ODD}`);
   assert.deepEqual([agent.RunAtLoad, agent.StartInterval, agent.AbandonProcessGroup], [true, 120, true]);
   assert.ok(!existsSync(box.path("calls")) && !existsSync(box.path("home/Library")));
