@@ -1,7 +1,7 @@
 import { fold } from "../activity/clean.ts";
 import { needsPerson } from "../activity/encode.ts";
 import { isInteractive } from "../state/interactive.ts";
-import { deniedCount, statedLoss, succeeded } from "../state/outcome.ts";
+import { deniedCount, failureCause, statedLoss, succeeded } from "../state/outcome.ts";
 import type { ParsedState } from "../state/parse-state.ts";
 import type { RunState } from "../state/run-state.ts";
 import { duration } from "../terminal/units.ts";
@@ -168,14 +168,14 @@ function judgeEnded(state: RunState): [Health, string] {
       `${kind === "success" ? "The agent reported success" : "The worker exited with 0"}${refusals}${lost}`,
     ];
   }
-  const cause = state.last_error?.replace(/^result /, "") ??
-    (state.result?.kind === "error" ? state.result.detail : null);
+  const cause = failureCause(state)?.replace(/^result /, "");
+  const because = cause ? `: ${cause}` : "";
   switch (kind) {
     case "failed":
       if (state.result?.kind === "success" && exit !== 0) {
-        return ["failed", `The agent reported success, but then ended with exit status ${exit}${lost}`];
+        return ["failed", `The agent reported success, but then ended with exit status ${exit}${because}${lost}`];
       }
-      return ["failed", `It failed with exit status ${exit ?? "unknown"}${cause ? `: ${cause}` : ""}${lost}`];
+      return ["failed", `It failed with exit status ${exit ?? "unknown"}${because}${lost}`];
     case "error":
       return ["failed", `The agent reported an error${state.result ? `: ${state.result.detail}` : ""}${lost}`];
     case "cancelled":

@@ -1,6 +1,6 @@
 // What every ending says, whichever card a look draws it on.
 
-import { deniedCount, statedLoss } from "../state/outcome.ts";
+import { deniedCount, failureCause, statedLoss } from "../state/outcome.ts";
 import type { OutcomeKind, RunState } from "../state/run-state.ts";
 import { cost, duration, tokenCount } from "../terminal/units.ts";
 import { endingEgg } from "../theme/eggs.ts";
@@ -52,7 +52,7 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
       { label: "why", value: crash, overflow: "wrap", paint: paint.err },
       { label: words.header.task, value: state.task, overflow: "shorten" },
       { label: "summary", value: state.outcome?.summary, overflow: "wrap" },
-      { label: "error", value: kind === "success" ? null : state.last_error, overflow: "wrap", paint: paint.err },
+      { label: "error", value: errorOf(state, kind), overflow: "wrap", paint: paint.err },
       { label: "branch", value: worktree?.branch, overflow: "wrap" },
       { label: "changes", value: worktree?.changes, overflow: "wrap" },
       { label: "folder", value: worktree?.path, overflow: "whole path" },
@@ -61,6 +61,11 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
     egg: endingEgg(state, look, "pane"),
     record: { label: "record", value: state.record?.dir, overflow: "whole path" },
   };
+}
+
+function errorOf(state: RunState, kind: EndingFacts["kind"]): string | null {
+  if (kind !== "failed" && kind !== "error") return kind === "success" ? null : state.last_error;
+  return failureCause(state) ?? (state.last_error && `earlier: ${state.last_error}`);
 }
 
 /** Explains an exit status that would mislead if it stood alone. */

@@ -9,18 +9,19 @@ import { lastWords } from "./last-words.ts";
 export interface Failure {
   /** What the recorder itself knows: the program is missing, or a limit was reached. */
   ownCause: string | null;
-  gaveVerdict: boolean;
+  /** Whether the agent's own verdict says that it failed. */
+  admitted: boolean;
   stderrTail: string;
 }
 
 /** Ends with the line that best explains a failure, since the last error is what the ending and the board show. */
-export function explainFailure({ ownCause, gaveVerdict, stderrTail }: Failure, header: Header, out: Narrator): void {
+export function explainFailure({ ownCause, admitted, stderrTail }: Failure, header: Header, out: Narrator): void {
   if (ownCause !== null) return out.error(ownCause);
-  // An agent that fails before it has anything to say leaves its reason on stderr.
-  const cause = gaveVerdict ? null : lastWords(stderrTail);
+  // An agent that fails before it has anything to say, or after it reported success, leaves its reason on stderr.
+  const cause = admitted ? null : lastWords(stderrTail);
   const advice = agentOfFormat(header.format)?.advise?.(stderrTail) ?? null;
   if (cause !== null) out.error(cause);
-  if (advice !== null) out[gaveVerdict ? "warning" : "error"](advice);
+  if (advice !== null) out[admitted ? "warning" : "error"](advice);
 }
 
 /** Returns what was lost, if anything. */

@@ -23,6 +23,16 @@ export function succeeded(state: RunState): boolean {
   return state.outcome?.kind === "success" || (state.outcome?.kind === "exited" && state.format === "text");
 }
 
+/**
+ * What a failed run failed of, as far as its record tells. An agent's error that it went on from, such as a red test an
+ * hour before it was killed, is not that. Plain text cannot show that it went on, so there the last error stands.
+ */
+export function failureCause({ activity, format, last_error, result }: RunState): string | null {
+  const verdict = result?.kind === "error" ? `result ${result.detail}` : null;
+  const wentOn = format !== null && format !== "text" && activity.kind !== "error";
+  return wentOn ? verdict : last_error ?? verdict;
+}
+
 /** How the recorder begins its closing warning about each write that failed. */
 export const INCOMPLETE = "the record is incomplete: ";
 

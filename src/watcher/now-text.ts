@@ -1,6 +1,7 @@
 import type { RunEntry } from "../machines/entry.ts";
 import { safe, separated, spaced } from "../pane/layout.ts";
 import { activeItem } from "../pane/run-phrases.ts";
+import { failureCause } from "../state/outcome.ts";
 import type { RunState } from "../state/run-state.ts";
 import { duration } from "../terminal/units.ts";
 import type { Look } from "../theme/look.ts";
@@ -17,8 +18,10 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
   // The last thing such a run reported is no longer what it is doing.
   if (!state || ["crashed", "offline", "unknown", "unconfirmed"].includes(health)) return brief(reason);
   if (state.status === "ended") {
-    const error = health === "failed" ? safe(state.last_error).replace(/^result /, "") || brief(reason) : "";
-    return safe(state.outcome?.summary) || error || lastWords(state) || brief(reason);
+    const summary = safe(state.outcome?.summary);
+    // A summary may be from a turn that went well, so it never stands alone for a failure.
+    if (health === "failed") return separated(look, summary, failure(state, look) || brief(reason));
+    return summary || lastWords(state) || brief(reason);
   }
   if (health === "idle") return lastWords(state) || brief(reason);
   if (health === "stalled") return separated(look, brief(reason), doing(state, look));
@@ -29,6 +32,13 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
     isQuiet ? spaced(look.words.quiet, duration(quiet / 1000)) : "",
     doing(state, look) || (state.status === "starting" ? "starting" : brief(reason)),
   );
+}
+
+/** A plain program says why it failed in its last line. */
+function failure(state: RunState, look: Look): string {
+  const cause = safe(failureCause(state)).replace(/^result /, "");
+  if (cause !== "" || state.format !== "text" || lastWords(state) === "") return cause;
+  return separated(look, lastWords(state), `exit ${state.outcome?.exit ?? "?"}`);
 }
 
 function lastWords({ last_text: text }: RunState): string {

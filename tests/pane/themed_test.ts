@@ -55,7 +55,7 @@ Deno.test("the mission report says all that the base ending does", () => {
     "│ ●==–  height 2/2",
     "│ 1 burn · ✗ 2 anomalies · 1 plan item dropped · 2 denied · 1.5k tokens · $0.50",
     "│ goal     Fix it",
-    "│ error    worse",
+    "│ error    earlier: worse",
     "│ capture  failed: the record does not hold all of the worker's output",
     "│ seldon_crisis",
   ]);
