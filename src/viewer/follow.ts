@@ -40,7 +40,7 @@ export async function followRun(run: OneRun): Promise<number> {
       await pane.showHeader(isLocal ? readHeader(run.dir) : headerOf(first, run.dir));
     }
     const display = new DisplayFollower(run, pane);
-    if (entry.open && WORTH_A_NOTE.has(entry.health)) {
+    if (!wasOver && WORTH_A_NOTE.has(entry.health)) {
       await display.catchUp();
       if (!display.sawEnd) await noteHealth(pane, entry);
     }

@@ -62,3 +62,10 @@ Deno.test("the demo says that it is one, and goes through the real pipeline", as
   assert.ok(stateOf(box).counts.tools > 0);
   assert.match(recorded(box, "events.jsonl"), /"type":"result"/);
 });
+
+Deno.test("follow says why it has nothing to show of an unreadable record", async () => {
+  await using box = sandbox();
+  box.write(box.record("r", "state.json"), '{"sch');
+  const follow = box.spawn(["follow", "r"]);
+  await eventually(() => /unknown: .*not valid JSON/.test(follow.stdout));
+});
