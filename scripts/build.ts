@@ -8,6 +8,7 @@ const V8_FLAGS = "--v8-flags=" + [
   // Collect early, and at once: incremental marking falls behind a fast stream.
   "--max-semi-space-size=1",
   "--initial-old-space-size=8",
+  "--heap-growing-percent=50",
   "--memory-saver-mode",
   "--no-incremental-marking",
   // Each helper thread keeps a malloc arena of its own, and the top compiler gains nothing on work that is mostly parsing.
