@@ -10,6 +10,7 @@ import type { Header } from "../state/header.ts";
 import type { RunState } from "../state/run-state.ts";
 import { complain, print, terminalSize } from "../system/stdio.ts";
 import { within } from "../system/time.ts";
+import { paneWidth } from "../terminal/capabilities.ts";
 import { stdoutPane } from "./pane-context.ts";
 
 const FOOTER_MS = 1000;
@@ -28,6 +29,8 @@ export interface LivePaneOptions {
 
 /** The pane on this process's stdout. Writes go out in order, and each rejects once the reader has gone. */
 export class LivePane {
+  readonly #env = Deno.env.toObject();
+  readonly #isTerminal = Deno.stdout.isTerminal();
   readonly #context: PaneContext;
   readonly #presenter: Presenter;
   readonly #state: LivePaneOptions["state"];
@@ -38,8 +41,7 @@ export class LivePane {
   #lastProgress = performance.now();
 
   constructor({ dir, projectDir, state, hideEnd }: LivePaneOptions) {
-    const env = Deno.env.toObject();
-    const isTerminal = Deno.stdout.isTerminal();
+    const env = this.#env;
     const id = env.AGENT_RUN_RUN;
     const { context, warning } = stdoutPane(projectDir);
     // The warning goes above the header, unless nobody is reading stderr.
@@ -51,7 +53,9 @@ export class LivePane {
       streaming: id && dir !== null ? { id, display: pathOf(dir, "display") } : undefined,
       hideEnd,
     });
-    if (state && env.AGENT_RUN_STATUS === "pinned" && isTerminal && env.TERM && env.TERM !== "dumb") this.#pinFooter();
+    if (state && env.AGENT_RUN_STATUS === "pinned" && this.#isTerminal && env.TERM && env.TERM !== "dumb") {
+      this.#pinFooter();
+    }
   }
 
   /** How long the reader has been refusing output. */
@@ -64,6 +68,7 @@ export class LivePane {
   }
 
   show(activities: readonly Activity[]): Promise<void> {
+    this.#followResize();
     return this.#write(this.#presenter.push(activities));
   }
 
@@ -79,6 +84,7 @@ export class LivePane {
 
   /** Finishes the last line and gives the terminal its rows back; then the ending card, given a state and the cause of any crash. */
   close(ending?: RunState, crash?: string): Promise<void> {
+    this.#followResize();
     const text = this.#presenter.end() + this.#unpinFooter();
     return this.#write(ending ? text + endingCard(ending, this.#context, crash) : text);
   }
@@ -92,6 +98,12 @@ export class LivePane {
         () => within(FOOTER_MS, this.close()).then(() => Deno.exit(status)),
       );
     }
+  }
+
+  /** A run outlasts many a split of its window, and later cards must fit what is left. */
+  #followResize(): void {
+    const columns = this.#isTerminal ? terminalSize()?.columns : null;
+    if (columns) this.#context.width = paneWidth(this.#env, columns);
   }
 
   #pinFooter(): void {

@@ -69,3 +69,16 @@ Deno.test("follow says why it has nothing to show of an unreadable record", asyn
   const follow = box.spawn(["follow", "r"]);
   await eventually(() => /unknown: .*not valid JSON/.test(follow.stdout));
 });
+
+Deno.test("the ending fits a window that was made narrower during the run", async () => {
+  await using box = sandbox();
+  const command = [executable(), ...shell("text", `echo begun; ${GATE}`)];
+  await using term = await terminal(box, command, { columns: 100, env: { AGENT_STREAM_THEME: "plain" } });
+  await term.waitFor("begun");
+  await term.resize(60, 24);
+  const tty = await term.property("pane_tty");
+  const size = () => new Deno.Command("sh", { args: ["-c", 'stty size < "$0"', tty] }).outputSync().stdout;
+  await eventually(() => new TextDecoder().decode(size()) === "24 60\n");
+  box.write("go", "");
+  await term.waitFor(/begun\n+─{60}\n· exited/, { history: true });
+});
