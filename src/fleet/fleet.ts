@@ -12,6 +12,7 @@ import { lock, tryLock } from "../system/lock.ts";
 import { hold, isHeld, release } from "./holds.ts";
 import { interactiveCommand, runOptionsOf } from "./seat-launch.ts";
 import { reportOn, type SeatReport, whyMissing } from "./seat-report.ts";
+import { settledRuns } from "./settled-runs.ts";
 import { byName, standingOf } from "./standing.ts";
 
 /** Thirty agents that all start in the same second would starve each other. */
@@ -42,14 +43,14 @@ export class Fleet {
 
   async status(): Promise<SeatReport[]> {
     const busy = isLocked();
-    const runs = byName(await localRuns());
+    const runs = byName(await settledRuns(this.#entries.map(({ name }) => name)));
     return this.#entries.map((entry) => reportOn(entry, runs.get(entry.name) ?? [], Date.now(), busy));
   }
 
   /** Starts what is missing, and nothing else. Resolves to whether all went well. */
   async up({ dryRun, tick }: UpOptions): Promise<boolean> {
     using _lock = dryRun ? null : await this.#takeCharge();
-    const all = await localRuns();
+    const all = await settledRuns(this.#entries.map(({ name }) => name));
     const notifier = new Notifier();
     // First, because a crash stops being news once a new run has taken its name.
     if (!dryRun) await new CrashAnnouncer(notifier).announce(all);

@@ -143,3 +143,19 @@ Deno.test("hostile text stays text, and a damaged state is rebuilt", async () =>
   assert.ok(!box.read(box.record(id, "display.txt")).includes("\x1b"));
   await assertRebuilds(box, id);
 });
+
+Deno.test("a question blocks, and so does a subagent's request after the turn has ended", async () => {
+  await using box = sandbox();
+  const agent = standIn(box);
+  const question = { tool_name: "AskUserQuestion", tool_use_id: "q", tool_input: { questions: [{ question: "Db?" }] } };
+  await agent.fire("UserPromptSubmit", { prompt: "go" });
+  for (const name of ["PreToolUse", "PermissionRequest"]) await agent.fire(name, question);
+  assert.match((await becomes(box, "blocked")).reason, /an answer: Db\?/);
+  await agent.fire("PostToolUse", question);
+  const call = { agent_id: "sub", tool_name: "Bash", tool_use_id: "b", tool_input: { command: "rm x" } };
+  for (const name of ["PreToolUse", "PermissionRequest"]) await agent.fire(name, call);
+  await agent.fire("Stop");
+  assert.match((await becomes(box, "blocked")).reason, /rm x/);
+  for (const name of ["PostToolUse", "SubagentStop"]) await agent.fire(name, call);
+  await becomes(box, "idle");
+});

@@ -108,3 +108,15 @@ Deno.test("a seat keeps its name from other runs, and is in no pane or run of wh
   await box.run(["stop", "pair"]);
   assert.equal((await namesake()).code, 0);
 });
+
+Deno.test("seats that died a moment ago are brought back by the very next up", async () => {
+  await using box = sandbox();
+  await using tmux = privateTmux(box);
+  const seats = ["a", "b", "c"].map((name) => ({ name, command: ["sleep", "300"] }));
+  await tmux.up(...seats);
+  await becomes(box, "unknown", "c");
+  const pids = (await tmux.run("list-panes", "-a", "-F", "#{pane_pid}")).split("\n").map(Number);
+  await tmux.run("kill-server");
+  await eventually(() => !pids.some(isAlive));
+  assert.equal((await tmux.up(...seats)).stdout.match(/started/g)?.length, 3);
+});
