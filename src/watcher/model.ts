@@ -34,6 +34,8 @@ export interface Model extends Settings {
   rows: readonly Line[];
   /** Whether a board is grouped by machine, or one list by urgency. */
   grouped: boolean;
+  /** Whether past runs have given up their rows, so that a later machine's alarm is on the screen. */
+  crowded: boolean;
   /** How many past runs have no row. */
   hidden: number;
   /** The selected row. */
@@ -58,6 +60,7 @@ export function initialModel(settings: Settings, now: number): Model {
     ...settings,
     ...fleet,
     now,
+    crowded: false,
     overview: null,
     feed: [],
     opened: null,
@@ -85,7 +88,7 @@ export function withRows(model: Model): Model {
   const past = matching(history, model.filter);
   const shown = model.showsAll || model.filter !== ""
     ? past
-    : latest(past, current.some((entry) => entry.key === key) ? undefined : key);
+    : latest(past, current.some((entry) => entry.key === key) ? undefined : key, model.crowded);
   const rows = linesOf(
     [...matching(current, model.filter), ...shown],
     model.overview,
@@ -106,13 +109,13 @@ export function selectableAt(rows: readonly Line[], wanted: number, direction: 1
 const latestOf = new WeakMap<readonly RunEntry[], RunEntry[]>();
 
 /** The last few of each machine, and the selected run even when newer ones have pushed it out. */
-function latest(history: readonly RunEntry[], selectedKey: string | undefined): readonly RunEntry[] {
+function latest(history: readonly RunEntry[], selectedKey: string | undefined, crowded: boolean): readonly RunEntry[] {
   if (!latestOf.has(history)) {
     const byMachine = Map.groupBy(history, ({ machine }) => machine);
     const kept = new Set([...byMachine.values()].flatMap((entries) => entries.slice(0, HISTORY_SHOWN)));
     latestOf.set(history, history.filter((entry) => kept.has(entry)));
   }
-  const few = latestOf.get(history)!;
+  const few = crowded ? [] : latestOf.get(history)!;
   const held = selectedKey && history.find(({ key }) => key === selectedKey);
   return held && !few.includes(held) ? [...few, held] : few;
 }

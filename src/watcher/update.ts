@@ -32,12 +32,20 @@ type Step = [Model, Effect?];
 
 /** The one place where the model changes. */
 export function update(before: Model, message: Message, moment: Moment): Step {
-  const [model, effect] = apply({ ...before, now: moment.now }, message, moment);
+  const [applied, effect] = apply({ ...before, now: moment.now }, message, moment);
+  const model = withRoomForAlarms(applied, moment);
   const capacity = fleetCapacity(model, moment.width, moment.height);
   // A machine's heading comes into view with its first row.
   const first = model.cursor > 0 && !model.rows[model.cursor - 1]?.entry ? model.cursor - 1 : model.cursor;
   const top = held(held(model.top, model.cursor - capacity + 1, first), 0, model.rows.length - capacity);
   return [{ ...model, top }, effect];
+}
+
+function withRoomForAlarms(model: Model, { width, height }: Moment): Model {
+  const roomy = model.crowded ? withRows({ ...model, crowded: false }) : model;
+  if (!model.grouped || (model.machines?.length ?? 0) < 2) return roomy;
+  const lastAlarm = roomy.rows.findLastIndex(({ entry }) => entry?.needsPerson);
+  return lastAlarm < fleetCapacity(roomy, width, height) ? roomy : withRows({ ...roomy, crowded: true });
 }
 
 function apply(model: Model, message: Message, moment: Moment): Step {

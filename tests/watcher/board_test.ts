@@ -35,6 +35,15 @@ Deno.test("a board is grouped in file order with each machine's worst health, an
   assert.match(app.text(), /gpu +~ blocked.*\n +gpu +✗ failed.*\n▌ desk +▸ working[^]*spare {2}no runs/);
 });
 
+Deno.test("one machine's past runs never push another's alarm off the screen", () => {
+  const app = watching(100, 18, { machines });
+  const history = Array.from({ length: 10 }, (_, at) => on(desk, `old${at}`, "done"));
+  app.poll([on(desk, "calm", "working"), on(gpu, "fine", "working")], history);
+  assert.match(app.text(), /old0/);
+  app.poll([on(desk, "calm", "working"), on(gpu, "dead", "crashed")], history);
+  assert.match(app.text(), /gpu ✗ crashed[^]*✗ crashed .*dead[^]*10 hidden/);
+});
+
 Deno.test("the selection passes over headings, and a machine's own row does not open", () => {
   const app = watching(80, 24, { machines });
   app.poll([on(desk, "a", "working"), on(gpu, "b", "working"), silent(spare, "dialing")]);
