@@ -40,6 +40,8 @@ export interface LaunchRequest {
   twoWay?: boolean;
   /** The run's record, which exists by the time the command starts and holds the task in `task.txt`. */
   recordDir: string;
+  /** Where an agent that keeps its usage out of its stream can write it, for `Translator.usageReport`. */
+  usageFile: string;
 }
 
 export interface Launch {
@@ -59,6 +61,8 @@ export interface Translator {
   translate(event: JsonObject): void;
   /** A message that we wrote to a two-way agent. Not called for a stream that is only being read. */
   sent?(message: JsonObject): void;
+  /** The JSON that the agent left in `LaunchRequest.usageFile`, if any. Called just before `finish`. */
+  usageReport?(report: JsonObject): void;
   /** The output has ended: the place for a verdict that the agent only implies. */
   finish?(): void;
   /** Whether work is still open that may bring another turn after the verdict. */

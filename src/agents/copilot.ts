@@ -5,26 +5,31 @@ import { BoundedMap } from "../narration/bounded-map.ts";
 import { apiMessage, commandFailure } from "../narration/error-text.ts";
 import type { Narrator } from "../narration/narrator.ts";
 import { toolArg, toolDetail } from "../narration/tool-text.ts";
+import { sumKnown } from "../narration/usage-meter.ts";
 import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "./agent.ts";
 import { isBookkeeping } from "./copilot/bookkeeping.ts";
 import { Messages } from "./copilot/messages.ts";
 import { isAboutPlan, TodoTable } from "./copilot/todo-table.ts";
 
 const CHOOSES_SESSION = /^(-r|--(resume|continue|session-id))(=|$)/;
+const MAX_MODELS = 100;
 const SHELL_FOOTER = /<[^<>\n]*exit code -?\d+>\s*$/;
 
 export const copilot: Agent = {
   name: "copilot",
   interactive: ["copilot", "--interactive"],
   acpCommand: "copilot --acp",
+  runningTotals: ["input", "output", "cached"],
   install: "npm install -g @github/copilot",
-  launch({ task, model, resume, extraArgs }) {
+  launch({ task, model, resume, extraArgs, usageFile }) {
     const asArgument = fitsArgument(task);
     // The stream names its session only in its last line, which an interrupted run never writes.
     const session = resume ?? (extraArgs.some((arg) => CHOOSES_SESSION.test(arg)) ? undefined : crypto.randomUUID());
     return {
       command: [
         ...["copilot", ...asArgument ? ["-p", task] : [], "--output-format", "json"],
+        // The stream has no token counts. Of two such flags Copilot heeds the later, so the user's own still works.
+        `--usage-output-file=${usageFile}`,
         ...flagWith("--model", model),
         ...session === undefined ? [] : [`${resume === null ? "--session-id" : "--resume"}=${session}`],
         ...extraArgs,
@@ -92,6 +97,16 @@ class CopilotTranslator implements Translator {
         if (!fromSubagent) this.#onSessionEvent(type, data);
         else if (type === "session.error") this.#out.warning(`subagent: ${apiMessage(data.message)}`);
     }
+  }
+
+  usageReport({ modelMetrics }: JsonObject): void {
+    const models = Object.values(asObject(modelMetrics)).slice(0, MAX_MODELS).map((model) => asObject(model).usage);
+    const total = (key: string): number | null => sumKnown(...models.map((usage) => asObject(usage)[key]));
+    this.#out.usage.setForSession({
+      input: total("inputTokens"),
+      output: total("outputTokens"),
+      cached: total("cacheReadTokens"),
+    });
   }
 
   finish(): void {

@@ -2,7 +2,7 @@ import { AGENTS } from "../agents/table.ts";
 import { findProgram } from "../system/programs.ts";
 import { failure, type Finding, note, ok } from "./finding.ts";
 
-const ANY_REQUEST = { task: "task", model: null, resume: null, extraArgs: [], recordDir: "/" };
+const ANY_REQUEST = { task: "task", model: null, resume: null, extraArgs: [], usageFile: "", recordDir: "/" };
 
 /** Which agents' programs are on the PATH. None is started. */
 export function checkAgents(cwd: string): Finding[] {

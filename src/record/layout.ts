@@ -25,6 +25,7 @@ export const FILES = {
   minderLock: "minder.lock",
   answer: "answer.txt",
   lastMessage: "last-message.txt",
+  usage: "usage.json",
   reserve: "reserve.tmp",
 } as const;
 

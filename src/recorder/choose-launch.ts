@@ -1,6 +1,7 @@
 import type { Agent, Launch } from "../agents/agent.ts";
 import type { DialogueOptions, Permission } from "../agents/dialogue.ts";
 import { agentNamed, agentOfFormat, formatOf } from "../agents/table.ts";
+import { pathOf } from "../record/layout.ts";
 import { UserError } from "../system/errors.ts";
 import { acpDialogue } from "./acp-settings.ts";
 import type { RunOptions } from "./run-options.ts";
@@ -31,9 +32,10 @@ export function chooseLaunch(options: RunOptions, { format, task, cwd, recordDir
   }
   if (!command && !agent?.launch) throw new UserError(`${called} has no default command. Give one after --.`);
   if (task === null) throw new UserError(`${called} needs a task, as in: agent-stream run ${called} "fix the tests"`);
+  const files = { recordDir, usageFile: pathOf(recordDir, "usage") };
   const launch = command
     ? { command }
-    : agent!.launch!({ ...request, task, extraArgs, recordDir, twoWay: Boolean(permission) });
+    : agent!.launch!({ ...request, ...files, task, extraArgs, twoWay: Boolean(permission) });
   if (!permission) return launch;
   const talk: DialogueOptions = { ...request, task, cwd, permission };
   return { ...launch, dialogue: isAcp ? acpDialogue(options, talk) : (channel) => agent!.dialogue!(channel, talk) };

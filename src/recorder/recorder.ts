@@ -78,6 +78,7 @@ export class Recorder {
     this.journal.onSaved = (state) => this.#announcer.observe(state, this.#heart.last, true);
     this.#renderer = new SafeRenderer(createRenderer(format, {
       lastMessage: () => readRegularFile(pathOf(dir, "lastMessage"), MAX_FILE_BYTES).text,
+      usageReport: () => readRegularFile(pathOf(dir, "usage"), MAX_FILE_BYTES).text,
       session: plan.launch.session,
       earlierUsage: plan.earlierUsage,
     }));

@@ -1,7 +1,7 @@
 import type { Activity } from "../activity/activity.ts";
 import type { Agent, Translator } from "../agents/agent.ts";
 import { formatOf } from "../agents/table.ts";
-import type { JsonObject } from "../json/narrow.ts";
+import { isObject, type JsonObject, tryParse } from "../json/narrow.ts";
 import { Narrator } from "../narration/narrator.ts";
 import { authorOf, wrongFormat } from "./detect.ts";
 import { EventReader } from "./event-reader.ts";
@@ -19,6 +19,7 @@ export class JsonRenderer implements Renderer {
   /** Gets each event after the translator. Two-way agents are answered from here. */
   listener: ((event: JsonObject) => void) | null = null;
   readonly #agent: Agent;
+  readonly #options: RenderOptions;
   #translator: Translator;
   #doubts = EVENTS_TO_DOUBT;
   readonly #events = new EventReader({
@@ -33,6 +34,7 @@ export class JsonRenderer implements Renderer {
 
   constructor(agent: Agent, options: RenderOptions) {
     this.#agent = agent;
+    this.#options = options;
     this.out = new Narrator(agent.name, options.earlierUsage);
     this.out.knownSession = options.session ?? null;
     this.#translator = agent.translator(this.out);
@@ -67,6 +69,8 @@ export class JsonRenderer implements Renderer {
         `this looks like plain text, not ${formatOf(this.#agent)}: ask the agent for JSON, or use the format text`,
       );
     }
+    const report = this.#translator.usageReport && tryParse(this.#options.usageReport?.() ?? "");
+    if (isObject(report)) this.#translator.usageReport?.(report);
     this.#translator.finish?.();
     this.out.finish();
     return this.out.take();

@@ -21,6 +21,8 @@ export interface RenderOptions {
   earlierUsage?: Usage;
   /** The session id, where the command that started the agent chose it. */
   session?: string;
+  /** What the agent wrote to its usage file, if anything. Asked for once its output has ended. */
+  usageReport?: () => string | null;
   /** For `text`: the final answer, if the worker has saved one. */
   lastMessage?: () => string | null;
 }

@@ -31,9 +31,9 @@ export function testContinuing(name: AgentName, label: string, run: (task: strin
     assert.ok(box.model.requests.some((request) => history.test(JSON.stringify(request))), "the model got no history");
     assert.equal(new Set(states.map(({ id }) => id)).size, 3);
     assert.equal(new Set(states.map(({ session }) => session)).size, 1);
-    // The mock model charges the same for every turn. Copilot reports no usage at all.
+    // The mock model charges the same for every turn.
     const spent = states.map(({ usage }) => [usage?.input, usage?.output, usage?.cost_usd?.toFixed(6)]);
-    assert.equal(states[0].usage?.output, name === "copilot" ? undefined : 50);
+    assert.equal(states[0].usage?.output, 50);
     assert.deepEqual(spent.slice(1), [spent[0], spent[0]]);
   });
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { copilot } from "../../src/agents/copilot.ts";
+import { createRenderer } from "../../src/render/formats.ts";
 import { recordingsOf } from "../support/recordings.ts";
 import { renderEvents, replay } from "../support/replay.ts";
 
@@ -88,4 +89,24 @@ Deno.test("a session id is chosen only when the user has not chosen a session", 
   const launch = (extraArgs) => copilot.launch({ task: "t", model: null, resume: null, extraArgs }).command.join(" ");
   assert.match(launch([]), /--session-id=[-0-9a-f]{36}$/);
   assert.doesNotMatch(launch(["--continue"]), /--session-id/);
+});
+
+Deno.test("Copilot's tokens come from its usage file, less what earlier runs used, and a bad file costs nothing", () => {
+  const usageAfter = (file) => {
+    const renderer = createRenderer("copilot-json", {
+      usageReport: () => file,
+      earlierUsage: { input: 1000, output: 50, cached: 200 },
+    });
+    renderer.push(new TextEncoder().encode('{"type":"result","sessionId":"s","exitCode":0}\n'));
+    const activities = renderer.end();
+    assert.ok(renderer.settled && renderer.skipped === 0);
+    return activities.map(({ usage }) => usage);
+  };
+  const model = { usage: { inputTokens: 2000, outputTokens: 100, cacheReadTokens: 400 } };
+  assert.deepEqual(usageAfter(JSON.stringify({ modelMetrics: { a: model, b: model } })), [
+    { input: 3000, output: 150, cached: 600 },
+  ]);
+  for (const bad of [null, "", '{"modelMetrics":{"a"', "[]", '{"modelMetrics":{"a":{"usage":{"inputTokens":"x"}}}}']) {
+    assert.deepEqual(usageAfter(bad), []);
+  }
 });
