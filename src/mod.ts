@@ -13,6 +13,7 @@
 import type { Activity } from "./activity/activity.ts";
 import { DisplayReader } from "./activity/line-reader.ts";
 import { LineWriter } from "./activity/line-writer.ts";
+import { DEMO } from "./demo/demo.ts";
 import { Notifier } from "./notify/notifier.ts";
 import { notifying } from "./notify/run-announcer.ts";
 import { Presenter } from "./pane/presenter.ts";
@@ -22,12 +23,14 @@ import type { RunOptions } from "./recorder/run-options.ts";
 import { AUTO_FORMAT, createRenderer } from "./render/formats.ts";
 import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "./state/run-state.ts";
 import { Tracker } from "./state/tracker.ts";
+import { UserError } from "./system/errors.ts";
 import { complain } from "./system/stdio.ts";
 import type { Env } from "./terminal/capabilities.ts";
 import { choosePane } from "./viewer/pane-context.ts";
 
 export type { Activity, Usage } from "./activity/activity.ts";
-export type { RunIdentity, RunOptions, RunState };
+export type { Permission } from "./agents/dialogue.ts";
+export type { Env, RunIdentity, RunOptions, RunState };
 
 /** An agent's output to activities. Without a format it is detected; an unknown one throws at once. */
 export function render(format: string = AUTO_FORMAT): TransformStream<Uint8Array, Activity[]> {
@@ -48,7 +51,9 @@ export function encodeLines(): TransformStream<Activity[], string> {
 export interface PresentOptions {
   /** Decides colour, Unicode, theme and width as it does for the command. Default: none of them, and 80 columns. */
   env?: Env;
+  /** Whether the text is bound for a terminal. Default: no. */
   isTerminal?: boolean;
+  /** That terminal's width. */
   columns?: number;
   /** A folder of the git project whose config and themes apply. Default: none. */
   projectDir?: string;
@@ -66,6 +71,7 @@ export function present(
 }
 
 export interface TrackOptions {
+  /** What no stream tells, such as the run's id and task. Default: all null. */
   identity?: Partial<RunIdentity>;
   /** The clock, in milliseconds. */
   now?: () => number;
@@ -87,13 +93,21 @@ export interface Recording {
   readonly dir: string;
   /** The final state, once the record is complete. */
   readonly ended: Promise<RunState>;
+  /** The state as it is now. */
   state(): RunState;
-  /** Stops the worker as Ctrl-C would. */
+  /** Stops the worker as Ctrl-C would. A second call does not wait for it. */
   cancel(): void;
 }
 
-/** Starts a worker and records it, with no pane and no signal handlers. Throws when the options are wrong. */
+/**
+ * Starts a worker and records it, with no pane and no signal handlers, and notifies nobody unless `notify` is given.
+ * Throws when the options are wrong or the record cannot be made. A worker that cannot start is a run that failed.
+ */
 export function record(options: RunOptions): Recording {
+  // The demo's worker is this same program, which here would be the caller's, starting itself without end.
+  if (options.agent === DEMO.agent && !options.command?.length) {
+    throw new UserError("the demo needs the agent-stream program. Use `agent-stream run --agent demo`.");
+  }
   const recorder = new Recorder(
     planRun(options, Date.now()),
     options.notify ? [notifying(new Notifier(options.notify))] : [],

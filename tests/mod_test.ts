@@ -22,3 +22,11 @@ Deno.test("a program can record a worker", async () => {
   assert.equal(Deno.readTextFileSync(`${dir}/capture`), "0\n");
   Deno.removeSync(dir, { recursive: true });
 });
+
+Deno.test("a missing worker is a failed run, and the demo is refused rather than starting the caller again", async () => {
+  const dir = Deno.makeTempDirSync();
+  assert.throws(() => record({ agent: "demo", dir }), /needs the agent-stream program/);
+  const { outcome } = await record({ format: "text", dir, command: ["no-such-worker"] }).ended;
+  assert.deepEqual([outcome.kind, outcome.exit], ["failed", 127]);
+  Deno.removeSync(dir, { recursive: true });
+});

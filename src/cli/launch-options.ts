@@ -1,4 +1,4 @@
-import type { RunOptions } from "../recorder/run-options.ts";
+import type { RunOptions, RunOrder } from "../recorder/run-options.ts";
 import { succeeded } from "../state/outcome.ts";
 import { UserError } from "../system/errors.ts";
 import { complain, print } from "../system/stdio.ts";
@@ -40,7 +40,7 @@ export function refuseCheckWhenDetached(flags: LaunchFlags, detached: boolean): 
 }
 
 /** Starts a run on this computer, attached or not. Resolves to the command's exit status. */
-export async function launch(options: RunOptions, flags: LaunchFlags): Promise<number> {
+export async function launch(options: RunOrder, flags: LaunchFlags): Promise<number> {
   if (flags.detach) {
     const { detach } = await import("../recorder/detach.ts");
     const { id, warning } = await detach(options);

@@ -5,7 +5,7 @@ import type { RunEntry } from "../machines/entry.ts";
 import { localRuns } from "../machines/local-runs.ts";
 import { readHeader } from "../record/header-file.ts";
 import { newRunId } from "../recorder/plan-run.ts";
-import type { RunOptions } from "../recorder/run-options.ts";
+import type { RunOrder } from "../recorder/run-options.ts";
 import { isInteractive } from "../state/interactive.ts";
 import { totalUsage } from "../state/usage.ts";
 import { quoted, UserError } from "../system/errors.ts";
@@ -18,7 +18,7 @@ import { abandonedTree } from "./stop.ts";
 export async function continuationOf(
   { sighting, state, open, health, reason }: RunEntry,
   task: string,
-): Promise<RunOptions> {
+): Promise<RunOrder> {
   if (!sighting || !state) throw new UserError(reason, 1);
   const { dir } = sighting;
   requireOwner(dir);

@@ -1,11 +1,11 @@
 import { flagWith } from "../agents/agent.ts";
 import { agentNamed, AGENTS, TEXT_FORMAT } from "../agents/table.ts";
 import type { Seat } from "../config/roster-file.ts";
-import type { RunOptions } from "../recorder/run-options.ts";
+import type { RunOrder } from "../recorder/run-options.ts";
 import { didYouMean, quoted, UserError } from "../system/errors.ts";
 
 /** A headless seat as a run. It never resumes a session: a fresh conversation is better than a half-restored one. */
-export function runOptionsOf(seat: Seat): RunOptions {
+export function runOptionsOf(seat: Seat): RunOrder {
   const agent = agentNamed(seat.agent);
   if (seat.command === null && seat.agent !== "demo") {
     if (!agent?.launch) throw needsCommand(seat.agent!);

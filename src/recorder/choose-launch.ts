@@ -4,7 +4,7 @@ import { agentNamed, agentOfFormat, formatOf } from "../agents/table.ts";
 import { pathOf } from "../record/layout.ts";
 import { UserError } from "../system/errors.ts";
 import { acpDialogue } from "./acp-settings.ts";
-import type { RunOptions } from "./run-options.ts";
+import type { RunOrder } from "./run-options.ts";
 
 export interface Settled {
   format: string;
@@ -15,7 +15,7 @@ export interface Settled {
 }
 
 /** The command of a run, and how to talk to it. */
-export function chooseLaunch(options: RunOptions, { format, task, cwd, recordDir, permission }: Settled): Launch {
+export function chooseLaunch(options: RunOrder, { format, task, cwd, recordDir, permission }: Settled): Launch {
   const extraArgs = options.agentArgs ?? [];
   const command = options.command?.length ? [...options.command, ...extraArgs] : null;
   const agent = options.agent ? agentNamed(options.agent) : agentOfFormat(format);

@@ -3,7 +3,7 @@ import { DETACHED, TREE_VARIABLE } from "../processes/process-tree.ts";
 import { causeOf, UserError } from "../system/errors.ts";
 import { selfCommand } from "../system/self.ts";
 import { print } from "../system/stdio.ts";
-import type { RunOptions } from "./run-options.ts";
+import type { RunOrder } from "./run-options.ts";
 import { standaloneRecorder } from "./standalone.ts";
 
 export interface Started {
@@ -13,7 +13,7 @@ export interface Started {
 }
 
 /** Starts a recorder that outlives this process and its terminal. Resolves once the worker has been started. */
-export async function detach(options: RunOptions): Promise<Started> {
+export async function detach(options: RunOrder): Promise<Started> {
   const [program, ...args] = selfCommand();
   const child = new Deno.Command(program!, {
     args: [...args, "recorder"],

@@ -16,7 +16,7 @@ import { gitBranch } from "../system/git.ts";
 import { basename, resolve } from "../system/paths.ts";
 import { acpGraceMs, defaultAcpPermission } from "./acp-settings.ts";
 import { chooseLaunch } from "./choose-launch.ts";
-import type { RunOptions } from "./run-options.ts";
+import type { RunOrder } from "./run-options.ts";
 import { planWorktree } from "./worktree.ts";
 
 export interface RunPlan {
@@ -38,7 +38,7 @@ export interface RunPlan {
 const DEFAULT_LINGER_MS = 10_000;
 
 /** Checks the options and settles everything about a run that can be known before it starts. Touches nothing. */
-export function planRun(given: RunOptions, now: number): RunPlan {
+export function planRun(given: RunOrder, now: number): RunPlan {
   const options = given.agent === DEMO.agent && !given.command?.length ? { ...given, ...DEMO.options() } : given;
   const format = chooseFormat(options);
   const from = workingFolder(options.cwd);
@@ -91,13 +91,13 @@ export function planRun(given: RunOptions, now: number): RunPlan {
 }
 
 /** Throws what `planRun` would about the agent, its command and its task, without looking at the disk. */
-export function checkLaunch(options: RunOptions): void {
+export function checkLaunch(options: RunOrder): void {
   if (options.agent === DEMO.agent) return;
   const settled = { format: chooseFormat(options), task: options.task ?? null, cwd: "/", recordDir: "/" };
   chooseLaunch(options, { ...settled, permission: permissionOf(options) });
 }
 
-function permissionOf({ permission, agent }: RunOptions): Permission | undefined {
+function permissionOf({ permission, agent }: RunOrder): Permission | undefined {
   return permission ?? (agent === "acp" ? defaultAcpPermission(PERMISSIONS) : undefined);
 }
 
@@ -112,7 +112,7 @@ export function workingFolder(given: string | undefined): string {
   return cwd;
 }
 
-function chooseFormat({ agent: name, format }: RunOptions): string {
+function chooseFormat({ agent: name, format }: RunOrder): string {
   if (format !== undefined) {
     if (!FORMATS.includes(format)) throw notOneOf("format", format, FORMATS);
     return format;
@@ -128,7 +128,7 @@ function chooseFormat({ agent: name, format }: RunOptions): string {
   );
 }
 
-function chooseFolder(options: RunOptions, cwd: string, now: number): { id: string; dir: string } {
+function chooseFolder(options: RunOrder, cwd: string, now: number): { id: string; dir: string } {
   if (options.id !== undefined && !isRunId(options.id)) {
     throw new UserError(
       `--id takes letters, digits and . _ - and cannot start with a dot, so not ${quoted(options.id)}.`,

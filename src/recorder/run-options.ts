@@ -3,7 +3,7 @@ import type { Permission } from "../agents/dialogue.ts";
 import type { Worktree } from "../state/header.ts";
 import type { AcpOptions } from "./acp-settings.ts";
 
-/** What to run and how to record it, as plain data. Each field is the `run` option of the same name. */
+/** What to run and how to record it, as plain data. The fields mirror the options of `run`; times are in ms. */
 export interface RunOptions extends AcpOptions {
   agent?: string;
   format?: string;
@@ -28,13 +28,17 @@ export interface RunOptions extends AcpOptions {
   stallAfterMs?: number;
   timeoutMs?: number;
   idleTimeoutMs?: number;
+}
+
+/** What a recorder is given: the options, and what only the fleet and `send` may add. */
+export interface RunOrder extends RunOptions {
   /** The run fills a roster seat of its name. */
   seat?: boolean;
   continues?: Predecessor;
 }
 
 /** The run whose conversation a new run takes up. */
-export interface Predecessor {
+interface Predecessor {
   dir: string;
   session: string;
   /** What the conversation has used so far. */

@@ -4,7 +4,7 @@ import { Notifier } from "../notify/notifier.ts";
 import { type HealthListener, notifying } from "../notify/run-announcer.ts";
 import { planRun } from "./plan-run.ts";
 import { Recorder } from "./recorder.ts";
-import type { RunOptions } from "./run-options.ts";
+import type { RunOrder } from "./run-options.ts";
 
 export interface Standalone {
   recorder: Recorder;
@@ -13,7 +13,7 @@ export interface Standalone {
 }
 
 /** A recorder that has this process to itself: signals reach it, and people are told how its run is doing. */
-export function standaloneRecorder(options: RunOptions, onStop: () => void = () => {}): Standalone {
+export function standaloneRecorder(options: RunOrder, onStop: () => void = () => {}): Standalone {
   const plan = planRun(options, Date.now());
   const notifier = new Notifier(options.notify);
   const listeners: HealthListener[] = notifier.isOn ? [notifying(notifier)] : [];

@@ -4,7 +4,7 @@ import { postAnswer } from "../record/inbox.ts";
 import { isInRunsFolder, pathOf } from "../record/layout.ts";
 import { Tail } from "../record/tail.ts";
 import type { Recorder, Viewer } from "../recorder/recorder.ts";
-import type { RunOptions } from "../recorder/run-options.ts";
+import type { RunOrder } from "../recorder/run-options.ts";
 import { standaloneRecorder } from "../recorder/standalone.ts";
 import type { RunState } from "../state/run-state.ts";
 import { complain } from "../system/stdio.ts";
@@ -17,7 +17,7 @@ const READER_PATIENCE_MS = 5000;
 const MAX_STDERR_LINE = 4096;
 
 /** Runs a recorder in the foreground, with its pane on stdout. */
-export async function runAttached(options: RunOptions): Promise<RunState> {
+export async function runAttached(options: RunOrder): Promise<RunState> {
   let interrupted = false;
   const { recorder, warning } = standaloneRecorder(options, () => interrupted = true);
   if (warning) complain(warning);
