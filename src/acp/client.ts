@@ -1,9 +1,10 @@
+import { LOGIN_REQUIRED } from "../agents/acp/rpc-error.ts";
 import type { Channel, Dialogue, DialogueOptions } from "../agents/dialogue.ts";
 import { asId, asObject, firstText, type JsonObject } from "../json/narrow.ts";
 import { compactJson } from "../json/nesting.ts";
 import { type Abilities, abilitiesOf, offer } from "./handshake.ts";
 import { Permissions } from "./permissions.ts";
-import { describeError, LOGIN_REQUIRED, METHOD_NOT_FOUND, type Reply, Rpc } from "./rpc.ts";
+import { METHOD_NOT_FOUND, reasonGiven, type Reply, Rpc } from "./rpc.ts";
 import { SessionSetup } from "./session-setup.ts";
 import { Turn } from "./turn.ts";
 
@@ -175,7 +176,7 @@ export class AcpClient implements Dialogue {
   }
 
   #refused(method: string, error: JsonObject): void {
-    this.#failure = ["error", `the agent refused ${method}: ${describeError(error)}`];
+    this.#failure = ["error", `the agent refused ${method}: ${reasonGiven(error)}`];
     this.#end();
   }
 

@@ -1,6 +1,7 @@
 import { fold } from "../activity/clean.ts";
 import type { Answer, Channel, Permission } from "../agents/dialogue.ts";
 import { asArray, asId, asObject, type JsonObject } from "../json/narrow.ts";
+import { BoundedMap } from "../narration/bounded-map.ts";
 import { permissionDetail } from "./permission-detail.ts";
 import type { Rpc } from "./rpc.ts";
 
@@ -13,7 +14,7 @@ export class Permissions {
   readonly #rpc: Rpc;
   readonly #byPerson: boolean;
   /** What has been said about each running tool call, since a request may name it by its id alone. */
-  readonly #calls = new Map<string, JsonObject>();
+  readonly #calls = new BoundedMap<string, JsonObject>(MAX_OPEN_CALLS);
   readonly #open = new Set<{ id: string | null; withdraw(): void }>();
   #closed = false;
 
@@ -31,7 +32,6 @@ export class Permissions {
       return;
     }
     this.#calls.set(key, patched(this.#calls.get(key), update));
-    if (this.#calls.size > MAX_OPEN_CALLS) this.#calls.delete(this.#calls.keys().next().value!);
   }
 
   ask(id: unknown, params: JsonObject): void {

@@ -1,7 +1,6 @@
 import { asId, asObject, firstText, type JsonObject } from "../json/narrow.ts";
 
 export const METHOD_NOT_FOUND = -32601;
-export const LOGIN_REQUIRED = -32000;
 
 export type Reply = { ok: true; result: JsonObject } | { ok: false; error: JsonObject };
 
@@ -66,6 +65,6 @@ export class Rpc {
 }
 
 /** The cause is often in `data`, under a `message` that says only "Internal error". */
-export function describeError({ message, data }: JsonObject): string {
+export function reasonGiven({ message, data }: JsonObject): string {
   return firstText(data, asObject(data).details, asObject(data).message, message) ?? "no reason given";
 }

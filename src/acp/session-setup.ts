@@ -2,7 +2,7 @@ import type { DialogueOptions } from "../agents/dialogue.ts";
 import type { JsonObject } from "../json/narrow.ts";
 import type { Narrator } from "../narration/narrator.ts";
 import { remediesToAsk, type Remedy } from "./asking-mode.ts";
-import { describeError, type Rpc } from "./rpc.ts";
+import { reasonGiven, type Rpc } from "./rpc.ts";
 import { changeParams, findSetting, type Setting, settingsOf } from "./settings.ts";
 
 export interface SetupContext extends Pick<DialogueOptions, "model" | "permission"> {
@@ -82,7 +82,7 @@ export class SessionSetup {
   #change(setting: Setting, value: string | boolean, done: (refusal: string | null) => void): void {
     const { rpc, sessionId, version } = this.#context;
     rpc.call(setting.method, { sessionId, ...changeParams(setting, value, version) }, (reply) => {
-      if (!reply.ok) return done(describeError(reply.error));
+      if (!reply.ok) return done(reasonGiven(reply.error));
       const reported = settingsOf(reply.result);
       this.#settings = this.#settings.map((old) =>
         reported.find(({ id }) => id === old.id) ?? (old.id === setting.id ? { ...old, current: value } : old)

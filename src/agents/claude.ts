@@ -1,6 +1,7 @@
 // Claude Code: `claude -p --output-format stream-json --verbose`.
 import { fold } from "../activity/clean.ts";
 import { asArray, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../json/narrow.ts";
+import { retryText } from "../narration/error-text.ts";
 import type { Narrator } from "../narration/narrator.ts";
 import { toolArg, toolDetail } from "../narration/tool-text.ts";
 import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "./agent.ts";
@@ -244,7 +245,6 @@ function stoppedCalls({ tool_result_meta: meta }: JsonObject): Set<unknown> | nu
 }
 
 function describeRetry(event: JsonObject): string {
-  const [attempt, most, delay] = [event.attempt, event.max_retries, event.retry_delay_ms].map(asNumber);
   const cause = [asNumber(event.error_status), toolDetail(event.error)].filter(Boolean).join(" ");
-  return `${attempt ?? "?"}/${most ?? "?"} in ${delay == null ? "?" : Math.round(delay)}ms${cause && `: ${cause}`}`;
+  return retryText({ attempt: event.attempt, most: event.max_retries, delayMs: event.retry_delay_ms }, cause);
 }

@@ -5,14 +5,13 @@ import { BoundedMap } from "../narration/bounded-map.ts";
 import { apiMessage, commandFailure } from "../narration/error-text.ts";
 import type { Narrator } from "../narration/narrator.ts";
 import { toolArg, toolDetail } from "../narration/tool-text.ts";
-import { sumKnown } from "../narration/usage-meter.ts";
+import { perModel, sumKnown } from "../narration/usage-meter.ts";
 import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "./agent.ts";
 import { isBookkeeping } from "./copilot/bookkeeping.ts";
 import { Messages } from "./copilot/messages.ts";
 import { isAboutPlan, TodoTable } from "./copilot/todo-table.ts";
 
 const CHOOSES_SESSION = /^(-r|--(resume|continue|session-id))(=|$)/;
-const MAX_MODELS = 100;
 const SHELL_FOOTER = /<[^<>\n]*exit code -?\d+>\s*$/;
 
 export const copilot: Agent = {
@@ -100,8 +99,8 @@ class CopilotTranslator implements Translator {
   }
 
   usageReport({ modelMetrics }: JsonObject): void {
-    const models = Object.values(asObject(modelMetrics)).slice(0, MAX_MODELS).map((model) => asObject(model).usage);
-    const total = (key: string): number | null => sumKnown(...models.map((usage) => asObject(usage)[key]));
+    const models = perModel(modelMetrics);
+    const total = (key: string): number | null => sumKnown(...models.map(({ usage }) => asObject(usage)[key]));
     this.#out.usage.setForSession({
       input: total("inputTokens"),
       output: total("outputTokens"),

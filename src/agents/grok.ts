@@ -127,7 +127,7 @@ class GrokTranslator implements Translator {
     if (event.status === "cancelled") return this.#out.toolInterrupted(id);
     if (event.status !== "completed" && event.status !== "failed") return;
     const output = asObject(event.rawOutput);
-    const ending = commandFailure(output);
+    const ending = badEnding(output);
     if (event.status === "completed" && ending === null) return this.#out.toolSucceeded(id);
     // A command's `output` is a list of bytes; `content` has the same as text.
     const isBytes = Array.isArray(output.output) && asArray(output.output).every((byte) => typeof byte === "number");
@@ -169,7 +169,7 @@ function tokensOf(event: JsonObject): UsageReport {
 }
 
 /** A command is "completed" however it ended. */
-function commandFailure(output: JsonObject): string | null {
+function badEnding(output: JsonObject): string | null {
   if (output.timed_out === true) return "timed out";
   if (asNumber(output.exit_code)) return `exit ${output.exit_code}`;
   return output.signal && output.signal !== "backgrounded" ? "killed" : null;

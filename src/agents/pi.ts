@@ -1,15 +1,7 @@
 // Pi: `pi --mode json -p`. It exits 0 after a fatal API error; only its last message tells how the run went.
 import { fold } from "../activity/clean.ts";
-import {
-  asArray,
-  asNumber,
-  asObject,
-  asString,
-  firstText,
-  isObject,
-  type JsonObject,
-  tryParse,
-} from "../json/narrow.ts";
+import { asArray, asObject, asString, firstText, isObject, type JsonObject, tryParse } from "../json/narrow.ts";
+import { retryText } from "../narration/error-text.ts";
 import type { Narrator } from "../narration/narrator.ts";
 import { planOfTool } from "../narration/plan.ts";
 import { toolArg, toolDetail } from "../narration/tool-text.ts";
@@ -266,7 +258,6 @@ function readableError(error: unknown): string {
 }
 
 function describeRetry(event: JsonObject): string {
-  const [attempt, most, delay] = [event.attempt, event.maxAttempts, event.delayMs].map((n) => asNumber(n) ?? "?");
   const cause = fold(readableError(event.errorMessage), 120);
-  return `${attempt}/${most} in ${delay}ms${cause && `: ${cause}`}`;
+  return retryText({ attempt: event.attempt, most: event.maxAttempts, delayMs: event.delayMs }, cause);
 }

@@ -1,8 +1,10 @@
 import { type Usage, USAGE_KEYS, type UsageKey } from "../activity/activity.ts";
-import { asNumber } from "../json/narrow.ts";
+import { asNumber, asObject, type JsonObject } from "../json/narrow.ts";
 
 /** Figures straight from an event. Whatever is not a number of zero or more is taken as unknown. */
 export type UsageReport = { [Key in UsageKey]?: unknown };
+
+const MAX_MODELS = 100;
 
 /** Keeps a run's usage totals, however its agent counts them. */
 export class UsageMeter {
@@ -60,4 +62,9 @@ export function sumKnown(...figures: unknown[]): number | null {
   let sum: number | null = null;
   for (const figure of figures) if (asNumber(figure) !== null) sum = (sum ?? 0) + (figure as number);
   return sum;
+}
+
+/** The entries of an object that gives usage by model name. */
+export function perModel(byName: unknown): JsonObject[] {
+  return Object.values(asObject(byName)).slice(0, MAX_MODELS).map(asObject);
 }

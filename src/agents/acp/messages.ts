@@ -1,4 +1,5 @@
 import { asArray, asId, asObject, asString, type JsonObject } from "../../json/narrow.ts";
+import { BoundedMap } from "../../narration/bounded-map.ts";
 import { MAX_ANSWER_LENGTH, type Narrator } from "../../narration/narrator.ts";
 import type { Peer } from "./peer.ts";
 import { unwrap } from "./rpc-error.ts";
@@ -18,7 +19,7 @@ export class Messages {
   readonly #out: Narrator;
   readonly #peer: Peer;
   /** What has been shown of each recent message. Messages without an id share one entry. */
-  readonly #shown = new Map<string, string>();
+  readonly #shown = new BoundedMap<string, string>(MAX_REMEMBERED);
   #current: string | null = null;
   #subagent: { key: string; text: string; thought: boolean } | null = null;
 
@@ -42,7 +43,7 @@ export class Messages {
 
     const before = this.#shown.get(key) ?? "";
     const whole = !kind.endsWith("_chunk");
-    if (whole || before.length < MAX_ANSWER_LENGTH) this.#remember(key, whole ? text : before + text);
+    if (whole || before.length < MAX_ANSWER_LENGTH) this.#shown.set(key, whole ? text : before + text);
     if (whole && text.startsWith(before)) text = text.slice(before.length);
     else if (whole && before.trim() === text.trim()) text = "";
     else if (whole) this.#out.endMessage();
@@ -68,7 +69,7 @@ export class Messages {
     const key = `sub ${keyOf(kind, update)}`;
     const text = textOf(update.content);
     if (!kind.endsWith("_chunk") && this.#shown.has(key)) return;
-    if (text !== "") this.#remember(key, "");
+    if (text !== "") this.#shown.set(key, "");
     if (this.#subagent?.key !== key || this.#subagent.text.length > MAX_SUBAGENT_TEXT) this.quoteSubagent();
     this.#subagent ??= { key, text: "", thought: kind.startsWith("agent_thought") };
     this.#subagent.text += text;
@@ -100,15 +101,10 @@ export class Messages {
     this.#current = null;
   }
 
-  #remember(key: string, text: string): void {
-    this.#shown.set(key, text);
-    if (this.#shown.size > MAX_REMEMBERED) this.#shown.delete(this.#shown.keys().next().value!);
-  }
-
   #releaseError(): void {
     if (this.#heldError === null) return;
     this.#current ??= keyOf("agent_message", {});
-    this.#remember(this.#current, (this.#shown.get(this.#current) ?? "") + this.#heldError);
+    this.#shown.set(this.#current, (this.#shown.get(this.#current) ?? "") + this.#heldError);
     this.#out.sayMore(this.#heldError);
     this.#heldError = null;
   }

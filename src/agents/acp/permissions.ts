@@ -1,5 +1,6 @@
 import { fold } from "../../activity/clean.ts";
 import { asArray, asId, asObject, firstText, type JsonObject } from "../../json/narrow.ts";
+import { BoundedMap } from "../../narration/bounded-map.ts";
 import { toolArg } from "../../narration/tool-text.ts";
 import { nameOf, type PermissionState, type ToolCalls } from "./tool-calls.ts";
 
@@ -8,7 +9,7 @@ const MAX_OPEN = 256;
 /** Pairs permission requests with their tool calls and, when our side is known, with our answers. */
 export class Permissions {
   readonly #tools: ToolCalls;
-  readonly #open = new Map<string | null, { callId: string | null; options: JsonObject[] }>();
+  readonly #open = new BoundedMap<string | null, { callId: string | null; options: JsonObject[] }>(MAX_OPEN);
 
   constructor(tools: ToolCalls) {
     this.#tools = tools;
@@ -19,7 +20,6 @@ export class Permissions {
     const subject = asObject(params.subject);
     const call = this.#tools.asked(asObject(params.toolCall ?? subject.toolCall));
     this.#open.set(id, { callId: asId(call.toolCallId), options: asArray(params.options).map(asObject) });
-    if (this.#open.size > MAX_OPEN) this.#open.delete(this.#open.keys().next().value!);
 
     const title = firstText(params.title, call.title) ?? `${nameOf(call)} ${toolArg(call.rawInput)}`.trim();
     // A title such as "Edit files" does not say what would be allowed.

@@ -2,6 +2,7 @@ import { asNumber, asObject, asString, firstText, type JsonObject, tryParse } fr
 import { toolDetail } from "../../narration/tool-text.ts";
 
 export const LOGIN_REQUIRED = -32000;
+export const REQUEST_CANCELLED = -32800;
 
 /** `rpc CODE: message (cause)`. The message is often generic, with the cause in `data`. */
 export function describeError(error: JsonObject): string {

@@ -1,7 +1,9 @@
 import { asId, asNumber, asObject, asString, type JsonObject } from "../../json/narrow.ts";
+import { BoundedMap } from "../../narration/bounded-map.ts";
 
 const MAX_TERMINALS = 256;
-const KEPT_OUTPUT = 4096;
+/** How much of the end of a command's output is kept, to say why it failed. */
+export const KEPT_OUTPUT = 4096;
 
 export interface Terminal {
   output: string;
@@ -10,13 +12,12 @@ export interface Terminal {
 
 /** Protocol 2 reports a command's output and exit status apart from its tool call. */
 export class Terminals {
-  readonly #known = new Map<string | null, Terminal>();
+  readonly #known = new BoundedMap<string | null, Terminal>(MAX_TERMINALS);
 
   onUpdate(update: JsonObject): void {
     const id = asId(update.terminalId);
     const terminal = this.#known.get(id) ?? { output: "", exitCode: null };
     this.#known.set(id, terminal);
-    if (this.#known.size > MAX_TERMINALS) this.#known.delete(this.#known.keys().next().value!);
     if (update.output !== undefined) terminal.output = "";
     terminal.output = (terminal.output + decode(update.data ?? asObject(update.output).data)).slice(-KEPT_OUTPUT);
     terminal.exitCode = asNumber(asObject(update.exitStatus).exitCode) ?? terminal.exitCode;

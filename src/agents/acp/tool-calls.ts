@@ -5,11 +5,10 @@ import { planOfTool } from "../../narration/plan.ts";
 import { toolArg } from "../../narration/tool-text.ts";
 import { InvalidEvent } from "../agent.ts";
 import { isAboutPlan, TodoTable } from "../copilot/todo-table.ts";
-import { Terminals } from "./terminals.ts";
+import { KEPT_OUTPUT, Terminals } from "./terminals.ts";
 import { resultOf } from "./tool-result.ts";
 
 const MAX_CALLS = 4096;
-const KEPT_OUTPUT = 4096;
 
 export type PermissionState = "asked" | "allowed" | "denied" | "withdrawn";
 

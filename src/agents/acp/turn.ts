@@ -7,7 +7,7 @@ import { Messages } from "./messages.ts";
 import type { OurSide } from "./our-side.ts";
 import type { Peer } from "./peer.ts";
 import { Permissions } from "./permissions.ts";
-import { describeError, LOGIN_REQUIRED } from "./rpc-error.ts";
+import { describeError, LOGIN_REQUIRED, REQUEST_CANCELLED } from "./rpc-error.ts";
 import type { Session } from "./session.ts";
 import { countContext, countTurn } from "./token-count.ts";
 import { ToolCalls } from "./tool-calls.ts";
@@ -126,7 +126,7 @@ export class Turn {
   }
 
   fail(error: JsonObject): void {
-    const cancelled = error.code === -32800 || (this.#tools.cancelling && error.code !== LOGIN_REQUIRED);
+    const cancelled = error.code === REQUEST_CANCELLED || (this.#tools.cancelling && error.code !== LOGIN_REQUIRED);
     this.#close(true);
     if (!cancelled) return this.#tellFailure(error);
     this.#out.warning(describeError(error));

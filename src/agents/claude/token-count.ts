@@ -1,5 +1,5 @@
-import { asNumber, asObject, asString, isObject, type JsonObject } from "../../json/narrow.ts";
-import { sumKnown, type UsageMeter } from "../../narration/usage-meter.ts";
+import { asNumber, asString, isObject, type JsonObject } from "../../json/narrow.ts";
+import { perModel, sumKnown, type UsageMeter } from "../../narration/usage-meter.ts";
 
 interface Tokens {
   input: number;
@@ -46,7 +46,7 @@ export class TokenCount {
       for (const key of ["input", "output", "cached"] as const) this.#ofResults[key] += turn[key];
       this.#meter.set(this.#ofResults);
     }
-    const models = Object.values(asObject(result.modelUsage)).slice(0, 100).map(asObject);
+    const models = perModel(result.modelUsage);
     const total = (...keys: string[]): number | null =>
       sumKnown(...models.flatMap((model) => keys.map((key) => model[key])));
     if (this.#sideWork) {
