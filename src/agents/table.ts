@@ -1,10 +1,11 @@
+import { TEXT_FORMAT } from "../state/run-state.ts";
 import { acp } from "./acp.ts";
 import type { Agent } from "./agent.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { copilot } from "./copilot.ts";
-import { gemini } from "./gemini.ts";
 import { cursor } from "./cursor.ts";
+import { gemini } from "./gemini.ts";
 import { grok } from "./grok.ts";
 import { opencode } from "./opencode.ts";
 import { pi } from "./pi.ts";
@@ -21,7 +22,6 @@ export const AGENTS: readonly Agent[] = [
   acp,
 ];
 
-export const TEXT_FORMAT = "text";
 export const FORMATS: readonly string[] = [...AGENTS.map(formatOf), TEXT_FORMAT];
 
 export function formatOf(agent: Agent): string {

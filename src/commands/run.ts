@@ -1,14 +1,13 @@
 import { PERMISSIONS } from "../agents/dialogue.ts";
-import { AGENTS, FORMATS } from "../agents/table.ts";
+import { FORMATS } from "../agents/table.ts";
 import { ACP_OPTIONS, acpOptionsFrom } from "../cli/acp-options.ts";
 import { type Command, defineCommand } from "../cli/command.ts";
 import { asArguments, launch, LAUNCH_OPTIONS, limitsFrom, refuseCheckWhenDetached } from "../cli/launch-options.ts";
 import { TASK_OPTIONS, taskFrom } from "../cli/task.ts";
 import { choiceFlag } from "../cli/values.ts";
+import { AGENT_NAMES } from "../recorder/agent-names.ts";
 import type { RunOptions } from "../recorder/run-options.ts";
 import { print } from "../system/stdio.ts";
-
-const AGENT_NAMES = [...AGENTS.map(({ name }) => name), "text", "demo"];
 
 export const command: Command = defineCommand({
   summary: "Run an agent, show what it does and keep a record",

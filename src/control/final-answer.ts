@@ -1,6 +1,7 @@
 import { DisplayReader } from "../activity/line-reader.ts";
 import type { OneRun } from "../machines/one-run.ts";
 import { statedLoss } from "../state/outcome.ts";
+import { TEXT_FORMAT } from "../state/run-state.ts";
 import { UserError } from "../system/errors.ts";
 
 const MAX_PLAIN_ANSWER_BYTES = 1024 * 1024;
@@ -15,7 +16,7 @@ export async function finalAnswer(run: OneRun): Promise<string> {
   const loss = state && statedLoss(state);
   // A text worker, or another program's record, has no answer file: its last words stand in, if saved.
   const answer = await run.text("answer") ??
-    (health === "done" && !loss && (state?.format ?? "text") === "text" ? await lastProse(run) : null);
+    (health === "done" && !loss && (state?.format ?? TEXT_FORMAT) === TEXT_FORMAT ? await lastProse(run) : null);
   if (answer) return answer;
   if (loss) throw new UserError(`no final answer was saved: the run is ${health}, but ${loss}.`, 1);
   throw new UserError(`there is no final answer: the run is ${health}. ${reason}`, 1);

@@ -1,3 +1,7 @@
+import { AGENTS } from "../agents/table.ts";
+
+const STARTABLE = AGENTS.filter(({ launch }) => launch).map(({ name }) => name);
+
 /** The SKILL.md for a boss agent. A test runs every `sh` block as written, in order. */
 export const SKILL: string = `---
 name: agent-stream
@@ -23,7 +27,7 @@ TASK
 - A helper sees none of your conversation. Tell it the goal, the limits and what to report. Pass a task with quotes,
   \`$\` or several lines on stdin, as the third command does.
 - Give \`--worktree\` to every helper that edits. It starts from the last commit, without uncommitted changes.
-- Use the agents that the person named or has installed: claude, codex, gemini, copilot, opencode, pi, cursor or grok.
+- Use the agents that the person named or has installed: ${STARTABLE.slice(0, -1).join(", ")} or ${STARTABLE.at(-1)}.
 - Permissions are the person's choice. \`--permission ask\` (claude and acp only) puts each request to them; other
   agents follow their own settings. Use \`--permission allow\`, or an \`--agent-arg\` that widens what an agent may do,
   only if the person said so.

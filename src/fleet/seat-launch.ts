@@ -1,7 +1,8 @@
 import { flagWith } from "../agents/agent.ts";
-import { agentNamed, AGENTS, TEXT_FORMAT } from "../agents/table.ts";
+import { agentNamed, AGENTS } from "../agents/table.ts";
 import type { Seat } from "../config/roster-file.ts";
 import type { RunOrder } from "../recorder/run-options.ts";
+import { TEXT_FORMAT } from "../state/run-state.ts";
 import { didYouMean, quoted, UserError } from "../system/errors.ts";
 
 /** A headless seat as a run. It never resumes a session: a fresh conversation is better than a half-restored one. */

@@ -4,7 +4,7 @@ import type { RecorderStatus } from "../health/heartbeat.ts";
 import { type Pulse, timeOf } from "../health/judge.ts";
 import { type Asked, detailLines } from "../state/asked.ts";
 import { isInteractive } from "../state/interactive.ts";
-import type { RunState } from "../state/run-state.ts";
+import { type RunState, TEXT_FORMAT } from "../state/run-state.ts";
 import { shellWord } from "../system/programs.ts";
 import { duration, plural } from "../terminal/units.ts";
 import { handleOf, type RunEntry } from "./entry.ts";
@@ -139,7 +139,7 @@ function lastDoing(state: RunState): string[] {
 
 async function tailOfStderr({ machine, sighting, state, health }: RunEntry): Promise<string[]> {
   if (!sighting || !state || health === "offline") return [];
-  const file = state.format === "text" ? "log" : "stderr";
+  const file = state.format === TEXT_FORMAT ? "log" : "stderr";
   const part = await machine.read(sighting.dir, file, -TAIL_BYTES, TAIL_BYTES).catch(() => null);
   const lines = clean(new TextDecoder().decode(part?.bytes).replaceAll("\r", "\n")).split("\n");
   if (part && part.size > TAIL_BYTES && lines.length > 2) lines.shift();
@@ -154,7 +154,7 @@ function nextSteps(entry: RunEntry, request: Asked | undefined): Explanation["ne
   });
   const follow = step(`follow ${run}`, entry.open ? "see everything so far, and keep up" : "see the whole run");
   const pulse = entry.sighting?.pulse;
-  const resume = entry.state?.session && entry.state.format !== "text" && !isInteractive(entry.state)
+  const resume = entry.state?.session && entry.state.format !== TEXT_FORMAT && !isInteractive(entry.state)
     ? [step(`send ${run} "carry on"`, "continue the conversation as a new run")]
     : [];
   if (entry.open && isInteractive(entry.state)) {

@@ -1,7 +1,7 @@
 // What every ending says, whichever card a look draws it on.
 
 import { deniedCount, failureCause, statedLoss } from "../state/outcome.ts";
-import type { OutcomeKind, RunState } from "../state/run-state.ts";
+import { type OutcomeKind, type RunState, TEXT_FORMAT } from "../state/run-state.ts";
 import { cost, duration, tokenCount } from "../terminal/units.ts";
 import { endingEgg } from "../theme/eggs.ts";
 import { type Look, unpainted } from "../theme/look.ts";
@@ -73,6 +73,6 @@ function remarkOn({ result, outcome, format }: RunState, kind: OutcomeKind | "cr
   if (kind === "error") return "the harness reported an error";
   if (kind === "failed" && result?.kind === "success") return "the agent reported success";
   if (kind === "success" && outcome?.exit) return "stopped after its result";
-  if (kind === "exited" && format !== null && format !== "text") return "the agent gave no verdict";
+  if (kind === "exited" && format !== null && format !== TEXT_FORMAT) return "the agent gave no verdict";
   return "";
 }

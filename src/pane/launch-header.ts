@@ -1,4 +1,5 @@
 import type { Header } from "../state/header.ts";
+import { TEXT_FORMAT } from "../state/run-state.ts";
 import { displayWidth, padEnd, wrap } from "../terminal/width.ts";
 import { backgroundLevel } from "../theme/background.ts";
 import type { PaneContext } from "./context.ts";
@@ -31,7 +32,7 @@ export function launchHeader(header: Header, context: PaneContext): string {
 function fieldsOf(header: Header, { look }: PaneContext): Field[] {
   const labels = look.words.header;
   const agent = safe(header.agent);
-  const model = safe(header.model_requested) || (agent && header.format !== "text" ? "default model" : "");
+  const model = safe(header.model_requested) || (agent && header.format !== TEXT_FORMAT ? "default model" : "");
   return [
     { label: labels.task, value: header.task, overflow: "shorten" },
     { label: labels.cwd, value: header.cwd, overflow: "path" },

@@ -1,4 +1,5 @@
 import type { Header } from "../state/header.ts";
+import { TEXT_FORMAT } from "../state/run-state.ts";
 import { causeOf, quoted, UserError } from "../system/errors.ts";
 import { inspect, PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../system/files.ts";
 import { AppendFile } from "./append-file.ts";
@@ -30,7 +31,7 @@ export function createRecord(planned: Header, now: () => number, onClaim: () => 
     const header = readHeader(dir);
     const record = {
       header,
-      raw: new RawCapture(dir, { merged: planned.format === "text", twoWay: planned.permission !== undefined }),
+      raw: new RawCapture(dir, { merged: planned.format === TEXT_FORMAT, twoWay: planned.permission !== undefined }),
       journal: new Journal(dir, display, identityOf(header), now),
     };
     reserveSpace(dir);

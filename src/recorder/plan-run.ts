@@ -2,19 +2,20 @@ import type { Usage } from "../activity/activity.ts";
 import { cut } from "../activity/clean.ts";
 import type { Launch } from "../agents/agent.ts";
 import { type Permission, PERMISSIONS } from "../agents/dialogue.ts";
-import { agentNamed, agentOfFormat, AGENTS, formatOf, FORMATS, TEXT_FORMAT } from "../agents/table.ts";
+import { agentNamed, agentOfFormat, formatOf, FORMATS } from "../agents/table.ts";
 import { chooseTheme } from "../config/choose-look.ts";
 import { DEMO } from "../demo/demo.ts";
 import { DEFAULT_STALL_MS } from "../health/heartbeat.ts";
 import { agentOfFormatName, projectName } from "../record/header-file.ts";
 import { isRunId, isRunName, pathOf, RUN_NAME_RULE, runsFolder } from "../record/layout.ts";
 import type { Header } from "../state/header.ts";
-import { timestamp } from "../state/run-state.ts";
+import { TEXT_FORMAT, timestamp } from "../state/run-state.ts";
 import { didYouMean, notOneOf, quoted, UserError } from "../system/errors.ts";
 import { inspect, isFolder } from "../system/files.ts";
 import { gitBranch } from "../system/git.ts";
 import { basename, resolve } from "../system/paths.ts";
 import { acpGraceMs, defaultAcpPermission } from "./acp-settings.ts";
+import { AGENT_NAMES } from "./agent-names.ts";
 import { chooseLaunch } from "./choose-launch.ts";
 import type { RunOrder } from "./run-options.ts";
 import { planWorktree } from "./worktree.ts";
@@ -117,13 +118,13 @@ function chooseFormat({ agent: name, format }: RunOrder): string {
     if (!FORMATS.includes(format)) throw notOneOf("format", format, FORMATS);
     return format;
   }
-  const names = [...AGENTS.map((agent) => agent.name), TEXT_FORMAT, DEMO.agent];
-  if (!name) throw new UserError(`say what to run with --agent (${names.join(", ")}), or with --format and a command.`);
+  const names = AGENT_NAMES.join(", ");
+  if (!name) throw new UserError(`say what to run with --agent (${names}), or with --format and a command.`);
   if (name === TEXT_FORMAT) return TEXT_FORMAT;
   const agent = agentNamed(name);
   if (agent) return formatOf(agent);
   throw new UserError(
-    `unknown agent ${quoted(name)}.${didYouMean(name, names)} Use one of ${names.join(", ")}; ` +
+    `unknown agent ${quoted(name)}.${didYouMean(name, AGENT_NAMES)} Use one of ${names}; ` +
       "any other needs --format and a command after --.",
   );
 }

@@ -16,7 +16,7 @@ import { EXIT_SKIPPED_LINES } from "../render/renderer.ts";
 import type { Asked } from "../state/asked.ts";
 import type { Header } from "../state/header.ts";
 import { INCOMPLETE, settleOutcome, type StopCause } from "../state/outcome.ts";
-import type { RunState } from "../state/run-state.ts";
+import { type RunState, TEXT_FORMAT } from "../state/run-state.ts";
 import { causeOf, UserError } from "../system/errors.ts";
 import { readRegularFile } from "../system/files.ts";
 import { sleep, Timer, within } from "../system/time.ts";
@@ -166,7 +166,9 @@ export class Recorder {
     const activities = this.#renderer.push(bytes);
     this.#write(activities);
     const { linger, release } = this.#timers;
-    if (this.#plan.header.format === "text") release.start(RELEASE_MS, () => this.#write(this.#renderer.release()));
+    if (this.#plan.header.format === TEXT_FORMAT) {
+      release.start(RELEASE_MS, () => this.#write(this.#renderer.release()));
+    }
     // A dialogue knows better when its conversation is over.
     if (this.#plan.launch.dialogue) return;
     // Keep-alive events say nothing, so they do not put the grace period off.

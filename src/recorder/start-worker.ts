@@ -3,6 +3,7 @@ import { pathOf } from "../record/layout.ts";
 import { JsonRenderer } from "../render/json-renderer.ts";
 import type { Renderer } from "../render/renderer.ts";
 import type { Asked } from "../state/asked.ts";
+import { TEXT_FORMAT } from "../state/run-state.ts";
 import { replaceFile } from "../system/files.ts";
 import { Conversation, type ConversationSpec } from "./conversation.ts";
 import type { RunPlan } from "./plan-run.ts";
@@ -18,7 +19,7 @@ export function startWorker({ header, launch, lingerMs }: RunPlan, renderer: Ren
     command: launch.command,
     cwd: header.cwd,
     env: { ...Object.fromEntries(defaults), AGENT_STREAM_PARENT: header.dir, run: header.dir },
-    mergesOutput: header.format === "text",
+    mergesOutput: header.format === TEXT_FORMAT,
     onStdout,
     onStderr,
   };

@@ -1,4 +1,5 @@
-import { agentOfFormat, FORMATS, TEXT_FORMAT } from "../agents/table.ts";
+import { agentOfFormat, FORMATS } from "../agents/table.ts";
+import { TEXT_FORMAT } from "../state/run-state.ts";
 import { notOneOf } from "../system/errors.ts";
 import { JsonRenderer } from "./json-renderer.ts";
 import type { Renderer, RenderOptions } from "./renderer.ts";

@@ -3,6 +3,7 @@ import { StreamCleaner } from "../activity/clean.ts";
 import { LineReader } from "../activity/line-reader.ts";
 import { Utf8Normaliser } from "../json/encoding.ts";
 import { asObject, tryParse } from "../json/narrow.ts";
+import { TEXT_FORMAT } from "../state/run-state.ts";
 import { authorOf, wrongFormat } from "./detect.ts";
 import type { Renderer, RenderOptions } from "./renderer.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
@@ -56,7 +57,7 @@ export class TextRenderer implements Renderer {
     const line = this.#firstLine + (end < 0 ? text : text.slice(0, end));
     this.#firstLine = end < 0 && line.length < MAX_FIRST_EVENT ? line : null;
     const author = end < 0 || line[0] !== "{" ? undefined : authorOf(asObject(tryParse(line)));
-    return author ? { kind: "warn", text: wrongFormat("text", author) } : null;
+    return author ? { kind: "warn", text: wrongFormat(TEXT_FORMAT, author) } : null;
   }
 
   #filter(text: string): string {

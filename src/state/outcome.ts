@@ -1,4 +1,4 @@
-import type { OutcomeKind, ResultKind, RunState } from "./run-state.ts";
+import { type OutcomeKind, type ResultKind, type RunState, TEXT_FORMAT } from "./run-state.ts";
 
 /** Why the recorder stopped a worker that had not exited by itself. */
 export type StopCause = "person" | "limit" | "lingering";
@@ -20,7 +20,7 @@ export function settleOutcome(exit: number, result: ResultKind | null, stoppedBy
 /** Whether a run really succeeded. A plain-text worker has no verdict to give, so its exit status 0 is enough. */
 export function succeeded(state: RunState): boolean {
   if (state.status !== "ended") return false;
-  return state.outcome?.kind === "success" || (state.outcome?.kind === "exited" && state.format === "text");
+  return state.outcome?.kind === "success" || (state.outcome?.kind === "exited" && state.format === TEXT_FORMAT);
 }
 
 /**
@@ -29,7 +29,7 @@ export function succeeded(state: RunState): boolean {
  */
 export function failureCause({ activity, format, last_error, result }: RunState): string | null {
   const verdict = result?.kind === "error" ? `result ${result.detail}` : null;
-  const wentOn = format !== null && format !== "text" && activity.kind !== "error";
+  const wentOn = format !== null && format !== TEXT_FORMAT && activity.kind !== "error";
   return wentOn ? verdict : last_error ?? verdict;
 }
 

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { MAX_PLAN_ITEMS, MAX_STAGES, TODO_STATUSES, USAGE_KEYS } from "../activity/activity.ts";
 import { isObject, tryParse } from "../json/narrow.ts";
-import { ACTIVITY_KINDS, OUTCOME_KINDS, type RunState, STATE_SCHEMA, STATUSES } from "./run-state.ts";
+import { ACTIVITY_KINDS, OUTCOME_KINDS, type RunState, STATE_SCHEMA, STATUSES, TEXT_FORMAT } from "./run-state.ts";
 
 export type ParsedState = { state: RunState; problem?: undefined } | { state: null; problem: string };
 
@@ -112,6 +112,6 @@ export function parseState(json: string): ParsedState {
   }
   const state: RunState = parsed.output;
   // Other writers leave the format out; only their plain-text workers have no agent.
-  if (state.format === null && (state.agent === null || state.agent === "text")) state.format = "text";
+  if (state.format === null && (state.agent === null || state.agent === TEXT_FORMAT)) state.format = "text";
   return { state };
 }

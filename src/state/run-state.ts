@@ -2,6 +2,9 @@ import type { TodoStatus, Usage } from "../activity/activity.ts";
 
 export const STATE_SCHEMA = "agent-stream/state/1";
 
+/** The format of a worker that prints plain text, and so gives no verdict. */
+export const TEXT_FORMAT = "text";
+
 export const OUTCOME_KINDS = ["success", "error", "failed", "cancelled", "exited", "unknown"] as const;
 export type OutcomeKind = typeof OUTCOME_KINDS[number];
 export type ResultKind = "success" | "error" | "cancelled";

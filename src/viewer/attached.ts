@@ -6,7 +6,7 @@ import { Tail } from "../record/tail.ts";
 import type { Recorder, Viewer } from "../recorder/recorder.ts";
 import type { RunOrder } from "../recorder/run-options.ts";
 import { standaloneRecorder } from "../recorder/standalone.ts";
-import type { RunState } from "../state/run-state.ts";
+import { type RunState, TEXT_FORMAT } from "../state/run-state.ts";
 import { complain } from "../system/stdio.ts";
 import { within } from "../system/time.ts";
 import { AnswerKeys } from "./answer-keys.ts";
@@ -86,7 +86,7 @@ class AttachedPane implements Viewer {
     let unfinished = "";
     await this.pane.showHeader(header);
     while (true) {
-      const noise = header.format === "text" ? null : stderr.read();
+      const noise = header.format === TEXT_FORMAT ? null : stderr.read();
       if (noise) {
         const lines = (unfinished + decoder.decode(noise, { stream: true })).split("\n");
         unfinished = lines.pop()!.slice(0, MAX_STDERR_LINE);

@@ -2,7 +2,7 @@ import type { RunEntry } from "../machines/entry.ts";
 import { safe, separated, spaced } from "../pane/layout.ts";
 import { activeItem } from "../pane/run-phrases.ts";
 import { failureCause } from "../state/outcome.ts";
-import type { RunState } from "../state/run-state.ts";
+import { type RunState, TEXT_FORMAT } from "../state/run-state.ts";
 import { duration } from "../terminal/units.ts";
 import type { Look } from "../theme/look.ts";
 
@@ -37,7 +37,7 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
 /** A plain program says why it failed in its last line. */
 function failure(state: RunState, look: Look): string {
   const cause = safe(failureCause(state)).replace(/^result /, "");
-  if (cause !== "" || state.format !== "text" || lastWords(state) === "") return cause;
+  if (cause !== "" || state.format !== TEXT_FORMAT || lastWords(state) === "") return cause;
   return separated(look, lastWords(state), `exit ${state.outcome?.exit ?? "?"}`);
 }
 

@@ -10,6 +10,11 @@ const recordings = allRecordings();
 const json = recordings.filter(({ format, stdout }) => format !== "text" && stdout.length > 0);
 const plans = json.filter(({ name }) => /\/plan(\.composed)?$/.test(name));
 
+Deno.test("every agent has recordings, one of them called plan", () => {
+  const missing = FORMATS.filter((format) => format !== "text" && !plans.some((plan) => plan.format === format));
+  assert.deepEqual(missing, [], 'see "Adding an agent" in docs/agents.md');
+});
+
 Deno.test("every recording is detected, and reads as it does in its own format", () => {
   for (const { name, format, stdout } of json) {
     assert.equal(replay("auto", cutUp(stdout, [1, 2, 3000])).display, replay(format, [stdout]).display, name);
