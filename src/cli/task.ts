@@ -2,7 +2,7 @@ import { decodeStrictly } from "../json/encoding.ts";
 import { concat } from "../json/lines.ts";
 import { causeOf, quoted, UserError } from "../system/errors.ts";
 
-export const MAX_TASK_BYTES = 8 * 1024 * 1024;
+const MAX_TASK_BYTES = 8 * 1024 * 1024;
 
 export const TASK_OPTIONS = {
   task: { value: "TEXT", help: "The task" },

@@ -1,8 +1,9 @@
 import { type Command, defineCommand } from "../cli/command.ts";
 import { examine } from "../doctor/examine.ts";
 import { section, summary } from "../doctor/report.ts";
+import { currentFolder } from "../system/paths.ts";
 import { print } from "../system/stdio.ts";
-import { paneContext, workingFolder } from "../viewer/pane-context.ts";
+import { paneContext } from "../viewer/pane-context.ts";
 
 export const command: Command = defineCommand({
   summary: "Check the agents, the files and the board's machines, and say how to fix what is wrong",
@@ -15,7 +16,7 @@ export const command: Command = defineCommand({
     const env = Deno.env.toObject();
     const { look } = paneContext(env, Deno.stdout.isTerminal(), null);
     let failures = 0;
-    for await (const [title, findings] of examine({ cwd: workingFolder(), env, boardFile: flags.board })) {
+    for await (const [title, findings] of examine({ cwd: currentFolder(), env, boardFile: flags.board })) {
       failures += findings.filter(({ level }) => level === "failure").length;
       await print(section(title, findings, look));
     }

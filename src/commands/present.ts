@@ -3,10 +3,9 @@ import { type Command, defineCommand } from "../cli/command.ts";
 import { Utf8Normaliser } from "../json/encoding.ts";
 import { readState } from "../record/read-state.ts";
 import type { RunState } from "../state/run-state.ts";
-import { resolve } from "../system/paths.ts";
+import { currentFolder, resolve } from "../system/paths.ts";
 import { readStdin } from "../system/stdio.ts";
 import { LivePane } from "../viewer/live-pane.ts";
-import { workingFolder } from "../viewer/pane-context.ts";
 
 export const command: Command = defineCommand({
   summary: "Turn activity lines into the pane",
@@ -19,7 +18,7 @@ export const command: Command = defineCommand({
     const record = Deno.env.get("run");
     const dir = record ? resolve(record) : null;
     const state = dir === null ? undefined : (): RunState | null => readState(dir).state;
-    const pane = new LivePane({ dir, projectDir: state?.()?.project.dir ?? workingFolder(), state });
+    const pane = new LivePane({ dir, projectDir: state?.()?.project.dir ?? currentFolder(), state });
     pane.closeOnSignals();
     const utf8 = new Utf8Normaliser();
     const reader = new DisplayReader();

@@ -4,6 +4,7 @@ import { type Command, defineCommand } from "../cli/command.ts";
 import { AUTO_FORMAT, createRenderer } from "../render/formats.ts";
 import { EXIT_SKIPPED_LINES } from "../render/renderer.ts";
 import { complain, print, readStdin } from "../system/stdio.ts";
+import { plural } from "../terminal/units.ts";
 
 export const command: Command = defineCommand({
   summary: "Turn an agent's output into activity lines",
@@ -22,9 +23,7 @@ export const command: Command = defineCommand({
     for await (const bytes of readStdin()) await print(encode(renderer.push(bytes)));
     await print(encode(renderer.end()));
     if (renderer.skipped === 0) return 0;
-    await complain(
-      `skipped ${renderer.skipped} input ${renderer.skipped === 1 ? "line" : "lines"}; the [warn] lines say why.`,
-    );
+    await complain(`skipped ${plural(renderer.skipped, "input line")}; the [warn] lines say why.`);
     return EXIT_SKIPPED_LINES;
   },
 });

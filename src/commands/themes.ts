@@ -6,9 +6,10 @@ import { findTheme } from "../config/theme-search.ts";
 import type { PaneContext } from "../pane/context.ts";
 import { preview } from "../pane/preview.ts";
 import { quoted, UserError } from "../system/errors.ts";
+import { currentFolder } from "../system/paths.ts";
 import { complain, print, terminalSize } from "../system/stdio.ts";
 import { LOUDNESSES } from "../theme/theme.ts";
-import { paneContext, workingFolder } from "../viewer/pane-context.ts";
+import { paneContext } from "../viewer/pane-context.ts";
 import { themeList } from "../viewer/theme-list.ts";
 
 export const command: Command = defineCommand({
@@ -34,7 +35,7 @@ export const command: Command = defineCommand({
     const env = Deno.env.toObject();
     // Someone who names a theme wants to see it, even in a quiet project.
     const loudness = choiceFlag("loudness", flags.loudness, LOUDNESSES) ?? (theme ? "loud" : undefined);
-    const choice = chooseTheme(workingFolder(), env, { theme, loudness });
+    const choice = chooseTheme(currentFolder(), env, { theme, loudness });
     const base = paneContext(env, Deno.stdout.isTerminal(), terminalSize()?.columns ?? null);
     await (action ? showPreview(choice, base) : print(`${themeList(choice, base).join("\n")}\n`));
     return 0;

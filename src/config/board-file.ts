@@ -3,7 +3,7 @@ import { quoted } from "../system/errors.ts";
 import { configFolder } from "./places.ts";
 import { checked, fields, FileProblem, readUserJson } from "./user-file.ts";
 
-export const MACHINE_NAME = /^[\w.-]{1,24}$/;
+const MACHINE_NAME = /^[\w.-]{1,24}$/;
 export const USUAL_ROOT = "~/.agent-stream/runs";
 const MAX_MACHINES = 200;
 

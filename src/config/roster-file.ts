@@ -7,7 +7,7 @@ import { dirname, resolve } from "../system/paths.ts";
 import { configFolder, expandHome } from "./places.ts";
 import { checked, fields, FileProblem, oneOf, readUserJson } from "./user-file.ts";
 
-export const MAX_SEATS = 500;
+const MAX_SEATS = 500;
 export const ROSTER_EXAMPLE =
   '{"seats": [{"name": "docs", "cwd": "~/project", "agent": "claude", "task": "fix the docs"}]}';
 

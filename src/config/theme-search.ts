@@ -24,7 +24,7 @@ export interface FoundTheme {
 }
 
 /** The folders searched for `NAME.json`, in order. The built-in themes come after them. */
-export function themeFolders(projectFolder: string | null, env: Env): string[] {
+function themeFolders(projectFolder: string | null, env: Env): string[] {
   const chosen = (env.AGENT_STREAM_THEMES ?? "").split(":").filter(Boolean).map((folder) => resolve(folder));
   const usual = [
     ...env.XDG_CONFIG_HOME ? [`${configFolder(env)}/themes`] : [],

@@ -2,6 +2,7 @@
 import type { Seat } from "../config/roster-file.ts";
 import { timeOf } from "../health/judge.ts";
 import type { RunEntry } from "../machines/entry.ts";
+import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND } from "../system/programs.ts";
 
 const STARTING_MS = 30_000;
 /** A run that lasted this long did not fail at starting, so it ends a streak of failures. */
@@ -10,7 +11,7 @@ const FIRST_DELAY_MS = 60_000;
 const MAX_DELAY_MS = 3_600_000;
 /** A run's own failure is likely to recur; a kill from outside, less so. */
 const STRIKES = { ownFailure: 2, killed: 1, allowed: 3 } as const;
-const EXIT_NOT_STARTED = [126, 127];
+const EXIT_NOT_STARTED = [EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND];
 
 export type Standing =
   | { kind: "starting" | "running"; run: RunEntry }

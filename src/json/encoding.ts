@@ -1,7 +1,7 @@
 import { concat } from "./lines.ts";
 
 /** PowerShell saves redirected output as UTF-16. With no byte order mark, ASCII between zero bytes gives it away. */
-export function encodingOf(start: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
+function encodingOf(start: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
   if (start[0] === 0xff && start[1] === 0xfe) return "utf-16le";
   if (start[0] === 0xfe && start[1] === 0xff) return "utf-16be";
   const zerosAt = (side: number): boolean =>

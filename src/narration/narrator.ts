@@ -3,6 +3,7 @@ import { fold } from "../activity/clean.ts";
 import { asNumber } from "../json/narrow.ts";
 import { resultKind } from "../state/outcome.ts";
 import type { ResultKind } from "../state/run-state.ts";
+import { BoundedMap } from "./bounded-map.ts";
 import { PlanDiffer, type PlanItem } from "./plan.ts";
 import { Prose } from "./prose.ts";
 import { toolDetail, toolName } from "./tool-text.ts";
@@ -34,7 +35,7 @@ export class Narrator {
   knownSession: string | null = null;
   readonly #prose = new Prose();
   readonly #plan = new PlanDiffer();
-  readonly #tools = new Map<string, { name: string; shown: boolean }>();
+  readonly #tools = new BoundedMap<string, { name: string; shown: boolean }>(MAX_OPEN_TOOLS);
   readonly #unhandled = new Set<string>();
   #out: Activity[] = [];
   #lastStart = "";
@@ -275,7 +276,6 @@ export class Narrator {
 
   #open(id: string | null, name: unknown, shown: boolean): void {
     this.working();
-    if (this.#tools.size >= MAX_OPEN_TOOLS) this.#tools.delete(this.#tools.keys().next().value!);
     this.#tools.set(id ?? "", { name: toolName(name), shown });
   }
 

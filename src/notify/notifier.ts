@@ -3,6 +3,7 @@ import { expandHome } from "../config/places.ts";
 import { readUserConfig, type UserConfig } from "../config/user-config.ts";
 import { FileProblem } from "../config/user-file.ts";
 import type { Health } from "../health/health.ts";
+import { currentFolder } from "../system/paths.ts";
 import { within } from "../system/time.ts";
 
 const DEADLINE_S = 30;
@@ -72,7 +73,8 @@ export class Notifier {
       const child = new Deno.Command("/bin/sh", {
         args: ["-c", WATCHDOG, "sh", ...command],
         env,
-        cwd: startingFolder(),
+        // Nothing can be started in a folder that has been deleted.
+        cwd: currentFolder() ?? "/",
         detached: true,
         ...stdio,
       }).spawn();
@@ -83,15 +85,6 @@ export class Notifier {
     } catch {
       // A notifier that cannot start is one that failed.
     }
-  }
-}
-
-/** Nothing can be started in a folder that has been deleted. */
-function startingFolder(): string {
-  try {
-    return Deno.cwd();
-  } catch {
-    return "/";
   }
 }
 

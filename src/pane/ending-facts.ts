@@ -2,7 +2,7 @@
 
 import { deniedCount, failureCause, statedLoss } from "../state/outcome.ts";
 import { type OutcomeKind, type RunState, TEXT_FORMAT } from "../state/run-state.ts";
-import { cost, duration, tokenCount } from "../terminal/units.ts";
+import { cost, duration, tokenPhrase } from "../terminal/units.ts";
 import { endingEgg } from "../theme/eggs.ts";
 import { type Look, unpainted } from "../theme/look.ts";
 import { type Field, type Phrase, safe, spaced } from "./layout.ts";
@@ -45,7 +45,7 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
     ],
     spent: [
       { text: denied > 0 ? `${denied} denied` : "", paint: paint.warn },
-      { text: tokens === null ? "" : `${tokenCount(tokens)} ${tokens === 1 ? "token" : "tokens"}`, paint: unpainted },
+      { text: tokens === null ? "" : tokenPhrase(tokens), paint: unpainted },
       { text: dollars === undefined ? "" : cost(dollars), paint: unpainted },
     ],
     fields: [

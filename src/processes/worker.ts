@@ -1,5 +1,5 @@
 import { causeOf, quoted, UserError } from "../system/errors.ts";
-import { findProgram } from "../system/programs.ts";
+import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND, findProgram } from "../system/programs.ts";
 import { within } from "../system/time.ts";
 import { systemTable } from "./process-table.ts";
 import { type ProcessId, ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
@@ -10,8 +10,6 @@ const LEFTOVER_GRACE_MS = 1000;
 const DRAIN_MS = 300;
 /** Small batches die young, and so cost the least memory. */
 const READ_BYTES = 16 * 1024;
-const EXIT_NOT_EXECUTABLE = 126;
-export const EXIT_NOT_FOUND = 127;
 
 export interface WorkerSpec {
   command: readonly string[];

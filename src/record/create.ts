@@ -10,7 +10,7 @@ import { writeMarker } from "./markers.ts";
 import { RawCapture } from "./raw-capture.ts";
 import { reserveSpace } from "./reserve.ts";
 
-export const EXIT_NO_CAPTURE = 97;
+const EXIT_NO_CAPTURE = 97;
 
 export interface NewRecord {
   /** As readers will see it, which differs from the one given where a caller wrote its own first. */

@@ -38,7 +38,7 @@ export function wasCaptured(dir: string): boolean {
   return (inspect(`${dir}/capture`) ? readMarker(dir, "capture") : pending) === 0;
 }
 
-export function readMarker(dir: string, marker: Marker | typeof PENDING_CAPTURE): number {
+function readMarker(dir: string, marker: Marker | typeof PENDING_CAPTURE): number {
   const status = /^(\d{1,3})\n?$/.exec(readRegularFile(`${dir}/${marker}`, 16).text ?? "")?.[1];
   return status !== undefined && Number(status) <= 255 ? Number(status) : 1;
 }

@@ -3,7 +3,7 @@ import { cut } from "../activity/clean.ts";
 import type { Metric, RunState, Stage, Todo } from "./run-state.ts";
 
 export const MAX_METRICS = 32;
-export const METRIC_HISTORY = 60;
+const METRIC_HISTORY = 60;
 
 type ProgressFields = Pick<RunState, "todos" | "todo_counts" | "metrics" | "stages" | "stage" | "progress">;
 

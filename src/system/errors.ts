@@ -1,6 +1,6 @@
 import { fold } from "../activity/clean.ts";
 
-export const EXIT_USAGE = 2;
+const EXIT_USAGE = 2;
 
 /** A user's mistake or a broken machine: reported as one line, with no stack trace. */
 export class UserError extends Error {

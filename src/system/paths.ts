@@ -19,3 +19,12 @@ export function basename(path: string): string {
 export function dirname(path: string): string {
   return path.slice(0, path.lastIndexOf("/")) || "/";
 }
+
+/** Null when the current directory has been deleted. */
+export function currentFolder(): string | null {
+  try {
+    return Deno.cwd();
+  } catch {
+    return null;
+  }
+}

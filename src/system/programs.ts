@@ -1,5 +1,9 @@
 import { resolve } from "./paths.ts";
 
+/** The statuses with which a shell says that it could not start a program. */
+export const EXIT_NOT_EXECUTABLE = 126;
+export const EXIT_NOT_FOUND = 127;
+
 export type Lookup = { path: string } | { problem: "missing" | "not executable" };
 
 /** Finds a program as a shell would. */

@@ -25,6 +25,11 @@ export function tokenCount(tokens: number): string {
   return inUnitsOf(1e6) < 1000 ? `${inUnitsOf(1e6)}M` : `${inUnitsOf(1e9)}B`;
 }
 
+/** `1 token`, `12.4k tokens`. */
+export function tokenPhrase(tokens: number): string {
+  return `${tokenCount(tokens)} ${tokens === 1 ? "token" : "tokens"}`;
+}
+
 /** `$1.20`. A cost too small for cents is `<$0.01`, so that it does not read as free. */
 export function cost(dollars: number): string {
   return dollars > 0 && dollars < 0.005 ? "<$0.01" : `$${dollars.toFixed(2)}`;

@@ -2,6 +2,7 @@ import { clean } from "../activity/clean.ts";
 import { chooseTheme, lookFor } from "../config/choose-look.ts";
 import type { PaneContext } from "../pane/presenter.ts";
 import { causeOf } from "../system/errors.ts";
+import { currentFolder } from "../system/paths.ts";
 import { terminalSize } from "../system/stdio.ts";
 import { detectCapabilities, type Env, paneWidth } from "../terminal/capabilities.ts";
 import { baseLook } from "../theme/look.ts";
@@ -45,7 +46,7 @@ export function stdoutPane(projectDir: string | null): ChosenPane {
 let hasWarned = false;
 
 /** For a command that prints and exits. The warning is written at once, so that the exit cannot overtake it. */
-export function stdoutContext(projectDir: string | null = workingFolder()): PaneContext {
+export function stdoutContext(projectDir: string | null = currentFolder()): PaneContext {
   const { context, warning } = stdoutPane(projectDir);
   if (warning === null || hasWarned) return context;
   hasWarned = true;
@@ -55,13 +56,4 @@ export function stdoutContext(projectDir: string | null = workingFolder()): Pane
     // There is nowhere left to say so.
   }
   return context;
-}
-
-/** Null when the current directory has been deleted. */
-export function workingFolder(): string | null {
-  try {
-    return Deno.cwd();
-  } catch {
-    return null;
-  }
 }

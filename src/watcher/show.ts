@@ -6,6 +6,7 @@ import type { Overview } from "../machines/entry.ts";
 import { Survey } from "../machines/survey.ts";
 import { CrashAnnouncer } from "../notify/crash-announcer.ts";
 import { Notifier } from "../notify/notifier.ts";
+import { currentFolder } from "../system/paths.ts";
 import { complain, print, terminalSize } from "../system/stdio.ts";
 import { detectCapabilities } from "../terminal/capabilities.ts";
 import { LOUDNESSES } from "../theme/theme.ts";
@@ -63,13 +64,4 @@ export function showBoard(board: Board, options: Omit<ShowOptions, "places" | "o
     places,
     notices: board.exists ? [] : [board.howToWrite],
   });
-}
-
-/** Null when it has been deleted. */
-function currentFolder(): string | null {
-  try {
-    return Deno.cwd();
-  } catch {
-    return null;
-  }
 }

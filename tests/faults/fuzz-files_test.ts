@@ -18,7 +18,7 @@ import { SAMPLE_HEADER } from "../../src/pane/preview-samples.ts";
 import { thisPlace } from "../../src/processes/place.ts";
 import { processFinder } from "../../src/processes/process-table.ts";
 import { readHeader } from "../../src/record/header-file.ts";
-import { loadState } from "../../src/record/read-state.ts";
+import { readState } from "../../src/record/read-state.ts";
 import { rebuildState } from "../../src/record/rebuild.ts";
 import { printedTable } from "../../src/watcher/printed-table.ts";
 import { RunView } from "../../src/watcher/run/run-view.ts";
@@ -73,7 +73,7 @@ fuzz("a damaged record is listed, explained, watched and rebuilt as text and col
       ...app.rows(),
       ...view.view(context.width + 40, 40, now),
       headerCard(readHeader(dir), context),
-      endingCard(loadState(dir), context),
+      endingCard(readState(dir).state ?? rebuildState(dir), context),
     ].join("\n"));
   } finally {
     view.close();

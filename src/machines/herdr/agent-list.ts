@@ -3,13 +3,12 @@ import { fold } from "../../activity/clean.ts";
 import { asArray, asNumber, asObject, asString, firstText, type JsonObject, tryParse } from "../../json/narrow.ts";
 import { USUAL_FOLDERS } from "../ssh/remote-program.ts";
 import { causeOf } from "../../system/errors.ts";
-import { shellWord } from "../../system/programs.ts";
+import { EXIT_NOT_FOUND, shellWord } from "../../system/programs.ts";
 import { HERDR_AGENT } from "./our-label.ts";
 import type { Shell } from "./shell.ts";
 
 const CALL_DEADLINE_S = 2;
 const MAX_SESSIONS = 8;
-const EXIT_NOT_FOUND = 127;
 const EXIT_KILLED = 137;
 
 /** Every text is as Herdr gave it, and so untrusted. */

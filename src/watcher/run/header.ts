@@ -4,7 +4,7 @@ import { safe, separated, spaced } from "../../pane/layout.ts";
 import { planLook } from "../../pane/plan-gauge.ts";
 import { planPhrase } from "../../pane/run-phrases.ts";
 import type { RunState } from "../../state/run-state.ts";
-import { cost, duration, plural, tokenCount } from "../../terminal/units.ts";
+import { cost, duration, plural, tokenPhrase } from "../../terminal/units.ts";
 import { displayWidth, ellipsize, shorten, wrap } from "../../terminal/width.ts";
 import { callsignOf } from "../../theme/callsign.ts";
 import { gauge } from "../../theme/gauge.ts";
@@ -93,7 +93,7 @@ function figureRows(state: RunState, gaugeLook: Look, roomy: boolean, context: P
   const work = crowded ? [faults, plan] : [plan, ...counts];
   const spent = [
     dollars === undefined ? "" : cost(dollars),
-    tokens === null ? "" : dim(`${tokenCount(tokens)} ${tokens === 1 ? "token" : "tokens"}`),
+    tokens === null ? "" : dim(tokenPhrase(tokens)),
     turns === null ? "" : dim(plural(turns, "turn")),
   ];
   const row = (parts: string[], room = width): string => fitting(parts, room, separatorOf(context));
