@@ -1,12 +1,10 @@
 import { inertJson } from "../activity/clean.ts";
 import { type Command, defineCommand, type Flags } from "../cli/command.ts";
 import { choiceFlag } from "../cli/values.ts";
-import type { RosterEntry } from "../config/roster-file.ts";
 import { Fleet, type Step } from "../fleet/fleet.ts";
-import { seatsHere } from "../fleet/roster.ts";
+import { seatsHere, seatsNamed } from "../fleet/roster.ts";
 import { statusTable } from "../fleet/status-table.ts";
-import { localRuns } from "../machines/local-runs.ts";
-import { didYouMean, notOneOf, quoted, UserError } from "../system/errors.ts";
+import { notOneOf, quoted, UserError } from "../system/errors.ts";
 import { resolve } from "../system/paths.ts";
 import { complain, print } from "../system/stdio.ts";
 import { stdoutContext } from "../viewer/pane-context.ts";
@@ -63,7 +61,7 @@ export const command: Command = defineCommand({
     if (action === "service") return await service(flags, names);
     if (action === "attach") return await attach(names);
 
-    const entries = chosen(seatsHere(flags), names);
+    const entries = seatsNamed(seatsHere(flags), names);
     const fleet = new Fleet(entries, tell);
     if (entries.length === 0 && !flags.tick) await complain("the roster has no seat for this machine.");
     if (action === "up") return Number(!await fleet.up({ dryRun: flags["dry-run"], tick: flags.tick }));
@@ -81,29 +79,10 @@ function tell({ name, text, ok }: Step): Promise<void> {
     : complain(text.includes(quoted(name)) ? text : `seat ${quoted(name)}: ${text}`);
 }
 
-function chosen(entries: RosterEntry[], names: string[]): RosterEntry[] {
-  const known = entries.map(({ name }) => name);
-  const unknown = names.find((name) => !known.includes(name));
-  if (unknown === undefined) return names.length === 0 ? entries : entries.filter(({ name }) => names.includes(name));
-  throw new UserError(
-    `this machine has no seat ${quoted(unknown)}.${
-      didYouMean(unknown, known)
-    } \`agent-stream fleet status\` lists them.`,
-  );
-}
-
 async function attach([name, extra]: string[]): Promise<number> {
   if (extra !== undefined) throw new UserError("fleet attach takes one seat at most.");
-  const { attachTo } = await import("../interactive/tmux.ts");
-  if (name === undefined) return await attachTo(null);
-  const open = (await localRuns()).filter((run) => run.open);
-  const run = open.find((each) => each.name === name);
-  if (run) return await attachTo(run);
-  const hint = didYouMean(name, open.flatMap((each) => each.name ?? []));
-  throw new UserError(
-    `no seat called ${quoted(name)} is running.${hint} \`agent-stream fleet up\` starts what is missing.`,
-    1,
-  );
+  const { attachToSeat } = await import("../fleet/attach.ts");
+  return await attachToSeat(name);
 }
 
 async function service(flags: FleetFlags, [word, ...extra]: string[]): Promise<number> {

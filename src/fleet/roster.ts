@@ -8,7 +8,7 @@ import {
 } from "../config/roster-file.ts";
 import { FileProblem } from "../config/user-file.ts";
 import { checkLaunch } from "../recorder/plan-run.ts";
-import { quoted, UserError } from "../system/errors.ts";
+import { didYouMean, quoted, UserError } from "../system/errors.ts";
 import { isFolder } from "../system/files.ts";
 import { resolve } from "../system/paths.ts";
 import { interactiveCommand, runOptionsOf } from "./seat-launch.ts";
@@ -64,4 +64,16 @@ function problemHere(seat: Seat): string | null {
     if (!(error instanceof UserError)) throw error;
     return error.message;
   }
+}
+
+/** The seats with these names, or all of them when no name is given. */
+export function seatsNamed(entries: RosterEntry[], names: string[]): RosterEntry[] {
+  const known = entries.map(({ name }) => name);
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown === undefined) return names.length === 0 ? entries : entries.filter(({ name }) => names.includes(name));
+  throw new UserError(
+    `this machine has no seat ${quoted(unknown)}.${
+      didYouMean(unknown, known)
+    } \`agent-stream fleet status\` lists them.`,
+  );
 }
