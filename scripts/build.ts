@@ -10,6 +10,7 @@ const V8_FLAGS = "--v8-flags=" + [
   "--initial-old-space-size=8",
   "--heap-growing-percent=50",
   "--memory-saver-mode",
+  "--no-memory-pool",
   "--no-incremental-marking",
   // Each helper thread keeps a malloc arena of its own, and the top compiler gains nothing on work that is mostly parsing.
   "--single-threaded",
