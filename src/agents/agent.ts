@@ -24,7 +24,7 @@ export interface Agent {
   alsoPlain?: true;
   /** Advice for a failure whose cause shows only on stderr, such as a folder that is not trusted. */
   advise?(stderr: string): string | null;
-  /** Whether only this agent could have written the event. */
+  /** Whether only this agent could have written the event. It is shown every agent's events, and must not throw. */
   recognises(event: JsonObject): boolean;
   translator(out: Narrator): Translator;
 }

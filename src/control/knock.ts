@@ -1,14 +1,20 @@
-import { recorderStatus } from "../health/heartbeat.ts";
+import { type Heartbeat, recorderStatus } from "../health/heartbeat.ts";
 import { thisPlace } from "../processes/place.ts";
 import { systemTable } from "../processes/process-table.ts";
 import { readHeartbeat } from "../record/heartbeat-file.ts";
 
+/** A record's heartbeat, with what has become of the process that it names. */
+export function recorderOf(dir: string): { beat: Heartbeat; status: ReturnType<typeof recorderStatus> } | null {
+  const beat = readHeartbeat(dir)?.beat;
+  return beat ? { beat, status: recorderStatus(beat, thisPlace(), systemTable.get) } : null;
+}
+
 /** Signals a record's recorder, but only the very process that its heartbeat names. Returns whether it did. */
 export function signalRecorder(dir: string, signal: Deno.Signal): boolean {
-  const beat = readHeartbeat(dir)?.beat;
-  if (!beat || !["alive", "suspended"].includes(recorderStatus(beat, thisPlace(), systemTable.get))) return false;
+  const recorder = recorderOf(dir);
+  if (recorder?.status !== "alive" && recorder?.status !== "suspended") return false;
   try {
-    Deno.kill(beat.pid, signal);
+    Deno.kill(recorder.beat.pid, signal);
     return true;
   } catch {
     return false;

@@ -1,8 +1,5 @@
 import { fold } from "../activity/clean.ts";
-import { recorderStatus } from "../health/heartbeat.ts";
 import type { RunEntry } from "../machines/entry.ts";
-import { thisPlace } from "../processes/place.ts";
-import { systemTable } from "../processes/process-table.ts";
 import { ProcessTree } from "../processes/process-tree.ts";
 import { STOP_GRACE_MS } from "../processes/worker.ts";
 import { readHeartbeat } from "../record/heartbeat-file.ts";
@@ -12,7 +9,7 @@ import { UserError } from "../system/errors.ts";
 import { pollUntil } from "../system/time.ts";
 import { plural } from "../terminal/units.ts";
 import { requireOwner } from "./guards.ts";
-import { knock, signalRecorder } from "./knock.ts";
+import { knock, recorderOf, signalRecorder } from "./knock.ts";
 import { runThere } from "./remote.ts";
 
 /** Enough for a recorder to cancel politely, wait out TERM, use KILL and close its record. */
@@ -77,20 +74,16 @@ async function sweep(dir: string): Promise<string> {
 
 /** The processes of a run whose recorder has died on this machine. */
 export function abandonedTree(dir: string): ProcessTree | null {
-  const beat = readHeartbeat(dir)?.beat;
-  const worker = beat && statusOf(dir) === "gone" ? beat.worker : null;
-  return worker && ProcessTree.abandoned(worker, worker.token, beat!.strays);
+  const recorder = recorderOf(dir);
+  if (recorder?.status !== "gone") return null;
+  const { worker, strays } = recorder.beat;
+  return worker && ProcessTree.abandoned(worker, worker.token, strays);
 }
 
 function hasEnded(dir: string): boolean {
   return readState(dir).state?.status === "ended";
 }
 
-function statusOf(dir: string): ReturnType<typeof recorderStatus> | null {
-  const beat = readHeartbeat(dir)?.beat;
-  return beat ? recorderStatus(beat, thisPlace(), systemTable.get) : null;
-}
-
 function recorderHasDied(dir: string): boolean {
-  return statusOf(dir) === "gone";
+  return recorderOf(dir)?.status === "gone";
 }

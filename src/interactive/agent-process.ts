@@ -1,8 +1,7 @@
-import { type ProcessInfo, systemTable } from "../processes/process-table.ts";
+import { commandLine, lineOf } from "../processes/lookup.ts";
 import type { ProcessId } from "../processes/process-tree.ts";
 import { basename } from "../system/paths.ts";
 
-const MAX_DEPTH = 32;
 const SHELL = /^-?(sh|bash|dash|ash|zsh|ksh|fish)$/;
 const PASSES_ON = /^(env|timeout|nice|time|agent-stream)$/;
 const CLAUDE = /(^|\/)claude(\.exe)?$|\/claude-code\/|\/claude\/versions\//;
@@ -31,34 +30,4 @@ export function findSender(): Sender | null {
   }
   const id = fallback ?? nearest;
   return id && { id, recognised: false };
-}
-
-/** A process, its parent, and so on up. */
-export function* lineOf(pid: number): Generator<ProcessInfo> {
-  for (let depth = 0, each; depth < MAX_DEPTH && pid > 0 && (each = systemTable.get(pid)); depth++) {
-    yield each;
-    pid = each.parent;
-  }
-}
-
-export function childrenOf(pid: number): number[] {
-  return systemTable.childrenOf(pid) ?? systemTable.all().filter(({ parent }) => parent === pid).map(({ pid }) => pid);
-}
-
-export function isSame(a: ProcessId, b: ProcessId | null): boolean {
-  return a.pid === b?.pid && a.started === b.started;
-}
-
-export function isRunning(id: ProcessId): boolean {
-  return isSame(id, systemTable.get(id.pid));
-}
-
-export function commandLine(pid: number): string[] {
-  try {
-    if (Deno.build.os === "linux") return Deno.readTextFileSync(`/proc/${pid}/cmdline`).split("\0");
-    const { stdout } = new Deno.Command("/bin/ps", { args: ["-ww", "-o", "args=", "-p", String(pid)] }).outputSync();
-    return new TextDecoder().decode(stdout).trim().split(" ");
-  } catch {
-    return [];
-  }
 }

@@ -1,5 +1,6 @@
 import { recorderStatus } from "../health/heartbeat.ts";
 import { Narrator } from "../narration/narrator.ts";
+import { isRunning } from "../processes/lookup.ts";
 import { thisPlace } from "../processes/place.ts";
 import { systemTable } from "../processes/process-table.ts";
 import { ProcessTree } from "../processes/process-tree.ts";
@@ -8,7 +9,6 @@ import { readHeartbeat, writeHeartbeat } from "../record/heartbeat-file.ts";
 import { postStop, stopWasPosted } from "../record/inbox.ts";
 import { lastWords } from "../recorder/last-words.ts";
 import { UserError } from "../system/errors.ts";
-import { isRunning } from "./agent-process.ts";
 import { announce } from "./announce.ts";
 import { InteractiveRecord, readMemo } from "./record.ts";
 import { closeWindow, exitStatus, lastScreen } from "./tmux-client.ts";

@@ -1,9 +1,10 @@
 import { firstText, type JsonObject } from "../json/narrow.ts";
+import { isRunning, isSame, lineOf } from "../processes/lookup.ts";
 import { thisPlace } from "../processes/place.ts";
 import { homeFolder } from "../record/layout.ts";
 import { entriesOf, readRegularFile, removeQuietly, replaceFile } from "../system/files.ts";
 import { resolve } from "../system/paths.ts";
-import { isRunning, isSame, lineOf, type Sender } from "./agent-process.ts";
+import { type Sender } from "./agent-process.ts";
 import { waitForLock } from "./locking.ts";
 import { InteractiveRecord } from "./record.ts";
 

@@ -1,11 +1,12 @@
 import { cut } from "../activity/clean.ts";
 import { asObject, asString, firstText, type JsonObject, tryParse } from "../json/narrow.ts";
+import { childrenOf } from "../processes/lookup.ts";
 import { DETACHED, TREE_VARIABLE } from "../processes/process-tree.ts";
 import { readHeader } from "../record/header-file.ts";
 import { stopWasPosted } from "../record/inbox.ts";
 import { pathOf } from "../record/layout.ts";
 import { inspect, removeQuietly, replaceFile } from "../system/files.ts";
-import { childrenOf, findSender } from "./agent-process.ts";
+import { findSender } from "./agent-process.ts";
 import { announce } from "./announce.ts";
 import { isFarewell, translateHook } from "./claude-hooks.ts";
 import { recordFor } from "./find-record.ts";

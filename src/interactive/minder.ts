@@ -1,4 +1,5 @@
 import { DEFAULT_STALL_MS, HEARTBEAT_MS } from "../health/heartbeat.ts";
+import { isRunning } from "../processes/lookup.ts";
 import { systemTable } from "../processes/process-table.ts";
 import { ProcessTree } from "../processes/process-tree.ts";
 import { pathOf } from "../record/layout.ts";
@@ -6,7 +7,6 @@ import { Heart } from "../recorder/heart.ts";
 import { inspect } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
 import { sleep } from "../system/time.ts";
-import { isRunning } from "./agent-process.ts";
 import { announce } from "./announce.ts";
 import { settleSeat } from "./ending.ts";
 import type { Memo } from "./memo.ts";

@@ -1,8 +1,8 @@
 // Esc and an approval fire no hook. These are the traces that they do leave.
 import { asArray, asNumber, asObject, asString, type JsonObject, tryParse } from "../json/narrow.ts";
+import { childrenOf, commandLine } from "../processes/lookup.ts";
 import { readPart } from "../record/read-part.ts";
 import { readRegularFile } from "../system/files.ts";
-import { childrenOf, commandLine } from "./agent-process.ts";
 import type { Request } from "./memo.ts";
 import type { Turns } from "./turns.ts";
 

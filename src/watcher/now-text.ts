@@ -21,9 +21,9 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
     const summary = safe(state.outcome?.summary);
     // A summary may be from a turn that went well, so it never stands alone for a failure.
     if (health === "failed") return separated(look, summary, failure(state, look) || brief(reason));
-    return summary || lastProse(state) || brief(reason);
+    return summary || lastSaid(state) || brief(reason);
   }
-  if (health === "idle") return lastProse(state) || brief(reason);
+  if (health === "idle") return lastSaid(state) || brief(reason);
   if (health === "stalled") return separated(look, brief(reason), doing(state, look));
   const quiet = now - (entry.changed ?? now);
   const isQuiet = quiet >= QUIET_MS && health !== "blocked";
@@ -37,11 +37,11 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
 /** A plain program says why it failed in its last line. */
 function failure(state: RunState, look: Look): string {
   const cause = safe(failureCause(state)).replace(/^result /, "");
-  if (cause !== "" || state.format !== TEXT_FORMAT || lastProse(state) === "") return cause;
-  return separated(look, lastProse(state), `exit ${state.outcome?.exit ?? "?"}`);
+  if (cause !== "" || state.format !== TEXT_FORMAT || lastSaid(state) === "") return cause;
+  return separated(look, lastSaid(state), `exit ${state.outcome?.exit ?? "?"}`);
 }
 
-function lastProse({ last_text: text }: RunState): string {
+function lastSaid({ last_text: text }: RunState): string {
   return HAS_WORDS.test(text ?? "") ? safe(text) : "";
 }
 

@@ -1,0 +1,35 @@
+// Questions about one process: its relatives, its command line, and whether it is still the same one.
+import { type ProcessInfo, systemTable } from "./process-table.ts";
+import type { ProcessId } from "./process-tree.ts";
+
+const MAX_DEPTH = 32;
+
+/** A process, its parent, and so on up. */
+export function* lineOf(pid: number): Generator<ProcessInfo> {
+  for (let depth = 0, each; depth < MAX_DEPTH && pid > 0 && (each = systemTable.get(pid)); depth++) {
+    yield each;
+    pid = each.parent;
+  }
+}
+
+export function childrenOf(pid: number): number[] {
+  return systemTable.childrenOf(pid) ?? systemTable.all().filter(({ parent }) => parent === pid).map(({ pid }) => pid);
+}
+
+export function isSame(a: ProcessId, b: ProcessId | null): boolean {
+  return a.pid === b?.pid && a.started === b.started;
+}
+
+export function isRunning(id: ProcessId): boolean {
+  return isSame(id, systemTable.get(id.pid));
+}
+
+export function commandLine(pid: number): string[] {
+  try {
+    if (Deno.build.os === "linux") return Deno.readTextFileSync(`/proc/${pid}/cmdline`).split("\0");
+    const { stdout } = new Deno.Command("/bin/ps", { args: ["-ww", "-o", "args=", "-p", String(pid)] }).outputSync();
+    return new TextDecoder().decode(stdout).trim().split(" ");
+  } catch {
+    return [];
+  }
+}
