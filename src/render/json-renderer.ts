@@ -77,8 +77,8 @@ export class JsonRenderer implements Renderer {
   }
 
   #translate(event: JsonObject): boolean {
-    if (this.#doubts > 0) this.#checkFormat(event);
     try {
+      if (this.#doubts > 0) this.#checkFormat(event);
       this.#translator.translate(event);
       return true;
     } catch {
