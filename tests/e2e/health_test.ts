@@ -24,7 +24,8 @@ function becomes(box: Sandbox, health: string) {
 
 /** A run whose worker says something, hangs until released, says more and hangs again. */
 async function hung(box: Sandbox, first: string, ...options: string[]) {
-  const run = box.spawn(shell("text", `echo '${first}'; ${HANG}; echo awake; read _ < gate`, ...options));
+  // A second read of the gate could meet the end of the first release.
+  const run = box.spawn(shell("text", `echo '${first}'; ${HANG}; echo awake; mkfifo shut; read _ < shut`, ...options));
   const worker = await pidIn(box, "pid");
   return { run, worker, [Symbol.dispose]: () => run.exited && signal(worker, "SIGKILL") };
 }

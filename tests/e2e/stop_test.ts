@@ -35,10 +35,12 @@ Deno.test("stop clears up after a crashed recorder, and the run stays crashed", 
 
 Deno.test("stop spares a process that has merely been given the run's old process ids", async () => {
   await using crew = new Crew();
-  await crew.shell("r", HELD);
+  // One process only: a child that outlived the kill would rightly be stopped.
+  await crew.shell("r", 'echo $$ > "$run/pid"; exec sleep 120');
   const worker = await crew.pid("r");
   await crew.crash("r");
   Deno.kill(worker, "SIGKILL");
+  await eventually(() => !isAlive(worker));
   // It leads a group, as a worker does. On macOS start times are whole seconds, so it starts in a later one.
   const second = Math.floor(Date.now() / 1000);
   await eventually(() => Deno.build.os === "linux" || Math.floor(Date.now() / 1000) > second);
