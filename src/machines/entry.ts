@@ -86,6 +86,11 @@ export function rowWithoutRecord(
   };
 }
 
+/** A record that cannot be read is not known to be open, nor to be over. */
+export function isOver({ kind, open, state }: RunEntry): boolean {
+  return kind === "run" && !open && state !== null;
+}
+
 /** Whether the row stands for a machine. Any other is shown like a run, though it may have no record. */
 export function isMachineRow({ kind }: Pick<RunEntry, "kind">): boolean {
   return kind === "dialing" || kind === "no signal";

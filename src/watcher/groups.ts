@@ -1,7 +1,7 @@
 // A board's rows under a heading for each machine.
 
 import type { Health } from "../health/health.ts";
-import { isMachineRow, mostUrgent, type Overview, type RunEntry } from "../machines/entry.ts";
+import { isMachineRow, isOver, mostUrgent, type Overview, type RunEntry } from "../machines/entry.ts";
 import type { Machine } from "../machines/machine.ts";
 import { healthStyle } from "../pane/health-style.ts";
 import { safe, separated } from "../pane/layout.ts";
@@ -36,13 +36,13 @@ export function linesOf(
   grouped: boolean,
 ): Line[] {
   if (machines.length === 0) return nest(entries);
-  if (!pastCounts.has(overview.history)) pastCounts.set(overview.history, byMachine(overview.history));
+  if (!pastCounts.has(overview.history)) pastCounts.set(overview.history, byMachine(overview.history.filter(isOver)));
   const [shown, current] = [byMachine(entries), byMachine(overview.current)];
   const groups = machines.map((machine): Group => {
     const own = current.get(machine) ?? [];
     const runs = own.filter(({ kind }) => kind === "run");
     const open = runs.filter((run) => run.open).length;
-    const ended = runs.length - open + (pastCounts.get(overview.history)!.get(machine)?.length ?? 0);
+    const ended = runs.filter(isOver).length + (pastCounts.get(overview.history)!.get(machine)?.length ?? 0);
     const answers = !own.some(isMachineRow);
     return { machine, health: mostUrgent(own), open, ended, answers, hasRows: shown.has(machine) };
   });

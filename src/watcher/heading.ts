@@ -1,7 +1,7 @@
 // The fleet in numbers: the top of the screen, and the window's title.
 
 import { type Health, HEALTHS } from "../health/health.ts";
-import { isMachineRow, type Overview, type RunEntry } from "../machines/entry.ts";
+import { isMachineRow, isOver, type Overview, type RunEntry } from "../machines/entry.ts";
 import type { PaneContext } from "../pane/context.ts";
 import { healthStyle } from "../pane/health-style.ts";
 import { separated } from "../pane/layout.ts";
@@ -17,8 +17,8 @@ export interface HeadingContext extends PaneContext {
 
 interface Tally {
   healths: Map<Health, number>;
-  runs: number;
   open: number;
+  ended: number;
   tokens: number;
   dollars: number;
 }
@@ -28,13 +28,14 @@ const tallies = new WeakMap<readonly RunEntry[], Tally>();
 
 function tally(entries: readonly RunEntry[]): Tally {
   if (tallies.has(entries)) return tallies.get(entries)!;
-  const sum: Tally = { healths: new Map(), runs: 0, open: 0, tokens: 0, dollars: 0 };
-  for (const { kind, health, open, state } of entries) {
-    if (isMachineRow({ kind })) continue;
+  const sum: Tally = { healths: new Map(), open: 0, ended: 0, tokens: 0, dollars: 0 };
+  for (const entry of entries) {
+    const { kind, health, open, state } = entry;
+    if (isMachineRow(entry)) continue;
     sum.healths.set(health, (sum.healths.get(health) ?? 0) + 1);
     if (kind !== "run") continue;
-    sum.runs++;
     sum.open += Number(open);
+    sum.ended += Number(isOver(entry));
     sum.tokens += state?.counts.tokens ?? 0;
     sum.dollars += state?.usage?.cost_usd ?? 0;
   }
@@ -96,7 +97,7 @@ function titleRow(overview: Overview, places: readonly string[], { look, width, 
   const dollars = total("dollars") > 0 ? cost(total("dollars")) : "";
   const tokens = total("tokens") > 0 ? `${tokenCount(total("tokens"))} tokens` : "";
   const named = (look.decor ? look.paint.accent : title)(look.words.fleet_title);
-  const counted = `${named}  ${separated(look, `${total("open")} open`, `${total("runs") - total("open")} ended`)}`
+  const counted = `${named}  ${separated(look, `${total("open")} open`, `${total("ended")} ended`)}`
     .trimStart();
   const egg = look.decor && titleEgg(overview.current, overview.history, now, look);
   const left =

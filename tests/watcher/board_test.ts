@@ -22,6 +22,13 @@ function silent(machine: Machine, kind: "dialing" | "no signal" = "no signal"): 
   return { ...on(machine, "", health), kind, reason, id: null, name: null, state: null, sighting: null };
 }
 
+Deno.test("a record that cannot be read is counted neither as open nor as ended", () => {
+  const app = watching(100, 40, { machines });
+  const torn = (id: string) => ({ ...on(desk, id, "unknown"), state: null });
+  app.poll([on(desk, "calm", "working"), torn("new")], [on(desk, "past", "done"), torn("old")]);
+  assert.equal(app.text().match(/1 open · 1 ended/g)?.length, 2);
+});
+
 Deno.test("a board is grouped in file order with each machine's worst health, and s makes it one list", () => {
   const app = watching(100, 40, { machines });
   const current = [on(desk, "calm", "working"), on(gpu, "broke", "failed"), on(gpu, "asks", "blocked")];
