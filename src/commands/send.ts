@@ -8,7 +8,7 @@ import { choiceFlag } from "../cli/values.ts";
 import { continuationOf } from "../control/continuation.ts";
 import { startThere, taskArguments } from "../control/remote.ts";
 import { UserError } from "../system/errors.ts";
-import { print } from "../system/stdio.ts";
+import { complain, print } from "../system/stdio.ts";
 
 export const command: Command = defineCommand({
   summary: "Continue a run's conversation, as a new run with the same name",
@@ -41,7 +41,8 @@ export const command: Command = defineCommand({
       await print(`${started}\n`);
       return 0;
     }
-    const options = await continuationOf(await run.look(), task);
+    const { options, warning } = await continuationOf(await run.look(), task);
+    if (warning) await complain(warning);
     return await launch({ ...options, ...limits, permission: permission ?? options.permission }, flags);
   },
 });

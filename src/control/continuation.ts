@@ -14,11 +14,17 @@ import { basename, dirname } from "../system/paths.ts";
 import { requireOwner } from "./guards.ts";
 import { abandonedTree } from "./stop.ts";
 
+export interface Continuation {
+  options: RunOrder;
+  /** What could not carry over. */
+  warning: string | null;
+}
+
 /** The options of a run that takes up the conversation of one on this computer, with the same settings. */
 export async function continuationOf(
   { sighting, state, open, health, reason }: RunEntry,
   task: string,
-): Promise<RunOrder> {
+): Promise<Continuation> {
   if (!sighting || !state) throw new UserError(reason, 1);
   const { dir } = sighting;
   requireOwner(dir);
@@ -50,7 +56,7 @@ export async function continuationOf(
   // A record that is named after its run has its successor beside it, wherever that is.
   const root = basename(dir) === header.id ? dirname(dir) : null;
   const id = newRunId(Date.now());
-  return {
+  const options: RunOrder = {
     agent: agent.name,
     task,
     id,
@@ -70,6 +76,12 @@ export async function continuationOf(
       worktree: header.worktree,
     },
   };
+  // Its flags may have been what kept the agent within bounds.
+  const warning = header.command_given && !isAcp
+    ? `the old run had a command of its own, but this one uses the default command of ${agent.name}, without ` +
+      "those flags. Flags given to run with --agent-arg do carry over."
+    : null;
+  return { options, warning };
 }
 
 /** Every run of the conversation counts, not only the one being continued: the agent's own totals include them all. */

@@ -36,6 +36,7 @@ export function readHeader(dir: string): Header {
     created: text("created"),
     theme: typeof theme.name === "string" ? { name: theme.name, loudness: firstText(theme.loudness) ?? "loud" } : null,
     command: Array.isArray(command) ? wordsOf(command) : null,
+    command_given: (launched.command_given ?? written.command_given) === true || undefined,
     name: text("name") ?? undefined,
     permission: text("permission") ?? undefined,
     agent_args: Array.isArray(agentArgs) ? wordsOf(agentArgs) : undefined,

@@ -72,6 +72,7 @@ export function planRun(given: RunOrder, now: number): RunPlan {
       created: timestamp(now),
       theme: { name: theme.value, loudness: loudness.value },
       command: launch.command,
+      command_given: Boolean(given.command?.length) || undefined,
       name,
       permission,
       agent_args: options.agentArgs?.length ? [...options.agentArgs] : undefined,

@@ -17,6 +17,8 @@ export interface Header {
   created: string | null;
   theme: { name: string; loudness: string } | null;
   command: string[] | null;
+  /** The command is the user's own, not the agent's default. */
+  command_given?: boolean;
   name?: string;
   permission?: string;
   agent_args?: string[];

@@ -37,7 +37,17 @@ Deno.test("a crashed run is continued only once its agent has been stopped", asy
   await crew.crash("r");
   assertOneLineError(await crew.run(["send", "r", "more"]), 1, /agent is still at work/);
   await crew.ok(["stop", "r"]);
-  await crew.ok(["send", "--check", "r", "more"]);
+  assert.equal((await crew.run(["send", "--check", "r", "more"])).code, 0);
+});
+
+Deno.test("send says so when the old run's own command cannot carry over", async () => {
+  await using crew = new Crew();
+  await crew.ok(["run", "--name", "job", "--agent", "claude", "--", "claude", "-p", "begin", "--tools", "Read"]);
+  const first = await crew.run(["send", "--check", "job", "more"]);
+  assert.equal(first.code, 0);
+  assert.match(first.stderr, /had a command of its own.*--agent-arg/);
+  const second = await crew.run(["send", "--check", "job", "again"]);
+  assert.deepEqual([second.code, second.stderr], [0, ""]);
 });
 
 Deno.test("of several sends at once to a run with no name, only one continues it", async () => {
