@@ -86,8 +86,8 @@ export class Terminal {
   /** Waits for the command to end; 128+N after signal N. */
   exitCode(): Promise<number> {
     return eventually(async () => {
-      // tmux can miss the exit of a pane until another of its children ends.
-      await this.tmux("run-shell", "true");
+      // tmux can miss the exit of a pane until another of its children ends. It can miss this one too, hence -b.
+      await this.tmux("run-shell", "-b", "true");
       const ending = await this.tmux("display-message", "-p", "#{pane_dead_status},#{pane_dead_signal}");
       const [status, signal] = ending.trim().split(",");
       assert.ok(status || signal, "the command is still running");
