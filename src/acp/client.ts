@@ -2,6 +2,7 @@ import { LOGIN_REQUIRED } from "../agents/acp/rpc-error.ts";
 import type { Channel, Dialogue, DialogueOptions } from "../agents/dialogue.ts";
 import { asId, asObject, firstText, type JsonObject } from "../json/narrow.ts";
 import { compactJson } from "../json/nesting.ts";
+import { Timer } from "../system/time.ts";
 import { type Abilities, abilitiesOf, offer } from "./handshake.ts";
 import { Permissions } from "./permissions.ts";
 import { METHOD_NOT_FOUND, reasonGiven, type Reply, Rpc } from "./rpc.ts";
@@ -16,8 +17,6 @@ export interface AcpOptions extends DialogueOptions {
 }
 
 const CLOSE_PATIENCE_MS = 2000;
-/** A timer for longer than this fires at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Takes an Agent Client Protocol agent through one turn. The translator tells whatever the agent's output shows,
@@ -29,6 +28,7 @@ export class AcpClient implements Dialogue {
   readonly #rpc: Rpc;
   readonly #permissions: Permissions;
   readonly #turn = new Turn();
+  readonly #deadline = new Timer();
   #phase: "starting" | "prompted" | "closing" | "over" = "starting";
   #offered: number;
   #abilities: Abilities | null = null;
@@ -36,7 +36,6 @@ export class AcpClient implements Dialogue {
   #cancelled = false;
   /** Why we gave up, kept in case the output ends without a verdict. */
   #failure: [subtype: string, cause: string] | null = null;
-  #deadline: ReturnType<typeof setTimeout> | undefined;
 
   constructor(channel: Channel, options: AcpOptions) {
     this.#channel = channel;
@@ -68,7 +67,7 @@ export class AcpClient implements Dialogue {
       this.#hangUp();
       return false;
     }
-    clearTimeout(this.#deadline);
+    this.#deadline.cancel();
     this.#rpc.notify("session/cancel", { sessionId: this.#sessionId });
     this.#permissions.close();
     // An idle agent has nothing to confirm, and only closing the session stops its background work.
@@ -86,7 +85,7 @@ export class AcpClient implements Dialogue {
     if (!reply.ok) {
       if (this.#offered <= 1 || reply.error.code === LOGIN_REQUIRED) return this.#refused("initialize", reply.error);
       this.#offered = 1;
-      clearTimeout(this.#deadline);
+      this.#deadline.cancel();
       return this.#channel.restart();
     }
     this.#abilities = abilitiesOf(reply.result);
@@ -120,13 +119,13 @@ export class AcpClient implements Dialogue {
   #prompt(version: 1 | 2): void {
     this.#phase = "prompted";
     // Protocol 2 confirms a prompt at once. Protocol 1 may rightly be silent for as long as the model thinks.
-    if (version === 1) clearTimeout(this.#deadline);
+    if (version === 1) this.#deadline.cancel();
     else this.#awaitStartup();
     const prompt = [{ type: "text", text: this.#options.task }];
     this.#rpc.call("session/prompt", { sessionId: this.#sessionId, prompt }, (reply) => {
       if (!reply.ok) this.#refused("session/prompt", reply.error);
       else if (version === 1 || typeof reply.result.stopReason === "string") this.#end();
-      else if (!this.#turn.inBackground) clearTimeout(this.#deadline);
+      else if (!this.#turn.inBackground) this.#deadline.cancel();
     });
   }
 
@@ -143,14 +142,14 @@ export class AcpClient implements Dialogue {
     if (sessionId !== this.#sessionId || update.sessionUpdate !== "state_update") return;
     const change = this.#turn.hear(update);
     if (change === null) return;
-    if (change.kind === "busy") clearTimeout(this.#deadline);
+    if (change.kind === "busy") this.#deadline.cancel();
     else if (change.kind === "background" && !this.#cancelled) this.#awaitBackground(change.patienceMs);
     else this.#end();
   }
 
   #awaitStartup(): void {
     const { startupMs } = this.#options;
-    this.#within(startupMs, () => {
+    this.#deadline.start(startupMs, () => {
       const silence = `the agent did not answer ${this.#rpc.awaited} within ${startupMs / 1000}s`;
       this.#fail("no_answer", `${silence}; check that the command speaks ACP, or raise --start-timeout`);
     });
@@ -158,15 +157,10 @@ export class AcpClient implements Dialogue {
 
   #awaitBackground(patienceMs: number): void {
     this.#channel.out.note(`waiting up to ${patienceMs / 1000}s for the agent's background work`);
-    this.#within(patienceMs, () => {
+    this.#deadline.start(patienceMs, () => {
       this.#channel.out.warning("the agent's background work was still running when its session was closed");
       this.#end();
     });
-  }
-
-  #within(ms: number, expired: () => void): void {
-    clearTimeout(this.#deadline);
-    this.#deadline = setTimeout(expired, Math.min(ms, MAX_TIMER_MS));
   }
 
   #earlyExit(): [subtype: string, cause: string] | null {
@@ -191,7 +185,7 @@ export class AcpClient implements Dialogue {
     this.#phase = "closing";
     this.#permissions.close();
     this.#rpc.abandon();
-    this.#within(CLOSE_PATIENCE_MS, () => this.#hangUp());
+    this.#deadline.start(CLOSE_PATIENCE_MS, () => this.#hangUp());
     this.#rpc.call("session/close", { sessionId: this.#sessionId }, () => this.#hangUp());
   }
 
@@ -203,7 +197,7 @@ export class AcpClient implements Dialogue {
 
   #stop(): void {
     this.#phase = "over";
-    clearTimeout(this.#deadline);
+    this.#deadline.cancel();
     this.#rpc.abandon();
     this.#permissions.close();
   }

@@ -192,15 +192,7 @@ class CopilotTranslator implements Translator {
       return this.#out.toolFailed(id, commandFailure(exitCode, output.replace(SHELL_FOOTER, "")));
     }
     this.#out.toolSucceeded(id);
-    if (query !== undefined) this.#changePlan(query);
-  }
-
-  #changePlan(query: string): void {
-    const hadPlan = this.#todos.items.length > 0;
-    if (!this.#todos.run(query)) this.#out.warning("the plan may be out of date: its SQL could not be followed");
-    const { items } = this.#todos;
-    if (hadPlan && items.length === 0) this.#out.planRemoved();
-    else this.#out.plan(items);
+    if (query !== undefined) this.#todos.follow(query, this.#out);
   }
 
   #onResult(event: JsonObject): void {

@@ -2,7 +2,7 @@ import { type Command, defineCommand } from "../cli/command.ts";
 import { choiceFlag } from "../cli/values.ts";
 import { chooseTheme, lookFor, type ThemeChoice } from "../config/choose-look.ts";
 import { whyNoThemes } from "../config/theme-catalogue.ts";
-import { findTheme } from "../config/theme-search.ts";
+import { findTheme, meansBaseLook } from "../config/theme-search.ts";
 import type { PaneContext } from "../pane/context.ts";
 import { preview } from "../pane/preview.ts";
 import { quoted, UserError } from "../system/errors.ts";
@@ -44,8 +44,9 @@ export const command: Command = defineCommand({
 
 async function showPreview(choice: ThemeChoice, base: PaneContext): Promise<void> {
   const { capabilities } = base.look;
-  const isBase = ["plain", "base"].includes(choice.theme.value);
-  const found = isBase ? null : findTheme(choice.theme.value, choice.project.folder, choice.env);
+  const found = meansBaseLook(choice.theme.value)
+    ? null
+    : findTheme(choice.theme.value, choice.project.folder, choice.env);
   const { look, warning } = lookFor(choice, capabilities, "pane");
   if (warning && choice.theme.source !== "flag" && !look.decor) {
     throw new UserError(warning.replace(/ Using the base look\.$/, ""));

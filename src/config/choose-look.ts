@@ -5,7 +5,7 @@ import { baseLook, type Look } from "../theme/look.ts";
 import { LOUDNESSES } from "../theme/theme.ts";
 import { type Surface, themedLook } from "../theme/themed-look.ts";
 import { type ProjectConfig, readProjectConfig } from "./project-config.ts";
-import { findTheme } from "./theme-search.ts";
+import { findTheme, meansBaseLook } from "./theme-search.ts";
 import { FileProblem } from "./user-file.ts";
 
 const DEFAULT_THEME = "space";
@@ -59,7 +59,7 @@ export function lookFor(choice: ThemeChoice, capabilities: Capabilities, surface
   const loudness = LOUDNESSES.find((level) => level === choice.loudness.value);
   if (!loudness) return base(`the loudness ${quoted(choice.loudness.value)} is not one of ${LOUDNESSES.join(", ")}.`);
   if (choice.project.problem && choice.theme.source === "default") return base();
-  if (loudness === "quiet" || ["plain", "base"].includes(choice.theme.value)) return base();
+  if (loudness === "quiet" || meansBaseLook(choice.theme.value)) return base();
   try {
     const { theme } = findTheme(choice.theme.value, choice.project.folder, choice.env);
     if (capabilities.depth === "none" || !capabilities.unicode) return base();

@@ -2,15 +2,14 @@
 import { UserError } from "../system/errors.ts";
 import type { Capabilities, Env } from "../terminal/capabilities.ts";
 import type { Setting, ThemeChoice } from "./choose-look.ts";
-import { findTheme, type FoundTheme, themeNames } from "./theme-search.ts";
+import { findTheme, type FoundTheme, isThemePath, themeNames } from "./theme-search.ts";
 
 export type CatalogueEntry = { name: string } & ({ found: FoundTheme } | { problem: string });
 
 /** In search order. A theme that was chosen by its path comes first. */
 export function themeCatalogue({ theme, project, env }: ThemeChoice): CatalogueEntry[] {
   const names = themeNames(project.folder, env);
-  const byPath = theme.value.includes("/") || theme.value.endsWith(".json");
-  return [...byPath ? [theme.value] : [], ...names].map((name) => {
+  return [...isThemePath(theme.value) ? [theme.value] : [], ...names].map((name) => {
     try {
       return { name, found: findTheme(name, project.folder, env) };
     } catch (error) {

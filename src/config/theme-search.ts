@@ -23,6 +23,15 @@ export interface FoundTheme {
   path: string | null;
 }
 
+/** Whether a theme's name asks for no theme at all. */
+export function meansBaseLook(wanted: string): boolean {
+  return wanted === "plain" || wanted === "base";
+}
+
+export function isThemePath(wanted: string): boolean {
+  return wanted.includes("/") || wanted.endsWith(".json");
+}
+
 /** The folders searched for `NAME.json`, in order. The built-in themes come after them. */
 function themeFolders(projectFolder: string | null, env: Env): string[] {
   const chosen = (env.AGENT_STREAM_THEMES ?? "").split(":").filter(Boolean).map((folder) => resolve(folder));
@@ -38,7 +47,7 @@ function themeFolders(projectFolder: string | null, env: Env): string[] {
 /** The theme meant by a name, a path or `project`. Throws a `UserError` when it is missing or invalid. */
 export function findTheme(wanted: string, projectFolder: string | null, env: Env): FoundTheme {
   const own = projectFolder === null ? null : `${projectFolder}/theme.json`;
-  if (wanted === "project" || wanted.includes("/") || wanted.endsWith(".json")) {
+  if (wanted === "project" || isThemePath(wanted)) {
     const path = wanted === "project" ? own : resolve(expandHome(wanted, env));
     if (path === null) throw new UserError('the theme "project" needs a git project with an .agent-stream/theme.json.');
     const found = load(path);

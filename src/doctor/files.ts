@@ -1,7 +1,7 @@
 import { BOARD_EXAMPLE } from "../config/board-file.ts";
 import { chooseTheme } from "../config/choose-look.ts";
 import { defaultRosterPath } from "../config/roster-file.ts";
-import { findTheme } from "../config/theme-search.ts";
+import { findTheme, meansBaseLook } from "../config/theme-search.ts";
 import { readUserConfig, userConfigPath } from "../config/user-config.ts";
 import { seatsHere } from "../fleet/roster.ts";
 import { Board } from "../machines/board.ts";
@@ -45,7 +45,7 @@ const FILE_CHECKS: readonly FileCheck[] = [
     read({ cwd, env }): string | null {
       const { theme, loudness, project } = chooseTheme(cwd, env);
       if (!LOUDNESSES.some((level) => level === loudness.value)) throw notOneOf("loudness", loudness.value, LOUDNESSES);
-      if (["plain", "base"].includes(theme.value)) return null;
+      if (meansBaseLook(theme.value)) return null;
       findTheme(theme.value, project.folder, env);
       return `${theme.value} (${theme.source}) is valid`;
     },

@@ -1,8 +1,9 @@
 // What each of Claude Code's lifecycle hooks means.
+import { isPlanTool } from "../agents/claude/plan-tools.ts";
 import { describeRequest } from "../agents/claude/requests.ts";
 import { asArray, asObject, asString, firstText, type JsonObject } from "../json/narrow.ts";
 import { toolArg } from "../narration/tool-text.ts";
-import { isPlanTool, planAfter } from "./claude-plan.ts";
+import { planAfter } from "./claude-plan.ts";
 import type { Turns } from "./turns.ts";
 
 /** `children` lists the agent's processes, so that a tool that starts later can be told from them. */

@@ -6,10 +6,6 @@ import type { Conversation } from "./memo.ts";
 
 type Plan = Conversation["plan"];
 
-export function isPlanTool(name: unknown): boolean {
-  return typeof name === "string" && /^(TodoWrite|Task(Create|Update|List|Get))$/.test(name);
-}
-
 /** The plan after a plan tool has succeeded. Unlike `PlanTools` it is plain data, which can be kept between hooks. */
 export function planAfter(hook: JsonObject, plan: Plan): Plan {
   return changed(hook, plan).slice(0, MAX_PLAN_ITEMS).map((item) => ({ ...item, text: fold(item.text, 120) }));

@@ -1,6 +1,5 @@
 import { DEFAULT_STALL_MS, HEARTBEAT_MS } from "../health/heartbeat.ts";
-import { isRunning } from "../processes/lookup.ts";
-import { systemTable } from "../processes/process-table.ts";
+import { identify, isRunning } from "../processes/lookup.ts";
 import { ProcessTree } from "../processes/process-tree.ts";
 import { pathOf } from "../record/layout.ts";
 import { Heart } from "../recorder/heart.ts";
@@ -41,7 +40,7 @@ class Minder {
   readonly #post: Disposable;
   readonly #heart: Heart;
   readonly #tree: ProcessTree;
-  readonly #self = { pid: Deno.pid, started: systemTable.get(Deno.pid)?.started ?? "" };
+  readonly #self = identify(Deno.pid);
   #beatenAt = -Infinity;
   #seen = "";
 

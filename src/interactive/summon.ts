@@ -1,4 +1,4 @@
-import { systemTable } from "../processes/process-table.ts";
+import { identify } from "../processes/lookup.ts";
 import { DETACHED, type ProcessId, TREE_VARIABLE } from "../processes/process-tree.ts";
 import { pathOf } from "../record/layout.ts";
 import { tryLock } from "../system/lock.ts";
@@ -19,5 +19,5 @@ export function summonMinder(dir: string): ProcessId | null {
     detached: true,
   }).spawn();
   child.unref();
-  return { pid: child.pid, started: systemTable.get(child.pid)?.started ?? "" };
+  return identify(child.pid);
 }

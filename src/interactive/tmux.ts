@@ -1,5 +1,5 @@
 import type { RunEntry } from "../machines/entry.ts";
-import { systemTable } from "../processes/process-table.ts";
+import { identify } from "../processes/lookup.ts";
 import { homeFolder } from "../record/layout.ts";
 import { quoted, UserError } from "../system/errors.ts";
 import { isFolder } from "../system/files.ts";
@@ -42,7 +42,7 @@ export async function startInteractive(seat: InteractiveSeat): Promise<{ id: str
   let window: { pane: Pane; pid: number } | undefined;
   try {
     window = await openWindow(seat, dir);
-    const agent = { pid: window.pid, started: systemTable.get(window.pid)?.started ?? "" };
+    const agent = identify(window.pid);
     createInteractive(claim, seat, agent, window.pane, summonMinder(dir));
     return { id, dir };
   } catch (error) {

@@ -1,5 +1,5 @@
 import type { ActivityOf, AnswerKind, TodoStatus } from "../activity/activity.ts";
-import { bodyOf, type Tagged } from "../activity/encode.ts";
+import { bodyOf, type Tagged, tagOf } from "../activity/encode.ts";
 import { resultKind } from "../state/outcome.ts";
 import { tildePath } from "../terminal/units.ts";
 import { displayWidth, shorten, wrap } from "../terminal/width.ts";
@@ -229,6 +229,6 @@ export class RowStyler {
 
 /** Lines that only matter to the tracker, and so do not break a plan block. */
 function isHidden(activity: Tagged): boolean {
-  const tag = activity.kind === "malformed" ? activity.tag : activity.kind;
+  const tag = tagOf(activity);
   return tag === "usage" || tag === "asked" || activity.kind === "say";
 }

@@ -16,6 +16,11 @@ export function childrenOf(pid: number): number[] {
   return systemTable.childrenOf(pid) ?? systemTable.all().filter(({ parent }) => parent === pid).map(({ pid }) => pid);
 }
 
+/** A process as it is now. One that has gone gets a start time that no later process matches. */
+export function identify(pid: number): ProcessId {
+  return { pid, started: systemTable.get(pid)?.started ?? "" };
+}
+
 export function isSame(a: ProcessId, b: ProcessId | null): boolean {
   return a.pid === b?.pid && a.started === b.started;
 }

@@ -1,3 +1,5 @@
+import { entriesOf } from "../system/files.ts";
+
 export interface ProcessInfo {
   pid: number;
   parent: number;
@@ -101,11 +103,7 @@ function ps(...selection: string[]): ProcessInfo[] {
 }
 
 function numberedEntries(folder: string): number[] {
-  try {
-    return [...Deno.readDirSync(folder)].map(({ name }) => Number(name)).filter(Number.isInteger);
-  } catch {
-    return [];
-  }
+  return entriesOf(folder).map(({ name }) => Number(name)).filter(Number.isInteger);
 }
 
 function readOrNull(path: string): string | null {

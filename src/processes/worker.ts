@@ -1,7 +1,7 @@
 import { causeOf, quoted, UserError } from "../system/errors.ts";
 import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND, findProgram } from "../system/programs.ts";
 import { within } from "../system/time.ts";
-import { systemTable } from "./process-table.ts";
+import { identify } from "./lookup.ts";
 import { type ProcessId, ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
 
 export const STOP_GRACE_MS = 8000;
@@ -43,7 +43,7 @@ export class Worker {
   /** Throws a `UserError` that carries a shell's exit status when the program cannot be started. */
   constructor(spec: WorkerSpec) {
     const child = spawn(spec, this.token);
-    this.id = { pid: child.pid, started: systemTable.get(child.pid)?.started ?? "" };
+    this.id = identify(child.pid);
     this.tree = new ProcessTree(this.id, this.token);
     this.#input = spec.takesInput ? child.stdin.getWriter() : null;
     this.finished = this.#supervise(child, spec);

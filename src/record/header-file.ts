@@ -101,6 +101,5 @@ function readText(path: string): string | null {
 }
 
 function readObject(path: string): JsonObject {
-  const value = tryParse(readText(path) ?? "");
-  return isObject(value) ? value : {};
+  return asObject(tryParse(readText(path) ?? ""));
 }

@@ -1,5 +1,6 @@
 import { type Heartbeat, HEARTBEAT_MS, HEARTBEAT_SCHEMA } from "../health/heartbeat.ts";
 import { ActivityGauge } from "../processes/activity-gauge.ts";
+import { identify } from "../processes/lookup.ts";
 import { thisPlace } from "../processes/place.ts";
 import { type ProcessInfo, systemTable } from "../processes/process-table.ts";
 import type { ProcessId, ProcessTree } from "../processes/process-tree.ts";
@@ -30,7 +31,7 @@ export class Heart {
   readonly #stallAfterMs: number;
   readonly #beatMs: number;
   readonly #gauge: ActivityGauge;
-  readonly #self = { pid: Deno.pid, started: systemTable.get(Deno.pid)?.started ?? "" };
+  readonly #self = identify(Deno.pid);
   #timer: ReturnType<typeof setInterval> | undefined;
   #beats = 0;
   #lastTick = performance.now();

@@ -44,7 +44,8 @@ export function readRegularFile(path: string, maxBytes: number, info: Deno.FileI
 }
 
 /** Replaces a file in one step, so that a reader sees the old contents or the new and never a part. */
-export function replaceFile(path: string, text: string, temporary: string = `${path}.tmp`): void {
+export function replaceFile(path: string, text: string): void {
+  const temporary = `${path}.tmp`;
   try {
     Deno.writeTextFileSync(temporary, text, { mode: PRIVATE_FILE });
     Deno.renameSync(temporary, path);

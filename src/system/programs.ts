@@ -3,6 +3,8 @@ import { resolve } from "./paths.ts";
 /** The statuses with which a shell says that it could not start a program. */
 export const EXIT_NOT_EXECUTABLE = 126;
 export const EXIT_NOT_FOUND = 127;
+/** The signals that end a viewer, with the status that a shell gives each. */
+export const SIGNAL_EXITS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as const;
 
 export type Lookup = { path: string } | { problem: "missing" | "not executable" };
 

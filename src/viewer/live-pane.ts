@@ -8,6 +8,7 @@ import { pathOf } from "../record/layout.ts";
 import type { Asked } from "../state/asked.ts";
 import type { Header } from "../state/header.ts";
 import type { RunState } from "../state/run-state.ts";
+import { SIGNAL_EXITS } from "../system/programs.ts";
 import { complain, print, terminalSize } from "../system/stdio.ts";
 import { within } from "../system/time.ts";
 import { paneWidth } from "../terminal/capabilities.ts";
@@ -15,7 +16,6 @@ import { stdoutPane } from "./pane-context.ts";
 
 const FOOTER_MS = 1000;
 const WARNING_PATIENCE_MS = 200;
-const SIGNAL_EXITS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as const;
 
 export interface LivePaneOptions {
   /** The record being shown, if there is one. */

@@ -1,6 +1,7 @@
 import type { Overview, RunEntry } from "../machines/entry.ts";
 import { explain } from "../machines/explain.ts";
 import type { Survey } from "../machines/survey.ts";
+import { SIGNAL_EXITS } from "../system/programs.ts";
 import { Timer } from "../system/time.ts";
 import { Bell } from "./bell.ts";
 import { fleetView } from "./fleet-view.ts";
@@ -23,7 +24,6 @@ const PASTE_MS = 3000;
 /** Keeps the clocks moving when no poll comes back. */
 const TICK_MS = 1200;
 const TERMINAL_KEYS: readonly Key[] = ["ctrl+c", "ctrl+z", "ctrl+l"];
-const EXIT_ON = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as const;
 
 export interface WatcherOptions extends Settings {
   /** The key of a run to open as soon as the first poll is in. */
@@ -70,7 +70,7 @@ class Watcher {
       ["SIGTSTP", () => this.#stop()],
       ["SIGCONT", () => this.#perform("repaint")],
     ];
-    for (const [name, code] of Object.entries(EXIT_ON)) signals.push([name as Deno.Signal, () => this.#end(code)]);
+    for (const [name, code] of Object.entries(SIGNAL_EXITS)) signals.push([name as Deno.Signal, () => this.#end(code)]);
     // An error in any timer, signal handler or background read ends the app through the same door as `q`.
     const fail = (event: Event): void => {
       event.preventDefault();
@@ -107,7 +107,7 @@ class Watcher {
     const buffer = new Uint8Array(4096);
     while (!this.#ended) {
       const count = await this.#screen.input.read(buffer).catch(() => null);
-      if (count === null) return this.#end(EXIT_ON.SIGHUP);
+      if (count === null) return this.#end(SIGNAL_EXITS.SIGHUP);
       const keys = decoder.push(buffer.subarray(0, count));
       for (const key of keys) this.#received(key, keys.length === 1);
       if (!this.#ended) {

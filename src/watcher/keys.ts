@@ -33,10 +33,11 @@ export function isTyped(key: Key): boolean {
   return [...key].length === 1;
 }
 
-/** How many rows down a key moves. */
-export function rowsMoved(key: Key, page: number): number {
+/** How many rows down a key moves; infinite for the keys that go to either end. */
+export function rowsMoved(key: Key, page: number, wheelRows: number = 1): number {
   const moves: [forward: Key[], back: Key[], rows: number][] = [
-    [["j", "down", "wheeldown"], ["k", "up", "wheelup"], 1],
+    [["j", "down"], ["k", "up"], 1],
+    [["wheeldown"], ["wheelup"], wheelRows],
     [["ctrl+d"], ["ctrl+u"], Math.ceil(page / 2)],
     [["pagedown", " "], ["pageup"], page],
     [["G", "end"], ["g", "home"], Infinity],

@@ -3,6 +3,7 @@ import { clip, displayWidth, wrap } from "../terminal/width.ts";
 import { filled, hints, rule } from "./chrome.ts";
 import { helpRows } from "./help.ts";
 import type { Model, Overlay } from "./model.ts";
+import { unstyled } from "./run/styled-wrap.ts";
 
 const CHROME_ROWS = 3;
 
@@ -41,6 +42,6 @@ function content({ look, home }: Model, overlay: Overlay, width: number): string
   return explanationRows(explanation, { look: plain, width, home }).flatMap((row) =>
     displayWidth(row) <= width
       ? row
-      : wrap(row.replace(/\x1b\[[\d;]*m/g, ""), Math.max(1, width - 2)).map((line) => `  ${look.paint.accent(line)}`)
+      : wrap(unstyled(row), Math.max(1, width - 2)).map((line) => `  ${look.paint.accent(line)}`)
   );
 }

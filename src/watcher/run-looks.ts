@@ -1,6 +1,6 @@
 // In a fleet, each run keeps the callsign and the colour that its own project's theme gave it.
 
-import { findTheme } from "../config/theme-search.ts";
+import { findTheme, isThemePath } from "../config/theme-search.ts";
 import type { RunEntry } from "../machines/entry.ts";
 import { LocalMachine } from "../machines/local-machine.ts";
 import { gitTopLevel } from "../system/git.ts";
@@ -36,7 +36,7 @@ export function runLooks(look: Look, env: Env): LookOf {
 }
 
 function recordedTheme(name: string, dir: string | null, env: Env): Theme | null {
-  const isPath = name.includes("/") || name.endsWith(".json");
+  const isPath = isThemePath(name);
   if (isPath && !dir) return null;
   try {
     const top = dir ? gitTopLevel(dir) : null;

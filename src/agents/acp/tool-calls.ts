@@ -130,11 +130,8 @@ export class ToolCalls {
 
   #changePlan(call: Call): void {
     const sql = planSql(call);
-    if (sql === null) return this.#out.plan(planOfTool(planToolName(call), call.fields.rawInput) ?? []);
-    const hadPlan = this.#todos.items.length > 0;
-    if (!this.#todos.run(sql)) this.#out.warning("the plan may be out of date: its SQL could not be followed");
-    if (hadPlan && this.#todos.items.length === 0) this.#out.planRemoved();
-    else this.#out.plan(this.#todos.items);
+    if (sql === null) this.#out.plan(planOfTool(planToolName(call), call.fields.rawInput) ?? []);
+    else this.#todos.follow(sql, this.#out);
   }
 
   #close({ id }: Call): string {

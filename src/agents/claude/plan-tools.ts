@@ -4,8 +4,12 @@ import type { Narrator } from "../../narration/narrator.ts";
 import { type PlanItem, planItems, planStatus } from "../../narration/plan.ts";
 import { toolDetail } from "../../narration/tool-text.ts";
 
-const PLAN_TOOLS = new Set(["TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"]);
+const PLAN_TOOLS: ReadonlySet<unknown> = new Set(["TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"]);
 const MAX_REMEMBERED = 2000;
+
+export function isPlanTool(name: unknown): boolean {
+  return PLAN_TOOLS.has(name);
+}
 
 /** Follows Claude's plan through `TodoWrite` and through the `Task…` tools, whose ids exist only in their results. */
 export class PlanTools {
@@ -20,7 +24,7 @@ export class PlanTools {
   /** Returns false for a call that is not about the plan. */
   onCall(block: JsonObject, fromSubagent: boolean): boolean {
     const name = asString(block.name) ?? "";
-    if (!PLAN_TOOLS.has(name)) return false;
+    if (!isPlanTool(name)) return false;
     const input = asObject(block.input);
     if (this.#calls.size < MAX_REMEMBERED) this.#calls.set(asString(block.id), { name, input });
     this.#out.quietToolStarted(asString(block.id), name);

@@ -1,5 +1,6 @@
 // Copilot's plan is a `todos` table that the model edits with SQL. The stream shows only the SQL, so we keep a copy.
-import { type PlanItem, planStatus } from "../../narration/plan.ts";
+import type { Narrator } from "../../narration/narrator.ts";
+import { planStatus } from "../../narration/plan.ts";
 import { type Expression, type Row, type Statement, statementsOf, UnknownSql } from "./sql.ts";
 
 const BLANK_ROW: Row = { id: null, title: null, status: "pending" };
@@ -17,12 +18,16 @@ export function isAboutPlan(script: string): boolean {
 export class TodoTable {
   #rows: Row[] = [];
 
-  get items(): PlanItem[] {
-    return this.#rows.map((row) => ({ text: row.title || row.id || "?", status: planStatus(row.status) }));
+  /** Applies a script that the agent ran, and tells the plan as it then stands. */
+  follow(script: string, out: Narrator): void {
+    const hadPlan = this.#rows.length > 0;
+    if (!this.#run(script)) out.warning("the plan may be out of date: its SQL could not be followed");
+    if (hadPlan && this.#rows.length === 0) out.planRemoved();
+    else out.plan(this.#rows.map((row) => ({ text: row.title || row.id || "?", status: planStatus(row.status) })));
   }
 
-  /** Applies a script that the agent ran. Returns false if some change in it could not be followed. */
-  run(script: string): boolean {
+  /** Returns false if some change in the script could not be followed. */
+  #run(script: string): boolean {
     if (script.length > MAX_SCRIPT_LENGTH) return false;
     let followed = true;
     for (const sql of statementsOf(script).filter((each) => each.mentions("todos"))) {

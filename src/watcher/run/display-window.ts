@@ -1,3 +1,4 @@
+import { concat } from "../../json/lines.ts";
 import { causeOf } from "../../system/errors.ts";
 import type { RecordReader } from "./record-reader.ts";
 import type { Excerpt } from "./source-lines.ts";
@@ -103,10 +104,7 @@ export class DisplayWindow {
 function joined(old: Excerpt, fresh: Excerpt): Excerpt {
   const [first, second] = old.start <= fresh.start ? [old, fresh] : [fresh, old];
   if (first.start + first.bytes.length !== second.start) return fresh;
-  const bytes = new Uint8Array(first.bytes.length + second.bytes.length);
-  bytes.set(first.bytes);
-  bytes.set(second.bytes, first.bytes.length);
-  return { start: first.start, bytes, size: fresh.size };
+  return { start: first.start, bytes: concat([first.bytes, second.bytes]), size: fresh.size };
 }
 
 function around({ start, bytes, size }: Excerpt, centre: number): Excerpt {

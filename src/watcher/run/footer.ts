@@ -5,6 +5,7 @@ import { outcomeStyle } from "../../pane/outcome-style.ts";
 import { duration, tildePath } from "../../terminal/units.ts";
 import { displayWidth, ellipsize, shorten, shortenStart } from "../../terminal/width.ts";
 import { endingEgg } from "../../theme/eggs.ts";
+import type { Hint } from "../chrome.ts";
 import { nowText } from "../now-text.ts";
 import { answerHints, stopHints } from "../steer/offers.ts";
 import type { Search } from "./search.ts";
@@ -15,8 +16,6 @@ import type { Subject } from "./subject.ts";
 const MIN_PATH_WIDTH = 24;
 /** On a narrower screen the theme's phrase would push out the exit code or the error. */
 const HEADLINE_FROM = 100;
-
-type Hint = readonly [keys: string, meaning: string];
 
 export interface Controls {
   /** `following`, or how far down the screen is. */

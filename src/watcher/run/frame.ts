@@ -1,5 +1,6 @@
 import type { PaneContext } from "../../pane/context.ts";
 import { clip, displayWidth } from "../../terminal/width.ts";
+import { filled } from "../chrome.ts";
 import type { Panel } from "./plan-panel.ts";
 
 /** Everything else gives way before the transcript gets fewer rows than this. */
@@ -43,7 +44,7 @@ export function frame(
     ...sky,
     ...middle,
     ...above,
-    ...Array.from({ length: room }, (_, at) => shown[at] ?? ""),
+    ...filled(shown, room),
     ...below,
     ...now,
     footer[1],

@@ -4,7 +4,7 @@ import type { PaneContext } from "../../pane/context.ts";
 import { planLook } from "../../pane/plan-gauge.ts";
 import { causeOf } from "../../system/errors.ts";
 import type { Look } from "../../theme/look.ts";
-import type { Key } from "../keys.ts";
+import { type Key, rowsMoved } from "../keys.ts";
 import { plainProse } from "./blocks.ts";
 import { DisplayWindow } from "./display-window.ts";
 import { controlsRow, nowRow } from "./footer.ts";
@@ -170,11 +170,11 @@ export class RunView {
   /** Scrolls, if that is what the key is for. */
   #move(key: Key): boolean {
     const transcript = this.#transcript;
-    const rows = rowsFor(key, transcript.pageRows);
-    if (rows !== 0) transcript.scroll(rows);
-    else if (key === "g" || key === "home") transcript.toStart();
-    else if (key === "G" || key === "end") transcript.follow();
-    else return false;
+    const rows = rowsMoved(key, transcript.pageRows, WHEEL_ROWS);
+    if (rows === 0) return false;
+    if (rows === -Infinity) transcript.toStart();
+    else if (rows === Infinity) transcript.follow();
+    else transcript.scroll(rows);
     this.#search.stop();
     return true;
   }
@@ -202,18 +202,4 @@ export class RunView {
 /** The same path on this computer would be another project, so a remote run's config is not looked for. */
 function preferredMetrics({ machine }: RunEntry, dir: string | null): readonly string[] {
   return machine.remote === null && dir?.startsWith("/") ? readProjectConfig(dir).metrics ?? [] : [];
-}
-
-function rowsFor(key: Key, page: number): number {
-  const down: [keys: Key[], opposite: Key[], rows: number][] = [
-    [["j", "down"], ["k", "up"], 1],
-    [["wheeldown"], ["wheelup"], WHEEL_ROWS],
-    [["ctrl+d"], ["ctrl+u"], Math.ceil(page / 2)],
-    [["pagedown", " "], ["pageup"], page],
-  ];
-  for (const [keys, opposite, rows] of down) {
-    if (keys.includes(key)) return rows;
-    if (opposite.includes(key)) return -rows;
-  }
-  return 0;
 }
