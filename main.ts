@@ -1,3 +1,3 @@
-import { main } from "./src/commands/main.ts";
+import { main } from "./src/ui/cli/commands/main.ts";
 
 Deno.exit(await main(Deno.args));

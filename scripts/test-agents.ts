@@ -1,6 +1,6 @@
 /** deno task test:agents [NAME...] [deno test flags]: real agents against the mock model, with no network. */
 import { join } from "node:path";
-import { type AgentName, binFolder, installFolder, NODE_PACKAGE, PINNED } from "../tests/agents/pinned.ts";
+import { type AgentName, binFolder, installFolder, NODE_PACKAGE, PINNED } from "../tests/real-agents/pinned.ts";
 import { executableUnderTest } from "./build.ts";
 import { exists, output, root, run, task, TaskError } from "./project.ts";
 
@@ -36,7 +36,7 @@ await task("test:agents", async () => {
   const firstFlag = Deno.args.findIndex((arg) => arg.startsWith("-"));
   const named = (firstFlag < 0 ? Deno.args : Deno.args.slice(0, firstFlag)).map(agentName);
   const flags = Deno.args.slice(named.length);
-  const testFile = (name: AgentName): string => join(root, `tests/agents/${name}_test.ts`);
+  const testFile = (name: AgentName): string => join(root, `tests/real-agents/${name}_test.ts`);
   const names = named.length ? named : Object.keys(PINNED).map(agentName).filter((name) => exists(testFile(name)));
 
   if (Deno.build.os !== "linux") throw new TaskError("real agents run in a network namespace, which needs Linux.");
@@ -47,7 +47,7 @@ await task("test:agents", async () => {
   for (const name of names) await install(name, PINNED[name].package);
 
   const files = names.map(testFile);
-  if (names.includes("claude")) files.push(join(root, "tests/agents/interactive_test.ts"));
+  if (names.includes("claude")) files.push(join(root, "tests/real-agents/interactive_test.ts"));
   const missing = files.find((file) => !exists(file));
   if (missing) throw new TaskError(`the agent is installed, but ${missing} does not exist.`);
   // Nothing can be downloaded once inside.

@@ -10,25 +10,25 @@
  * ```
  * @module
  */
-import type { Activity } from "./activity/activity.ts";
-import { DisplayReader } from "./activity/line-reader.ts";
-import { LineWriter } from "./activity/line-writer.ts";
-import { DEMO } from "./demo/demo.ts";
-import { Notifier } from "./notify/notifier.ts";
-import { notifying } from "./notify/run-announcer.ts";
-import { Presenter } from "./pane/presenter.ts";
-import { planRun } from "./recorder/plan-run.ts";
-import { Recorder } from "./recorder/recorder.ts";
-import type { RunOptions } from "./recorder/run-options.ts";
-import { AUTO_FORMAT, createRenderer } from "./render/formats.ts";
-import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "./state/run-state.ts";
-import { Tracker } from "./state/tracker.ts";
-import { UserError } from "./system/errors.ts";
-import { complain } from "./system/stdio.ts";
-import type { Env } from "./terminal/capabilities.ts";
-import { choosePane } from "./viewer/pane-context.ts";
+import type { Activity } from "./model/activity/activity.ts";
+import { DisplayReader } from "./model/activity/line-reader.ts";
+import { LineWriter } from "./model/activity/line-writer.ts";
+import { DEMO } from "./agents/demo/demo.ts";
+import { Notifier } from "./recorder/notify/notifier.ts";
+import { notifying } from "./recorder/notify/health-changes.ts";
+import { Presenter } from "./ui/cards/presenter.ts";
+import { planRun } from "./recorder/headless/plan-run.ts";
+import { Recorder } from "./recorder/headless/recorder.ts";
+import type { RunOptions } from "./recorder/headless/run-options.ts";
+import { AUTO_FORMAT, createRenderer } from "./agents/decode/formats.ts";
+import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "./model/state/run-state.ts";
+import { Tracker } from "./model/state/tracker.ts";
+import { UserError } from "./base/os/errors.ts";
+import { complain } from "./base/os/stdio.ts";
+import type { Env } from "./base/text/capabilities.ts";
+import { choosePane } from "./ui/pane/pane-context.ts";
 
-export type { Activity, Usage } from "./activity/activity.ts";
+export type { Activity, Usage } from "./model/activity/activity.ts";
 export type { Permission } from "./agents/dialogue.ts";
 export type { Env, RunIdentity, RunOptions, RunState };
 

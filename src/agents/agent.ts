@@ -1,6 +1,6 @@
-import type { UsageKey } from "../activity/activity.ts";
-import type { JsonObject } from "../json/narrow.ts";
-import type { Narrator } from "../narration/narrator.ts";
+import type { UsageKey } from "../model/activity/activity.ts";
+import type { JsonObject } from "../base/json/narrow.ts";
+import type { Narrator } from "./narrator/narrator.ts";
 import type { Channel, Dialogue, DialogueOptions } from "./dialogue.ts";
 
 /** Everything agent-stream knows about one agent. A new agent is one of these and a row in `table.ts`. */

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../json/narrow.ts";
-import type { Narrator } from "../narration/narrator.ts";
+import type { JsonObject } from "../base/json/narrow.ts";
+import type { Narrator } from "./narrator/narrator.ts";
 
 export const PERMISSIONS = ["ask", "allow", "deny"] as const;
 export type Permission = typeof PERMISSIONS[number];

@@ -1,5 +1,5 @@
 /** A pseudo-terminal whose output is timed as it arrives. Asking tmux for its screen takes longer than what is measured. */
-import { shellWord } from "../../src/system/programs.ts";
+import { shellWord } from "../../src/base/os/programs.ts";
 import type { Running, Sandbox } from "../support/cli.ts";
 
 const PATIENCE_MS = 60_000;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Crew } from "../control/crew.ts";
+import { Crew } from "../actions/control/crew.ts";
 import { executable } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { type Terminal, terminal } from "../support/tmux.ts";

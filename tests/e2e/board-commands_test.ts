@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { endedState, listed, plant } from "../machines/records.ts";
-import { Far } from "../machines/ssh/far.ts";
+import { endedState, listed, plant } from "../monitor/records.ts";
+import { Far } from "../monitor/ssh/far.ts";
 import { type Sandbox, sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { signal } from "../support/processes.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { far } from "../machines/ssh/far.ts";
+import { far } from "../monitor/ssh/far.ts";
 import { sandbox } from "../support/cli.ts";
 import { sshTest } from "../support/sshd.ts";
 

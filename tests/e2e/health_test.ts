@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { listed } from "../machines/records.ts";
+import { listed } from "../monitor/records.ts";
 import { type Sandbox, sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { descendants, signal } from "../support/processes.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { assertRebuilds, becomes, listed } from "../interactive/seats.ts";
-import { standIn } from "../interactive/stand-in.ts";
+import { assertRebuilds, becomes, listed } from "../recorder/interactive/seats.ts";
+import { standIn } from "../recorder/interactive/stand-in.ts";
 import { executable, projectRoot, type Sandbox, sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { isAlive } from "../support/processes.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { assertRebuilds, becomes, privateTmux } from "../interactive/seats.ts";
+import { assertRebuilds, becomes, privateTmux } from "../recorder/interactive/seats.ts";
 import { executable, sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { isAlive } from "../support/processes.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { endedState, HOUR, listed, openState, plant } from "../machines/records.ts";
+import { endedState, HOUR, listed, openState, plant } from "../monitor/records.ts";
 import { type Sandbox, sandbox } from "../support/cli.ts";
 import { assertOneLineError } from "./workers.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { Crew, HELD } from "../control/crew.ts";
+import { Crew, HELD } from "../actions/control/crew.ts";
 import { eventually } from "../support/eventually.ts";
 import { isAlive, killTree } from "../support/processes.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ANSWER, Crew, HELD } from "../control/crew.ts";
+import { ANSWER, Crew, HELD } from "../actions/control/crew.ts";
 import { executable } from "../support/cli.ts";
 import { isAlive } from "../support/processes.ts";
 import { Sshd, sshTest } from "../support/sshd.ts";

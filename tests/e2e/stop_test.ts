@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Crew, HELD } from "../control/crew.ts";
+import { Crew, HELD } from "../actions/control/crew.ts";
 import { executable } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { isAlive } from "../support/processes.ts";

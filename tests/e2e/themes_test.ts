@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { BUILT_IN_THEMES } from "../../src/config/theme-search.ts";
-import { HEALTHS } from "../../src/health/health.ts";
+import { BUILT_IN_THEMES } from "../../src/ui/theme/search.ts";
+import { HEALTHS } from "../../src/model/health/health.ts";
 import { executable, sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { terminal } from "../support/tmux.ts";
-import { FIXTURE, uncoloured } from "../theme/samples.ts";
+import { FIXTURE, uncoloured } from "../ui/theme/samples.ts";
 
 const COLOUR = { TERM: "xterm", AGENT_RUN_COLOR: "always", COLUMNS: "120" };
 const WORKER = ["--format", "text", "--", "sh", "-c", "echo hello; exit 3"];

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ANSWER, Crew, HELD } from "../control/crew.ts";
+import { ANSWER, Crew, HELD } from "../actions/control/crew.ts";
 import { assertOneLineError } from "./workers.ts";
 
 Deno.test("wait's exit status tells done, failed, crashed, stalled and timed out apart", async () => {

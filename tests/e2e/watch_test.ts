@@ -62,7 +62,7 @@ Deno.test("an internal error restores the terminal before it is reported", async
   await using box = sandbox();
   const script = box.write(
     "faulty.ts",
-    `import { main } from "${projectRoot}/src/commands/main.ts";
+    `import { main } from "${projectRoot}/src/ui/cli/commands/main.ts";
     Deno.addSignalListener("SIGUSR2", () => void setTimeout(() => { throw new Error("a fault"); }));
     Deno.exit(await main(["watch"]));`,
   );

@@ -1,6 +1,6 @@
-import { chooseTheme, lookFor } from "../../src/config/choose-look.ts";
-import { BUILT_IN_THEMES } from "../../src/config/theme-search.ts";
-import type { Surface } from "../../src/theme/themed-look.ts";
+import { chooseTheme, lookFor } from "../../src/ui/theme/choose-look.ts";
+import { BUILT_IN_THEMES } from "../../src/ui/theme/search.ts";
+import type { Surface } from "../../src/ui/theme/themed-look.ts";
 import type { Dice } from "./fuzz-mutate.ts";
 
 export const TERMINAL = { depth: "truecolor", unicode: true, isTerminal: true } as const;

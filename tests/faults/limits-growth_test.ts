@@ -1,10 +1,10 @@
 // Nothing here is timed: at these sizes a quadratic step would run for minutes or hours, and so hang the test.
 import assert from "node:assert/strict";
-import { Frame } from "../../src/machines/ssh/frame.ts";
-import { Presenter } from "../../src/pane/presenter.ts";
-import { createRenderer } from "../../src/render/formats.ts";
-import { displayWidth, wrap } from "../../src/terminal/width.ts";
-import { activities, context } from "../pane/samples.ts";
+import { Frame } from "../../src/monitor/ssh/frame.ts";
+import { Presenter } from "../../src/ui/cards/presenter.ts";
+import { createRenderer } from "../../src/agents/decode/formats.ts";
+import { displayWidth, wrap } from "../../src/base/text/width.ts";
+import { activities, context } from "../ui/cards/samples.ts";
 import { projectRoot } from "../support/cli.ts";
 import { bytesOf, renderEvents } from "../support/replay.ts";
 import { assertNoControls, assertOnlyColours } from "./fuzz-mutate.ts";

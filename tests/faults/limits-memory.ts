@@ -1,9 +1,9 @@
 /** Prints how many more bytes each endless input holds after its second half than after its first. */
-import { Presenter } from "../../src/pane/presenter.ts";
-import { createRenderer } from "../../src/render/formats.ts";
-import { UNKNOWN_IDENTITY } from "../../src/state/run-state.ts";
-import { Tracker } from "../../src/state/tracker.ts";
-import { context } from "../pane/samples.ts";
+import { Presenter } from "../../src/ui/cards/presenter.ts";
+import { createRenderer } from "../../src/agents/decode/formats.ts";
+import { UNKNOWN_IDENTITY } from "../../src/model/state/run-state.ts";
+import { Tracker } from "../../src/model/state/tracker.ts";
+import { context } from "../ui/cards/samples.ts";
 import { bytesOf } from "../support/replay.ts";
 import { OPENERS } from "./limits-shapes.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { readBoardFile } from "../../src/config/board-file.ts";
-import { readRosterFile } from "../../src/config/roster-file.ts";
-import { readUserJson } from "../../src/config/user-file.ts";
-import { postAnswer } from "../../src/record/inbox.ts";
-import { readState } from "../../src/record/read-state.ts";
+import { readBoardFile } from "../../src/store/config/board-file.ts";
+import { readRosterFile } from "../../src/store/config/roster-file.ts";
+import { readUserJson } from "../../src/base/user-files/read.ts";
+import { postAnswer } from "../../src/store/record/inbox.ts";
+import { readState } from "../../src/store/record/read-state.ts";
 import { sandbox } from "../support/cli.ts";
 import { bytesOf, renderEvents, replay, stateOf } from "../support/replay.ts";
 import { sql, update } from "./limits-shapes.ts";

@@ -1,9 +1,9 @@
 // Streams and files as editors, shells and Windows save them.
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { taskFrom } from "../../src/cli/task.ts";
-import { readUserJson } from "../../src/config/user-file.ts";
-import { readHeader } from "../../src/record/header-file.ts";
+import { taskFrom } from "../../src/ui/cli/task.ts";
+import { readUserJson } from "../../src/base/user-files/read.ts";
+import { readHeader } from "../../src/store/record/header-file.ts";
 import { sandbox } from "../support/cli.ts";
 import { allRecordings } from "../support/recordings.ts";
 import { bytesOf, cutUp, replay } from "../support/replay.ts";

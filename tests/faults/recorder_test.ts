@@ -11,14 +11,14 @@ Deno.test("an exception in a timer, a promise or the reading of output does not 
   await using box = sandbox();
   const faulty = box.write(
     "faulty.ts",
-    `import { main } from "${projectRoot}/src/commands/main.ts";
-    import { Heart } from "${projectRoot}/src/recorder/heart.ts";
+    `import { main } from "${projectRoot}/src/ui/cli/commands/main.ts";
+    import { Heart } from "${projectRoot}/src/recorder/heartbeat-writer.ts";
     const { start } = Heart.prototype;
     Heart.prototype.start = function (...args) {
       start.apply(this, args);
       setInterval(() => { Promise.reject(new Error("planted")); throw new Error("planted"); }, 20);
     };
-    const { RawCapture } = await import("${projectRoot}/src/record/raw-capture.ts");
+    const { RawCapture } = await import("${projectRoot}/src/store/record/raw-capture.ts");
     const { saveStderr } = RawCapture.prototype;
     RawCapture.prototype.saveStderr = function (bytes) { saveStderr.call(this, bytes); throw new Error("planted"); };
     Deno.exit(await main(Deno.args));`,

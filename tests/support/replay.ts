@@ -1,11 +1,11 @@
 /** Puts bytes through the renderer and the tracker, as the recorder does, with no process and no files. */
-import type { Activity } from "../../src/activity/activity.ts";
-import { encode } from "../../src/activity/encode.ts";
-import { DisplayReader } from "../../src/activity/line-reader.ts";
-import { createRenderer } from "../../src/render/formats.ts";
-import type { RenderOptions } from "../../src/render/renderer.ts";
-import { UNKNOWN_IDENTITY } from "../../src/state/run-state.ts";
-import { Tracker } from "../../src/state/tracker.ts";
+import type { Activity } from "../../src/model/activity/activity.ts";
+import { encode } from "../../src/model/activity/encode.ts";
+import { DisplayReader } from "../../src/model/activity/line-reader.ts";
+import { createRenderer } from "../../src/agents/decode/formats.ts";
+import type { RenderOptions } from "../../src/agents/decode/renderer.ts";
+import { UNKNOWN_IDENTITY } from "../../src/model/state/run-state.ts";
+import { Tracker } from "../../src/model/state/tracker.ts";
 
 export const bytesOf = (text: string) => new TextEncoder().encode(text);
 

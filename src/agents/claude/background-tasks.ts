@@ -1,6 +1,6 @@
-import { fold } from "../../activity/clean.ts";
-import { asArray, asObject, asString, firstText, type JsonObject } from "../../json/narrow.ts";
-import type { Narrator } from "../../narration/narrator.ts";
+import { fold } from "../../base/text/clean.ts";
+import { asArray, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
+import type { Narrator } from "../narrator/narrator.ts";
 
 type TaskKind = "subagent" | "background task" | "foreground command";
 

@@ -1,6 +1,6 @@
-import { asId, asObject, asString, type JsonObject } from "../../json/narrow.ts";
-import { isTooDeep, MAX_NESTING } from "../../json/nesting.ts";
-import { Timer } from "../../system/time.ts";
+import { asId, asObject, asString, type JsonObject } from "../../base/json/narrow.ts";
+import { isTooDeep, MAX_NESTING } from "../../base/json/nesting.ts";
+import { Timer } from "../../base/os/time.ts";
 import type { Answer, Channel, Dialogue, DialogueOptions } from "../dialogue.ts";
 import { detailOfRequest, type Question, questionsOf } from "./requests.ts";
 

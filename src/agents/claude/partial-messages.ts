@@ -1,5 +1,5 @@
-import { asObject, asString, type JsonObject } from "../../json/narrow.ts";
-import { MAX_ANSWER_LENGTH, type Narrator } from "../../narration/narrator.ts";
+import { asObject, asString, type JsonObject } from "../../base/json/narrow.ts";
+import { MAX_ANSWER_LENGTH, type Narrator } from "../narrator/narrator.ts";
 
 const REMEMBERED_BLOCKS = 32;
 

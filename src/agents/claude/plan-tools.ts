@@ -1,8 +1,8 @@
-import { fold } from "../../activity/clean.ts";
-import { asArray, asId, asObject, asString, firstText, type JsonObject } from "../../json/narrow.ts";
-import type { Narrator } from "../../narration/narrator.ts";
-import { type PlanItem, planItems, planStatus } from "../../narration/plan.ts";
-import { toolDetail } from "../../narration/tool-text.ts";
+import { fold } from "../../base/text/clean.ts";
+import { asArray, asId, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
+import type { Narrator } from "../narrator/narrator.ts";
+import { type PlanItem, planItems, planStatus } from "../narrator/plan.ts";
+import { toolDetail } from "../narrator/tool-text.ts";
 
 const PLAN_TOOLS: ReadonlySet<unknown> = new Set(["TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"]);
 const MAX_REMEMBERED = 2000;

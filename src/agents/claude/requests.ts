@@ -1,6 +1,6 @@
-import { fold } from "../../activity/clean.ts";
-import { asArray, asObject, asString, firstText, type JsonObject } from "../../json/narrow.ts";
-import { toolArg } from "../../narration/tool-text.ts";
+import { fold } from "../../base/text/clean.ts";
+import { asArray, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
+import { toolArg } from "../narrator/tool-text.ts";
 
 export interface Question {
   text: string;

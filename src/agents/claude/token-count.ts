@@ -1,5 +1,5 @@
-import { asNumber, asString, isObject, type JsonObject } from "../../json/narrow.ts";
-import { perModel, sumKnown, type UsageMeter } from "../../narration/usage-meter.ts";
+import { asNumber, asString, isObject, type JsonObject } from "../../base/json/narrow.ts";
+import { perModel, sumKnown, type UsageMeter } from "../narrator/usage-meter.ts";
 
 interface Tokens {
   input: number;

@@ -1,10 +1,10 @@
 // The items of a Codex turn: messages, tool calls and the plan.
-import { fold } from "../../activity/clean.ts";
-import { asArray, asId, asNumber, asObject, asString, firstText, type JsonObject } from "../../json/narrow.ts";
-import { apiMessage, commandFailure } from "../../narration/error-text.ts";
-import type { Narrator } from "../../narration/narrator.ts";
-import type { PlanItem } from "../../narration/plan.ts";
-import { shortPath, toolArg } from "../../narration/tool-text.ts";
+import { fold } from "../../base/text/clean.ts";
+import { asArray, asId, asNumber, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
+import { apiMessage, commandFailure } from "../narrator/error-text.ts";
+import type { Narrator } from "../narrator/narrator.ts";
+import type { PlanItem } from "../narrator/plan.ts";
+import { shortPath, toolArg } from "../narrator/tool-text.ts";
 import { typeOf } from "../agent.ts";
 
 const SHELL_WRAPPER = /^(?:\S*\/)?(?:ba|z|da)?sh -l?c (.*)$/s;

@@ -1,6 +1,6 @@
 // Copilot sends text twice, as deltas and then whole, and its whole reasoning after the message it led to.
-import { asString, type JsonObject } from "../../json/narrow.ts";
-import { MAX_ANSWER_LENGTH, type Narrator } from "../../narration/narrator.ts";
+import { asString, type JsonObject } from "../../base/json/narrow.ts";
+import { MAX_ANSWER_LENGTH, type Narrator } from "../narrator/narrator.ts";
 
 export class Messages {
   readonly #out: Narrator;

@@ -1,6 +1,6 @@
 // Copilot's plan is a `todos` table that the model edits with SQL. The stream shows only the SQL, so we keep a copy.
-import type { Narrator } from "../../narration/narrator.ts";
-import { planStatus } from "../../narration/plan.ts";
+import type { Narrator } from "../narrator/narrator.ts";
+import { planStatus } from "../narrator/plan.ts";
 import { type Expression, type Row, type Statement, statementsOf, UnknownSql } from "./sql.ts";
 
 const BLANK_ROW: Row = { id: null, title: null, status: "pending" };

@@ -1,7 +1,7 @@
 /** A board of twenty machines, each a connection of its own to one sshd on loopback. CPU is read from /proc. */
 import assert from "node:assert/strict";
-import { sleep } from "../../../src/system/time.ts";
-import { Far } from "../../machines/ssh/far.ts";
+import { sleep } from "../../../src/base/os/time.ts";
+import { Far } from "../../monitor/ssh/far.ts";
 import { executable, projectRoot, type Sandbox } from "../../support/cli.ts";
 import { eventually } from "../../support/eventually.ts";
 import { liveProcesses } from "../../support/processes.ts";

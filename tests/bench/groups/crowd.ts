@@ -1,6 +1,6 @@
 /** Fifty real runs printing at once, and a watcher on them that is being typed at. */
 import assert from "node:assert/strict";
-import { sleep } from "../../../src/system/time.ts";
+import { sleep } from "../../../src/base/os/time.ts";
 import { executable, type Sandbox } from "../../support/cli.ts";
 import { eventually } from "../../support/eventually.ts";
 import { type Figure, percentile } from "../measure.ts";

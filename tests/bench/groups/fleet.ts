@@ -1,6 +1,6 @@
 /** What it costs to look at a great many runs, and to keep one open. Idle figures are read from /proc. */
 import assert from "node:assert/strict";
-import { sleep } from "../../../src/system/time.ts";
+import { sleep } from "../../../src/base/os/time.ts";
 import { executable, projectRoot, type Sandbox } from "../../support/cli.ts";
 import { eventually } from "../../support/eventually.ts";
 import { terminal } from "../../support/tmux.ts";

@@ -1,5 +1,5 @@
 /** From a worker's line to the pane on a terminal, beside the same worker writing straight to one. */
-import { sleep } from "../../../src/system/time.ts";
+import { sleep } from "../../../src/base/os/time.ts";
 import { executable, type Sandbox } from "../../support/cli.ts";
 import { type Figure, percentile } from "../measure.ts";
 import { Pty } from "../pty.ts";

@@ -1,0 +1,62 @@
+import type { Health } from "../../model/health/health.ts";
+import type { RunEntry } from "../../monitor/entry.ts";
+import type { OneRun } from "../../monitor/run-monitor.ts";
+import { Timer } from "../../base/os/time.ts";
+
+export const WAIT_EXITS = { done: 0, otherwise: 1, needsPerson: 3, timeout: 124 } as const;
+
+const LOCAL_POLL_MS = 200;
+
+export interface WaitOptions {
+  any?: boolean;
+  /** Wait for exactly one of these, instead of for the end. */
+  until?: readonly Health[];
+  timeoutMs?: number;
+}
+
+/** The exit status that these healths call for, or null to keep waiting. */
+export function waitVerdict(entries: readonly RunEntry[], { any, until }: WaitOptions): number | null {
+  const over = entries.filter(({ open }) => !open);
+  if (until) {
+    const reached = entries.filter(({ health }) => until.includes(health));
+    const neverWill = over.filter((entry) => !reached.includes(entry));
+    if (reached.length >= (any ? 1 : entries.length)) return WAIT_EXITS.done;
+    return neverWill.length >= (any ? entries.length : 1) ? WAIT_EXITS.otherwise : null;
+  }
+  if (entries.some(({ health }) => health === "blocked" || health === "stalled")) return WAIT_EXITS.needsPerson;
+  if (over.length < (any ? 1 : entries.length)) return null;
+  return over.every(({ health }) => health === "done") ? WAIT_EXITS.done : WAIT_EXITS.otherwise;
+}
+
+/** Each run is looked at on its own, so a machine that does not answer holds up neither the others nor the timeout. */
+export async function waitFor(
+  runs: readonly OneRun[],
+  firstLooks: readonly RunEntry[],
+  options: WaitOptions,
+): Promise<{ exit: number; entries: RunEntry[] }> {
+  const entries = [...firstLooks];
+  const verdict = Promise.withResolvers<number>();
+  const timers = runs.map(() => new Timer());
+  const deadline = new Timer();
+  let waiting = true;
+  const consider = (at: number): void => {
+    const exit = waitVerdict(entries, options);
+    if (exit !== null) return verdict.resolve(exit);
+    if (!waiting || !entries[at]!.open) return;
+    const run = runs[at]!;
+    timers[at]!.start(run.machine.remote ? run.machine.pollMs : LOCAL_POLL_MS, () => {
+      run.look().then((entry) => {
+        entries[at] = entry;
+        consider(at);
+      }, (error) => waiting && verdict.reject(error));
+    });
+  };
+  runs.forEach((_, at) => consider(at));
+  if (options.timeoutMs !== undefined) deadline.start(options.timeoutMs, () => verdict.resolve(WAIT_EXITS.timeout));
+  try {
+    return { exit: await verdict.promise, entries: [...entries] };
+  } finally {
+    waiting = false;
+    for (const timer of [deadline, ...timers]) timer.cancel();
+  }
+}

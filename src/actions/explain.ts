@@ -1,0 +1,191 @@
+import { clean, fold } from "../base/text/clean.ts";
+import type { Health } from "../model/health/health.ts";
+import type { RecorderStatus } from "../model/health/heartbeat.ts";
+import { type Pulse, timeOf } from "../model/health/judge.ts";
+import { type Asked, detailLines } from "../model/state/requests.ts";
+import { isInteractive } from "../model/state/interactive.ts";
+import { type RunState, TEXT_FORMAT } from "../model/state/run-state.ts";
+import { shellWord } from "../base/os/programs.ts";
+import { duration, plural } from "../base/text/units.ts";
+import { handleOf, type RunEntry } from "../monitor/entry.ts";
+import type { Sighting } from "../monitor/machine.ts";
+import { answerCommand, attachCommand, openRequests } from "../monitor/requests.ts";
+
+const TAIL_BYTES = 4096;
+const TAIL_LINES = 8;
+
+/** One thing that was consulted. `age_s` is how long ago it was last so, by the clock of the run's machine. */
+export interface Signal {
+  signal: string;
+  value: string;
+  age_s: number | null;
+}
+
+/** Why a run has its health, and what to do about it. Every text is clean for a terminal. */
+export interface Explanation {
+  id: string | null;
+  name: string | null;
+  machine: string | null;
+  health: Health;
+  reason: string;
+  evidence: Signal[];
+  /** What it waits for a person to decide, in full. */
+  requests: { id: string; kind: string; detail: string[] }[];
+  /** What the agent was last doing. */
+  doing: string[];
+  /** The end of stderr; for a text worker, of both its outputs. */
+  stderr: string[];
+  next: { command: string; why: string }[];
+}
+
+const RECORDER_WORDS: Record<RecorderStatus, string> = {
+  alive: "is running",
+  suspended: "is suspended",
+  gone: "no longer exists",
+  rebooted: "belonged to an earlier boot",
+  elsewhere: "is on another host or in a container, so it cannot be checked",
+};
+
+/** `now` is this computer's clock. */
+export async function explain(entry: RunEntry, now: number): Promise<Explanation> {
+  const { sighting, state } = entry;
+  const requests = await openRequests(entry);
+  const age = (time: number | null): number | null =>
+    time === null ? null : Math.max(0, Math.floor((now - entry.clockOffset - time) / 1000));
+  const machineSignal: Signal[] = entry.health === "offline" && entry.machine.name !== null
+    ? [{
+      signal: "machine",
+      value: `${entry.machine.name} does not answer`,
+      age_s: age(entry.since! - entry.clockOffset),
+    }]
+    : [];
+  return {
+    id: entry.id && fold(entry.id, 200),
+    name: entry.name && fold(entry.name, 200),
+    machine: entry.machine.name,
+    health: entry.health,
+    reason: entry.reason,
+    evidence: [...machineSignal, ...sighting ? signalsOf(sighting, age) : []]
+      .map((signal) => ({ ...signal, value: fold(signal.value, 400) })),
+    requests: requests.map((request) => ({ id: request.id, kind: request.kind, detail: detailLines(request) })),
+    doing: state ? lastDoing(state).map((line) => fold(line, 300)) : [],
+    stderr: await tailOfStderr(entry),
+    next: nextSteps(entry, requests[0]),
+  };
+}
+
+type Age = (time: number | null) => number | null;
+
+function signalsOf({ file, modified, pulse }: Sighting, age: Age): Signal[] {
+  const { state } = file;
+  if (!state) return [{ signal: "state", value: file.problem, age_s: age(modified) }];
+  const signals: Signal[] = [{ signal: "state", value: state.status, age_s: age(modified) }];
+  const { waiting, result, outcome } = state;
+  if (waiting) {
+    signals.push({ signal: "wait", value: `${waiting.kind} ${waiting.text}`, age_s: age(timeOf(waiting.since)) });
+  }
+  if (state.status !== "ended") {
+    return [...signals, ...pulse ? pulseSignals(pulse, age) : [{ signal: "heartbeat", value: "none", age_s: null }]];
+  }
+  const age_s = age(timeOf(state.ended_at));
+  return [
+    ...signals,
+    { signal: "verdict", value: result?.detail ?? "none", age_s },
+    { signal: "exit", value: String(outcome?.exit ?? "unknown"), age_s },
+    { signal: "outcome", value: outcome?.kind ?? "unknown", age_s },
+    { signal: "capture", value: outcome?.capture ?? "unknown", age_s },
+  ];
+}
+
+function pulseSignals({ beat, modified, recorder }: Pulse, age: Age): Signal[] {
+  const used = `${(beat.cpu_ms / 1000).toFixed(1)}s of CPU, ${(beat.io_bytes / 2 ** 20).toFixed(1)} MiB of I/O`;
+  return [
+    {
+      signal: beat.stand_in ? "agent" : "recorder",
+      value: `process ${beat.pid} on ${beat.host} ${RECORDER_WORDS[recorder]}`,
+      age_s: 0,
+    },
+    {
+      signal: "heartbeat",
+      value: `beat ${beat.beat}; the stall time is ${duration(beat.stall_after_s)}`,
+      age_s: age(modified),
+    },
+    { signal: "output", value: "the worker last printed", age_s: age(modified - beat.silent_s * 1000) },
+    { signal: "activity", value: "its processes last did real work", age_s: age(modified - beat.inactive_s * 1000) },
+    {
+      signal: "processes",
+      value: `${plural(beat.processes, "process", "processes")} in and under group ${beat.worker?.pid ?? "?"}; ${used}`,
+      age_s: age(modified),
+    },
+  ];
+}
+
+function lastDoing(state: RunState): string[] {
+  const item = state.todos.find(({ status }) => status === "active");
+  const { activity, stage } = state;
+  return [
+    ...state.open_tools.slice(-5).map((tool) => `running ${tool}`),
+    activity.kind === "think" && "thinking",
+    activity.kind === "done" && `finished ${activity.text}`,
+    activity.kind === "tool" && state.open_tools.length === 0 && `running ${activity.text}`,
+    state.step && `step: ${state.step}`,
+    stage && `stage ${stage.i}/${stage.n} ${stage.name}`,
+    item?.text && `plan item ${item.n}/${state.todos.length}: ${item.text}`,
+    state.last_text && `last said: ${state.last_text}`,
+    state.last_error && `last error: ${state.last_error}`,
+    state.last_warning && `last warning: ${state.last_warning}`,
+  ].filter((line): line is string => Boolean(line));
+}
+
+async function tailOfStderr({ machine, sighting, state, health }: RunEntry): Promise<string[]> {
+  if (!sighting || !state || health === "offline") return [];
+  const file = state.format === TEXT_FORMAT ? "log" : "stderr";
+  const part = await machine.read(sighting.dir, file, -TAIL_BYTES, TAIL_BYTES).catch(() => null);
+  const lines = clean(new TextDecoder().decode(part?.bytes).replaceAll("\r", "\n")).split("\n");
+  if (part && part.size > TAIL_BYTES && lines.length > 2) lines.shift();
+  return lines.filter((line) => line.trim() !== "").slice(-TAIL_LINES).map((line) => fold(line, 300));
+}
+
+function nextSteps(entry: RunEntry, request: Asked | undefined): Explanation["next"] {
+  const run = shellWord(fold(handleOf(entry), 1000));
+  const step = (command: string, why: string): Explanation["next"][number] => ({
+    command: `agent-stream ${command}`,
+    why,
+  });
+  const follow = step(`follow ${run}`, entry.open ? "see everything so far, and keep up" : "see the whole run");
+  const pulse = entry.sighting?.pulse;
+  const resume = entry.state?.session && entry.state.format !== TEXT_FORMAT && !isInteractive(entry.state)
+    ? [step(`send ${run} "carry on"`, "continue the conversation as a new run")]
+    : [];
+  if (entry.open && isInteractive(entry.state)) {
+    const attach = attachCommand(entry);
+    const where = entry.machine.name === null ? "" : `, on ${entry.machine.name}`;
+    if (attach) return [{ command: attach, why: `go to its terminal${where}` }, follow];
+    return [{ ...follow, why: `${follow.why}; it is answered in its own terminal${where}` }];
+  }
+  switch (entry.health) {
+    case "blocked":
+      if (!request) return [follow];
+      return [{
+        command: answerCommand(entry, request),
+        why: request.kind === "input" ? "answer the question" : "or deny",
+      }];
+    case "stalled":
+      return pulse?.recorder === "suspended"
+        ? [{ command: `kill -CONT ${pulse.beat.pid}`, why: "wake the recorder, on its own machine" }]
+        : [follow, step(`stop ${run}`, "stop it and everything it started")];
+    case "crashed":
+      return [follow, step(`stop ${run}`, "stop whatever outlived the recorder, before any restart"), ...resume];
+    case "done":
+      return [step(`read ${run}`, "print its final answer"), follow];
+    case "failed":
+    case "unconfirmed":
+      return [follow, ...resume];
+    case "unknown":
+      return entry.sighting
+        ? [step(`state --rebuild ${run}`, "derive the state from the rest of the record"), follow]
+        : [];
+    default:
+      return [follow];
+  }
+}

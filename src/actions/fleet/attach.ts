@@ -1,0 +1,16 @@
+import { attachTo } from "../../recorder/interactive/tmux.ts";
+import { localRuns } from "../../monitor/local-runs.ts";
+import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
+
+/** Takes the terminal to a running seat's tmux window, or with no name to the fleet's session. */
+export async function attachToSeat(name: string | undefined): Promise<number> {
+  if (name === undefined) return await attachTo(null);
+  const open = (await localRuns()).filter((run) => run.open);
+  const run = open.find((each) => each.name === name);
+  if (run) return await attachTo(run);
+  const hint = didYouMean(name, open.flatMap((each) => each.name ?? []));
+  throw new UserError(
+    `no seat called ${quoted(name)} is running.${hint} \`agent-stream fleet up\` starts what is missing.`,
+    1,
+  );
+}

@@ -1,0 +1,103 @@
+import { fold } from "../../base/text/clean.ts";
+import { USUAL_ROOT } from "../../store/config/board-file.ts";
+import { defaultRosterPath, readRosterFile, type RosterEntry } from "../../store/config/roster-file.ts";
+import { FileProblem } from "../../base/user-files/read.ts";
+import type { Board } from "../../monitor/board.ts";
+import { type Overview, rowWithoutRecord, type RunEntry, type Supplement } from "../../monitor/entry.ts";
+import { remoteShell } from "../../monitor/herdr/shell.ts";
+import type { Machine } from "../../monitor/machine.ts";
+import { runsFolder } from "../../store/record/layout.ts";
+import { resolve } from "../../base/os/paths.ts";
+import { FarRoster } from "./remote-roster.ts";
+import { checkedHere } from "./roster.ts";
+import { whyMissing } from "./seat-report.ts";
+import { byName, standingOf } from "./restart-policy.ts";
+
+const REREAD_MS = 5000;
+
+interface Roster {
+  readAt: number;
+  all: RosterEntry[];
+  here: RosterEntry[];
+  problem: string | null;
+}
+
+/** An `offline` row for each roster seat that ought to have a process and has none. */
+export class MissingSeats implements Supplement {
+  readonly #path: string;
+  readonly #isNamed: boolean;
+  readonly #pastRuns = new WeakMap<Overview["history"], ReturnType<typeof byName>>();
+  readonly #far = new Map<string | null, FarRoster>();
+  #roster: Roster | null = null;
+
+  constructor(file?: string, board?: Board) {
+    // With another root, the machine's seats may well keep their records somewhere that the board does not look.
+    for (
+      const config of board?.configs.filter(({ local, root }) => !local && (root ?? USUAL_ROOT) === USUAL_ROOT) ?? []
+    ) {
+      this.#far.set(config.name, new FarRoster(config.name, remoteShell(board!.connection(config))));
+    }
+    this.#path = file === undefined ? defaultRosterPath() : resolve(file);
+    this.#isNamed = file !== undefined;
+  }
+
+  async rows(machine: Machine, { current, history }: Overview): Promise<RunEntry[]> {
+    const far = this.#far.get(machine.name);
+    await far?.refresh();
+    const { all, here, problem } = this.#read();
+    const isHere = !machine.remote && machine.roots.includes(runsFolder());
+    const row = (
+      key: string,
+      name: string | null,
+      health: "offline" | "unknown",
+      reason: string,
+      last?: RunEntry | null,
+    ): RunEntry =>
+      rowWithoutRecord({
+        kind: "seat",
+        machine,
+        key,
+        name,
+        health,
+        reason: fold(reason, 400),
+        since: last?.changed ?? null,
+      });
+    const broken = isHere ? problem : far?.problem;
+    if (broken) return [row("roster", "roster", "unknown", broken)];
+    const names = far?.names ?? [machine.name?.toLowerCase()];
+    const own = far?.entries ?? [];
+    // Only a machine's own roster can say that it keeps the seats that are tied to none.
+    const tied = all.filter(({ name, machine }) =>
+      machine !== null && names.includes(machine.toLowerCase()) && !own.some((entry) => entry.name === name)
+    );
+    const entries = isHere ? here : [...own, ...tied];
+    if (entries.length === 0) return [];
+
+    const present = byName(current);
+    const past = this.#pastRuns.get(history) ?? this.#pastRuns.set(history, byName(history)).get(history)!;
+    const now = Date.now();
+    return entries.flatMap(({ name, seat, problem }, at) => {
+      const standing = standingOf(
+        seat?.restart ?? "crashed",
+        [...present.get(name) ?? [], ...past.get(name) ?? []],
+        now,
+      );
+      // A crash or a failure that is still on the screen says more than "offline" would.
+      if ((standing.kind !== "missing" && standing.kind !== "backing-off") || standing.run?.needsPerson) return [];
+      return row(`${name} ${at}`, name, "offline", problem ?? whyMissing(standing, now), standing.run);
+    });
+  }
+
+  #read(): Roster {
+    if (this.#roster && performance.now() - this.#roster.readAt < REREAD_MS) return this.#roster;
+    const readAt = performance.now();
+    try {
+      const all = readRosterFile(this.#path);
+      if (!all && this.#isNamed) throw new FileProblem(this.#path, "there is no such roster.");
+      return this.#roster = { readAt, all: all ?? [], here: all ? checkedHere(all, this.#path) : [], problem: null };
+    } catch (error) {
+      if (!(error instanceof FileProblem)) throw error;
+      return this.#roster = { readAt, all: [], here: [], problem: error.message };
+    }
+  }
+}

@@ -1,0 +1,69 @@
+// The roster compared with reality. Pure: it sees only a seat and the runs that have carried its name.
+import type { Seat } from "../../store/config/roster-file.ts";
+import { timeOf } from "../../model/health/judge.ts";
+import type { RunEntry } from "../../monitor/entry.ts";
+import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND } from "../../base/os/programs.ts";
+
+const STARTING_MS = 30_000;
+/** A run that lasted this long did not fail at starting, so it ends a streak of failures. */
+const ESTABLISHED_MS = 10 * 60_000;
+const FIRST_DELAY_MS = 60_000;
+const MAX_DELAY_MS = 3_600_000;
+/** A run's own failure is likely to recur; a kill from outside, less so. */
+const STRIKES = { ownFailure: 2, killed: 1, allowed: 3 } as const;
+const EXIT_NOT_STARTED = [EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND];
+
+export type Standing =
+  | { kind: "starting" | "running"; run: RunEntry }
+  /** Over, and not to be restarted. */
+  | { kind: "finished" | "failed"; run: RunEntry }
+  | { kind: "missing"; run: RunEntry | null }
+  | { kind: "backing-off"; run: RunEntry; untilMs: number; failures: number };
+
+/** `runs` are those with the seat's name, in any order. */
+export function standingOf(restart: Seat["restart"], runs: readonly RunEntry[], now: number): Standing {
+  const newestFirst = runs.toSorted((a, b) => startOf(b) - startOf(a) || (b.changed ?? 0) - (a.changed ?? 0));
+  const open = newestFirst.find((run) => run.open);
+  if (open) {
+    const isNew = open.state?.status === "starting" && now - startOf(open) < STARTING_MS;
+    return { kind: isNew ? "starting" : "running", run: open };
+  }
+  const [last] = newestFirst;
+  if (!last) return { kind: "missing", run: null };
+  if (restart === "crashed" && ranToItsEnd(last)) {
+    return { kind: last.health === "done" ? "finished" : "failed", run: last };
+  }
+
+  const streakEnd = newestFirst.findIndex((run) => strikesFor(run) === 0);
+  const streak = newestFirst.slice(0, streakEnd < 0 ? undefined : streakEnd);
+  const excess = streak.reduce((sum, run) => sum + strikesFor(run), 0) - STRIKES.allowed;
+  const delay = Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * 2 ** Math.floor(excess / STRIKES.ownFailure));
+  const untilMs = (last.changed ?? 0) + delay;
+  // An end that lies in the future means that the clock was set back, and must not hold a seat for ever.
+  if (excess <= 0 || untilMs <= now || untilMs > now + 2 * MAX_DELAY_MS) return { kind: "missing", run: last };
+  return { kind: "backing-off", run: last, untilMs, failures: streak.length };
+}
+
+/** Shutting a machine down cancels its runs, so a cancelled one has not finished any more than a killed one has. */
+function ranToItsEnd(run: RunEntry): boolean {
+  return run.health !== "cancelled" && !wasKilled(run) && !EXIT_NOT_STARTED.includes(run.state?.outcome?.exit ?? 0);
+}
+
+function wasKilled({ health, state }: RunEntry): boolean {
+  return health === "crashed" || (health === "failed" && !state?.result && (state?.outcome?.exit ?? 0) > 128);
+}
+
+function strikesFor(run: RunEntry): number {
+  const lasted = (run.changed ?? 0) - startOf(run);
+  const blameless = run.health === "done" || run.health === "cancelled" || run.sighting?.pulse?.recorder === "rebooted";
+  return blameless || lasted >= ESTABLISHED_MS ? 0 : wasKilled(run) ? STRIKES.killed : STRIKES.ownFailure;
+}
+
+function startOf({ state, clockOffset }: RunEntry): number {
+  return (timeOf(state?.started_at ?? null) ?? 0) + clockOffset;
+}
+
+/** Runs by their name. */
+export function byName(runs: readonly RunEntry[]): Map<string | null, RunEntry[]> {
+  return Map.groupBy(runs.filter(({ name, kind }) => name !== null && kind === "run"), ({ name }) => name);
+}

@@ -1,0 +1,45 @@
+import { flagWith } from "../../agents/agent.ts";
+import { agentNamed, AGENTS } from "../../agents/registry.ts";
+import type { Seat } from "../../store/config/roster-file.ts";
+import type { RunOrder } from "../../recorder/headless/run-options.ts";
+import { TEXT_FORMAT } from "../../model/state/run-state.ts";
+import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
+
+/** A headless seat as a run. It never resumes a session: a fresh conversation is better than a half-restored one. */
+export function runOptionsOf(seat: Seat): RunOrder {
+  const agent = agentNamed(seat.agent);
+  if (seat.command === null && seat.agent !== "demo") {
+    if (!agent?.launch) throw needsCommand(seat.agent!);
+    if (!seat.task?.trim()) throw new UserError('it needs a "task" or a "command".');
+  }
+  return {
+    agent: seat.agent ?? undefined,
+    format: agent || seat.command === null ? undefined : TEXT_FORMAT,
+    command: seat.command ?? undefined,
+    task: seat.task ?? undefined,
+    name: seat.name,
+    cwd: seat.cwd,
+    model: seat.model ?? undefined,
+    permission: seat.permission ?? undefined,
+    agentArgs: seat.agent_args,
+    // Whoever happens to run `fleet up` is not the seat's boss.
+    parent: "",
+    seat: true,
+  };
+}
+
+/** The command of an interactive seat's window. */
+export function interactiveCommand({ agent: name, command, task, model, agent_args }: Seat): string[] {
+  if (command) return [...command, ...agent_args];
+  const interactive = agentNamed(name)?.interactive;
+  if (!interactive) throw needsCommand(name!);
+  const [program, ...beforeTask] = interactive;
+  if (task?.startsWith("-")) throw new UserError('the "task" of an interactive seat cannot start with "-".');
+  // The task goes first, since some flags take every word after them.
+  return [program, ...task?.trim() ? [...beforeTask, task] : [], ...flagWith("--model", model), ...agent_args];
+}
+
+function needsCommand(agent: string): UserError {
+  const hint = agentNamed(agent) ? "" : didYouMean(agent, AGENTS.map(({ name }) => name));
+  return new UserError(`the "agent" ${quoted(agent)} has no default command, so the seat needs a "command".${hint}`);
+}

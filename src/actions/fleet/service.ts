@@ -1,0 +1,162 @@
+// Installs and removes the timer that runs `fleet up`.
+import { fold } from "../../base/text/clean.ts";
+import { causeOf, quoted, UserError } from "../../base/os/errors.ts";
+import { inspect, removeQuietly, replaceFile } from "../../base/os/files.ts";
+import { dirname, resolve } from "../../base/os/paths.ts";
+import { findProgram } from "../../base/os/programs.ts";
+import { selfCommand } from "../../base/os/self.ts";
+import { LAUNCHD_LABEL, launchdAgent, systemdService, systemdTimer, type Tick, TICK_S } from "./service-files.ts";
+
+export type Platform = "systemd" | "launchd";
+
+export interface ServiceOptions {
+  roster: string | null;
+  machine: string | null;
+  /** This system's, by default. */
+  platform?: Platform;
+}
+
+export interface ServiceFile {
+  path: string;
+  text: string;
+}
+
+const NATIVE: Platform = Deno.build.os === "darwin" ? "launchd" : "systemd";
+const SERVICE = "agent-stream-fleet.service";
+const TIMER = "agent-stream-fleet.timer";
+/** Only what decides where things are found. Keys do not belong in a file that gets printed and shared. */
+const CARRIED_FOLDERS = ["HOME", "AGENT_STREAM_HOME", "XDG_CONFIG_HOME", "TMUX_TMPDIR"];
+const CARRIED = ["PATH", "LANG", ...CARRIED_FOLDERS];
+const MANAGER_DEADLINE_MS = 30_000;
+
+export function serviceFiles({ roster, machine, platform = NATIVE }: ServiceOptions): ServiceFile[] {
+  const tick: Tick = {
+    command: [
+      ...[...selfCommand(), "fleet", "up", "--tick"],
+      ...roster === null ? [] : ["--roster", resolve(roster)],
+      ...machine === null ? [] : ["--machine", machine],
+    ],
+    env: CARRIED.flatMap((name) => {
+      const value = Deno.env.get(name);
+      return value ? [[name, CARRIED_FOLDERS.includes(name) ? resolve(value) : value] as const] : [];
+    }),
+  };
+  if (platform === "launchd") return [{ path: agentPath(), text: launchdAgent(tick, logPath()) }];
+  return [{ path: unitPath(SERVICE), text: systemdService(tick) }, { path: unitPath(TIMER), text: systemdTimer() }];
+}
+
+/** Writes the files and starts the timer, in place of any earlier one. Returns what to tell the user. */
+export async function installService(options: ServiceOptions): Promise<string> {
+  const { platform = NATIVE } = options;
+  const files = serviceFiles(options);
+  const program = platform === "systemd" ? "systemctl" : "launchctl";
+  if ("problem" in findProgram(program, "/")) {
+    throw new UserError(
+      `there is no ${program} here. Have cron or the like run \`agent-stream fleet up --tick\` every two minutes.`,
+      1,
+    );
+  }
+  files.forEach(write);
+  const paths = files.map(({ path }) => fold(path, 300)).join(" and ");
+  const failure = platform === "systemd"
+    ? await systemctl("daemon-reload") ?? await systemctl("enable", TIMER) ?? await systemctl("restart", TIMER)
+    : await loadAgent();
+  if (failure) throw new UserError(`wrote ${paths}, but ${failure}. Install again from a login session.`, 1);
+  return [
+    `Installed ${paths}.`,
+    `\`fleet up\` runs now, at login and every ${TICK_S} seconds, with the PATH you have now.`,
+    ...platform === "systemd"
+      ? [
+        "To keep the fleet running after you log out, and start it at boot, turn on lingering: loginctl enable-linger",
+        "No API keys were copied. If an agent needs one, put NAME=value lines in a private file, and name it with",
+        `EnvironmentFile= under [Service] in: systemctl --user edit ${SERVICE}`,
+        `Its log: journalctl --user -u ${SERVICE}`,
+      ]
+      : [
+        "launchd has no lingering: the timer runs only while you are logged in.",
+        "No API keys were copied. Use each agent's own login, or after each restart: launchctl setenv NAME value",
+        `Its log: ${fold(logPath(), 300)}`,
+      ],
+  ].join("\n");
+}
+
+/** Stops the timer and removes its files. The runs carry on. */
+export async function uninstallService({ platform = NATIVE }: { platform?: Platform } = {}): Promise<string> {
+  const paths = (platform === "systemd" ? [unitPath(SERVICE), unitPath(TIMER)] : [agentPath()]).filter(inspect);
+  if (paths.length === 0) return "The timer is not installed.";
+  // A tick under way is stopped while its unit still exists: without KillMode, its end would take every run with it.
+  const failure = platform === "systemd"
+    ? await systemctl("disable", "--now", TIMER) ?? await systemctl("stop", SERVICE)
+    : await manage("launchctl", "bootout", agentTarget());
+  for (const path of paths) {
+    try {
+      Deno.removeSync(path);
+    } catch (error) {
+      throw new UserError(`cannot remove ${quoted(path)}: ${causeOf(error)}.`, 1);
+    }
+  }
+  if (platform === "systemd") {
+    removeQuietly(unitPath(`timers.target.wants/${TIMER}`));
+    if (!failure) await systemctl("daemon-reload");
+  }
+  const removed = `Removed ${paths.map((path) => fold(path, 300)).join(" and ")}. The runs carry on.`;
+  return failure ? `${removed}\nIf the timer was running, it may go on until the next restart: ${failure}.` : removed;
+}
+
+async function loadAgent(): Promise<string | null> {
+  // Both fail harmlessly when there is no earlier agent.
+  await manage("launchctl", "bootout", agentTarget());
+  await manage("launchctl", "enable", agentTarget());
+  return await manage("launchctl", "bootstrap", dirname(agentTarget()), agentPath());
+}
+
+function systemctl(...args: string[]): Promise<string | null> {
+  return manage("systemctl", "--user", ...args);
+}
+
+/** Null on success, else what went wrong. */
+async function manage(program: string, ...args: string[]): Promise<string | null> {
+  const failed = (cause: string): string =>
+    `\`${fold([program, ...args].join(" "), 300)}\` failed: ${fold(cause, 200).replace(/\.$/, "")}`;
+  try {
+    const signal = AbortSignal.timeout(MANAGER_DEADLINE_MS);
+    const { success, code, stderr } = await new Deno.Command(program, { args, stdout: "null", signal }).output();
+    if (success) return null;
+    return failed(signal.aborted ? "it did not answer" : new TextDecoder().decode(stderr).trim() || `status ${code}`);
+  } catch (error) {
+    return failed(causeOf(error));
+  }
+}
+
+function write({ path, text }: ServiceFile): void {
+  try {
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    replaceFile(path, text);
+    // systemd complains of a unit that not everyone can read.
+    Deno.chmodSync(path, 0o644);
+  } catch (error) {
+    throw new UserError(`cannot write ${quoted(path)}: ${causeOf(error)}.`, 1);
+  }
+}
+
+function unitPath(name: string): string {
+  return resolve(`${Deno.env.get("XDG_CONFIG_HOME") || `${home()}/.config`}/systemd/user/${name}`);
+}
+
+function agentPath(): string {
+  return `${home()}/Library/LaunchAgents/${LAUNCHD_LABEL}.plist`;
+}
+
+function agentTarget(): string {
+  return `gui/${Deno.uid()}/${LAUNCHD_LABEL}`;
+}
+
+function logPath(): string {
+  return `${home()}/Library/Logs/agent-stream-fleet.log`;
+}
+
+function home(): string {
+  const folder = Deno.env.get("HOME");
+  if (!folder) throw new UserError("HOME is not set, so there is nowhere to put the timer.");
+  return resolve(folder);
+}

@@ -1,0 +1,83 @@
+import type { Usage } from "../../model/activity/activity.ts";
+import { agentOfFormat } from "../../agents/registry.ts";
+import { DEMO } from "../../agents/demo/demo.ts";
+import { timeOf } from "../../model/health/judge.ts";
+import type { RunEntry } from "../../monitor/entry.ts";
+import { totalUsage } from "../../model/state/usage.ts";
+
+export const GROUPINGS = ["day", "project", "agent", "machine"] as const;
+export type Grouping = typeof GROUPINGS[number];
+
+/** One row of `usage --json`. A figure that none of its runs reported is null. */
+export type UsageRow = { [Key in Grouping]?: string | null } & {
+  runs: number;
+  input: number | null;
+  output: number | null;
+  cached: number | null;
+  tokens: number | null;
+  cost_usd: number | null;
+  runs_without_tokens: number;
+  runs_without_cost: number;
+};
+
+export interface Spending {
+  run: RunEntry;
+  /** On this computer's clock. */
+  started: number;
+  usage: Usage | null;
+  tokens: number | null;
+}
+
+/** What each run spent by itself, oldest first. The demo spends nothing. */
+export function spendingOf(entries: readonly RunEntry[]): Spending[] {
+  const runs = entries.filter(({ kind, state }) => kind === "run" && state && state.agent !== DEMO.agent)
+    .map((run) => ({ run, started: (timeOf(run.state!.started_at) ?? 0) + run.clockOffset }))
+    .sort((a, b) => a.started - b.started || (a.run.sighting?.modified ?? 0) - (b.run.sighting?.modified ?? 0));
+  const conversations = new Map<string, Usage>();
+  return runs.map(({ run, started }) => {
+    const { session, format, continues, counts } = run.state!;
+    const conversation = `${run.machine.name} ${format} ${session ?? run.key}`;
+    const earlier = conversations.get(conversation) ?? {};
+    const usage = run.state!.usage && { ...run.state!.usage };
+    // `send` leaves the earlier share out as it records. A session that was resumed by hand still holds it.
+    for (const key of usage && continues === null ? agentOfFormat(format)?.runningTotals ?? [] : []) {
+      if (usage![key]! >= earlier[key]!) usage![key]! -= earlier[key]!;
+    }
+    conversations.set(conversation, totalUsage([earlier, usage]));
+    const tokens = usage?.input !== undefined && usage.output !== undefined
+      ? usage.input + usage.output
+      : counts.tokens;
+    return { run, started, usage, tokens };
+  });
+}
+
+/** One row for each combination of the groupings, in their order; with none, a single total. */
+export function totalsBy(spending: readonly Spending[], groupings: readonly Grouping[], here: string): UsageRow[] {
+  const labelsOf = ({ run, started }: Spending): (string | null)[] =>
+    groupings.map((grouping) => {
+      if (grouping === "day") return localDay(started);
+      if (grouping === "machine") return run.machine.name ?? here;
+      return grouping === "agent" ? run.state!.agent : run.state!.project.name;
+    });
+  const groups = Map.groupBy(spending, (each) => JSON.stringify(labelsOf(each)));
+  return [...groups].sort(([a], [b]) => a < b ? -1 : 1).map(([, members]) => {
+    const labels = labelsOf(members[0]!);
+    const { input = null, output = null, cached = null, cost_usd } = totalUsage(members.map(({ usage }) => usage));
+    const counted = members.flatMap(({ tokens }) => tokens ?? []);
+    return {
+      ...Object.fromEntries(groupings.map((grouping, at) => [grouping, labels[at]])),
+      ...{ runs: members.length, input, output, cached },
+      tokens: counted.length === 0 ? null : counted.reduce((sum, tokens) => sum + tokens, 0),
+      cost_usd: cost_usd === undefined ? null : Number(cost_usd.toFixed(6)),
+      runs_without_tokens: members.length - counted.length,
+      runs_without_cost: members.filter(({ usage }) => usage?.cost_usd === undefined).length,
+    };
+  });
+}
+
+function localDay(ms: number): string {
+  const date = new Date(ms);
+  return [date.getFullYear(), date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, "0")).join(
+    "-",
+  );
+}

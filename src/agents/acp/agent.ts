@@ -1,0 +1,170 @@
+// Any agent that speaks the Agent Client Protocol, version 1 or 2: JSON-RPC, one message a line.
+import { fold } from "../../base/text/clean.ts";
+import { asId, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
+import type { Narrator } from "../narrator/narrator.ts";
+import { type Agent, InvalidEvent, type Translator } from "../agent.ts";
+import { tellAside } from "./translate/stateless-updates.ts";
+import { History } from "./translate/history.ts";
+import { OurSide } from "./translate/sent-requests.ts";
+import { Peer } from "./translate/peer.ts";
+import { describeError, LOGIN_REQUIRED } from "./translate/rpc-error.ts";
+import { Session } from "./translate/session.ts";
+import { Turn } from "./translate/turn.ts";
+
+const SET_UP = /^session\/(new|load|resume|fork)$/;
+const ESSENTIAL = /^(initialize|authenticate|auth\/login|session\/(new|load|resume|fork|prompt))$/;
+/** No such method, bad parameters, not found: a refusal of the request itself, not a model that failed. */
+const REFUSALS: readonly unknown[] = [-32601, -32602, -32002];
+
+export const acp: Agent = {
+  name: "acp",
+  runningTotals: ["cost_usd"],
+  recognises: (event) => event.jsonrpc === "2.0",
+  translator: (out) => new AcpTranslator(out),
+};
+
+class AcpTranslator implements Translator {
+  readonly #out: Narrator;
+  readonly #ours = new OurSide();
+  readonly #peer = new Peer();
+  readonly #history = new History();
+  readonly #session: Session;
+  readonly #turn: Turn;
+  /** An error that may answer the prompt or a setting. Only a turn that follows shows that it was a setting. */
+  #doubtfulError: JsonObject | null = null;
+
+  constructor(out: Narrator) {
+    this.#out = out;
+    this.#session = new Session(out);
+    this.#turn = new Turn(out, this.#peer, this.#ours, this.#session);
+  }
+
+  translate(event: JsonObject): void {
+    if (typeof event.method === "string") return this.#onCall(event.method, event);
+    if (isObject(event.error)) return this.#onError(event.error, this.#ours.takeRequest(event.id));
+    if (!("result" in event)) throw new InvalidEvent();
+    this.#onResult(asObject(event.result), this.#ours.takeRequest(event.id));
+  }
+
+  sent(message: JsonObject): void {
+    this.#ours.record(message);
+    const method = asString(message.method);
+    if (method === null) return this.#turn.permissionAnswered(asId(message.id), asObject(message.result));
+    if (method === "initialize") this.#out.working();
+    else if (method === "session/prompt") this.#turn.prompted();
+    else if (method === "session/cancel") this.#turn.cancelRequested();
+    else if (SET_UP.test(method)) {
+      this.#session.expect(asString(asObject(message.params).sessionId));
+      this.#history.begin();
+    }
+  }
+
+  finish(): void {
+    if (this.#doubtfulError !== null) return this.#turn.fail(this.#doubtfulError);
+    this.#showHeld();
+    this.#turn.outputEnded();
+  }
+
+  hasBackgroundWork(): boolean {
+    return this.#turn.hasBackgroundWork;
+  }
+
+  #onCall(method: string, event: JsonObject): void {
+    const params = asObject(event.params);
+    switch (method) {
+      case "session/update":
+        return this.#onUpdate(params);
+      case "session/request_permission":
+        this.#showHeld();
+        this.#dismissDoubt();
+        return this.#turn.permissionRequested(asId(event.id), params);
+      case "$/cancel_request":
+        return this.#turn.permissionWithdrawn(asId(params.requestId));
+      case "session/cancel":
+        return this.#turn.cancelRequested();
+    }
+  }
+
+  #onUpdate(params: JsonObject): void {
+    const update = asObject(params.update);
+    const kind = asString(update.sessionUpdate);
+    if (kind === null) throw new InvalidEvent();
+    const own = this.#session.owns(asString(params.sessionId));
+    if (this.#history.absorbs(kind, params)) return;
+    if (own) this.#session.onUpdate(update);
+    if (/^(agent_|tool_call|plan)/.test(kind) || update.state === "running") {
+      if (!this.#turn.isChatter(update)) this.#dismissDoubt();
+    }
+    if (!this.#turn.onUpdate(kind, update, own)) tellAside(kind, update, this.#out);
+  }
+
+  #onResult(result: JsonObject, request: JsonObject | null): void {
+    const method = asString(request?.method);
+    if ("protocolVersion" in result) return this.#onInitialized(result);
+    if (method === "session/prompt" || typeof result.stopReason === "string" || "messageId" in result) {
+      this.#showHeld();
+      this.#dismissDoubt();
+      if (typeof result.stopReason === "string") return this.#turn.end(result);
+      if (this.#peer.protocol !== 1) return this.#turn.accepted();
+      return this.#turn.endedWithoutReason();
+    }
+    if (method === null ? !this.#session.isOpen || "sessionId" in result : SET_UP.test(method)) {
+      this.#history.end();
+      return this.#session.open(result);
+    }
+    this.#session.onSetting(result, asObject(request?.params));
+  }
+
+  #onInitialized(result: JsonObject): void {
+    this.#dismissDoubt();
+    this.#peer.introduce(result);
+    this.#session.reset();
+    this.#turn.reset();
+    this.#history.begin();
+    // A restart supersedes the failure of the first attempt.
+    this.#out.working();
+    const info = asObject(result.info ?? result.agentInfo);
+    const agent = `${fold(firstText(info.name) ?? "agent", 40)} ${fold(asString(info.version) ?? "", 20)}`.trim();
+    this.#out.note(`acp agent ${agent} (protocol ${asNumber(result.protocolVersion) ?? "?"})`);
+  }
+
+  #onError(error: JsonObject, request: JsonObject | null): void {
+    this.#dismissDoubt();
+    const method = asString(request?.method);
+    const offered = method === "initialize" ? asNumber(asObject(request?.params).protocolVersion) ?? 1 : 1;
+    // Our client goes on to offer protocol 1, so the run has not failed.
+    if (offered > 1 && error.code !== LOGIN_REQUIRED) {
+      return this.#out.note(`the agent refused protocol ${offered}: ${describeError(error)}`);
+    }
+    const weight = method === null ? this.#guessWeight(error) : weigh(method, error);
+    if (weight === "doubtful") this.#doubtfulError = error;
+    else if (weight === "minor") this.#out.warning(`${method ?? "a request"} failed: ${describeError(error)}`);
+    else {
+      this.#history.end();
+      this.#turn.fail(error);
+    }
+  }
+
+  /** A response does not name its request, so without our side its place in the stream has to tell. */
+  #guessWeight(error: JsonObject): "fatal" | "minor" | "doubtful" {
+    if (error.code === LOGIN_REQUIRED || !this.#session.isOpen) return "fatal";
+    if (this.#ours.isKnown) return "minor";
+    if (this.#turn.isUnderWay) return this.#peer.protocol === 2 ? "minor" : "doubtful";
+    const afterTurn = this.#out.verdict !== null;
+    return afterTurn && (this.#peer.protocol === 2 || REFUSALS.includes(error.code)) ? "minor" : "doubtful";
+  }
+
+  #dismissDoubt(): void {
+    if (this.#doubtfulError !== null) this.#out.warning(`a request failed: ${describeError(this.#doubtfulError)}`);
+    this.#doubtfulError = null;
+  }
+
+  /** No session was ever set up in this stream, so what looked like history was the work itself. */
+  #showHeld(): void {
+    for (const params of this.#history.end()) if (!this.#ours.isKnown) this.#onUpdate(params);
+  }
+}
+
+function weigh(method: string, error: JsonObject): "fatal" | "minor" {
+  return ESSENTIAL.test(method) || (error.code === LOGIN_REQUIRED && method !== "session/close") ? "fatal" : "minor";
+}

@@ -1,0 +1,85 @@
+import { fold } from "../../../base/text/clean.ts";
+import type { Answer, Channel, Permission } from "../../dialogue.ts";
+import { asArray, asId, asObject, type JsonObject } from "../../../base/json/narrow.ts";
+import { BoundedMap } from "../../narrator/bounded-map.ts";
+import { permissionDetail } from "./permission-detail.ts";
+import type { Rpc } from "./rpc.ts";
+
+const MAX_OPEN_CALLS = 1024;
+const CANCELLED = { outcome: "cancelled" } as const;
+
+/** The agent's requests for permission, from their arrival to their one answer. */
+export class Permissions {
+  readonly #channel: Channel;
+  readonly #rpc: Rpc;
+  readonly #byPerson: boolean;
+  /** What has been said about each running tool call, since a request may name it by its id alone. */
+  readonly #calls = new BoundedMap<string, JsonObject>(MAX_OPEN_CALLS);
+  readonly #open = new Set<{ id: string | null; withdraw(): void }>();
+  #closed = false;
+
+  constructor(channel: Channel, rpc: Rpc, policy: Permission) {
+    this.#channel = channel;
+    this.#rpc = rpc;
+    this.#byPerson = policy === "ask";
+  }
+
+  observe(sessionId: unknown, update: JsonObject): void {
+    if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") return;
+    const key = callKey(sessionId, update);
+    if (update.status === "completed" || update.status === "failed" || update.status === "cancelled") {
+      this.#calls.delete(key);
+      return;
+    }
+    this.#calls.set(key, patched(this.#calls.get(key), update));
+  }
+
+  ask(id: unknown, params: JsonObject): void {
+    if (this.#closed) return this.#rpc.answer(id, { outcome: CANCELLED });
+    const named = asObject(params.toolCall ?? asObject(params.subject).toolCall);
+    const detail = permissionDetail(params, patched(this.#calls.get(callKey(params.sessionId, named)), named));
+    // Listed first, because a policy answers before `request` returns.
+    const request = { id: asId(id), withdraw: (): void => {} };
+    this.#open.add(request);
+    request.withdraw = this.#channel.request({ kind: "permission", detail }, (answer) => {
+      this.#open.delete(request);
+      if (this.#byPerson && answer.how === "deny" && answer.message !== null) {
+        this.#channel.out.warning(
+          `ACP cannot tell the agent why; use \`send\` once it ends: ${fold(answer.message, 200)}`,
+        );
+      }
+      const outcome = outcomeOf(answer, params.options);
+      if (answer.how === "allow" && outcome === CANCELLED) {
+        this.#channel.out.warning("the agent offered no way to allow this, so it was not allowed after all");
+      }
+      this.#rpc.answer(id, { outcome });
+    });
+  }
+
+  withdraw(id: unknown): void {
+    for (const request of [...this.#open]) if (request.id === asId(id)) request.withdraw();
+  }
+
+  /** Nothing more may be allowed: open requests and later ones are all answered as cancelled. */
+  close(): void {
+    this.#closed = true;
+    for (const request of [...this.#open]) request.withdraw();
+  }
+}
+
+function callKey(sessionId: unknown, call: JsonObject): string {
+  return `${asId(sessionId)} ${asId(call.toolCallId)}`;
+}
+
+function patched(call: JsonObject | undefined, patch: JsonObject): JsonObject {
+  return { ...call, ...Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== null)) };
+}
+
+/** Options are chosen by kind, since their ids, names and order differ between agents. */
+function outcomeOf({ how }: Answer, options: unknown): JsonObject {
+  if (how === "withdrawn") return CANCELLED;
+  const kinds = how === "allow" ? ["allow_once", "allow_always"] : ["reject_once", "reject_always"];
+  const offered = asArray(options).map(asObject).filter(({ optionId }) => asId(optionId) !== null);
+  const [option] = kinds.flatMap((wanted) => offered.filter(({ kind }) => kind === wanted));
+  return option ? { outcome: "selected", optionId: option.optionId } : CANCELLED;
+}

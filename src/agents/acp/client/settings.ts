@@ -1,0 +1,62 @@
+import { asArray, asObject, asString, firstText, type JsonObject } from "../../../base/json/narrow.ts";
+
+export interface Choice {
+  value: string;
+  name: string;
+  description: string;
+}
+
+/** Something about a session that can be chosen, however the agent's protocol spells it. */
+export interface Setting {
+  id: string;
+  category: string;
+  /** A switch is a boolean. */
+  current: string | boolean;
+  choices: readonly Choice[];
+  method: "session/set_config_option" | "session/set_mode" | "session/set_model";
+}
+
+/** The settings in the answer that opened a session. Protocol 1's older `modes` and `models` only fill gaps. */
+export function settingsOf(session: JsonObject): Setting[] {
+  const settings = asArray(session.configOptions).flatMap((option) => configOption(asObject(option)));
+  const { currentModeId, availableModes } = asObject(session.modes);
+  const { currentModelId, availableModels } = asObject(session.models);
+  const older = [
+    ["mode", "session/set_mode", currentModeId, availableModes],
+    ["model", "session/set_model", currentModelId, availableModels],
+  ] as const;
+  for (const [category, method, current, available] of older) {
+    if (typeof current !== "string" || findSetting(settings, category)) continue;
+    settings.push({ id: category, category, current, choices: choicesOf(available), method });
+  }
+  return settings;
+}
+
+export function findSetting(settings: readonly Setting[], category: string): Setting | undefined {
+  return settings.find((setting) => setting.category === category) ?? settings.find(({ id }) => id === category);
+}
+
+/** The parameters of `setting.method`, apart from the session. */
+export function changeParams(setting: Setting, value: string | boolean, version: 1 | 2): JsonObject {
+  if (setting.method === "session/set_mode") return { modeId: value };
+  if (setting.method === "session/set_model") return { modelId: value };
+  if (typeof value === "boolean") return { configId: setting.id, type: "boolean", value };
+  return version === 2 ? { configId: setting.id, type: "id", value } : { configId: setting.id, value };
+}
+
+function configOption(option: JsonObject): Setting[] {
+  const id = firstText(option.configId, option.id);
+  const current = option.currentValue;
+  if (id === null || (typeof current !== "string" && typeof current !== "boolean")) return [];
+  const category = asString(option.category) ?? "";
+  return [{ id, category, current, choices: choicesOf(option.options), method: "session/set_config_option" }];
+}
+
+function choicesOf(list: unknown): Choice[] {
+  const ungrouped = asArray(list).map(asObject).flatMap((entry) => "options" in entry ? asArray(entry.options) : entry);
+  return ungrouped.map(asObject).flatMap((entry) => {
+    const value = firstText(entry.value, entry.modelId, entry.id);
+    if (value === null) return [];
+    return { value, name: asString(entry.name) ?? value, description: asString(entry.description) ?? "" };
+  });
+}

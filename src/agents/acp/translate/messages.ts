@@ -1,0 +1,146 @@
+import { asArray, asId, asObject, asString, type JsonObject } from "../../../base/json/narrow.ts";
+import { BoundedMap } from "../../narrator/bounded-map.ts";
+import { MAX_ANSWER_LENGTH, type Narrator } from "../../narrator/narrator.ts";
+import type { Peer } from "./peer.ts";
+import { unwrap } from "./rpc-error.ts";
+
+const MAX_REMEMBERED = 64;
+const MAX_SUBAGENT_TEXT = 65_536;
+const GEMINI_RETRY = /^\[Retry (\d+\/\d+)\] (.*?)(?:\.? Retrying in (\S+?)\.\.\.)?\s*$/s;
+const GEMINI_CHATTER = /^(\[MODE_UPDATE\] \w+|_\[Stream interrupted\..*\]_)$/;
+
+/** The agent's words, each shown once, with what its harness passes off as words taken out. */
+export class Messages {
+  /** Copilot's only sign of a fatal error is a last chunk that starts with "Error: ". It waits here for a next. */
+  #heldError: string | null = null;
+  /** Copilot says that the user stopped the turn, and then ends it as if all were well. */
+  saidCancelled = false;
+  isStreaming = false;
+  readonly #out: Narrator;
+  readonly #peer: Peer;
+  /** What has been shown of each recent message. Messages without an id share one entry. */
+  readonly #shown = new BoundedMap<string, string>(MAX_REMEMBERED);
+  #current: string | null = null;
+  #subagent: { key: string; text: string; thought: boolean } | null = null;
+
+  constructor(out: Narrator, peer: Peer) {
+    this.#out = out;
+    this.#peer = peer;
+  }
+
+  isChatter(update: JsonObject): boolean {
+    return this.#peer.dialect === "gemini" && GEMINI_CHATTER.test(textOf(update.content).trim());
+  }
+
+  /** Returns whether the model said something, as opposed to thinking or its harness talking. */
+  onUpdate(kind: string, update: JsonObject): boolean {
+    const thought = kind.startsWith("agent_thought");
+    const key = keyOf(kind, update);
+    let text = textOf(update.content);
+    if (text === "" || this.#tellDisguised(text, thought)) return false;
+    if (asObject(update._meta).reset === true) this.#endMessage();
+    if (key !== this.#current) this.#endMessage();
+
+    const before = this.#shown.get(key) ?? "";
+    const whole = !kind.endsWith("_chunk");
+    if (whole || before.length < MAX_ANSWER_LENGTH) this.#shown.set(key, whole ? text : before + text);
+    if (whole && text.startsWith(before)) text = text.slice(before.length);
+    else if (whole && before.trim() === text.trim()) text = "";
+    else if (whole) this.#out.endMessage();
+
+    this.#current = key;
+    this.isStreaming = true;
+    if (thought) this.#out.thinkMore(text);
+    else this.#out.sayMore(text);
+    if (whole) {
+      this.#out.endMessage();
+      if (!thought && text !== "") this.#out.setAnswer(this.#shown.get(key)!);
+    }
+    return !thought && text.trim() !== "";
+  }
+
+  /** Text that trails the end of the turn. If it goes on with the last message, the answer is all of it. */
+  onLateUpdate(kind: string, update: JsonObject): void {
+    if (this.onUpdate(kind, update)) this.#out.setAnswer(this.#shown.get(keyOf(kind, update)) ?? "");
+  }
+
+  /** Subagents talk at the same time as others, so their chunks are gathered and quoted whole. */
+  onSubagentUpdate(kind: string, update: JsonObject): void {
+    const key = `sub ${keyOf(kind, update)}`;
+    const text = textOf(update.content);
+    if (!kind.endsWith("_chunk") && this.#shown.has(key)) return;
+    if (text !== "") this.#shown.set(key, "");
+    if (this.#subagent?.key !== key || this.#subagent.text.length > MAX_SUBAGENT_TEXT) this.quoteSubagent();
+    this.#subagent ??= { key, text: "", thought: kind.startsWith("agent_thought") };
+    this.#subagent.text += text;
+  }
+
+  quoteSubagent(): void {
+    if (this.#subagent?.thought) this.#out.think(this.#subagent.text);
+    else if (this.#subagent) this.#out.quote(this.#subagent.text);
+    this.#subagent = null;
+  }
+
+  /** Something other than words has come, so the next chunk starts a new message. */
+  interrupt(): void {
+    this.#releaseError();
+    this.quoteSubagent();
+    this.#endMessage();
+  }
+
+  takeError(): string | null {
+    const error = this.#heldError?.slice("Error: ".length) ?? null;
+    this.#heldError = null;
+    return error;
+  }
+
+  #endMessage(): void {
+    this.#out.endMessage();
+    this.isStreaming = false;
+    if (this.#current?.endsWith(" ")) this.#shown.delete(this.#current);
+    this.#current = null;
+  }
+
+  #releaseError(): void {
+    if (this.#heldError === null) return;
+    this.#current ??= keyOf("agent_message", {});
+    this.#shown.set(this.#current, (this.#shown.get(this.#current) ?? "") + this.#heldError);
+    this.#out.sayMore(this.#heldError);
+    this.#heldError = null;
+  }
+
+  #tellDisguised(text: string, thought: boolean): boolean {
+    this.#releaseError();
+    this.quoteSubagent();
+    if (this.#peer.dialect === "gemini" && thought) {
+      const [, attempt, cause, delay] = GEMINI_RETRY.exec(text.slice(0, 4096)) ?? [];
+      if (attempt !== undefined) this.retry(`${attempt}${delay ? ` in ${delay}` : ""}: ${unwrap(cause ?? "")}`);
+      return attempt !== undefined;
+    }
+    if (this.#peer.dialect !== "copilot" || thought) return false;
+    if (text.startsWith("Error: ")) this.#heldError = text;
+    else if (/^Info: .*Retrying/s.test(text)) this.retry(text.slice("Info: ".length));
+    else if (text.startsWith("Info: Operation cancelled by user")) this.saidCancelled = true;
+    else return false;
+    return true;
+  }
+
+  /** What was streaming when a request broke is abandoned, and is no answer. */
+  retry(text: string): void {
+    this.#endMessage();
+    this.#out.setAnswer("");
+    this.#out.waiting("retry", text);
+  }
+}
+
+function keyOf(kind: string, update: JsonObject): string {
+  return `${kind.replace("_chunk", "")} ${asId(update.messageId) ?? ""}`;
+}
+
+function textOf(content: unknown): string {
+  return (Array.isArray(content) ? asArray(content) : [content]).map(asObject).map((block) => {
+    if (block.type === "resource_link") return asString(block.uri) ?? "";
+    return asString(block.text) ??
+      (/^(image|audio|resource)$/.test(asString(block.type) ?? "") ? `[${block.type}]` : "");
+  }).join("");
+}

@@ -1,0 +1,247 @@
+import { fold } from "../../../base/text/clean.ts";
+import { asArray, asId, asObject, asString, firstText, isObject, type JsonObject } from "../../../base/json/narrow.ts";
+import { BoundedMap } from "../../narrator/bounded-map.ts";
+import type { Narrator } from "../../narrator/narrator.ts";
+import { tellCompaction, tellPlan } from "./stateless-updates.ts";
+import { Messages } from "./messages.ts";
+import type { OurSide } from "./sent-requests.ts";
+import type { Peer } from "./peer.ts";
+import { Permissions } from "./permissions.ts";
+import { describeError, LOGIN_REQUIRED, REQUEST_CANCELLED } from "./rpc-error.ts";
+import type { Session } from "./session.ts";
+import { countContext, countTurn } from "./token-count.ts";
+import { ToolCalls } from "./tool-calls.ts";
+
+/** The work between a prompt and its end, and the verdict on it. */
+export class Turn {
+  readonly #out: Narrator;
+  readonly #peer: Peer;
+  readonly #ours: OurSide;
+  readonly #session: Session;
+  readonly #messages: Messages;
+  readonly #tools: ToolCalls;
+  readonly #permissions: Permissions;
+  readonly #subagentTitles = new BoundedMap<string | null, string>();
+  /** `prompted` is a turn that was asked for and has shown no sign of life, so an idle cannot be its end. */
+  #phase: "none" | "prompted" | "working" | "ended" = "none";
+  /** A denial after which the model has said nothing: ours, one that the agent reports, or one that is likely. */
+  #denial: "sent" | "refused" | "unexplained" | null = null;
+  #usedTools = false;
+  #background: readonly unknown[] = [];
+  #lastCompaction = "";
+  #lastRetry = "";
+
+  constructor(out: Narrator, peer: Peer, ours: OurSide, session: Session) {
+    this.#out = out;
+    this.#peer = peer;
+    this.#ours = ours;
+    this.#session = session;
+    this.#messages = new Messages(out, peer);
+    this.#tools = new ToolCalls(out);
+    this.#permissions = new Permissions(this.#tools);
+  }
+
+  get isUnderWay(): boolean {
+    return this.#phase === "prompted" || this.#phase === "working";
+  }
+
+  get hasBackgroundWork(): boolean {
+    return this.#background.length > 0;
+  }
+
+  isChatter(update: JsonObject): boolean {
+    return this.#messages.isChatter(update);
+  }
+
+  reset(): void {
+    this.#phase = "none";
+    this.#background = [];
+  }
+
+  prompted(): void {
+    this.#begin("prompted");
+  }
+
+  /** Protocol 2 confirms the prompt, perhaps only after a short turn is over. */
+  accepted(): void {
+    if (this.#phase === "none") this.#begin("prompted");
+  }
+
+  cancelRequested(): void {
+    if (!this.#tools.cancelling) this.#out.note("cancel requested");
+    this.#tools.cancelling = true;
+  }
+
+  permissionRequested(id: string | null, params: JsonObject): void {
+    if (this.#phase !== "ended") this.#begin("working");
+    this.#messages.interrupt();
+    this.#out.waiting("permission", this.#permissions.requested(id, params));
+  }
+
+  permissionAnswered(id: string | null, result: JsonObject): void {
+    if (this.#permissions.answered(id, result, this.#tools.cancelling) === "denied") this.#denial = "sent";
+  }
+
+  permissionWithdrawn(id: string | null): void {
+    this.#permissions.settle(id, "withdrawn");
+  }
+
+  /** Returns false for a kind that is no part of a turn. */
+  onUpdate(kind: string, update: JsonObject, ownSession: boolean): boolean {
+    const own = ownSession && !asObject(asObject(update._meta).claudeCode).parentToolUseId;
+    if (!this.#messages.isStreaming) this.#session.announce();
+    if (/^agent_(message|thought)(_chunk)?$/.test(kind)) this.#onWords(kind, update, own);
+    else if (/^tool_call(_update|_content_chunk)?$/.test(kind)) this.#onTool(update);
+    else if (/^terminal_(update|output_chunk)$/.test(kind)) this.#tools.terminals.onUpdate(update);
+    else if (kind === "subagent_update") this.#onSubagent(update);
+    else if (!/^(plan(_update|_removed)?|(state|usage|compaction|session_info)_update)$/.test(kind)) return false;
+    else if (!own) return true;
+    else if (kind === "state_update") this.#onState(update);
+    else if (kind === "usage_update") countContext(update, this.#out.usage);
+    else if (kind === "compaction_update") this.#onCompaction(update);
+    else if (kind === "session_info_update") this.#onCodexStatus(asObject(asObject(update._meta).codex));
+    else tellPlan(update, this.#out);
+    return true;
+  }
+
+  /** `ending` is the prompt's result or an idle state, with a `stopReason`. */
+  end(ending: JsonObject): void {
+    const reason = asString(ending.stopReason) ?? "";
+    const proseError = this.#messages.takeError();
+    const stopped = reason === "cancelled" || this.#messages.saidCancelled;
+    const cancelled = this.#tools.cancelling;
+    const denied = !cancelled && this.#wasCutShortByDenial(reason);
+    this.#close(stopped || denied || reason !== "end_turn");
+    const tokens = countTurn(asObject(ending.usage), this.#out.usage, this.#peer, this.#usedTools);
+
+    if (reason === "error") this.#tellFailure(ending.error);
+    else if (proseError !== null && reason === "end_turn") this.#out.failed("error", proseError);
+    else if (denied) this.#out.failed("denied", "the turn stopped when a permission was denied");
+    else this.#out.result(stopped ? "cancelled" : reason, { tokens });
+  }
+
+  endedWithoutReason(): void {
+    this.#close(false);
+    this.#out.warning("the agent ended its turn without saying how it went");
+  }
+
+  fail(error: JsonObject): void {
+    const cancelled = error.code === REQUEST_CANCELLED || (this.#tools.cancelling && error.code !== LOGIN_REQUIRED);
+    this.#close(true);
+    if (!cancelled) return this.#tellFailure(error);
+    this.#out.warning(describeError(error));
+    this.#out.result("cancelled");
+  }
+
+  outputEnded(): void {
+    const proseError = this.#messages.takeError();
+    this.#messages.interrupt();
+    this.#tools.showAll();
+    if (proseError !== null) this.#out.failed("error", proseError);
+    // Our client knows more about an agent that left early, and says so itself.
+    else if (this.isUnderWay && !this.#ours.isKnown) {
+      this.#out.failed("unfinished", "the output ended before the turn did");
+    }
+  }
+
+  #begin(phase: "prompted" | "working"): void {
+    if (!this.isUnderWay) {
+      this.#messages.interrupt();
+      this.#messages.saidCancelled = this.#usedTools = false;
+      this.#denial = null;
+      // A turn that follows background work without a prompt may have nothing to add to the answer.
+      if (phase === "prompted") this.#out.setAnswer("");
+    }
+    this.#phase = phase;
+    this.#out.working();
+  }
+
+  #close(cutShort: boolean): void {
+    this.#messages.quoteSubagent();
+    this.#session.announce();
+    this.#tools.endTurn(cutShort, this.#background);
+    // Under our client, words that follow belong to this turn; otherwise they may be the next one's.
+    if (!this.#ours.isKnown) this.#messages.interrupt();
+    this.#messages.saidCancelled = false;
+    this.#phase = "ended";
+  }
+
+  #wasCutShortByDenial(reason: string): boolean {
+    if (reason === "end_turn") return this.#denial === "sent" || this.#denial === "refused";
+    // Codex cancels the turn itself. Claude words a cancelled request as refused, but carries on after a real denial.
+    return reason === "cancelled" && (this.#denial === "sent" || this.#denial === "unexplained");
+  }
+
+  #tellFailure(error: unknown): void {
+    if (!isObject(error)) return this.#out.failed("error", error);
+    if (error.code !== LOGIN_REQUIRED) return this.#out.failed("error", describeError(error));
+    const methods = this.#peer.loginMethods.join(", ");
+    const message = fold(describeError({ ...error, code: null }), methods ? 60 : 120);
+    this.#out.failed("needs_login", `${message}; log in with the agent itself${methods && `: ${methods}`}`);
+  }
+
+  #onWords(kind: string, update: JsonObject, own: boolean): void {
+    if (!own) return this.#messages.onSubagentUpdate(kind, update);
+    if (this.isChatter(update)) return;
+    // Agents send text after the end of a turn, which must not take its verdict away.
+    if (this.#phase === "ended" && this.#ours.isKnown) return this.#messages.onLateUpdate(kind, update);
+    if (this.#phase !== "ended") this.#begin("working");
+    if (this.#messages.onUpdate(kind, update)) this.#denial = null;
+  }
+
+  #onTool(update: JsonObject): void {
+    if (this.#tools.begins(update)) {
+      this.#begin("working");
+      this.#messages.interrupt();
+      this.#usedTools = true;
+    }
+    const denial = this.#tools.patch(update);
+    this.#denial ??= denial;
+  }
+
+  #onState(update: JsonObject): void {
+    if (Array.isArray(update.background) || update.state === "idle") this.#background = asArray(update.background);
+    if (update.state === "running") return this.#begin("working");
+    if (update.state === "requires_action") {
+      this.#begin("working");
+      // Our client is about to hear what the action is.
+      if (!this.#ours.isKnown || !this.#tools.anyOpen) this.#out.waiting("input", "the agent needs your action");
+    } else if (update.state === "idle") this.#onIdle(update);
+  }
+
+  #onIdle(update: JsonObject): void {
+    const reason = firstText(update.stopReason);
+    // A snapshot could repeat an old success, but a turn may well fail or be cancelled before it runs.
+    const endedEarly = this.#phase === "prompted" && (reason === "error" || this.#tools.cancelling);
+    if (this.#phase !== "working" && !endedEarly) return;
+    if (reason === null) this.endedWithoutReason();
+    else this.end(update);
+  }
+
+  #onSubagent(update: JsonObject): void {
+    const id = asId(update.sessionId);
+    const title = firstText(update.title, update.description) ?? this.#subagentTitles.get(id) ?? "";
+    const state = firstText(asObject(update.state).state, update.state);
+    if (state === "idle") this.#subagentTitles.delete(id);
+    else this.#subagentTitles.set(id, fold(title, 80));
+    if (state === null) return;
+    this.#messages.quoteSubagent();
+    this.#out.note(`subagent ${fold(state, 20)}: ${fold(title, 80)}`);
+  }
+
+  #onCompaction(update: JsonObject): void {
+    const key = `${asId(update.compactionId)} ${asString(update.status)}`;
+    if (key !== this.#lastCompaction) tellCompaction(update, this.#out);
+    this.#lastCompaction = key;
+  }
+
+  /** Codex repeats its last error with every change of status, even once the turn has ended well. */
+  #onCodexStatus({ error, threadStatus }: JsonObject): void {
+    const { message, additionalDetails, turnId, willRetry } = asObject(error);
+    const text = [message, additionalDetails].filter((part) => firstText(part) !== null).join(": ");
+    const key = `${asId(turnId)} ${text}`;
+    if (willRetry !== true || key === this.#lastRetry || asObject(threadStatus).type === "idle") return;
+    this.#lastRetry = key;
+    this.#messages.retry(text.replace(/^Reconnecting\.\.\. /, ""));
+  }
+}

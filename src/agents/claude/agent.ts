@@ -1,0 +1,250 @@
+// Claude Code: `claude -p --output-format stream-json --verbose`.
+import { fold } from "../../base/text/clean.ts";
+import { asArray, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
+import { retryText } from "../narrator/error-text.ts";
+import type { Narrator } from "../narrator/narrator.ts";
+import { toolArg, toolDetail } from "../narrator/tool-text.ts";
+import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "../agent.ts";
+import { BackgroundTasks } from "./background-tasks.ts";
+import { ClaudeDialogue } from "./dialogue.ts";
+import { PartialMessages } from "./partial-messages.ts";
+import { PlanTools } from "./plan-tools.ts";
+import { describeRequest } from "./requests.ts";
+import { TokenCount } from "./token-count.ts";
+
+/** As a first argument, these words would run a subcommand instead of being the task. */
+const SUBCOMMANDS = /^(agents|auth|config|doctor|install|mcp|plugins?|setup-token|update|upgrade)$/;
+const REMEMBERED_TEXTS = 8;
+
+export const claude: Agent = {
+  name: "claude",
+  runningTotals: ["cost_usd"],
+  interactive: ["claude"],
+  install: "npm install -g @anthropic-ai/claude-code",
+  launch({ task, model, resume, extraArgs, twoWay }) {
+    const choosesMode = extraArgs.some((arg) => /^--(permission-mode|dangerously-skip-permissions)/.test(arg));
+    const asArgument = !twoWay && fitsArgument(task) && !SUBCOMMANDS.test(task);
+    return {
+      command: [
+        ...["claude", "-p", ...asArgument ? [task] : [], "--output-format", "stream-json", "--verbose"],
+        ...twoWay ? ["--input-format", "stream-json", "--permission-prompt-tool", "stdio"] : [],
+        // Its settings may start it in a mode that never asks.
+        ...flagWith("--permission-mode", twoWay && !choosesMode ? "default" : null),
+        ...flagWith("--model", model),
+        ...flagWith("--resume", resume),
+        ...extraArgs,
+      ],
+      // Current models are offered no plan tools without this.
+      env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: "1" },
+      stdin: asArgument || twoWay ? undefined : task,
+    };
+  },
+  recognises: (event) =>
+    event.type === "system"
+      ? "tools" in event || "uuid" in event
+      : "parent_tool_use_id" in event || (event.type === "result" && "num_turns" in event),
+  dialogue: (channel, options) => new ClaudeDialogue(channel, options),
+  translator: (out) => new ClaudeTranslator(out),
+};
+
+class ClaudeTranslator implements Translator {
+  readonly #out: Narrator;
+  readonly #plan: PlanTools;
+  readonly #partial: PartialMessages;
+  readonly #background: BackgroundTasks;
+  readonly #tokens: TokenCount;
+  /** With a background subagent, a result can repeat a message that is no longer the last. */
+  readonly #recentTexts: string[] = [];
+  #cwd: string | null = null;
+  #apiError: string | null = null;
+  #compacted = false;
+  #denied = 0;
+
+  constructor(out: Narrator) {
+    this.#out = out;
+    this.#plan = new PlanTools(out);
+    this.#partial = new PartialMessages(out);
+    this.#background = new BackgroundTasks(out);
+    this.#tokens = new TokenCount(out.usage);
+  }
+
+  translate(event: JsonObject): void {
+    const type = typeOf(event);
+    switch (type) {
+      case "stream_event":
+        // A subagent's deltas would interleave with the main agent's; its whole messages follow anyway.
+        return event.parent_tool_use_id ? undefined : this.#partial.onEvent(asObject(event.event));
+      case "assistant":
+        return this.#onAssistant(event);
+      case "user":
+        return this.#onUser(event);
+      case "system":
+        return this.#onSystem(event);
+      case "result":
+        return this.#onResult(event);
+      case "control_request":
+        return this.#onRequest(asObject(event.request));
+      case "control_cancel_request":
+        return this.#out.note("the request was withdrawn");
+      case "control_response":
+      case "keepalive":
+      case "keep_alive":
+      case "rate_limit_event":
+      case "active_goal":
+      case "autocompact_state":
+      case "tool_progress":
+        return;
+      default:
+        return this.#out.unhandled(type);
+    }
+  }
+
+  finish(): void {
+    if (this.#apiError !== null) this.#out.failed("api_error", this.#apiError);
+  }
+
+  hasBackgroundWork(): boolean {
+    return this.#background.anyOpen;
+  }
+
+  #onSystem(event: JsonObject): void {
+    switch (event.subtype) {
+      case "init":
+        this.#cwd = asString(event.cwd);
+        return this.#out.started({ model: asString(event.model), session: asString(event.session_id) });
+      case "api_retry":
+        return this.#out.waiting("retry", describeRetry(event));
+      case "status":
+        if (event.status === "compacting") this.#out.waiting("compacting", "context");
+        else if (event.compact_result === "failed") {
+          this.#out.error(`compaction failed: ${toolDetail(event.compact_error)}`);
+        }
+        return;
+      case "compact_boundary":
+        this.#compacted = true;
+        this.#tokens.includeSideWork();
+        return this.#out.note(
+          `context compacted (${fold(firstText(asObject(event.compact_metadata).trigger) ?? "auto", 20)})`,
+        );
+      case "can_use_tool":
+        return this.#out.waiting("permission", fold(asString(event.tool_name) ?? "tool", 60));
+      case "task_summary":
+        return this.#out.step(asString(event.detail) ?? "");
+      case "post_turn_summary": {
+        this.#out.summary(asString(event.status_detail) ?? "");
+        const action = firstText(event.needs_action);
+        return action === null ? undefined : this.#out.warning(`needs action: ${fold(action, 200)}`);
+      }
+      default:
+        return this.#background.onEvent(event);
+    }
+  }
+
+  #onAssistant(event: JsonObject): void {
+    const blocks = contentBlocks(event);
+    const fromSubagent = Boolean(event.parent_tool_use_id);
+    if (this.#apiError !== null) this.#out.warning(this.#apiError);
+    this.#apiError = null;
+    if (typeof event.error === "string") {
+      // A failed request arrives dressed as the model's own words, and the result then repeats them.
+      const message = toolDetail(blocks) || event.error;
+      if (fromSubagent) this.#out.warning(`subagent: ${message}`);
+      else this.#apiError = message;
+      return;
+    }
+    if (!fromSubagent) this.#out.working();
+    this.#tokens.onMessage(asObject(event.message), fromSubagent);
+    for (const block of blocks) this.#onBlock(block, fromSubagent);
+  }
+
+  #onBlock(block: JsonObject, fromSubagent: boolean): void {
+    switch (block.type) {
+      case "text": {
+        const text = asString(block.text) ?? "";
+        if (fromSubagent) return this.#out.quote(text);
+        if (this.#recentTexts.push(text.trim()) > REMEMBERED_TEXTS) this.#recentTexts.shift();
+        return this.#partial.wasStreamed(text) ? undefined : this.#out.say(text);
+      }
+      case "thinking": {
+        const text = asString(block.thinking) ?? "";
+        return !fromSubagent && this.#partial.wasStreamed(text) ? undefined : this.#out.think(text);
+      }
+      case "tool_use":
+        if (this.#plan.onCall(block, fromSubagent)) return;
+        return this.#out.toolStarted(asString(block.id), block.name, toolArg(block.input, this.#cwd));
+      case "redacted_thinking":
+        return;
+      default:
+        return this.#out.note(`assistant content: ${fold(asString(block.type) ?? "?", 40)}`);
+    }
+  }
+
+  /** Apart from tool results, `user` events are the harness talking to the model. */
+  #onUser(event: JsonObject): void {
+    const results = contentBlocks(event).filter((block) => block.type === "tool_result");
+    const stopped = stoppedCalls(event);
+    for (const block of results) {
+      const id = asString(block.tool_use_id);
+      if (this.#plan.onResult(block, results.length === 1 ? asObject(event.tool_use_result) : {})) continue;
+      if (block.is_error !== true) this.#out.toolSucceeded(id);
+      else if (stopped?.has(id) || this.#background.wasStopped(id)) this.#out.toolInterrupted(id);
+      else this.#out.toolFailed(id, block.content);
+    }
+  }
+
+  #onRequest(request: JsonObject): void {
+    if (request.subtype !== "can_use_tool") return;
+    const { reason, text } = describeRequest(request, this.#cwd);
+    this.#out.waiting(reason, text);
+  }
+
+  #onResult(event: JsonObject): void {
+    const subtype = asString(event.subtype);
+    if (subtype === null && typeof event.is_error !== "boolean") throw new InvalidEvent();
+    const ending = asString(event.terminal_reason);
+    const apiError = this.#apiError;
+    this.#apiError = null;
+    this.#tokens.onResult(event);
+    this.#denied += asArray(event.permission_denials).length;
+    const figures = { durationMs: event.duration_ms, turns: event.num_turns, denied: this.#denied };
+
+    if (ending?.startsWith("aborted")) return this.#out.result("cancelled", figures);
+    // `subtype` says "success" even after a 401; `is_error` outranks it.
+    if (event.is_error || (subtype ?? "success") !== "success") {
+      const kind = subtype !== null && subtype !== "success" ? subtype : ending ?? "error";
+      return this.#out.failed(
+        kind === "completed" ? "error" : kind,
+        firstText(event.result) ?? event.errors ?? apiError,
+      );
+    }
+    if (event.stop_reason === "refusal") return this.#out.failed("refusal", event.result);
+
+    const answer = asString(event.result) ?? "";
+    if (answer.trim() !== "") {
+      if (!this.#recentTexts.includes(answer.trim())) this.#out.say(answer);
+      this.#out.setAnswer(answer);
+    }
+    if (event.num_turns === 0 && !this.#compacted) {
+      this.#out.warning("the agent finished without asking the model anything");
+    }
+    this.#out.result("success", figures);
+  }
+}
+
+function contentBlocks(event: JsonObject): JsonObject[] {
+  const { content } = asObject(event.message);
+  if (typeof content === "string") return [{ type: "text", text: content }];
+  if (!Array.isArray(content)) throw new InvalidEvent();
+  return content.filter(isObject);
+}
+
+/** An interrupted call is worded like a refused or failed one, so only this tells them apart. */
+function stoppedCalls({ tool_result_meta: meta }: JsonObject): Set<unknown> | null {
+  if (!Array.isArray(meta)) return null;
+  return new Set(meta.map(asObject).filter((each) => each.call_ended === "stopped_during_run").map(({ id }) => id));
+}
+
+function describeRetry(event: JsonObject): string {
+  const cause = [asNumber(event.error_status), toolDetail(event.error)].filter(Boolean).join(" ");
+  return retryText({ attempt: event.attempt, most: event.max_retries, delayMs: event.retry_delay_ms }, cause);
+}

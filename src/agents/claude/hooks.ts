@@ -1,0 +1,145 @@
+// What each of Claude Code's lifecycle hooks means.
+import { isPlanTool } from "./plan-tools.ts";
+import { describeRequest } from "./requests.ts";
+import { asArray, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
+import { toolArg } from "../narrator/tool-text.ts";
+import { planAfter } from "./hook-plan.ts";
+import type { Turns } from "../interactive-turns.ts";
+
+/** `children` lists the agent's processes, so that a tool that starts later can be told from them. */
+export function translateHook(hook: JsonObject, turns: Turns, children: () => number[]): void {
+  const { talk, out } = turns;
+  const owner = firstText(hook.agent_id);
+  if (owner === null || talk.session === null) {
+    talk.session = firstText(hook.session_id) ?? talk.session;
+    talk.model = firstText(hook.model) ?? talk.model;
+    out.started({ model: talk.model ?? undefined, session: talk.session });
+  }
+  switch (hook.hook_event_name) {
+    case "SessionStart":
+      return onSessionStart(hook, turns);
+    case "UserPromptSubmit":
+      return onPrompt(hook, turns);
+    case "PreToolUse":
+      talk.inTurn ||= owner === null;
+      return onCall(hook, turns, owner);
+    case "PermissionRequest":
+      return onRequest(hook, turns, owner, children());
+    case "PostToolUse":
+    case "PostToolUseFailure":
+    case "PermissionDenied":
+      return onCallEnd(hook, turns);
+    case "PostToolBatch":
+      // A call that is refused with a remark gets no hook of its own, and the turn goes on.
+      for (const { tool_use_id, tool_response } of asArray(hook.tool_calls).map(asObject)) {
+        const id = asString(tool_use_id);
+        if (turns.closeCall(id, "deny")) out.toolFailed(id, tool_response);
+      }
+      return;
+    case "Notification":
+      return onNotification(hook, turns);
+    case "Stop":
+      turns.abandon(null);
+      turns.mark("say");
+      out.say(asString(hook.last_assistant_message) ?? "");
+      out.result("success");
+      return turns.rest();
+    case "StopFailure":
+      if (owner !== null) return out.warning(`subagent: ${firstText(hook.last_assistant_message, hook.error) ?? ""}`);
+      turns.abandon(null);
+      out.failed("api_error", firstText(hook.last_assistant_message, hook.error_details, hook.error));
+      return turns.rest(true);
+    case "SubagentStop":
+      if (owner !== null) turns.abandon(owner);
+      return talk.inTurn || talk.resting || talk.compacting ? undefined : turns.rest();
+    case "PreCompact":
+      Object.assign(talk, { compacting: true, resting: false });
+      return out.waiting("compacting", "context");
+    case "PostCompact":
+      return endCompaction(turns);
+    case "SessionEnd":
+      return talk.resting ? undefined : turns.interrupt();
+  }
+}
+
+/** `/clear` and `/resume` end a session, but not the process. */
+export function isFarewell(hook: JsonObject): boolean {
+  return hook.hook_event_name === "SessionEnd" && hook.reason !== "clear" && hook.reason !== "resume";
+}
+
+function onSessionStart({ source }: JsonObject, turns: Turns): void {
+  if (source === "compact") return endCompaction(turns);
+  // With a task on the command line, the first prompt's hook can overtake this one.
+  if (source === "startup" && turns.talk.inTurn) return;
+  turns.abandon();
+  if (source === "clear") turns.out.note("the conversation was cleared");
+  if (turns.talk.plan.splice(0).length > 0) turns.out.planRemoved();
+  turns.rest();
+}
+
+function endCompaction(turns: Turns): void {
+  if (!turns.talk.compacting) return;
+  turns.talk.compacting = false;
+  turns.out.note("context compacted");
+  if (turns.talk.inTurn) turns.work();
+  else turns.rest();
+}
+
+function onPrompt(hook: JsonObject, turns: Turns): void {
+  const { talk } = turns;
+  // Nobody can type a prompt while a dialog is open, so it was dismissed unnoticed.
+  if (talk.requests.some(({ owner }) => owner === null)) turns.interrupt();
+  const prompt = asString(hook.prompt_id);
+  Object.assign(talk, { inTurn: true, prompt, earlierPrompt: prompt === talk.prompt ? null : talk.prompt });
+  turns.out.note(`prompt: ${asString(hook.prompt) ?? ""}`);
+  turns.work();
+}
+
+function onCall(hook: JsonObject, turns: Turns, owner: string | null): void {
+  if (isPlanTool(hook.tool_name)) return turns.talk.resting ? turns.work() : undefined;
+  turns.startCall({ id: asString(hook.tool_use_id) ?? "", ...describeCall(hook), owner });
+}
+
+function onCallEnd(hook: JsonObject, turns: Turns): void {
+  const { talk, out } = turns;
+  const id = asString(hook.tool_use_id) ?? "";
+  const succeeded = hook.hook_event_name === "PostToolUse";
+  const wasOpen = turns.closeCall(id, hook.hook_event_name === "PermissionDenied" ? "deny" : "allow");
+  if (succeeded && isPlanTool(hook.tool_name)) {
+    const hadPlan = talk.plan.length > 0;
+    talk.plan = planAfter(hook, talk.plan);
+    return hadPlan && talk.plan.length === 0 ? out.planRemoved() : out.plan(talk.plan);
+  }
+  if (!wasOpen) return;
+  if (succeeded) out.toolSucceeded(id);
+  else if (hook.is_interrupt === true) out.toolInterrupted(id);
+  else out.toolFailed(id, firstText(hook.error, hook.reason));
+}
+
+function onRequest(hook: JsonObject, turns: Turns, owner: string | null, bystanders: number[]): void {
+  const { calls, requests } = turns.talk;
+  const { name, arg } = describeCall(hook);
+  // The request does not name its call.
+  const unasked = calls.filter((call) => call.name === name && !requests.some((each) => each.call === call.id));
+  const call = (unasked.find((each) => each.arg === arg && each.owner === owner) ?? unasked.at(-1))?.id ?? null;
+  const { reason, text } = describeRequest({ tool_name: hook.tool_name, input: hook.tool_input }, asString(hook.cwd));
+  const command = asString(asObject(hook.tool_input).command)?.slice(0, 1000) ?? null;
+  turns.talk.inTurn ||= owner === null;
+  turns.ask({ call, owner, kind: reason, command, bystanders }, text);
+}
+
+/** Notifications come seconds late, so they count only where nothing better has been heard. */
+function onNotification(hook: JsonObject, turns: Turns): void {
+  const { talk } = turns;
+  if (talk.requests.length > 0) return;
+  const type = hook.notification_type;
+  if (type === "idle_prompt" && talk.inTurn) return turns.interrupt();
+  if (type === "elicitation_dialog" || (type === "permission_prompt" && talk.asked === 0)) {
+    const kind = type === "permission_prompt" ? "permission" : "input";
+    turns.ask({ call: null, owner: null, kind, command: null, bystanders: [] }, asString(hook.message) ?? "");
+  }
+}
+
+function describeCall({ tool_name, tool_input, cwd }: JsonObject): { name: string; arg: string } {
+  return { name: (asString(tool_name) ?? "tool").slice(0, 200), arg: toolArg(tool_input, asString(cwd)) };
+}

@@ -1,0 +1,75 @@
+// Esc and an approval fire no hook. These are the traces that they do leave.
+import { asArray, asNumber, asObject, asString, type JsonObject, tryParse } from "../../base/json/narrow.ts";
+import { childrenOf, commandLine } from "../../base/processes/lookup.ts";
+import { readPart } from "../../base/os/read-part.ts";
+import { readRegularFile } from "../../base/os/files.ts";
+import type { Request } from "../../recorder/interactive/saved-state.ts";
+import type { Turns } from "../interactive-turns.ts";
+
+const READ_BYTES = 4 * 1024 * 1024;
+const NEWLINE = 10;
+const INTERRUPTED = /^\[Request interrupted by user( for tool use)?\]$/;
+const COMPARED_LENGTH = 200;
+const MAX_STATUS_BYTES = 64 * 1024;
+/** Hooks and the transcript say more than the status file, so they get the chance to say it first. */
+const HEAD_START_MS = 1000;
+
+/** Acts on the whole lines that the transcript has gained. */
+export function readTranscript(turns: Turns): void {
+  const { transcript } = turns.talk;
+  const part = transcript && readPart(transcript.path, transcript.offset, READ_BYTES);
+  if (!transcript || !part) return;
+  // A line that fills the whole read is no short notice, so it is passed over.
+  const length = part.bytes.lastIndexOf(NEWLINE) + 1 || (part.bytes.length === READ_BYTES ? READ_BYTES : 0);
+  transcript.offset = Math.min(transcript.offset + length, part.size);
+  for (const line of new TextDecoder().decode(part.bytes.subarray(0, length)).split("\n")) {
+    const entry = asObject(tryParse(line));
+    if (entry.type === "call-started") turns.release(({ call }) => call !== null && call === entry.toolUseId, "allow");
+    if (entry.type === "user" && entry.isSidechain !== true && !turns.talk.resting) onUserEntry(entry, turns);
+  }
+}
+
+function onUserEntry(entry: JsonObject, turns: Turns): void {
+  // The transcript is written late, so the end of one turn can land after the next has begun.
+  if (entry.promptId && entry.promptId === turns.talk.earlierPrompt) return;
+  const { content } = asObject(entry.message);
+  const blocks: JsonObject[] = typeof content === "string" ? [{ text: content }] : asArray(content).map(asObject);
+  for (const block of blocks) {
+    if (INTERRUPTED.test(asString(block.text) ?? "")) return turns.interrupt();
+    const id = asString(block.tool_use_id);
+    if (id === null || !turns.talk.requests.some(({ call }) => call === id)) continue;
+    if (block.is_error !== true) turns.release(({ call }) => call === id, "allow");
+    else if (turns.closeCall(id, "deny")) turns.out.toolFailed(id, block.content);
+  }
+}
+
+/**
+ * Claude Code keeps a status file for each of its processes. It alone shows an Esc before the answer has begun.
+ * It counts only if it changed after the last thing that was recorded.
+ */
+export function readStatus(turns: Turns, agentPid: number, writtenMs: number): void {
+  const { transcript, session, inTurn } = turns.talk;
+  const folder = /^(.*)\/projects\/[^/]+\/[^/]+$/.exec(transcript?.path ?? "")?.[1];
+  if (folder === undefined) return;
+  const { text } = readRegularFile(`${folder}/sessions/${agentPid}.json`, MAX_STATUS_BYTES);
+  const { sessionId, status, statusUpdatedAt } = asObject(tryParse(text ?? ""));
+  const changed = asNumber(statusUpdatedAt) ?? 0;
+  if (sessionId !== session || changed <= writtenMs || Date.now() - changed < HEAD_START_MS) return;
+  if (status === "idle" && inTurn) turns.interrupt();
+  else if (status === "busy") turns.release(({ owner }) => owner === null, "allow");
+}
+
+/** Whether the agent has started the command that it asked about. Its other children come and go at any time. */
+export function wasApproved({ command, bystanders }: Request, agentPid: number): boolean {
+  const wanted = squash(command ?? "");
+  return wanted !== "" && childrenOf(agentPid).some((pid) => {
+    const running = bystanders.includes(pid) ? "" : squash(commandLine(pid).join(" "));
+    return running.includes(`eval${wanted.slice(0, COMPARED_LENGTH)}`) || running === wanted ||
+      running.endsWith(`-c${wanted}`);
+  });
+}
+
+/** Quoting a command for a shell changes only these characters. */
+function squash(command: string): string {
+  return command.replace(/[\s'"\\]/g, "");
+}

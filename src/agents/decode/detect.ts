@@ -1,0 +1,26 @@
+import type { Agent } from "../agent.ts";
+import { AGENTS, formatOf } from "../registry.ts";
+import type { JsonObject } from "../../base/json/narrow.ts";
+import { Narrator } from "../narrator/narrator.ts";
+
+/** The agent that alone could have written an event. */
+export function authorOf(event: JsonObject): Agent | undefined {
+  return AGENTS.find((agent) => agent.recognises(event));
+}
+
+/** Failing certainty, the first agent for which the event starts or ends a run. */
+export function likelyAuthorOf(event: JsonObject): Agent | undefined {
+  return authorOf(event) ?? AGENTS.find((agent) => {
+    const out = new Narrator(agent.name);
+    try {
+      agent.translator(out).translate(event);
+    } catch {
+      return false;
+    }
+    return out.verdict !== null || out.take().some(({ kind }) => kind === "start");
+  });
+}
+
+export function wrongFormat(given: string, author: Agent): string {
+  return `this looks like ${formatOf(author)}, not ${given}`;
+}

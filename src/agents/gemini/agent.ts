@@ -1,0 +1,169 @@
+// Gemini CLI: `gemini -p TASK --output-format stream-json`.
+import { asId, asNumber, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
+import { BoundedMap } from "../narrator/bounded-map.ts";
+import { apiMessage } from "../narrator/error-text.ts";
+import type { Narrator } from "../narrator/narrator.ts";
+import { type PlanItem, planItems } from "../narrator/plan.ts";
+import { toolArg } from "../narrator/tool-text.ts";
+import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "../agent.ts";
+
+const SHELL = "run_shell_command";
+const NEEDS_APPROVAL = /^(replace|write_file|run_shell_command)$/;
+/** A failed command is called a success. Only when it printed nothing do these words stand in for its output. */
+const SILENT_FAILURE = /^Command (exited with code: -?[1-9]\d*|terminated by signal: \w+|failed: .*)$/;
+
+export const gemini: Agent = {
+  name: "gemini",
+  interactive: ["gemini", "--prompt-interactive"],
+  acpCommand: "gemini --acp",
+  install: "npm install -g @google/gemini-cli",
+  launch({ task, model, resume, extraArgs }) {
+    const asArgument = fitsArgument(task);
+    return {
+      command: [
+        ...["gemini", ...asArgument ? ["-p", task] : [], "--output-format", "stream-json"],
+        ...flagWith("-m", model),
+        ...flagWith("--resume", resume),
+        ...extraArgs,
+      ],
+      stdin: asArgument ? undefined : task,
+    };
+  },
+  advise(stderr) {
+    if (stderr.includes("not running in a trusted directory")) {
+      return "Gemini does not trust this folder. Run `gemini` there once and trust it, or add --agent-arg --skip-trust.";
+    }
+    return /set an Auth method|must specify the GEMINI_API_KEY|FatalAuthenticationError|Manual authorization/i.test(
+        stderr,
+      )
+      ? "Gemini is not logged in. Run `gemini` once and sign in, or set GEMINI_API_KEY."
+      : null;
+  },
+  recognises: (event) =>
+    typeof event.timestamp === "string" && (
+      (event.type === "init" && "session_id" in event) ||
+      (event.type === "message" && "role" in event) ||
+      ((event.type === "tool_use" || event.type === "tool_result") && "tool_id" in event) ||
+      (event.type === "result" && "status" in event)
+    ),
+  translator: (out) => new GeminiTranslator(out),
+};
+
+class GeminiTranslator implements Translator {
+  readonly #out: Narrator;
+  /** The calls that have not ended. A plan counts only once its call has succeeded. */
+  readonly #calls = new BoundedMap<string | null, { name: string; plan: PlanItem[] | null }>();
+  #session: string | null = null;
+  #model: string | null = null;
+  /** Why the agent gave up, unless it has worked since. Its result may still say "success". */
+  #stoppedBy: string | null = null;
+  #denied = 0;
+  #toldHowToAllow = false;
+
+  constructor(out: Narrator) {
+    this.#out = out;
+  }
+
+  translate(event: JsonObject): void {
+    const type = typeOf(event);
+    switch (type) {
+      case "init":
+        this.#session = asString(event.session_id);
+        this.#model = asString(event.model);
+        return this.#out.started({ model: this.#model, session: this.#session });
+      case "message":
+        return event.role === "assistant" ? this.#onMessage(event) : undefined;
+      case "tool_use":
+        return this.#onCall(event);
+      case "tool_result":
+        return this.#onCallEnd(event);
+      case "error":
+        return this.#onError(event);
+      case "result":
+        return this.#onResult(event);
+      default:
+        return this.#out.unhandled(type);
+    }
+  }
+
+  #onMessage({ content, delta }: JsonObject): void {
+    if (typeof content !== "string") throw new InvalidEvent();
+    this.#out.working();
+    if (content.trim() !== "") this.#stoppedBy = null;
+    if (delta === true) this.#out.sayMore(content);
+    else this.#out.say(content);
+  }
+
+  #onCall(event: JsonObject): void {
+    const [id, name, input] = [asId(event.tool_id), asString(event.tool_name) ?? "", asObject(event.parameters)];
+    const plan = name === "write_todos" ? planItems(input.todos) : null;
+    this.#stoppedBy = null;
+    this.#calls.set(id, { name, plan });
+    if (plan) return this.#out.quietToolStarted(id, name);
+    if (name !== "update_topic") {
+      return this.#out.toolStarted(
+        id,
+        name,
+        toolArg(name === "list_directory" ? { dir: input.dir_path } : event.parameters),
+      );
+    }
+    const topic = firstText(input.title, input.strategic_intent, input.summary) ?? "";
+    this.#out.toolStarted(id, name, topic);
+    this.#out.step(topic);
+  }
+
+  #onCallEnd(event: JsonObject): void {
+    const id = asId(event.tool_id);
+    const { name = "", plan = null } = this.#calls.get(id) ?? {};
+    this.#calls.delete(id);
+    const output = asString(event.output)?.trim() ?? "";
+    if (event.status === "cancelled") return this.#out.toolInterrupted(id);
+    if (event.status !== "success") {
+      const error = asObject(event.error);
+      this.#out.toolFailed(id, firstText(error.message, output));
+      if (error.type === "policy_violation") this.#denied++;
+      else if (error.type === "tool_not_registered" && NEEDS_APPROVAL.test(name)) this.#onWithheldTool();
+    } else if (name === SHELL && SILENT_FAILURE.test(output)) this.#out.toolFailed(id, output);
+    else {
+      this.#out.toolSucceeded(id);
+      if (plan) this.#out.plan(plan);
+    }
+  }
+
+  /** A headless Gemini hides the tools it would have to ask about, so a denial reads as "not found". */
+  #onWithheldTool(): void {
+    this.#denied++;
+    if (this.#toldHowToAllow) return;
+    this.#toldHowToAllow = true;
+    this.#out.warning("Gemini withholds tools that need approval; allow them with its --approval-mode or --policy");
+  }
+
+  #onError(event: JsonObject): void {
+    const message = apiMessage(event.message) || "unknown error";
+    if (event.severity !== "warning" || message.startsWith("Loop detected")) this.#stoppedBy = message;
+    if (event.severity === "warning") this.#out.warning(message);
+    else this.#out.error(message);
+  }
+
+  #onResult(event: JsonObject): void {
+    if (typeof event.status !== "string") throw new InvalidEvent();
+    const [stats, error] = [asObject(event.stats), asObject(event.error)];
+    const model = this.#model?.startsWith("auto") ? busiestModel(asObject(stats.models)) : null;
+    if (model !== null) this.#out.started({ model, session: this.#session });
+    // A run that fails before its first reply reports zeros, which are true.
+    this.#out.usage.set({ input: stats.input_tokens, output: stats.output_tokens, cached: stats.cached });
+
+    if (error.type === "FatalCancellationError") return this.#out.result("cancelled");
+    if (event.status !== "success" || this.#stoppedBy !== null) {
+      const message = asString(error.message)?.replace(/^\[API Error: (.*)\]$/s, "$1");
+      return this.#out.failed("error", apiMessage(message) || this.#stoppedBy);
+    }
+    this.#out.result("success", { durationMs: stats.duration_ms, denied: this.#denied });
+  }
+}
+
+/** With routing, the model that did the work is the one that used the most tokens. */
+function busiestModel(models: JsonObject): string | null {
+  const tokens = (name: string): number => asNumber(asObject(models[name]).total_tokens) ?? 0;
+  return Object.keys(models).filter(tokens).sort((a, b) => tokens(b) - tokens(a))[0] ?? null;
+}

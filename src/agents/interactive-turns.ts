@@ -1,0 +1,90 @@
+import type { Activity, AnswerKind } from "../model/activity/activity.ts";
+import { Narrator } from "./narrator/narrator.ts";
+import type { Call, Conversation, Request } from "../recorder/interactive/saved-state.ts";
+
+const MAX_OPEN = 256;
+
+/** The moves of an interactive conversation, whichever evidence tells of them. It keeps `talk` up to date. */
+export class Turns {
+  readonly talk: Conversation;
+  readonly out: Narrator = new Narrator("claude");
+  #told: Activity[] = [];
+
+  constructor(talk: Conversation) {
+    this.talk = talk;
+    // A narrator lasts for one hook, so it is first reminded of what earlier ones said.
+    if (talk.session !== null) this.out.started({ model: talk.model ?? undefined, session: talk.session });
+    for (const { id, name } of talk.calls) this.out.toolStarted(id, name, "");
+    this.out.plan(talk.plan);
+    this.out.take();
+  }
+
+  take(): Activity[] {
+    return [...this.#told.splice(0), ...this.out.take()];
+  }
+
+  /** A line that a narrator has no word for. */
+  mark(kind: "think" | "say" | "idle"): void {
+    this.#told.push(...this.out.take(), { kind });
+  }
+
+  work(): void {
+    this.talk.resting = false;
+    this.mark("think");
+  }
+
+  startCall(call: Call): void {
+    this.talk.resting = false;
+    this.talk.calls = [...this.talk.calls.slice(1 - MAX_OPEN), call];
+    this.out.toolStarted(call.id, call.name, call.arg);
+  }
+
+  /** Settles any request about a call, and returns whether the call was open. The caller tells how it ended. */
+  closeCall(id: string | null, how: AnswerKind): boolean {
+    this.release(({ call }) => call === id || call === null, how);
+    const before = this.talk.calls.length;
+    this.talk.calls = this.talk.calls.filter((call) => call.id !== id);
+    return this.talk.calls.length < before;
+  }
+
+  ask(request: Omit<Request, "id">, text: string): void {
+    if (this.talk.requests.length >= MAX_OPEN) return;
+    const id = `r${++this.talk.asked}`;
+    this.talk.resting = false;
+    this.talk.requests.push({ id, ...request });
+    this.out.waiting(request.kind, text);
+    this.out.asked(id);
+  }
+
+  release(which: (request: Request) => boolean, how: AnswerKind): void {
+    for (const { id, kind } of this.talk.requests.filter(which)) {
+      this.out.answered(id, how === "allow" && kind === "input" ? "reply" : how);
+    }
+    this.talk.requests = this.talk.requests.filter((request) => !which(request));
+  }
+
+  /** Closes what one agent, or with no `owner` every agent, left open. A call that was asked about never ran. */
+  abandon(owner?: string | null): void {
+    const isMeant = (each: Call | Request): boolean => owner === undefined || each.owner === owner;
+    for (const { id } of this.talk.calls.filter(isMeant)) {
+      const wasRefused = this.talk.requests.some(({ call }) => call === id);
+      this.closeCall(id, "deny");
+      if (wasRefused) this.out.toolFailed(id, "declined");
+      else this.out.toolInterrupted(id);
+    }
+    this.release(isMeant, "withdrawn");
+  }
+
+  /** The person cut the turn short. */
+  interrupt(): void {
+    this.abandon();
+    if (this.talk.inTurn) this.out.result("cancelled");
+    this.rest();
+  }
+
+  /** The turn is over. A subagent in the background may still be waiting for an answer. */
+  rest(quietly = false): void {
+    Object.assign(this.talk, { inTurn: false, compacting: false, resting: this.talk.requests.length === 0 });
+    if (!quietly) this.mark("idle");
+  }
+}

@@ -1,0 +1,315 @@
+import type { Activity, AnswerKind, Usage } from "../../model/activity/activity.ts";
+import { fold } from "../../base/text/clean.ts";
+import { asNumber } from "../../base/json/narrow.ts";
+import { resultKind } from "../../model/state/outcome.ts";
+import type { ResultKind } from "../../model/state/run-state.ts";
+import { BoundedMap } from "./bounded-map.ts";
+import { PlanDiffer, type PlanItem } from "./plan.ts";
+import { Prose } from "./prose.ts";
+import { toolDetail, toolName } from "./tool-text.ts";
+import { UsageMeter } from "./usage-meter.ts";
+
+export type WaitReason = "permission" | "input" | "retry" | "retrying" | "summarization" | "compacting";
+
+/** What a verdict may add about its turn. Anything that is not a number is left out. */
+export interface TurnFigures {
+  durationMs?: unknown;
+  turns?: unknown;
+  denied?: unknown;
+  tokens?: unknown;
+}
+
+const MAX_OPEN_TOOLS = 4096;
+const MAX_UNHANDLED_TYPES = 64;
+export const MAX_ANSWER_LENGTH = 64 * 1024 * 1024;
+
+/**
+ * What every adapter talks to. It cleans and shortens text, pairs tools, diffs plans, streams prose, and remembers the
+ * final answer and the verdict, so that an adapter only has to say what each of its agent's events means.
+ */
+export class Narrator {
+  readonly usage: UsageMeter;
+  /** The name on the start line. */
+  agent: string;
+  /** Stands in for a session id that the agent has not told yet. */
+  knownSession: string | null = null;
+  readonly #prose = new Prose();
+  readonly #plan = new PlanDiffer();
+  readonly #tools = new BoundedMap<string, { name: string; shown: boolean }>(MAX_OPEN_TOOLS);
+  readonly #unhandled = new Set<string>();
+  #out: Activity[] = [];
+  #lastStart = "";
+  #message = "";
+  #messageEnded = true;
+  #verdict: ResultKind | null = null;
+  #workedSinceVerdict = false;
+  #implied: { subtype: string; cause: unknown } | null = null;
+
+  constructor(agent: string, earlierUsage?: Usage) {
+    this.agent = agent;
+    this.usage = new UsageMeter(earlierUsage);
+  }
+
+  /** The activities told since the last call. */
+  take(): Activity[] {
+    const batch = this.#out;
+    this.#out = [];
+    return batch;
+  }
+
+  /** The last message of a turn that succeeded, as the agent wrote it. */
+  get answer(): string | null {
+    return this.verdict === "success" && this.#message.trim() !== "" ? this.#message : null;
+  }
+
+  /** The verdict that stands: null before the first, and again once the agent has gone back to work. */
+  get verdict(): ResultKind | null {
+    if (this.#implied) return resultKind(this.#implied.subtype);
+    return this.#workedSinceVerdict ? null : this.#verdict;
+  }
+
+  /** Leave `model` out when the agent never names one here; pass null when it should have and did not. */
+  started({ model, session }: { model?: string | null; session: string | null }): void {
+    this.working();
+    const start = {
+      kind: "start",
+      agent: this.agent,
+      model: model === undefined ? null : fold(model ?? "", 40).trim() || "?",
+      session: word(session ?? this.knownSession, 400) || "?",
+    } as const;
+    const key = `${start.model} ${start.session}`;
+    if (key !== this.#lastStart) this.#tell(start);
+    this.#lastStart = key;
+  }
+
+  /** A turn is under way, so an earlier verdict no longer speaks for the run. */
+  working(): void {
+    this.#implied = null;
+    this.#workedSinceVerdict = true;
+  }
+
+  /** A whole message. */
+  say(text: string): void {
+    this.endMessage();
+    this.sayMore(text);
+    this.endMessage();
+  }
+
+  /** The next piece of a message that is streaming. */
+  sayMore(piece: string): void {
+    if (this.#messageEnded && piece.trim() !== "") {
+      this.#message = "";
+      this.#messageEnded = false;
+    }
+    if (!this.#messageEnded && this.#message.length < MAX_ANSWER_LENGTH) this.#message += piece;
+    this.#prose.write("say", piece, this.#out);
+  }
+
+  /** Prose that cannot be the run's answer, such as a subagent's. */
+  quote(text: string): void {
+    this.#whole("say", text);
+  }
+
+  think(text: string): void {
+    this.#whole("think", text);
+  }
+
+  thinkMore(piece: string): void {
+    this.#prose.write("think", piece, this.#out);
+  }
+
+  endMessage(): void {
+    this.#prose.endMessage(this.#out);
+    this.#messageEnded = true;
+  }
+
+  /** Names the final answer without showing it, for agents that repeat it in their verdict. */
+  setAnswer(text: string): void {
+    this.#message = text;
+    this.#messageEnded = true;
+  }
+
+  /** `arg` is the tool's input in a few words, usually from `toolArg`. */
+  toolStarted(id: string | null, name: unknown, arg: string): void {
+    this.#open(id, name, true);
+    // What was said before a tool call was commentary, not the answer.
+    this.setAnswer("");
+    this.#tellUsage();
+    this.#tell({ kind: "tool", name: toolName(name), arg: fold(arg, 83) });
+  }
+
+  /** A call that shows only if it fails, such as one that updates the plan. */
+  quietToolStarted(id: string | null, name: unknown): void {
+    this.#open(id, name, false);
+    this.endMessage();
+  }
+
+  isToolOpen(id: string | null): boolean {
+    return this.#tools.has(id ?? "");
+  }
+
+  toolSucceeded(id: string | null): void {
+    const { name, shown } = this.#close(id);
+    if (shown) this.#tell({ kind: "done", name });
+  }
+
+  toolFailed(id: string | null, result: unknown): void {
+    this.#tell({ kind: "error", text: `${this.#close(id).name}: ${toolDetail(result).trim() || "failed"}` });
+  }
+
+  /** A call that was cut off has neither failed nor succeeded. */
+  toolInterrupted(id: string | null): void {
+    this.warning(`${this.#close(id).name} was interrupted`);
+  }
+
+  /** The whole plan as it now stands. An empty list changes nothing. */
+  plan(items: readonly PlanItem[]): void {
+    for (const change of this.#plan.replace(items)) this.#tell(change);
+  }
+
+  planRemoved(): void {
+    for (const change of this.#plan.remove()) this.#tell(change);
+  }
+
+  step(text: string): void {
+    if (text.trim() !== "") this.#tell({ kind: "step", text: fold(text, 120) });
+  }
+
+  summary(text: string): void {
+    if (text.trim() !== "") this.#tell({ kind: "note", text: `summary: ${fold(text, 200)}` });
+  }
+
+  /** What a run changed in its own git worktree. */
+  worktreeChanges(text: string): void {
+    this.#tell({ kind: "note", text: `worktree: ${fold(text, 240)}` });
+  }
+
+  waiting(reason: WaitReason, text: string): void {
+    this.#tell({ kind: "wait", reason, text: fold(text, 240) });
+  }
+
+  /** Follows the `waiting` of a request that the recorder must answer. */
+  asked(id: string): void {
+    this.#tell({ kind: "asked", id: word(id, 120) || "?" });
+  }
+
+  answered(id: string, how: AnswerKind): void {
+    this.#tell({ kind: "answered", id: word(id, 120) || "?", how });
+  }
+
+  note(text: string): void {
+    this.#tell({ kind: "note", text: defuse(fold(text, 240), /^(summary: |worktree: |plan removed$)/) });
+  }
+
+  warning(text: string): void {
+    this.#tell({ kind: "warn", text: fold(text, 240) });
+  }
+
+  /** A fault that belongs to no tool and does not end the turn. */
+  error(text: string): void {
+    this.#tell({ kind: "error", text: defuse(fold(text, 240), /^result /) });
+  }
+
+  unhandled(type: string, what = `${this.agent} event type`): void {
+    const text = `unhandled ${what}: ${fold(type, 40)}`;
+    if (this.#unhandled.has(text) || this.#unhandled.size >= MAX_UNHANDLED_TYPES) return;
+    this.#unhandled.add(text);
+    this.note(text);
+  }
+
+  /** The agent's word for how its turn ended: `success`, `end_turn`, `cancelled`, `max_tokens`, … */
+  result(subtype: string, figures: TurnFigures = {}): void {
+    const said = word(subtype, 40) || "unknown";
+    this.#conclude(resultKind(said), { kind: "result", subtype: said, tail: describeTurn(figures) });
+  }
+
+  /** A turn that failed, whatever the agent's exit status will be. */
+  failed(subtype: string, cause: unknown = null): void {
+    const detail = toolDetail(cause).trim();
+    const said = word(subtype, 40).replaceAll(":", "_") || "error";
+    this.#conclude("error", { kind: "error", text: `result ${said}${detail && `: ${detail}`}` });
+  }
+
+  /**
+   * The verdict if nothing more follows, for an agent that has no closing event. It stands like any other, so a worker
+   * that hangs now is stopped, but it is shown only when the output ends, and `working` withdraws it without a trace.
+   */
+  implyResult(subtype: string, cause: unknown = null): void {
+    this.endMessage();
+    this.#tellUsage();
+    this.#implied = { subtype, cause };
+  }
+
+  /** Shows the implied verdict, if one stands. */
+  confirmResult(): void {
+    if (!this.#implied) return;
+    const { subtype, cause } = this.#implied;
+    if (resultKind(subtype) === "error") this.failed(subtype, cause);
+    else this.result(subtype);
+  }
+
+  /** The stream is over. A success from an earlier turn must not speak for a later one that never ended. */
+  finish(): void {
+    this.confirmResult();
+    this.endMessage();
+    this.#tellUsage();
+    if (this.#verdict === "success" && this.#workedSinceVerdict) {
+      this.failed("unfinished", "the output ended in the middle of a later turn");
+    }
+  }
+
+  #whole(voice: "say" | "think", text: string): void {
+    if (text.trim() === "") return;
+    this.#prose.endMessage(this.#out);
+    this.#prose.write(voice, text, this.#out);
+    this.#prose.endMessage(this.#out);
+  }
+
+  #conclude(verdict: ResultKind, line: Activity): void {
+    this.endMessage();
+    this.#tellUsage();
+    this.#tell(line);
+    this.#verdict = verdict;
+    this.#implied = null;
+    this.#workedSinceVerdict = false;
+  }
+
+  #open(id: string | null, name: unknown, shown: boolean): void {
+    this.working();
+    this.#tools.set(id ?? "", { name: toolName(name), shown });
+  }
+
+  #close(id: string | null): { name: string; shown: boolean } {
+    const tool = this.#tools.get(id ?? "") ?? { name: "tool", shown: true };
+    this.#tools.delete(id ?? "");
+    return tool;
+  }
+
+  /** Usage waits for a break in the prose, since a tag line would cut a streaming sentence in two. */
+  #tellUsage(): void {
+    const usage = this.usage.takeChange();
+    if (usage) this.#tell({ kind: "usage", usage });
+  }
+
+  #tell(activity: Activity): void {
+    this.#prose.interrupt(this.#out);
+    this.#out.push(activity);
+  }
+}
+
+function word(text: string | null, limit: number): string {
+  return fold(text ?? "", limit).trim().replaceAll(" ", "_");
+}
+
+/** Some notes and errors carry meaning by their first words; an agent's text must not borrow it. */
+function defuse(text: string, meaningful: RegExp): string {
+  return meaningful.test(text) ? `"${text}"` : text;
+}
+
+function describeTurn(figures: TurnFigures): string {
+  const [duration, turns, denied, tokens] = [figures.durationMs, figures.turns, figures.denied, figures.tokens]
+    .map((figure) => asNumber(figure) === null ? null : Math.max(0, Math.round(figure as number)));
+  if (duration !== null) return `(${duration}ms, ${turns ?? "?"} turns${denied ? `, ${denied} denied` : ""})`;
+  if (denied) return `(${denied} denied)`;
+  return tokens === null ? "" : `(${tokens} tokens)`;
+}

@@ -1,0 +1,263 @@
+// Pi: `pi --mode json -p`. It exits 0 after a fatal API error; only its last message tells how the run went.
+import { fold } from "../../base/text/clean.ts";
+import { asArray, asObject, asString, firstText, isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
+import { retryText } from "../narrator/error-text.ts";
+import type { Narrator } from "../narrator/narrator.ts";
+import { planOfTool } from "../narrator/plan.ts";
+import { toolArg, toolDetail } from "../narrator/tool-text.ts";
+import { sumKnown } from "../narrator/usage-meter.ts";
+import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "../agent.ts";
+
+const SILENT = new Set([
+  "turn_end",
+  "queue_update",
+  "entry_appended",
+  "session_info_changed",
+  "thinking_level_changed",
+  "summarization_retry_attempt_start",
+  "summarization_retry_finished",
+  "bash_execution_update",
+  "tool_execution_update",
+]);
+const OWN_TYPES =
+  /^(agent_(start|end|settled)|turn_(start|end)|message_(update|end)|tool_execution_(start|update|end))$/;
+
+export const pi: Agent = {
+  name: "pi",
+  interactive: ["pi"],
+  install: "npm install -g @earendil-works/pi-coding-agent",
+  launch({ task, model, resume, extraArgs }) {
+    // An argument that starts with @ names a file to attach.
+    const asArgument = fitsArgument(task) && !task.startsWith("@");
+    return {
+      command: [
+        ...["pi", "--mode", "json", "-p", ...asArgument ? [task] : []],
+        ...flagWith("--model", model),
+        ...flagWith("--session", resume),
+        ...extraArgs,
+      ],
+      stdin: asArgument ? undefined : task,
+    };
+  },
+  advise: (stderr) =>
+    /No API key found|No models available/.test(stderr)
+      ? "Pi is not logged in: start `pi` and use /login, or set your provider's API key."
+      : null,
+  recognises: (event) =>
+    event.type === "session" ? typeof event.id === "string" : OWN_TYPES.test(asString(event.type) ?? ""),
+  translator: (out) => new PiTranslator(out),
+};
+
+interface Ending {
+  subtype: string;
+  cause?: string;
+}
+
+class PiTranslator implements Translator {
+  readonly #out: Narrator;
+  #session: string | null = null;
+  #model: string | null = null;
+  #streamed = { text: false, thinking: false };
+  /** The verdict if Pi stops here. A failure waits in it, unshown, because a retry may follow. */
+  #ending: Ending | null = null;
+  #attemptEnded = false;
+
+  constructor(out: Narrator) {
+    this.#out = out;
+  }
+
+  translate(event: JsonObject): void {
+    const type = typeOf(event);
+    switch (type) {
+      case "session":
+        this.#session = asString(event.id);
+        return this.#out.started({ session: this.#session });
+      case "agent_start":
+      case "turn_start":
+        return this.#goOn();
+      case "message_start":
+        return this.#onMessageStart(asObject(event.message));
+      case "message_update":
+        return this.#onUpdate(event.assistantMessageEvent);
+      case "message_end":
+        return this.#onMessageEnd(asObject(event.message));
+      case "tool_execution_start":
+        return this.#onToolStart(event);
+      case "tool_execution_end":
+        return this.#onToolEnd(event);
+      case "auto_retry_start":
+        this.#ending = null;
+        this.#out.working();
+        return this.#out.waiting("retry", describeRetry(event));
+      case "auto_retry_end":
+        if (event.success !== false) return;
+        this.#ending = { subtype: "api_error", cause: readableError(event.finalError) };
+        return this.#implyEnding();
+      case "summarization_retry_scheduled":
+        return this.#out.waiting("summarization", `retry ${describeRetry(event)}`);
+      case "compaction_start":
+      case "auto_compaction_start":
+        this.#out.working();
+        return this.#out.waiting("compacting", `context (${fold(firstText(event.reason) ?? "auto", 40)})`);
+      case "compaction_end":
+      case "auto_compaction_end":
+        return this.#onCompactionEnd(event);
+      case "extension_error":
+        return this.#out.warning(`extension: ${toolDetail(event.error)}`);
+      case "agent_end":
+        return this.#onAttemptEnd(event);
+      case "agent_settled":
+        if (event.aborted === true) this.#ending = { subtype: "cancelled" };
+        this.#implyEnding();
+        this.#ending = null;
+        return this.#out.confirmResult();
+      default:
+        if (!SILENT.has(type)) this.#out.unhandled(type);
+    }
+  }
+
+  /** A failure that nothing followed stands; a success needs Pi to have ended its attempt. */
+  finish(): void {
+    if (this.#ending?.subtype !== "success") this.#implyEnding();
+  }
+
+  #goOn(): void {
+    if (this.#ending?.cause) this.#out.warning(this.#ending.cause);
+    this.#ending = null;
+    this.#attemptEnded = false;
+    this.#out.working();
+  }
+
+  #implyEnding(): void {
+    if (this.#ending) this.#out.implyResult(this.#ending.subtype, this.#ending.cause);
+  }
+
+  /** Older releases end here, with no `agent_settled`, and do not say whether they will retry. */
+  #onAttemptEnd(event: JsonObject): void {
+    if (event.willRetry === true) return this.#out.waiting("retrying", "");
+    this.#attemptEnded = true;
+    const last = asArray(event.messages).map(asObject).findLast((message) => message.role === "assistant");
+    this.#ending = endingOf(asObject(last)) ?? this.#ending;
+    this.#implyEnding();
+  }
+
+  #onMessageStart(message: JsonObject): void {
+    if (message.role !== "assistant") return;
+    this.#goOn();
+    this.#streamed = { text: false, thinking: false };
+    this.#out.setAnswer("");
+    this.#noteModel(message);
+  }
+
+  #noteModel(message: JsonObject): void {
+    const model = firstText(message.model);
+    if (model === null || model === this.#model) return;
+    this.#model = model;
+    this.#out.started({ model, session: this.#session });
+  }
+
+  #onUpdate(update: unknown): void {
+    if (!isObject(update)) throw new InvalidEvent();
+    const delta = asString(update.delta) ?? "";
+    switch (update.type) {
+      case "text_delta":
+        this.#streamed.text ||= delta !== "";
+        return this.#out.sayMore(delta);
+      case "thinking_delta":
+        this.#streamed.thinking ||= delta !== "";
+        return this.#out.thinkMore(delta);
+      case "text_end":
+      case "thinking_end":
+        return this.#out.endMessage();
+      case "error":
+        this.#ending = endingOf({
+          stopReason: update.reason === "aborted" ? "aborted" : "error",
+          errorMessage: firstText(asObject(update.error).errorMessage, update.reason),
+        });
+    }
+  }
+
+  #onMessageEnd(message: JsonObject): void {
+    if (message.role !== "assistant") return;
+    this.#out.endMessage();
+    this.#noteModel(message);
+    const texts: string[] = [];
+    for (const block of asArray(message.content).map(asObject)) {
+      if (block.type === "thinking" && !this.#streamed.thinking) this.#out.think(asString(block.thinking) ?? "");
+      if (block.type !== "text" || typeof block.text !== "string") continue;
+      texts.push(block.text);
+      if (!this.#streamed.text) this.#out.say(block.text);
+    }
+    if (texts.length > 1) this.#out.setAnswer(texts.join("\n"));
+    this.#streamed = { text: false, thinking: false };
+    this.#out.usage.set({ context_used: this.#count(message.usage) });
+    this.#ending = endingOf(message);
+  }
+
+  #onToolStart(event: JsonObject): void {
+    const id = asString(event.toolCallId);
+    const plan = planOfTool(asString(event.toolName) ?? "", event.args);
+    if (!plan) return this.#out.toolStarted(id, event.toolName, toolArg(event.args));
+    this.#out.quietToolStarted(id, event.toolName);
+    this.#out.plan(plan);
+  }
+
+  #onToolEnd(event: JsonObject): void {
+    const id = asString(event.toolCallId);
+    const failed = event.isError === true;
+    if (failed) this.#out.toolFailed(id, event.result);
+    else this.#out.toolSucceeded(id);
+    // An extension's tool, or its refusal of a call, can end the run. A refused call never ran, so has no duration.
+    if (asObject(event.result).terminate !== true) return;
+    if (!failed) this.#ending ??= { subtype: "success" };
+    else this.#ending = { subtype: "durationMs" in event ? "error" : "denied", cause: toolDetail(event.result) };
+  }
+
+  #onCompactionEnd(event: JsonObject): void {
+    this.#count(asObject(event.result).usage);
+    this.#out.usage.set({ context_used: asObject(event.result).estimatedTokensAfter });
+    if (event.aborted === true) this.#out.error("compaction aborted");
+    else if (firstText(event.errorMessage)) this.#out.error(`compaction failed: ${readableError(event.errorMessage)}`);
+    else this.#out.note("context compacted");
+    if (this.#attemptEnded && event.willRetry !== true) this.#implyEnding();
+  }
+
+  /** Adds one request's usage and returns its input tokens. */
+  #count(report: unknown): number | null {
+    const usage = asObject(report);
+    const input = sumKnown(usage.input, usage.cacheRead, usage.cacheWrite);
+    // Pi writes zeros for what it does not know: a failed request's tokens, an unlisted model's price.
+    if (!input && !usage.output) return null;
+    const cost = asObject(usage.cost).total || null;
+    this.#out.usage.add({ input, output: usage.output, cached: usage.cacheRead, cost_usd: cost });
+    return input;
+  }
+}
+
+function endingOf(message: JsonObject): Ending | null {
+  switch (message.stopReason) {
+    case "stop":
+      return { subtype: "success" };
+    case "length":
+      return { subtype: "max_tokens" };
+    case "aborted":
+      return { subtype: "cancelled" };
+    case "error":
+      return { subtype: "api_error", cause: readableError(message.errorMessage) };
+    default:
+      return null;
+  }
+}
+
+/** `401 {"error":{"message":"invalid key"}}` becomes `401 invalid key`. */
+function readableError(error: unknown): string {
+  const text = asString(error) ?? "";
+  const bodyAt = text.indexOf("{");
+  const message = bodyAt < 0 ? "" : toolDetail(tryParse(text.slice(bodyAt)));
+  return message === "" ? text : text.slice(0, bodyAt) + message;
+}
+
+function describeRetry(event: JsonObject): string {
+  const cause = fold(readableError(event.errorMessage), 120);
+  return retryText({ attempt: event.attempt, most: event.maxAttempts, delayMs: event.delayMs }, cause);
+}

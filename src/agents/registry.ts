@@ -1,0 +1,37 @@
+import { TEXT_FORMAT } from "../model/state/run-state.ts";
+import { acp } from "./acp/agent.ts";
+import type { Agent } from "./agent.ts";
+import { claude } from "./claude/agent.ts";
+import { codex } from "./codex/agent.ts";
+import { copilot } from "./copilot/agent.ts";
+import { cursor } from "./cursor/agent.ts";
+import { gemini } from "./gemini/agent.ts";
+import { grok } from "./grok/agent.ts";
+import { opencode } from "./opencode/agent.ts";
+import { pi } from "./pi/agent.ts";
+
+export const AGENTS: readonly Agent[] = [
+  claude,
+  codex,
+  gemini,
+  copilot,
+  opencode,
+  pi,
+  cursor,
+  grok,
+  acp,
+];
+
+export const FORMATS: readonly string[] = [...AGENTS.map(formatOf), TEXT_FORMAT];
+
+export function formatOf(agent: Agent): string {
+  return `${agent.name}-json`;
+}
+
+export function agentNamed(name: string | null): Agent | undefined {
+  return AGENTS.find((agent) => agent.name === name || agent.aliases?.includes(name ?? ""));
+}
+
+export function agentOfFormat(format: string | null): Agent | undefined {
+  return AGENTS.find((agent) => formatOf(agent) === format);
+}

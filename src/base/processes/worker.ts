@@ -1,0 +1,148 @@
+import { causeOf, quoted, UserError } from "../os/errors.ts";
+import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND, findProgram } from "../os/programs.ts";
+import { within } from "../os/time.ts";
+import { identify } from "./lookup.ts";
+import { type ProcessId, ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
+
+export const STOP_GRACE_MS = 8000;
+/** For what a worker leaves behind; short, because it holds up the ending. */
+const LEFTOVER_GRACE_MS = 1000;
+const DRAIN_MS = 300;
+/** Small batches die young, and so cost the least memory. */
+const READ_BYTES = 16 * 1024;
+
+export interface WorkerSpec {
+  command: readonly string[];
+  cwd: string;
+  /** Added to this process's environment. */
+  env: Record<string, string>;
+  /** Without it, stdin is the null device. */
+  takesInput: boolean;
+  /** Sends stderr down the stdout pipe, which is the only way to keep the two in order. */
+  mergesOutput: boolean;
+  /** The bytes are valid only during the call: every read goes into the same buffer. */
+  onStdout(bytes: Uint8Array): void;
+  onStderr(bytes: Uint8Array): void;
+  /** Asked after each chunk. While the worker lives, no more is read until a promise from here settles. */
+  congestion?(): Promise<void> | null;
+}
+
+/** One child in a session of its own, with its output drained and its descendants accounted for. */
+export class Worker {
+  readonly id: ProcessId;
+  readonly token: string = crypto.randomUUID();
+  readonly tree: ProcessTree;
+  /** The exit status, once the output has been read and nothing is left running. */
+  readonly finished: Promise<number>;
+  readonly #input: WritableStreamDefaultWriter<Uint8Array> | null;
+  readonly #hurry = new AbortController();
+  #stopping: Promise<void> | null = null;
+  #exited = false;
+  #sparesOtherSessions = true;
+
+  /** Throws a `UserError` that carries a shell's exit status when the program cannot be started. */
+  constructor(spec: WorkerSpec) {
+    const child = spawn(spec, this.token);
+    this.id = identify(child.pid);
+    this.tree = new ProcessTree(this.id, this.token);
+    this.#input = spec.takesInput ? child.stdin.getWriter() : null;
+    this.finished = this.#supervise(child, spec);
+  }
+
+  get exited(): boolean {
+    return this.#exited;
+  }
+
+  /** Queues text for stdin. A worker that has stopped reading shows that in its own way. */
+  send(text: string): void {
+    this.#input?.write(new TextEncoder().encode(text)).catch(() => {});
+  }
+
+  closeInput(): void {
+    this.#input?.close().catch(() => {});
+  }
+
+  /** Whatever its exit status will be, the whole tree goes with it. */
+  leaveNothingBehind(): void {
+    this.#sparesOtherSessions = false;
+    this.tree.search();
+  }
+
+  /** TERM to the whole tree, and KILL after the grace period. */
+  stop(graceMs: number = STOP_GRACE_MS): void {
+    this.#stopping ??= this.tree.stop("tree", graceMs, this.#hurry.signal);
+  }
+
+  kill(): void {
+    this.#hurry.abort();
+    this.stop();
+  }
+
+  async #supervise(child: Deno.ChildProcess, spec: WorkerSpec): Promise<number> {
+    const readers = [child.stdout.getReader({ mode: "byob" }), child.stderr.getReader({ mode: "byob" })] as const;
+    const pause = (): Promise<unknown> | null => {
+      const congestion = spec.congestion?.();
+      return congestion ? Promise.race([congestion, child.status]) : null;
+    };
+    const drained = Promise.all([drain(readers[0], spec.onStdout, pause), drain(readers[1], spec.onStderr, pause)]);
+    const { code } = await child.status;
+    this.#exited = true;
+    // The end of the pipes proves nothing and may never come: a grandchild can hold them open.
+    await within(DRAIN_MS, drained);
+    // After a clean exit, a process that was given a session of its own was meant to stay.
+    const reach = code === 0 && this.#sparesOtherSessions ? "group" : "tree";
+    if (!this.#stopping) await this.tree.stop(reach, LEFTOVER_GRACE_MS, this.#hurry.signal);
+    await this.#stopping;
+    if (!await within(DRAIN_MS, drained)) await Promise.allSettled(readers.map((reader) => reader.cancel()));
+    this.#input?.abort().catch(() => {});
+    return code;
+  }
+}
+
+function spawn({ command, cwd, env, takesInput, mergesOutput }: WorkerSpec, token: string): Deno.ChildProcess {
+  const [name = "", ...args] = command;
+  const found = findProgram(name, cwd);
+  if ("problem" in found) {
+    throw found.problem === "missing"
+      ? new UserError(
+        `cannot start ${quoted(name)}: not found${name.includes("/") ? "" : " on the PATH"}.`,
+        EXIT_NOT_FOUND,
+      )
+      : new UserError(`cannot start ${quoted(name)}: not an executable file.`, EXIT_NOT_EXECUTABLE);
+  }
+  try {
+    // The shell only joins the two outputs and then becomes the worker; it never reads the command.
+    return new Deno.Command(mergesOutput ? "/bin/sh" : found.path, {
+      args: mergesOutput ? ["-c", 'exec "$0" "$@" 2>&1', name, ...args] : args,
+      cwd,
+      env: { ...env, PWD: cwd, [TREE_VARIABLE]: token },
+      stdin: takesInput ? "piped" : "null",
+      stdout: "piped",
+      stderr: "piped",
+      detached: true,
+    }).spawn();
+  } catch (error) {
+    const status = error instanceof Deno.errors.NotFound ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+    throw new UserError(`cannot start ${quoted(name)}: ${causeOf(error)}.`, status);
+  }
+}
+
+async function drain(
+  reader: ReadableStreamBYOBReader,
+  take: (bytes: Uint8Array) => void,
+  pause: () => Promise<unknown> | null,
+): Promise<void> {
+  for (let buffer = new ArrayBuffer(READ_BYTES);;) {
+    const next = await reader.read(new Uint8Array(buffer));
+    if (next.done) return;
+    buffer = next.value.buffer;
+    try {
+      take(next.value);
+    } catch (error) {
+      // A pipe that is no longer read would block the worker for good.
+      reportError(error);
+    }
+    const paused = pause();
+    if (paused) await paused;
+  }
+}

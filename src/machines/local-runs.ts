@@ -1,9 +1,0 @@
-import { runsFolder } from "../record/layout.ts";
-import type { RunEntry } from "./entry.ts";
-import { LocalMachine } from "./local-machine.ts";
-import { allEntries, Survey } from "./survey.ts";
-
-/** Every run in a folder of this computer, with its health. */
-export async function localRuns(root: string = runsFolder()): Promise<RunEntry[]> {
-  return allEntries(await new Survey([new LocalMachine([root])]).once());
-}

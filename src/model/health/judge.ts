@@ -1,0 +1,197 @@
+import { fold } from "../../base/text/clean.ts";
+import { needsPerson } from "../activity/encode.ts";
+import { isInteractive } from "../state/interactive.ts";
+import { deniedCount, failureCause, statedLoss, succeeded } from "../state/outcome.ts";
+import type { ParsedState } from "../state/parse-state.ts";
+import type { RunState } from "../state/run-state.ts";
+import { duration } from "../../base/text/units.ts";
+import type { Health, Verdict } from "./health.ts";
+import { DEFAULT_STALL_MS, type Heartbeat, HEARTBEAT_MS, type RecorderStatus } from "./heartbeat.ts";
+
+/** All that a reader can see of one run. Times are milliseconds on the clock of the record's machine. */
+export interface Evidence {
+  file: ParsedState;
+  /** When `state.json` was last written. */
+  modified: number | null;
+  /** Only looked for while the state is open. */
+  pulse: Pulse | null;
+}
+
+export interface Pulse {
+  beat: Heartbeat;
+  modified: number;
+  recorder: RecorderStatus;
+}
+
+const OLDEST_BEAT_MS = 10 * HEARTBEAT_MS;
+/** With only its processes to go by, an agent is working if they did this much in all, and some of it this lately. */
+const BUSY = { cpuMs: 50, withinS: 5 };
+
+/** How old a heartbeat may be. A short stall time asks for a quicker verdict. An interactive agent owes no beats. */
+export function isOverdue({ beat, modified }: Pulse, now: number): boolean {
+  if (beat.stand_in) return false;
+  return now - modified > Math.min(Math.max(beat.stall_after_s * 1000, 3 * HEARTBEAT_MS), OLDEST_BEAT_MS);
+}
+
+/**
+ * The one place where evidence becomes health. Just after a machine wakes, every heartbeat on it is overdue, so one
+ * counts as stopped only when `missedBeat` says that the reader has also watched it fail to come.
+ */
+export function judge({ file, modified, pulse }: Evidence, now: number, missedBeat: boolean): Verdict {
+  const { state } = file;
+  const verdict = (health: Health, reason: string, since: number | null, open = true): Verdict => ({
+    health,
+    reason: fold(/[.?!]$/.test(reason) ? reason : `${reason}.`, 400),
+    since,
+    open,
+  });
+  if (!state) return verdict("unknown", `The record cannot be read: ${file.problem}`, modified, false);
+  if (state.status === "ended") return verdict(...judgeEnded(state), timeOf(state.ended_at) ?? modified, false);
+
+  if (pulse?.recorder === "gone" && pulse.beat.obstacle && !pulse.beat.stand_in) {
+    const problem = `The recorder could not write the record (${pulse.beat.obstacle})`;
+    return verdict("crashed", `${problem}, and is gone without having saved an ending`, pulse.modified, false);
+  }
+  if (pulse?.recorder === "gone") {
+    return verdict(
+      "crashed",
+      `The ${pulse.beat.stand_in ? "agent" : "recorder"} (process ${pulse.beat.pid}) died before the run ended`,
+      pulse.modified,
+      false,
+    );
+  }
+  if (pulse?.recorder === "rebooted") {
+    return verdict("crashed", "The machine restarted before the run ended", pulse.modified, false);
+  }
+  const interactive = pulse?.beat.stand_in && judgeInteractive(state, modified, pulse, now);
+  if (interactive) return verdict(...interactive);
+  const overdue = pulse !== null && isOverdue(pulse, now);
+  if (overdue && (missedBeat || pulse.recorder === "suspended")) {
+    const stopped = `its heartbeat stopped ${span(now - pulse.modified)} ago`;
+    if (pulse.recorder === "elsewhere") {
+      return verdict("unknown", `It was recorded on another host (${pulse.beat.host}), and ${stopped}`, pulse.modified);
+    }
+    const exists = pulse.recorder === "suspended" ? "is suspended" : "exists";
+    const guess = pulse.recorder === "suspended" ? "" : ": it is stuck, or cannot write to its disk";
+    return verdict("stalled", `The recorder ${exists}, and ${stopped}${guess}`, pulse.modified);
+  }
+  if (pulse?.beat.obstacle) {
+    const problem = `The recorder is running but cannot write the record (${pulse.beat.obstacle})`;
+    return verdict("stalled", `${problem}. The worker carries on; what is shown of it may be old`, modified);
+  }
+
+  const { waiting, activity } = state;
+  if (waiting && needsPerson(waiting.kind)) {
+    const wanted = waiting.kind === "permission" ? "permission" : "an answer";
+    return verdict(
+      "blocked",
+      `Waiting for ${wanted}${waiting.text && `: ${waiting.text}`}`,
+      timeOf(waiting.since) ?? modified,
+    );
+  }
+  if (!pulse) {
+    const quiet = now - (modified ?? 0);
+    if (quiet <= -DEFAULT_STALL_MS) return verdict("unknown", "It has no heartbeat, and is dated in the future", null);
+    if (quiet >= DEFAULT_STALL_MS) {
+      return verdict("unknown", `It has no heartbeat, and its state has not changed for ${span(quiet)}`, modified);
+    }
+  }
+  // A run is born with an idle activity that has no text; only `[idle]` gives it some.
+  if (activity.kind === "idle" && activity.text !== null) {
+    return verdict("idle", "The agent finished its turn", timeOf(activity.since));
+  }
+  const started = timeOf(state.started_at);
+  if (!pulse) {
+    return verdict("working", `It has no heartbeat, but its state changed ${span(now - modified!)} ago`, started);
+  }
+
+  const { inactive_s: inactive, stall_after_s: limit } = pulse.beat;
+  // A state written since the last beat is output that the heartbeat does not know of yet.
+  const silent = (modified ?? 0) > pulse.modified ? 0 : pulse.beat.silent_s;
+  const quiet = Math.min(silent, inactive) * 1000;
+  if (quiet >= limit * 1000 + announcedDelayMs(state)) {
+    return verdict("stalled", `No output and no process activity for ${span(quiet)}`, pulse.modified - quiet);
+  }
+  if (quiet >= limit * 1000) return verdict("working", `The agent is waiting to retry: ${waiting?.text}`, started);
+  if (state.status === "starting") return verdict("working", "The agent is starting", started);
+  if (silent < 10 || silent <= inactive) {
+    return verdict("working", `The agent last printed ${span(silent * 1000)} ago`, started);
+  }
+  return verdict(
+    "working",
+    `Silent for ${span(silent * 1000)}, but its processes were busy ${span(quiet)} ago`,
+    started,
+  );
+}
+
+/** How long the agent said it would sleep before a retry. A rate limit can ask for more than the stall time. */
+function announcedDelayMs({ waiting }: RunState): number {
+  if (waiting?.kind !== "retry" && waiting?.kind !== "summarization") return 0;
+  return Number(/^(?:retry )?\S+ in (\d{1,9})ms\b/.exec(waiting.text ?? "")?.[1] ?? 0);
+}
+
+/** Where an open interactive agent is judged unlike a recorded run; null where it is not. */
+function judgeInteractive(
+  state: RunState,
+  modified: number | null,
+  { beat, modified: beaten, recorder }: Pulse,
+  now: number,
+): [Health, string, number | null] | null {
+  const { activity, waiting } = state;
+  const lastSign = Math.max(beaten, modified ?? 0);
+  const unwatched = now - lastSign > OLDEST_BEAT_MS;
+  if (recorder === "elsewhere" && unwatched) {
+    return ["unknown", `It runs on another host (${beat.host}), so its process cannot be checked`, lastSign];
+  }
+  if (state.session === null || beat.stand_in?.hooks_lost) {
+    return !unwatched && beat.cpu_ms >= BUSY.cpuMs && beat.inactive_s < BUSY.withinS
+      ? ["working", "It sends no hooks, but its processes are busy", timeOf(state.started_at)]
+      : ["unknown", "It sends no hooks, and its processes are not seen to be busy", beaten - beat.inactive_s * 1000];
+  }
+  if ((waiting && needsPerson(waiting.kind)) || (activity.kind === "idle" && activity.text !== null)) return null;
+  if (activity.kind === "error" && activity.text?.startsWith("result ")) {
+    return ["failed", `Its turn failed, and it waits in its terminal: ${state.result?.detail}`, timeOf(activity.since)];
+  }
+  if (!unwatched) return null;
+  return ["unknown", `Its turn is open, but nothing has watched it for ${span(now - lastSign)}`, lastSign];
+}
+
+function judgeEnded(state: RunState): [Health, string] {
+  const { kind = null, exit = null, capture = null } = state.outcome ?? {};
+  const lost = capture === "failed" || statedLoss(state) ? "; part of the record was lost" : "";
+  if (succeeded(state)) {
+    if (isInteractive(state)) return ["done", `The agent was closed in good order${lost}`];
+    const denied = deniedCount(state);
+    const refusals = denied === 0 ? "" : `, though ${denied} of its requests ${denied === 1 ? "was" : "were"} denied`;
+    return [
+      "done",
+      `${kind === "success" ? "The agent reported success" : "The worker exited with 0"}${refusals}${lost}`,
+    ];
+  }
+  const cause = failureCause(state)?.replace(/^result /, "");
+  const because = cause ? `: ${cause}` : "";
+  switch (kind) {
+    case "failed":
+      if (state.result?.kind === "success" && exit !== 0) {
+        return ["failed", `The agent reported success, but then ended with exit status ${exit}${because}${lost}`];
+      }
+      return ["failed", `It failed with exit status ${exit ?? "unknown"}${because}${lost}`];
+    case "error":
+      return ["failed", `The agent reported an error${state.result ? `: ${state.result.detail}` : ""}${lost}`];
+    case "cancelled":
+      return ["cancelled", `It was cancelled${lost}`];
+    case "exited":
+      return ["unconfirmed", `The agent exited with 0 but never said that it had finished${lost}`];
+    default:
+      return ["unknown", "The run ended, but its record does not say how"];
+  }
+}
+
+export function timeOf(timestamp: string | null): number | null {
+  const ms = Date.parse(timestamp ?? "");
+  return Number.isNaN(ms) ? null : ms;
+}
+
+function span(ms: number): string {
+  return duration(Math.max(0, Math.floor(ms / 1000)));
+}

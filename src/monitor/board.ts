@@ -1,0 +1,122 @@
+import {
+  BOARD_EXAMPLE,
+  defaultBoardPath,
+  type MachineConfig,
+  readBoardFile,
+  USUAL_ROOT,
+} from "../store/config/board-file.ts";
+import { expandHome } from "../store/config/folders.ts";
+import { FileProblem } from "../base/user-files/read.ts";
+import { timeOf } from "../model/health/judge.ts";
+import { HerdrRows } from "./herdr/herdr-rows.ts";
+import { localShell, remoteShell } from "./herdr/shell.ts";
+import { chooseRun } from "../store/record/choose-run.ts";
+import { runsFolder } from "../store/record/layout.ts";
+import { didYouMean, quoted, UserError } from "../base/os/errors.ts";
+import { isFolder } from "../base/os/files.ts";
+import { basename, resolve } from "../base/os/paths.ts";
+import type { Supplement } from "./entry.ts";
+import { LocalMachine } from "./local-machine.ts";
+import type { Machine, Report } from "./machine.ts";
+import { OneRun } from "./run-monitor.ts";
+import { SshConnection } from "./ssh/connection.ts";
+import { SshMachine } from "./ssh/ssh-machine.ts";
+import { allEntries, Survey } from "./board-monitor.ts";
+
+/** The machines of a board file, and the connections to them. */
+export class Board {
+  readonly path: string;
+  readonly configs: readonly MachineConfig[];
+  /** False when there is no default board file, and this computer stands in for one. */
+  readonly exists: boolean;
+  readonly #connections = new Map<string, SshConnection>();
+
+  /** A file that is named must exist; the default one need not. */
+  constructor(file?: string) {
+    this.path = file === undefined ? defaultBoardPath() : resolve(file);
+    const configs = readBoardFile(this.path);
+    if (!configs && file !== undefined) {
+      throw new FileProblem(this.path, `there is no such board file. One looks like: ${BOARD_EXAMPLE}`);
+    }
+    this.exists = configs !== null;
+    this.configs = configs ?? [{ name: thisMachineName(), ssh: "", root: null, local: true, bin: null, herdr: false }];
+  }
+
+  /** For a board that does not exist yet. */
+  get howToWrite(): string {
+    return `there is no board file yet, so this is only this machine. To add others, write ${this.path}: ${BOARD_EXAMPLE}`;
+  }
+
+  config(name: string): MachineConfig {
+    const config = this.configs.find((each) => each.name === name);
+    if (config) return config;
+    if (!this.exists) {
+      throw new UserError(`${quoted(name)} is not a known machine. Name it in ${this.path}: ${BOARD_EXAMPLE}`);
+    }
+    const names = this.configs.map((each) => each.name);
+    throw new UserError(
+      `${this.path} has no machine ${quoted(name)}.${didYouMean(name, names)} It has: ${names.join(", ")}.`,
+    );
+  }
+
+  machines(keepsJson = false): Machine[] {
+    return this.configs.map((config) => this.machine(config, keepsJson));
+  }
+
+  /** What adds Herdr's agents to a survey, for the machines that ask for them. */
+  supplements(): Supplement[] {
+    return this.configs.filter(({ herdr }) => herdr).map((config) =>
+      new HerdrRows(config.name, config.local ? localShell : remoteShell(this.connection(config)))
+    );
+  }
+
+  /** Given a `root`, the machine looks there instead: at one record, for instance. */
+  machine(config: MachineConfig, keepsJson: boolean, root: string | null = config.root): Machine {
+    const { name, local } = config;
+    if (local && root === null) return new LocalMachine([runsFolder()], { name, keepsJson });
+    if (local) {
+      const Kind = root === config.root ? NamedFolder : LocalMachine;
+      return new Kind([resolve(expandHome(root!))], { name, keepsJson });
+    }
+    return new SshMachine({ name, root: root ?? USUAL_ROOT, bin: config.bin, keepsJson }, this.connection(config));
+  }
+
+  /** The run that `wanted` means on one machine: an id, a name, a prefix, `last`, or a record's path there. */
+  async openRun(name: string, wanted: string): Promise<OneRun> {
+    const config = this.config(name);
+    const isPath = wanted.includes("/");
+    const whole = this.machine(config, false, isPath ? wanted : config.root);
+    const entries = allEntries(await new Survey([whole]).once());
+    const silence = entries.find(({ kind }) => kind === "no signal");
+    if (silence) throw new UserError(`${name}: ${silence.reason}`, 1);
+    const runs = entries.flatMap(({ sighting, name, state, changed }) => {
+      // Start times are whole seconds, so the last change breaks a tie.
+      const started = (timeOf(state?.started_at ?? null) ?? 0) + (changed ?? 0) / 1e10;
+      return sighting ? { id: basename(sighting.dir), dir: sighting.dir, name, started } : [];
+    });
+    const where = { place: `${whole.roots[0]} on ${name}`, lister: "agent-stream list --board" };
+    const { dir } = chooseRun(isPath ? basename(wanted.replace(/\/+$/, "")) : wanted, runs, where);
+    return new OneRun(this.machine(config, true, dir));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#connections.values()].map((connection) => connection.close()));
+  }
+
+  /** Machines with one destination share a connection. */
+  connection({ ssh }: MachineConfig): SshConnection {
+    return this.#connections.get(ssh) ?? this.#connections.set(ssh, new SshConnection(ssh)).get(ssh)!;
+  }
+}
+
+/** A mistyped or unmounted root must not pass for a machine with no runs. */
+class NamedFolder extends LocalMachine {
+  override poll(): Promise<Report> {
+    const root = this.roots[0]!;
+    return isFolder(root) ? super.poll() : Promise.reject(new Error(`there is no runs folder ${quoted(root)}`));
+  }
+}
+
+export function thisMachineName(): string {
+  return Deno.hostname().split(".")[0]!.replace(/[^\w-]/g, "-").slice(0, 24) || "here";
+}

@@ -1,0 +1,97 @@
+import { type Health, isAlarm, urgency } from "../model/health/health.ts";
+import { isInRunsFolder } from "../store/record/layout.ts";
+import type { RunState } from "../model/state/run-state.ts";
+import { basename } from "../base/os/paths.ts";
+import type { Machine, Sighting } from "./machine.ts";
+
+/** One row of `list`, the watcher or the board: a run with its health, or a machine that has no runs to show. */
+export interface RunEntry {
+  /** The same from poll to poll, and unique across machines. */
+  key: string;
+  /** `dialing` and `no signal` are a machine's own rows. A `seat` and a `herdr` agent have no record. */
+  kind: "run" | "dialing" | "no signal" | "seat" | "herdr";
+  machine: Machine;
+  /** Null for a machine's own row. Like every text in `state`, it is untrusted. */
+  id: string | null;
+  name: string | null;
+  health: Health;
+  /** One sentence, clean for a terminal. */
+  reason: string;
+  /** When the health began, on this computer's clock. */
+  since: number | null;
+  /** When the state last changed, on this computer's clock. */
+  changed: number | null;
+  /** Add this to one of the machine's own times, such as `state.started_at`, to get this computer's. */
+  clockOffset: number;
+  open: boolean;
+  /** A run that is over needs a person for 24 hours, or until a newer run takes its name. */
+  needsPerson: boolean;
+  /** Abridged: see `sight`. */
+  state: RunState | null;
+  /** The record and the evidence behind the health. Null for a machine's own row. */
+  sighting: Sighting | null;
+}
+
+/**
+ * Adds rows that no record stands behind. It is asked after each poll that a machine answers, and must not reject.
+ * `runs` are that machine's own, in no order.
+ */
+export interface Supplement {
+  rows(machine: Machine, runs: Overview): Promise<RunEntry[]>;
+}
+
+export interface Overview {
+  /** What is open or needs a person, the most urgent first. */
+  current: readonly RunEntry[];
+  /** Everything else, the newest first. The same array for as long as nothing in it changes. */
+  history: readonly RunEntry[];
+}
+
+/** Most urgent first. Within one health, whoever has waited longest for a person; otherwise the newest. */
+export function byUrgency(a: RunEntry, b: RunEntry): number {
+  const age = (a.since ?? 0) - (b.since ?? 0);
+  return urgency(a.health) - urgency(b.health) || (a.needsPerson && a.open ? age : -age) || byKey(a, b);
+}
+
+export function byNewest(a: RunEntry, b: RunEntry): number {
+  return (b.changed ?? 0) - (a.changed ?? 0) || byKey(b, a);
+}
+
+/** The most urgent health among entries that need a person, as a project or a machine shows it. */
+export function mostUrgent(entries: readonly RunEntry[]): Health | null {
+  return entries.filter((entry) => entry.needsPerson).sort(byUrgency)[0]?.health ?? null;
+}
+
+function byKey(a: RunEntry, b: RunEntry): number {
+  return a.key < b.key ? -1 : Number(a.key > b.key);
+}
+
+/** What to type to mean this run: its id where that will find it, else its folder; `MACHINE:` first on a board. */
+export function handleOf({ machine, sighting }: RunEntry): string {
+  const dir = sighting?.dir ?? "";
+  const run = machine.name !== null || isInRunsFolder(dir) ? basename(dir) : dir;
+  return machine.name === null ? run : `${machine.name}:${run}`;
+}
+
+/** An entry with no record behind it. `key` need only be unique within its kind and machine. */
+export function rowWithoutRecord(
+  row: Pick<RunEntry, "kind" | "machine" | "key" | "health" | "reason"> & Partial<RunEntry>,
+): RunEntry {
+  return {
+    ...{ id: null, name: null, since: null, changed: null, clockOffset: 0, state: null, sighting: null },
+    open: true,
+    needsPerson: isAlarm(row.health),
+    ...row,
+    key: `${row.machine.name ?? ""}:${row.key && `${row.kind}:${row.key}`}`,
+  };
+}
+
+/** A record that cannot be read is not known to be open, nor to be over. */
+export function isOver({ kind, open, state }: RunEntry): boolean {
+  return kind === "run" && !open && state !== null;
+}
+
+/** Whether the row stands for a machine. Any other is shown like a run, though it may have no record. */
+export function isMachineRow({ kind }: Pick<RunEntry, "kind">): boolean {
+  return kind === "dialing" || kind === "no signal";
+}

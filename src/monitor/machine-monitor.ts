@@ -1,0 +1,191 @@
+import { isAlarm } from "../model/health/health.ts";
+import { HEARTBEAT_MS } from "../model/health/heartbeat.ts";
+import { isOverdue, judge, timeOf } from "../model/health/judge.ts";
+import { causeOf } from "../base/os/errors.ts";
+import { basename } from "../base/os/paths.ts";
+import { duration } from "../base/text/units.ts";
+import { rowWithoutRecord, type RunEntry, type Supplement } from "./entry.ts";
+import type { Machine, Report, Sighting } from "./machine.ts";
+
+const ATTENTION_MS = 24 * 3_600_000;
+const REJUDGE_MS = 60_000;
+/** How long a reader watches an overdue heartbeat before believing that it has stopped. */
+const MISSED_BEAT_MS = 1.5 * HEARTBEAT_MS;
+/** A poll's own delay shows up as clock offset; less than this is not worth following. */
+const CLOCK_NOISE_MS = 2000;
+/** A poll is late after this long, unless the one before it was slow too. */
+const LATE_MS = 5000;
+
+/** Keeps watch over one machine, and turns what it reports into entries. */
+export class Lookout {
+  readonly machine: Machine;
+  /** Entries whose health can change with every poll, and the machine's own row. */
+  live: RunEntry[];
+  /** Entries that are over and still need a person. */
+  recent: RunEntry[] = [];
+  history: readonly RunEntry[] = [];
+  /** Whether an overdue heartbeat is still being given the benefit of the doubt. */
+  inDoubt = false;
+  readonly #supplements: readonly Supplement[];
+  #extra: RunEntry[] = [];
+  #overdue = new Map<string, { beat: number; firstSeen: number }>();
+  #lastLive: RunEntry[] = [];
+  #judged: { settled: Report["settled"]; at: number; openNames: string } | null = null;
+  #answeredAt: number | null = null;
+  #silentSince: number | null = null;
+  #clockOffset = 0;
+  #lastPollMs = 0;
+
+  constructor(machine: Machine, supplements: readonly Supplement[] = []) {
+    this.#supplements = supplements;
+    this.machine = machine;
+    this.live = machine.name === null ? [] : [this.#ownRow("dialing", "Waiting for the machine's first answer.")];
+  }
+
+  /** `onLate` is called if the entries change while the answer is still awaited. */
+  async poll(onLate?: () => void): Promise<void> {
+    const started = performance.now();
+    const late = setTimeout(() => (this.#doubtCalm(), onLate?.()), Math.max(LATE_MS, 3 * this.#lastPollMs));
+    try {
+      this.#take(await this.machine.poll());
+      await this.#supplement();
+      this.#lastPollMs = performance.now() - started;
+    } catch (error) {
+      this.#loseSignal(causeOf(error));
+    } finally {
+      clearTimeout(late);
+    }
+  }
+
+  async #supplement(): Promise<void> {
+    if (this.#supplements.length === 0) return;
+    const runs = { current: [...this.#lastLive, ...this.recent], history: this.history };
+    this.live = [...this.#lastLive, ...this.#extra];
+    this.#extra = (await Promise.all(this.#supplements.map((each) => each.rows(this.machine, runs)))).flat();
+    this.live = [...this.#lastLive, ...this.#extra];
+  }
+
+  /** A late answer is no alarm, but the last one is no longer evidence that a run is well. */
+  #doubtCalm(): void {
+    if (this.#answeredAt === null || this.#silentSince !== null) return;
+    const since = this.#answeredAt;
+    this.live = this.#lastLive.map((entry) => {
+      const reason = `It was ${entry.health}, but its machine's next answer is late.`;
+      return entry.needsPerson || entry.health === "unknown" ? entry : { ...entry, health: "unknown", reason, since };
+    });
+  }
+
+  #take({ now, live, settled }: Report): void {
+    this.#answeredAt = Date.now();
+    this.#silentSince = null;
+    if (Math.abs(this.#answeredAt - now - this.#clockOffset) > CLOCK_NOISE_MS) {
+      this.#clockOffset = this.#answeredAt - now;
+      this.#judged = null;
+    }
+    const missed = this.#watchOverdue(live, now);
+    this.live = this.#lastLive = live.map((sighting) => this.#entry(sighting, now, missed.has(sighting.dir)));
+
+    const openNames = this.live.flatMap(({ name }) => name ?? []).sort().join("\n");
+    const judged = this.#judged;
+    if (judged?.settled === settled && judged.openNames === openNames && Math.abs(now - judged.at) < REJUDGE_MS) return;
+    const needsJudging = judged?.settled !== settled;
+    this.#judged = { settled, at: now, openNames };
+    this.#sortOut(needsJudging ? this.#entriesOf(settled, now) : [...this.recent, ...this.history], needsJudging);
+  }
+
+  #entriesOf(settled: Report["settled"], now: number): RunEntry[] {
+    const kept = new Map<Sighting | null, RunEntry>();
+    for (const entries of [this.recent, this.history]) {
+      for (const entry of entries) if (entry.clockOffset === this.#clockOffset) kept.set(entry.sighting, entry);
+    }
+    return settled.map((sighting) => kept.get(sighting) ?? this.#entry(sighting, now, false));
+  }
+
+  /** Decides which of the runs that are over still need a person. */
+  #sortOut(over: RunEntry[], changed: boolean): void {
+    const startOf = (entry: RunEntry): number => timeOf(entry.state?.started_at ?? null) ?? 0;
+    const newest = new Map<string, RunEntry>();
+    for (const entry of [...over, ...this.live]) {
+      const rival = entry.name === null ? undefined : newest.get(entry.name);
+      // Start times are whole seconds, so they can tie.
+      const isNewer = !rival || (startOf(entry) - startOf(rival) || (entry.changed ?? 0) - (rival.changed ?? 0)) > 0;
+      if (entry.name !== null && isNewer) newest.set(entry.name, entry);
+    }
+    const isNews = (entry: RunEntry): boolean =>
+      (isAlarm(entry.health) || entry.health === "unknown") && Date.now() - (entry.since ?? 0) < ATTENTION_MS &&
+      (entry.name === null || newest.get(entry.name) === entry);
+    const recent = over.filter(isNews);
+    if (!changed && recent.length === this.recent.length && recent.every((entry, at) => entry === this.recent[at])) {
+      return;
+    }
+    this.recent = recent.map((entry) => needing(entry, isAlarm(entry.health)));
+    this.history = over.filter((entry) => !isNews(entry)).map((entry) => needing(entry, false));
+  }
+
+  /** The folders whose heartbeat has stayed overdue while we were awake to watch. */
+  #watchOverdue(live: Report["live"], now: number): Set<string> {
+    const overdue = new Map<string, { beat: number; firstSeen: number }>();
+    const missed = new Set<string>();
+    this.inDoubt = false;
+    for (const { dir, pulse } of live) {
+      if (!pulse || !isOverdue(pulse, now)) continue;
+      const seen = this.#overdue.get(dir);
+      const firstSeen = seen?.beat === pulse.beat.beat ? seen.firstSeen : performance.now();
+      overdue.set(dir, { beat: pulse.beat.beat, firstSeen });
+      if (performance.now() - firstSeen >= MISSED_BEAT_MS) missed.add(dir);
+      else this.inDoubt ||= pulse.recorder !== "suspended";
+    }
+    this.#overdue = overdue;
+    return missed;
+  }
+
+  #entry(sighting: Sighting, now: number, missedBeat: boolean): RunEntry {
+    const { health, reason, since, open } = judge(sighting, now, missedBeat);
+    const { state } = sighting.file;
+    const local = (time: number | null): number | null => time === null ? null : time + this.#clockOffset;
+    return {
+      key: this.machine.name === null ? sighting.dir : `${this.machine.name}:${sighting.dir}`,
+      kind: "run",
+      machine: this.machine,
+      id: state?.id ?? basename(sighting.dir),
+      name: state?.name ?? null,
+      health,
+      reason,
+      since: local(since),
+      changed: local(state?.status === "ended" ? since : sighting.modified),
+      clockOffset: this.#clockOffset,
+      open,
+      needsPerson: isAlarm(health),
+      state,
+      sighting,
+    };
+  }
+
+  /** What was open at the last answer may have done anything since. */
+  #loseSignal(cause: string): void {
+    this.inDoubt = false;
+    this.#overdue.clear();
+    const since = this.#silentSince ??= this.#answeredAt ?? Date.now();
+    const age = duration(Math.max(0, Math.floor((Date.now() - since) / 1000)));
+    const answered = this.#answeredAt === null ? "never answered" : `last answered ${age} ago`;
+    this.live = [
+      { ...this.#ownRow("no signal", `No signal, ${answered}: ${cause.replace(/\.?$/, ".")}`), since },
+      ...this.#lastLive.map((entry): RunEntry => ({
+        ...entry,
+        health: "offline",
+        reason: `It was ${entry.health} when its machine ${answered}.`,
+        since,
+        needsPerson: true,
+      })),
+    ];
+  }
+
+  #ownRow(kind: "dialing" | "no signal", reason: string): RunEntry {
+    const health = kind === "dialing" ? "unknown" : "offline";
+    return rowWithoutRecord({ kind, machine: this.machine, key: "", health, reason });
+  }
+}
+
+function needing(entry: RunEntry, needsPerson: boolean): RunEntry {
+  return entry.needsPerson === needsPerson ? entry : { ...entry, needsPerson };
+}

@@ -1,0 +1,53 @@
+import type { Evidence } from "../model/health/judge.ts";
+import type { RemoteProgram } from "./ssh/remote-program.ts";
+
+/** One record as a machine last saw it. */
+export interface Sighting extends Evidence {
+  /** The record's absolute path on its machine. */
+  dir: string;
+  /** The text of a readable `state.json`, kept only by a machine made with `keepsJson`. */
+  json: string | null;
+}
+
+export interface Report {
+  /** The machine's own clock, in milliseconds. */
+  now: number;
+  /** Records whose health can change from one poll to the next. */
+  live: readonly Sighting[];
+  /** The rest: ended, crashed or unreadable. The same array for as long as nothing in it changes. */
+  settled: readonly Sighting[];
+}
+
+export interface FilePart {
+  /** The size of the whole file. */
+  size: number;
+  bytes: Uint8Array;
+}
+
+export type ReadableFile = "display" | "state" | "header" | "stderr" | "log" | "answer" | "requests";
+
+/** A place that holds records: this computer, or one reached over ssh. Watching only ever reads. */
+export interface Machine {
+  /** Null outside a board. */
+  readonly name: string | null;
+  /** How to run agent-stream there. Null for this computer. */
+  readonly remote: RemoteProgram | null;
+  /** The folders it looks in, for titles and messages. */
+  readonly roots: readonly string[];
+  /** The pause between one poll's end and the next one's start. */
+  readonly pollMs: number;
+  /** Rejects with an `Error` whose message says, in a few words, why there is no signal. */
+  poll(): Promise<Report>;
+  /**
+   * Up to `length` bytes of one of a record's files. A negative offset counts from the end. Null when the file is
+   * missing or is not a regular file; rejects when the machine does not answer.
+   */
+  read(dir: string, file: ReadableFile, offset: number, length: number): Promise<FilePart | null>;
+  /** Ends anything that is still running on the machine's behalf. */
+  close(): Promise<void>;
+}
+
+/** Whether a record's health is fixed until its files change. */
+export function isSettled({ file, pulse }: Evidence): boolean {
+  return !file.state || file.state.status === "ended" || pulse?.recorder === "gone" || pulse?.recorder === "rebooted";
+}

@@ -1,0 +1,53 @@
+import { cut } from "../base/text/clean.ts";
+import type { TodoStatus } from "../model/activity/activity.ts";
+import { type ParsedState, parseState } from "../model/state/parse-state.ts";
+import type { RunState, Todo } from "../model/state/run-state.ts";
+import type { FileText } from "../base/os/files.ts";
+import type { Sighting } from "./machine.ts";
+
+const MAX_TEXT = 1000;
+const NONE: never[] = [];
+const NO_METRICS = {};
+const blankTodos = new Map<string, Todo>();
+
+/** A sighting of a state file, before anyone has looked for a heartbeat. */
+export function sight(dir: string, read: FileText, modified: number | null, keepsJson: boolean): Sighting {
+  const parsed: ParsedState = read.text === null ? { state: null, problem: read.problem } : parseState(read.text);
+  if (!parsed.state) return unreadable(dir, `state.json ${parsed.problem}`, modified);
+  return { dir, file: { state: abridge(parsed.state) }, json: keepsJson ? read.text : null, modified, pulse: null };
+}
+
+export function unreadable(dir: string, problem: string, modified: number | null): Sighting {
+  return { dir, file: { state: null, problem }, json: null, modified, pulse: null };
+}
+
+/**
+ * A state small enough to keep ten thousand of: long texts are cut, and an ended run loses its metrics, stages and the
+ * words of its plan. A view of one run reads the whole file for itself.
+ */
+function abridge(state: RunState): RunState {
+  cutTexts(state);
+  state.record = null;
+  if (state.status !== "ended") return state;
+  state.metrics = NO_METRICS;
+  state.stages = state.open_tools = state.requests = NONE;
+  state.todos = state.todos.length === 0 ? NONE : state.todos.map(({ status }, at) => blankTodo(at + 1, status));
+  // The validator builds an object key by key, which leaves it a hash table several times the size of a copy.
+  return { ...state };
+}
+
+function cutTexts(holder: object): void {
+  const fields = holder as Record<string, unknown>;
+  for (const key in fields) {
+    const value = fields[key];
+    // Copied, because a slice would keep the whole text in memory.
+    if (typeof value === "string" && value.length > MAX_TEXT) fields[key] = [...cut(value, MAX_TEXT)].join("");
+    else if (typeof value === "object" && value !== null && key !== "history") cutTexts(value);
+  }
+}
+
+function blankTodo(n: number, status: TodoStatus): Todo {
+  const key = `${n} ${status}`;
+  if (!blankTodos.has(key)) blankTodos.set(key, { n, text: "", status });
+  return blankTodos.get(key)!;
+}

@@ -1,0 +1,43 @@
+import { MAX_FILE_BYTES } from "../store/record/layout.ts";
+import { parseState } from "../model/state/parse-state.ts";
+import type { RunState } from "../model/state/run-state.ts";
+import { quoted, UserError } from "../base/os/errors.ts";
+import type { RunEntry } from "./entry.ts";
+import type { Machine, ReadableFile } from "./machine.ts";
+import { allEntries, Survey } from "./board-monitor.ts";
+
+/** One record on one machine. */
+export class OneRun implements AsyncDisposable {
+  readonly machine: Machine;
+  readonly dir: string;
+  readonly #survey: Survey;
+
+  /** The machine's only root must be the record itself. */
+  constructor(machine: Machine) {
+    this.machine = machine;
+    this.dir = machine.roots[0]!;
+    this.#survey = new Survey([machine]);
+  }
+
+  /** The run and its health now. Throws when the record has been deleted. */
+  async look(): Promise<RunEntry> {
+    const entries = allEntries(await this.#survey.once());
+    const entry = entries.find(({ kind }) => kind === "run") ?? entries[0];
+    if (!entry) throw new UserError(`the record ${quoted(this.dir)} is gone: it has been deleted.`, 1);
+    return entry;
+  }
+
+  async text(file: ReadableFile): Promise<string | null> {
+    const part = await this.machine.read(this.dir, file, 0, MAX_FILE_BYTES);
+    return part && new TextDecoder().decode(part.bytes);
+  }
+
+  /** The whole state, where an entry has an abridged one. */
+  async state(): Promise<RunState | null> {
+    return parseState(await this.text("state") ?? "").state;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#survey.close();
+  }
+}

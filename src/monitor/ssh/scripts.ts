@@ -1,0 +1,78 @@
+// The POSIX sh that runs on other machines. It writes nothing, keeps to options that Linux, macOS and busybox share,
+// and starts the same number of processes however many records there are. It is terse because every poll sends it.
+import { PS_COLUMNS } from "../../base/processes/process-table.ts";
+import { shellWord } from "../../base/os/programs.ts";
+
+/** Sets `$F` and `$G` so that `stat $F "$G" FILE` prints "mode mtime size inode name", with either family of stat. */
+const PRELUDE = `export LC_ALL=C TZ=UTC;exec 2>/dev/null
+F=-c G='%A %Y %s %i %n';stat -c %Y / >/dev/null||F=-f G='%Sp %m %z %i %N'`;
+
+/**
+ * Defines `show TAG FILE...`. Each line of each regular file is printed after the tag and the file's number, so no
+ * contents can pass for anything else.
+ */
+const SHOW = `show(){ t=$1;shift;for f;do [ -f "$f" -a ! -h "$f" ]||f=;printf '%s\\n' "$f";done|awk -v t=$t \\
+'$0!=""{f=$0;while((r=(getline l<f))>0)print t,NR,l;close(f);if(!r)print t,NR}';}`;
+
+/** Two thirds of a line of /proc/PID/stat come after the last field that is needed. */
+const UP_TO_START_TIME = String.raw`sed 's/\(.*)\( [^ ]*\)\{20\}\).*/\1/'`;
+
+/** A path as a shell word, with `~` left for the far side to expand. */
+export function remotePath(path: string): string {
+  if (!/^~(\/|$)/.test(path)) return shellWord(path.startsWith("/") ? path : `./${path}`);
+  return path.length > 1 ? `"$HOME"${shellWord(path.slice(1))}` : '"$HOME"';
+}
+
+function inRoot(root: string): string {
+  return `cd ${remotePath(root)}||{ echo noroot;exit;}`;
+}
+
+/** Without one of these, a folder full of runs would look empty. */
+const CHECK_TOOLS = "for p in awk date find sed stat;do command -v $p >/dev/null||echo notool $p;done\n";
+
+export interface ScanRequest {
+  root: string;
+  checksTools: boolean;
+  /**
+   * The listing comes in two halves, before and after this time, each left out when its checksum is the one given. A
+   * busy run then costs a short half and not the whole listing. Null means now.
+   */
+  split: number | null;
+  checksums: { old: string; new: string };
+  /** Relative to the root. */
+  heartbeats: readonly string[];
+  pids: readonly number[];
+}
+
+/** Processes come before the listing: a recorder found gone has then already written whatever it was going to. */
+export function scanScript({ root, checksTools, split, checksums, heartbeats, pids }: ScanRequest): string {
+  const beats = heartbeats.map(shellWord).join(" ");
+  const pulses = `stat $F "$G" ${beats}|sed 's/^/beat-stat /';show beat ${beats}
+if [ -d /proc/self ];then show boot /proc/sys/kernel/random/boot_id;echo "ns $(readlink /proc/self/ns/pid)"
+show proc /proc/$$/stat ${pids.map((pid) => `/proc/${pid}/stat`).join(" ")}|${UP_TO_START_TIME}
+else echo "boot 1 $(PATH=$PATH:/usr/sbin;sysctl -n kern.bootsessionuuid)"
+ps -p ${["$$", ...pids].join()} ${PS_COLUMNS.join(" ")}|sed 's/^/ps /';fi;echo "host $(uname -n)"`;
+  return `${PRELUDE}
+${checksTools ? CHECK_TOOLS : ""}${inRoot(root)}
+[ -r . ]||{ echo noread;exit;}
+${heartbeats.length > 0 ? `${SHOW}\n${pulses}` : ""}
+N=$(date +%s);T=${split ?? "$N"};echo "now $N $T";printf 'root %s\\n' "$PWD"
+L=$(find . -maxdepth 2 -name state.json ! -path '*[[:cntrl:]]*' -exec stat $F "$G" {} +)
+half(){ H=$(printf '%s\\n' "$L"|awk "NF&&\\$2$2$T{print \\"$1\\",\\$0}");C=$(printf %s "$H"|{ cksum||md5sum;})
+[ "$C" -a "$C" = "$3" ]||printf 'sum %s %s\\n%s\\n' $1 "$C" "$H";}
+half old '<' ${shellWord(checksums.old)};half new '>=' ${shellWord(checksums.new)}`;
+}
+
+/** `files` are relative to the root. */
+export function fetchScript(root: string, files: readonly string[]): string {
+  return `${PRELUDE}\n${inRoot(root)}\n${SHOW}\nshow file ${files.map(shellWord).join(" ")}`;
+}
+
+/** Prints the file's size on a line and then the bytes; nothing when it is not a regular file. */
+export function readScript(path: string, offset: number, length: number): string {
+  const from = offset < 0 ? `$((S>${-offset}?S-${-offset}:0))` : offset;
+  return `${PRELUDE}
+f=${shellWord(path)};[ -f "$f" -a ! -h "$f" -a -r "$f" ]||exit
+set -- $(stat $F "$G" "$f");S=$3;echo $S;O=${from};N=$((S-O<${length}?S-O:${length}))
+[ $N -le 0 ]||tail -c +$((O+1)) "$f"|head -c $N`;
+}

@@ -1,0 +1,201 @@
+import { MAX_HEARTBEAT_BYTES, parseHeartbeat, recorderStatus } from "../../model/health/heartbeat.ts";
+import { FILES, MAX_FILE_BYTES, pathOf } from "../../store/record/layout.ts";
+import type { FileText } from "../../base/os/files.ts";
+import { dirname, resolve } from "../../base/os/paths.ts";
+import { type FilePart, isSettled, type Machine, type ReadableFile, type Report, type Sighting } from "../machine.ts";
+import { sight } from "../record-snapshot.ts";
+import type { SshConnection } from "./connection.ts";
+import { GarbledReply } from "./frame.ts";
+import { RemoteProgram } from "./remote-program.ts";
+import { type FileStat, type Half, parseFetch, parseRead, parseScan, type Scan } from "./reply.ts";
+import { fetchScript, readScript, scanScript } from "./scripts.ts";
+
+const MAX_SCAN_BYTES = 32 * 1024 * 1024;
+const MAX_SCAN_MS = 20_000;
+/** Each batch has its own deadline, so a slow link still gets there. */
+const BATCH_BYTES = 4 * 1024 * 1024;
+const BATCH_FILES = 1000;
+const MAX_NEW_HALF = 100;
+/** A new open run takes a second round: its heartbeat names the process to look for. */
+const MAX_ROUNDS = 3;
+const NO_HALF: Half = { checksum: "none", files: [] };
+
+interface Known {
+  /** Empty while the file could have changed again within the same second. */
+  stamp: string;
+  sighting: Sighting;
+  /** The recorder named by the last heartbeat; undefined until one has been looked for. */
+  pid?: number | null;
+}
+
+export interface SshMachineOptions {
+  name: string;
+  root: string;
+  bin?: string | null;
+  keepsJson?: boolean;
+  /** How long any one command may take. */
+  deadlineMs?: number;
+}
+
+/** The records on another machine, read with nothing but its `sh` and stock tools. */
+export class SshMachine implements Machine {
+  readonly name: string;
+  readonly roots: readonly [string];
+  readonly pollMs = 2000;
+  readonly remote: RemoteProgram;
+  readonly #connection: SshConnection;
+  readonly #keepsJson: boolean;
+  readonly #deadlineMs: number | undefined;
+  /** By the path of the state file, relative to the root. */
+  readonly #known = new Map<string, Known>();
+  readonly #live = new Set<string>();
+  #halves = { old: NO_HALF, new: NO_HALF };
+  #split: number | null = null;
+  /** Whether every listed file is known in its listed version. */
+  #upToDate = false;
+  #settled: Sighting[] | null = null;
+  /** Until a poll has succeeded, no shell is kept waiting for the next: there may be none. */
+  #answering = false;
+
+  constructor({ name, root, bin = null, keepsJson = false, deadlineMs }: SshMachineOptions, connection: SshConnection) {
+    this.remote = new RemoteProgram(name, bin, connection);
+    this.name = name;
+    this.roots = [root];
+    this.#connection = connection;
+    this.#keepsJson = keepsJson;
+    this.#deadlineMs = deadlineMs;
+  }
+
+  async poll(): Promise<Report> {
+    let now = 0;
+    for (let round = 1; round <= MAX_ROUNDS; round++) {
+      const asked = [...this.#live];
+      const pids = new Set(asked.flatMap((path) => this.#known.get(path)!.pid ?? []));
+      const scan = await this.#scan(asked, [...pids]);
+      const answeredAt = Date.now();
+      if (!this.#upToDate) await this.#catchUp(scan);
+      now = scan.now + Date.now() - answeredAt;
+      if (this.#takePulses(scan, asked, pids)) break;
+    }
+    this.#answering = true;
+    this.#settled ??= [...this.#known].flatMap(([path, { sighting }]) => this.#live.has(path) ? [] : sighting);
+    return { now, live: [...this.#live].map((path) => this.#known.get(path)!.sighting), settled: this.#settled };
+  }
+
+  async read(dir: string, file: ReadableFile, offset: number, length: number): Promise<FilePart | null> {
+    return parseRead(await this.#run(readScript(pathOf(dir, file), offset, length), length + 32));
+  }
+
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+
+  async #run(script: string, maxBytes: number): Promise<Uint8Array> {
+    try {
+      return await this.#connection.run(script, { maxBytes, deadlineMs: this.#deadlineMs, routine: this.#answering });
+    } catch (error) {
+      this.#answering = false;
+      throw error;
+    }
+  }
+
+  async #scan(live: string[], pids: number[]): Promise<Scan> {
+    const [root] = this.roots;
+    const script = scanScript({
+      root,
+      checksTools: !this.#answering,
+      split: this.#halves.new.files.length > MAX_NEW_HALF + live.length ? null : this.#split,
+      checksums: { old: this.#halves.old.checksum, new: this.#halves.new.checksum },
+      heartbeats: live.map(heartbeatBeside),
+      pids,
+    });
+    const scan = parseScan(await this.#run(script, MAX_SCAN_BYTES), root);
+    // With no processes at all to be seen, a missing one would prove nothing.
+    if (live.length > 0 && scan.processes.length === 0) throw new GarbledReply("its processes cannot be listed");
+    this.#split = scan.split;
+    this.#halves = { old: scan.halves.old ?? this.#halves.old, new: scan.halves.new ?? this.#halves.new };
+    if (scan.halves.old || scan.halves.new) this.#upToDate = false;
+    return scan;
+  }
+
+  /** Fetches the state files that are new or have changed, and forgets those that are gone. */
+  async #catchUp(scan: Scan): Promise<void> {
+    const listed = new Map([...this.#halves.old.files, ...this.#halves.new.files].map((file) => [file.path, file]));
+    for (const path of this.#known.keys()) if (!listed.has(path)) this.#remember(path, null);
+    const changed = [...listed.values()].filter(({ path, stamp }) => this.#known.get(path)?.stamp !== stamp);
+    let inDoubt = false;
+    const learn = (file: FileStat, text: FileText): void => {
+      const sighting = sight(resolve(dirname(file.path), scan.root), text, file.modified, this.#keepsJson);
+      // Times are whole seconds, and the clock was read before the listing.
+      const isFresh = file.modified >= scan.now && file.modified < scan.now + MAX_SCAN_MS;
+      const mayChangeUnseen = isFresh && sighting.file.state?.status !== "ended";
+      inDoubt ||= mayChangeUnseen;
+      this.#remember(file.path, {
+        stamp: mayChangeUnseen ? "" : file.stamp,
+        sighting,
+        pid: this.#known.get(file.path)?.pid,
+      });
+    };
+    for (const file of changed) if (problemWith(file)) learn(file, { text: null, problem: problemWith(file)! });
+    for (const batch of batchesOf(changed.filter((file) => !problemWith(file)))) {
+      const script = fetchScript(this.roots[0], batch.map(({ path }) => path));
+      const texts = parseFetch(await this.#run(script, 2 * MAX_FILE_BYTES), this.roots[0]);
+      for (const [at, file] of batch.entries()) {
+        const text = texts.get(at);
+        learn(file, text === undefined ? { text: null, problem: "cannot be read" } : { text });
+      }
+    }
+    this.#upToDate = !inDoubt;
+  }
+
+  /** Returns false when an open run's recorder has yet to be looked for. */
+  #takePulses(scan: Scan, asked: string[], askedPids: Set<number>): boolean {
+    const stats = new Map(scan.heartbeatStats.map((stat) => [stat.path, stat]));
+    let complete = true;
+    for (const path of [...this.#live]) {
+      const known = this.#known.get(path)!;
+      const stat = stats.get(heartbeatBeside(path));
+      const text = stat && stat.size <= MAX_HEARTBEAT_BYTES ? scan.heartbeats.get(asked.indexOf(path)) : undefined;
+      const beat = parseHeartbeat(text ?? "");
+      const lookedFor = beat ? askedPids.has(beat.pid) : asked.includes(path);
+      const recorder = beat && lookedFor &&
+        recorderStatus(beat, scan.place, (pid) => scan.processes.find((each) => each.pid === pid) ?? null);
+      const pulse = recorder ? { beat, modified: stat!.modified, recorder } : null;
+      complete &&= lookedFor;
+      this.#remember(path, { ...known, pid: beat?.pid, sighting: { ...known.sighting, pulse } });
+    }
+    return complete;
+  }
+
+  #remember(path: string, known: Known | null): void {
+    const isLive = known !== null && !isSettled(known.sighting);
+    if (!isLive || (this.#known.has(path) && !this.#live.has(path))) this.#settled = null;
+    if (known) this.#known.set(path, known);
+    else this.#known.delete(path);
+    if (isLive) this.#live.add(path);
+    else this.#live.delete(path);
+  }
+}
+
+function heartbeatBeside(statePath: string): string {
+  return `${dirname(statePath)}/${FILES.heartbeat}`;
+}
+
+function problemWith({ kind, size }: FileStat): string | null {
+  if (kind !== "file") return kind === "link" ? "is a symbolic link" : "is not a regular file";
+  return size > MAX_FILE_BYTES ? `is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB` : null;
+}
+
+function* batchesOf(files: FileStat[]): Generator<FileStat[]> {
+  let batch: FileStat[] = [];
+  let bytes = 0;
+  for (const file of files) {
+    if (batch.length > 0 && (bytes + file.size > BATCH_BYTES || batch.length === BATCH_FILES)) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(file);
+    bytes += file.size;
+  }
+  if (batch.length > 0) yield batch;
+}

@@ -1,8 +1,0 @@
-import { type ParsedState, parseState } from "../state/parse-state.ts";
-import { readRegularFile } from "../system/files.ts";
-import { MAX_FILE_BYTES, pathOf } from "./layout.ts";
-
-export function readState(dir: string): ParsedState {
-  const { text, problem } = readRegularFile(pathOf(dir, "state"), MAX_FILE_BYTES);
-  return text === null ? { state: null, problem } : parseState(text);
-}

@@ -1,0 +1,84 @@
+import type { Activity } from "../../model/activity/activity.ts";
+import { acp } from "../../agents/acp/agent.ts";
+import type { DialogueOptions } from "../../agents/dialogue.ts";
+import { JsonRenderer } from "../../agents/decode/json-renderer.ts";
+import { complain, writeAll } from "../../base/os/stdio.ts";
+import { acpDialogue, acpGraceMs, type AcpOptions } from "../../agents/acp/options.ts";
+import { Conversation } from "./two-way-worker.ts";
+
+const MAX_BACKLOG_BYTES = 8 * 1024 * 1024;
+
+/** Gives an ACP agent one task and copies its output through, with no record. Resolves to the agent's exit status. */
+export async function bridge(command: readonly string[], options: DialogueOptions & AcpOptions): Promise<number> {
+  const renderer = new JsonRenderer(acp, {});
+  const stdout = new Relay(Deno.stdout);
+  const stderr = new Relay(Deno.stderr);
+  const report = (activities: Activity[]): void => {
+    for (const activity of activities) {
+      // A failed tool call is the agent's own business.
+      const isNews = activity.kind === "warn" || (activity.kind === "error" && !/^[^\s:]+: /.test(activity.text));
+      if (isNews) stderr.after(() => complain(activity.text.replace(/^result /, "")));
+    }
+  };
+  let stopping = false;
+  const stop = (): void => {
+    if (stopping) conversation.worker.kill();
+    else conversation.stop();
+    stopping = true;
+  };
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) Deno.addSignalListener(signal, stop);
+
+  const conversation = new Conversation({
+    worker: {
+      command,
+      cwd: options.cwd,
+      env: {},
+      mergesOutput: false,
+      onStdout(bytes): void {
+        stdout.write(bytes);
+        report(renderer.push(bytes));
+      },
+      onStderr: (bytes) => stderr.write(bytes),
+      congestion: () => stdout.congestion ?? stderr.congestion,
+    },
+    renderer,
+    dialogue: acpDialogue(options, options),
+    permission: options.permission,
+    graceMs: acpGraceMs(),
+    onSent: () => {},
+    onAsked: () => {},
+    onTold: () => report(renderer.release()),
+    onLinger: () => {},
+  });
+  const exit = await conversation.finished;
+  report(renderer.end());
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) Deno.removeSignalListener(signal, stop);
+  await Promise.all([stdout.flushed, stderr.flushed]);
+  return exit;
+}
+
+/** Writes in order, and makes the agent wait only when far behind. A reader that has gone away does not end the turn. */
+class Relay {
+  flushed: Promise<void> = Promise.resolve();
+  readonly #to: Parameters<typeof writeAll>[0];
+  #backlog = 0;
+
+  constructor(to: Parameters<typeof writeAll>[0]) {
+    this.#to = to;
+  }
+
+  get congestion(): Promise<void> | null {
+    return this.#backlog > MAX_BACKLOG_BYTES ? this.flushed : null;
+  }
+
+  write(bytes: Uint8Array): void {
+    // A small chunk may keep a large buffer alive.
+    const copy = bytes.slice();
+    this.#backlog += copy.length;
+    this.after(() => writeAll(this.#to, copy).finally(() => this.#backlog -= copy.length));
+  }
+
+  after(write: () => Promise<void>): void {
+    this.flushed = this.flushed.then(write).catch(() => {});
+  }
+}

@@ -1,0 +1,49 @@
+import type { Agent, Launch } from "../../agents/agent.ts";
+import type { DialogueOptions, Permission } from "../../agents/dialogue.ts";
+import { agentNamed, agentOfFormat, formatOf } from "../../agents/registry.ts";
+import { pathOf } from "../../store/record/layout.ts";
+import { UserError } from "../../base/os/errors.ts";
+import { acpDialogue } from "../../agents/acp/options.ts";
+import type { RunOrder } from "./run-options.ts";
+
+export interface Settled {
+  format: string;
+  task: string | null;
+  cwd: string;
+  recordDir: string;
+  permission: Permission | undefined;
+}
+
+/** The command of a run, and how to talk to it. */
+export function chooseLaunch(options: RunOrder, { format, task, cwd, recordDir, permission }: Settled): Launch {
+  const extraArgs = options.agentArgs ?? [];
+  const command = options.command?.length ? [...options.command, ...extraArgs] : null;
+  const agent = options.agent ? agentNamed(options.agent) : agentOfFormat(format);
+  const called = options.agent ? `--agent ${options.agent}` : `--format ${format}`;
+  const request = { model: options.model || null, resume: options.continues?.session ?? null };
+  if (command && !permission) return { command };
+
+  const isAcp = options.agent === "acp";
+  if (permission && !(agent && format === formatOf(agent) && (isAcp || agent.dialogue))) throw cannotAsk(agent, called);
+  if (isAcp && (!command || task === null)) {
+    throw new UserError(
+      '--agent acp needs a task and a command, as in: run --agent acp "fix the tests" -- gemini --acp',
+    );
+  }
+  if (!command && !agent?.launch) throw new UserError(`${called} has no default command. Give one after --.`);
+  if (task === null) throw new UserError(`${called} needs a task, as in: agent-stream run ${called} "fix the tests"`);
+  const files = { recordDir, usageFile: pathOf(recordDir, "usage") };
+  const launch = command
+    ? { command }
+    : agent!.launch!({ ...request, ...files, task, extraArgs, twoWay: Boolean(permission) });
+  if (!permission) return launch;
+  const talk: DialogueOptions = { ...request, task, cwd, permission };
+  return { ...launch, dialogue: isAcp ? acpDialogue(options, talk) : (channel) => agent!.dialogue!(channel, talk) };
+}
+
+function cannotAsk(agent: Agent | undefined, called: string): UserError {
+  const route = agent?.acpCommand
+    ? `Run it over ACP instead: --agent acp --permission ask TASK -- ${agent.acpCommand}`
+    : "If it speaks ACP, run it with: --agent acp --permission ask TASK -- ITS_ACP_COMMAND";
+  return new UserError(`${called} has no way to ask us for permission, so --permission cannot work. ${route}`);
+}

@@ -1,0 +1,56 @@
+import { asObject, asString, tryParse } from "../../base/json/narrow.ts";
+import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
+import { causeOf, UserError } from "../../base/os/errors.ts";
+import { selfCommand } from "../../base/os/self.ts";
+import { print } from "../../base/os/stdio.ts";
+import type { RunOrder } from "./run-options.ts";
+import { standaloneRecorder } from "./standalone.ts";
+
+export interface Started {
+  id: string;
+  dir: string;
+  warning: string | null;
+}
+
+/** Starts a recorder that outlives this process and its terminal. Resolves once the worker has been started. */
+export async function detach(options: RunOrder): Promise<Started> {
+  const [program, ...args] = selfCommand();
+  const child = new Deno.Command(program!, {
+    args: [...args, "recorder"],
+    env: { [TREE_VARIABLE]: DETACHED },
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "null",
+    detached: true,
+  }).spawn();
+  // The options go by a pipe, since a task may be too long for an argument and is nobody else's business.
+  await new Blob([JSON.stringify(options)]).stream().pipeTo(child.stdin).catch(() => {});
+  let report = "";
+  for await (const text of child.stdout.pipeThrough(new TextDecoderStream())) {
+    if ((report += text).endsWith("\n")) break;
+  }
+  child.unref();
+  const { id, dir, warning, error, exitCode } = asObject(tryParse(report));
+  if (typeof id === "string" && typeof dir === "string") return { id, dir, warning: asString(warning) };
+  throw new UserError(asString(error) ?? "the recorder died before it could start the run.", Number(exitCode) || 1);
+}
+
+/** The other end of `detach`. */
+export async function recordDetached(): Promise<number> {
+  const report = (value: object): Promise<void> => print(`${JSON.stringify(value)}\n`).catch(() => {});
+  try {
+    const { recorder, warning } = standaloneRecorder(await new Response(Deno.stdin.readable).json());
+    const ended = recorder.run();
+    if (recorder.startFailure) {
+      await ended;
+      throw recorder.startFailure;
+    }
+    await report({ id: recorder.header.id, dir: recorder.header.dir, warning });
+    return (await ended).outcome?.exit ?? 1;
+  } catch (error) {
+    await report(
+      error instanceof UserError ? { error: error.message, exitCode: error.exitCode } : { error: causeOf(error) },
+    );
+    return 1;
+  }
+}

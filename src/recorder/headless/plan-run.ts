@@ -1,0 +1,147 @@
+import type { Usage } from "../../model/activity/activity.ts";
+import { cut } from "../../base/text/clean.ts";
+import type { Launch } from "../../agents/agent.ts";
+import { type Permission, PERMISSIONS } from "../../agents/dialogue.ts";
+import { agentNamed, agentOfFormat, formatOf, FORMATS } from "../../agents/registry.ts";
+import { chooseTheme } from "../../ui/theme/choose-look.ts";
+import { DEMO } from "../../agents/demo/demo.ts";
+import { DEFAULT_STALL_MS } from "../../model/health/heartbeat.ts";
+import { agentOfFormatName, projectName } from "../../store/record/header-file.ts";
+import { isRunId, isRunName, pathOf, RUN_NAME_RULE, runsFolder } from "../../store/record/layout.ts";
+import type { Header } from "../../model/state/header.ts";
+import { TEXT_FORMAT, timestamp } from "../../model/state/run-state.ts";
+import { didYouMean, notOneOf, quoted, UserError } from "../../base/os/errors.ts";
+import { inspect, isFolder } from "../../base/os/files.ts";
+import { gitBranch } from "../../base/os/git.ts";
+import { basename, resolve } from "../../base/os/paths.ts";
+import { acpGraceMs, defaultAcpPermission } from "../../agents/acp/options.ts";
+import { AGENT_NAMES } from "../../agents/names.ts";
+import { chooseLaunch } from "./choose-launch.ts";
+import type { RunOrder } from "./run-options.ts";
+import { planWorktree } from "../../store/worktree.ts";
+
+export interface RunPlan {
+  header: Header & { format: string; cwd: string; permission?: Permission };
+  launch: Launch;
+  /** What to do when the program is missing. */
+  installHint: string;
+  /** A continued run goes back to its predecessor's. */
+  makesWorktree: boolean;
+  earlierUsage: Usage | undefined;
+  /** The session that it takes up. */
+  resumes: string | null;
+  lingerMs: number;
+  stallAfterMs: number;
+  timeoutMs: number | null;
+  idleTimeoutMs: number | null;
+}
+
+const DEFAULT_LINGER_MS = 10_000;
+
+/** Checks the options and settles everything about a run that can be known before it starts. Touches nothing. */
+export function planRun(given: RunOrder, now: number): RunPlan {
+  const options = given.agent === DEMO.agent && !given.command?.length ? { ...given, ...DEMO.options() } : given;
+  const format = chooseFormat(options);
+  const from = workingFolder(options.cwd);
+  const { id, dir } = chooseFolder(options, from, now);
+  const name = checkedName(options.name);
+  const { cwd, worktree } = options.worktree
+    ? planWorktree(from, id, name)
+    : { cwd: from, worktree: options.continues?.worktree };
+  const task = options.task?.trim() ? options.task : null;
+  const permission = permissionOf(options);
+  const launch = chooseLaunch(options, { format, task, cwd, recordDir: dir, permission });
+  const parent = options.parent ?? Deno.env.get("AGENT_STREAM_PARENT") ?? "";
+  const { theme, loudness } = chooseTheme(worktree?.repository ?? cwd, Deno.env.toObject());
+  const agent = agentNamed(options.agent ?? null);
+  const install = options.command?.length ? undefined : (agent ?? agentOfFormat(format))?.install;
+  return {
+    header: {
+      id,
+      agent: agent?.name ?? (options.agent || agentOfFormatName(format)),
+      label: options.label || (task && cut(task.trimStart().split("\n", 1)[0]!.trimEnd(), 1000)),
+      project: options.project || projectName(from),
+      task,
+      format,
+      parent: parent.startsWith("/") && resolve(parent) !== dir ? resolve(parent) : null,
+      cwd,
+      dir,
+      model_requested: options.model || null,
+      model_source: options.model ? "agent-stream --model" : null,
+      branch: options.worktree ? worktree!.branch : gitBranch(cwd),
+      created: timestamp(now),
+      theme: { name: theme.value, loudness: loudness.value },
+      command: launch.command,
+      command_given: Boolean(given.command?.length) || undefined,
+      name,
+      permission,
+      agent_args: options.agentArgs?.length ? [...options.agentArgs] : undefined,
+      worktree,
+      seat: options.seat || undefined,
+      continues: options.continues?.dir,
+    },
+    launch,
+    installHint: install ? `Install it (${install}), or give its command after --.` : "Check its name and your PATH.",
+    makesWorktree: options.worktree === true,
+    earlierUsage: options.continues?.usage,
+    resumes: options.continues?.session ?? null,
+    lingerMs: options.lingerMs ?? (options.agent === "acp" ? acpGraceMs() : DEFAULT_LINGER_MS),
+    stallAfterMs: options.stallAfterMs ?? DEFAULT_STALL_MS,
+    timeoutMs: options.timeoutMs ?? null,
+    idleTimeoutMs: options.idleTimeoutMs ?? null,
+  };
+}
+
+/** Throws what `planRun` would about the agent, its command and its task, without looking at the disk. */
+export function checkLaunch(options: RunOrder): void {
+  if (options.agent === DEMO.agent) return;
+  const settled = { format: chooseFormat(options), task: options.task ?? null, cwd: "/", recordDir: "/" };
+  chooseLaunch(options, { ...settled, permission: permissionOf(options) });
+}
+
+function permissionOf({ permission, agent }: RunOrder): Permission | undefined {
+  return permission ?? (agent === "acp" ? defaultAcpPermission(PERMISSIONS) : undefined);
+}
+
+function checkedName(name: string | undefined): string | undefined {
+  if (name === undefined || isRunName(name)) return name;
+  throw new UserError(`--name takes ${RUN_NAME_RULE}, so not ${quoted(name)}.`);
+}
+
+export function workingFolder(given: string | undefined): string {
+  const cwd = resolve(given ?? ".");
+  if (!isFolder(cwd)) throw new UserError(`--cwd ${quoted(cwd)} is not a folder. Create it, or name another.`);
+  return cwd;
+}
+
+function chooseFormat({ agent: name, format }: RunOrder): string {
+  if (format !== undefined) {
+    if (!FORMATS.includes(format)) throw notOneOf("format", format, FORMATS);
+    return format;
+  }
+  const names = AGENT_NAMES.join(", ");
+  if (!name) throw new UserError(`say what to run with --agent (${names}), or with --format and a command.`);
+  if (name === TEXT_FORMAT) return TEXT_FORMAT;
+  const agent = agentNamed(name);
+  if (agent) return formatOf(agent);
+  throw new UserError(
+    `unknown agent ${quoted(name)}.${didYouMean(name, AGENT_NAMES)} Use one of ${names}; ` +
+      "any other needs --format and a command after --.",
+  );
+}
+
+function chooseFolder(options: RunOrder, cwd: string, now: number): { id: string; dir: string } {
+  if (options.id !== undefined && !isRunId(options.id)) {
+    throw new UserError(
+      `--id takes letters, digits and . _ - and cannot start with a dot, so not ${quoted(options.id)}.`,
+    );
+  }
+  const id = options.id ?? newRunId(now);
+  if (!options.dir) return { id, dir: `${runsFolder()}/${id}` };
+  const dir = resolve(options.dir, cwd);
+  return { id: options.id ?? (inspect(pathOf(dir, "header")) ? basename(dir) : id), dir };
+}
+
+export function newRunId(now: number): string {
+  return `${timestamp(now).replace(/[-:Z]/g, "").replace("T", "-")}-${crypto.randomUUID().slice(0, 8)}`;
+}

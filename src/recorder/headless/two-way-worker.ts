@@ -1,0 +1,124 @@
+import type { Answer, Channel, Dialogue, Permission, Request } from "../../agents/dialogue.ts";
+import type { JsonObject } from "../../base/json/narrow.ts";
+import { Worker, type WorkerSpec } from "../../base/processes/worker.ts";
+import type { JsonRenderer } from "../../agents/decode/json-renderer.ts";
+import type { Narrator } from "../../agents/narrator/narrator.ts";
+import type { Asked } from "../../model/state/requests.ts";
+import { Timer } from "../../base/os/time.ts";
+import { Requests } from "./requests.ts";
+import type { Supervised } from "./running-worker.ts";
+
+/** How long an agent has to confirm a cancel and leave, before the signals start. */
+const CANCEL_PATIENCE_MS = 5000;
+const KILL_AFTER_MS = 1000;
+
+export interface ConversationSpec {
+  worker: Omit<WorkerSpec, "takesInput">;
+  renderer: JsonRenderer;
+  dialogue(channel: Channel): Dialogue;
+  permission: Permission;
+  /** How long the agent may stay once its stdin is closed. */
+  graceMs: number;
+  onSent(line: string): void;
+  onAsked(asked: Asked[]): void;
+  /** The narrator may have news that no output brought about. */
+  onTold(): void;
+  /** The agent outstayed the grace period and is being stopped. */
+  onLinger(): void;
+}
+
+/** A worker that is talked to: joins its process, its dialogue and its requests. */
+export class Conversation implements Channel, Supervised {
+  readonly out: Narrator;
+  readonly requests: Requests;
+  readonly finished: Promise<number>;
+  readonly #spec: ConversationSpec;
+  readonly #dialogue: Dialogue;
+  readonly #graceTimer = new Timer();
+  readonly #cancelTimer = new Timer();
+  #worker: Worker;
+  #restarting = false;
+  #stopping = false;
+
+  constructor(spec: ConversationSpec) {
+    this.#spec = spec;
+    this.out = spec.renderer.out;
+    this.requests = new Requests(spec.permission, this.out, spec.onAsked);
+    this.#worker = this.#spawn();
+    this.#dialogue = spec.dialogue(this);
+    spec.renderer.listener = (event) => this.#restarting || this.#dialogue.hear(event);
+    this.finished = this.#converse();
+  }
+
+  get worker(): Worker {
+    return this.#worker;
+  }
+
+  get restarting(): boolean {
+    return this.#restarting;
+  }
+
+  get settled(): boolean {
+    return this.#spec.renderer.settled;
+  }
+
+  stop(): void {
+    this.#stopping = true;
+    this.#worker.leaveNothingBehind();
+    if (this.#restarting || !this.#dialogue.cancel()) return this.#worker.stop();
+    this.#cancelTimer.start(Math.min(CANCEL_PATIENCE_MS, this.#spec.graceMs), () => this.#worker.stop());
+    this.#spec.onTold();
+  }
+
+  send(message: JsonObject): void {
+    const line = `${JSON.stringify(message)}\n`;
+    this.#spec.onSent(line);
+    this.#worker.send(line);
+    this.#spec.renderer.sent(message);
+  }
+
+  request(request: Request, respond: (answer: Answer) => void): () => void {
+    const id = this.requests.add(request, respond);
+    return () => void this.requests.answer(id, { how: "withdrawn" });
+  }
+
+  hangUp(): void {
+    this.#worker.closeInput();
+    queueMicrotask(this.#spec.onTold);
+    if (this.#graceTimer.running || this.#worker.exited) return;
+    this.#graceTimer.start(this.#spec.graceMs, () => {
+      this.#spec.onLinger();
+      this.#worker.stop(KILL_AFTER_MS);
+    });
+  }
+
+  stayOn(): void {
+    this.#graceTimer.cancel();
+  }
+
+  restart(): void {
+    this.#restarting = true;
+    this.#worker.closeInput();
+    this.#worker.stop(KILL_AFTER_MS);
+  }
+
+  async #converse(): Promise<number> {
+    try {
+      while (true) {
+        this.#dialogue.open();
+        const exit = await this.#worker.finished;
+        if (!this.#restarting || this.#stopping) return exit;
+        this.#restarting = false;
+        this.#worker = this.#spawn();
+      }
+    } finally {
+      this.#graceTimer.cancel();
+      this.#cancelTimer.cancel();
+      this.#dialogue.close();
+    }
+  }
+
+  #spawn(): Worker {
+    return new Worker({ ...this.#spec.worker, takesInput: true });
+  }
+}

@@ -1,0 +1,120 @@
+import { type Heartbeat, HEARTBEAT_MS, HEARTBEAT_SCHEMA } from "../model/health/heartbeat.ts";
+import { ActivityGauge } from "../base/processes/activity-gauge.ts";
+import { identify } from "../base/processes/lookup.ts";
+import { thisPlace } from "../base/processes/host-identity.ts";
+import { type ProcessInfo, systemTable } from "../base/processes/process-table.ts";
+import type { ProcessId, ProcessTree } from "../base/processes/process-tree.ts";
+import { removeHeartbeat } from "../store/record/heartbeat-file.ts";
+import { pathOf } from "../store/record/layout.ts";
+import { ReplacedFile } from "../store/record/replaced-file.ts";
+
+const MIN_BEAT_MS = 250;
+const MAX_STRAYS = 32;
+/** A tree that looks quiet is searched for lost members this often. */
+const SEARCH_EVERY_BEATS = 15;
+
+interface Worker {
+  id: ProcessId;
+  token: string | null;
+  tree: ProcessTree;
+}
+
+/** Keeps a run's heartbeat: proof that the recorder lives, and what it sees of the worker. */
+export class Heart {
+  last: Heartbeat | null = null;
+  /** Set where the worker is an interactive agent, whose own process the heartbeat then names. */
+  standIn: Heartbeat["stand_in"];
+  /** Asked at every beat why the rest of the record cannot be written, if it cannot. */
+  findObstacle: () => string | null = () => null;
+  readonly #dir: string;
+  readonly #file: ReplacedFile;
+  readonly #stallAfterMs: number;
+  readonly #beatMs: number;
+  readonly #gauge: ActivityGauge;
+  readonly #self = identify(Deno.pid);
+  #timer: ReturnType<typeof setInterval> | undefined;
+  #beats = 0;
+  #lastTick = performance.now();
+  /** Time since the start, less any that was spent asleep or suspended. */
+  #awakeMs = 0;
+  #outputAt = 0;
+  #busyAt = 0;
+  #printed = false;
+
+  constructor(dir: string, stallAfterMs: number, idleTimeoutMs: number | null) {
+    const soonestMs = Math.min(stallAfterMs, idleTimeoutMs ?? Infinity);
+    this.#dir = dir;
+    this.#file = new ReplacedFile(pathOf(dir, "heartbeat"));
+    this.#stallAfterMs = stallAfterMs;
+    this.#beatMs = Math.max(MIN_BEAT_MS, Math.min(HEARTBEAT_MS, soonestMs / 4));
+    this.#gauge = new ActivityGauge(soonestMs);
+  }
+
+  /** How long the worker has neither printed nor worked, as of the last beat. */
+  get quietMs(): number {
+    return this.#awakeMs - Math.max(this.#outputAt, this.#busyAt);
+  }
+
+  start(worker: () => Worker | null, afterBeat: () => void): void {
+    this.beat(worker());
+    this.#timer = setInterval(() => {
+      this.beat(worker());
+      afterBeat();
+    }, this.#beatMs);
+  }
+
+  /** The worker printed something, or was answered: either way its silence starts afresh. */
+  noteOutput(): void {
+    this.#printed = true;
+  }
+
+  beat(worker: Worker | null): void {
+    const tick = performance.now();
+    this.#awakeMs += Math.min(tick - this.#lastTick, 1.5 * this.#beatMs);
+    this.#lastTick = tick;
+    if (this.#printed) this.#outputAt = this.#awakeMs;
+    this.#printed = false;
+    const members = worker ? this.#membersOf(worker) : [];
+    const usage = members.map((member) => ({ ...member, ioBytes: systemTable.ioBytes(member.pid) }));
+    if (this.#gauge.isBusy(usage, this.#awakeMs)) this.#busyAt = this.#awakeMs;
+    const secondsSince = (at: number): number => Math.floor((this.#awakeMs - at) / 100) / 10;
+    this.last = {
+      schema: HEARTBEAT_SCHEMA,
+      ...this.standIn && worker ? { ...worker.id, stand_in: this.standIn } : this.#self,
+      ...thisPlace(),
+      beat: this.#beats++,
+      stall_after_s: this.#stallAfterMs / 1000,
+      worker: worker && { ...worker.id, token: worker.token },
+      strays: members.filter(({ group }) => group !== worker?.id.pid).slice(0, MAX_STRAYS)
+        .map(({ pid, started }) => ({ pid, started })),
+      processes: members.length,
+      cpu_ms: this.#gauge.totals.cpuMs,
+      io_bytes: this.#gauge.totals.ioBytes,
+      silent_s: secondsSince(this.#outputAt),
+      inactive_s: secondsSince(this.#busyAt),
+      obstacle: this.findObstacle() ?? undefined,
+    };
+    if (this.#file.replace(`${JSON.stringify(this.last)}\n`)) return;
+    this.last.obstacle ??= this.#file.obstacle!;
+    // If this fails too, readers will see that the heartbeat has stopped.
+    this.#file.overwrite(`${JSON.stringify(this.last)}\n`);
+  }
+
+  /** With no final state on disk the heartbeat stays, so that readers say `crashed` and not `working`. */
+  stop(stateWasSaved: boolean): void {
+    clearInterval(this.#timer);
+    this.#file.close();
+    if (stateWasSaved) removeHeartbeat(this.#dir);
+  }
+
+  #membersOf({ tree }: Worker): ProcessInfo[] {
+    const nearlyStalled = this.quietMs >= this.#stallAfterMs / 2 && this.quietMs < this.#stallAfterMs;
+    const regularSearchIsTooLate = this.#stallAfterMs / 2 <= SEARCH_EVERY_BEATS * this.#beatMs;
+    const isDue = this.#beats % SEARCH_EVERY_BEATS === 0 || (nearlyStalled && regularSearchIsTooLate);
+    try {
+      return isDue && this.quietMs > 0 ? tree.search() : tree.sample();
+    } catch {
+      return [];
+    }
+  }
+}

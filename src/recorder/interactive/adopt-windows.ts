@@ -1,0 +1,46 @@
+// A `fleet up` that is interrupted can leave a window whose record was never made, and so can deleting the records.
+import { asArray, asString, tryParse } from "../../base/json/narrow.ts";
+import { systemTable } from "../../base/processes/process-table.ts";
+import { pathOf, runsFolder } from "../../store/record/layout.ts";
+import { inspect } from "../../base/os/files.ts";
+import { basename, dirname } from "../../base/os/paths.ts";
+import { findProgram } from "../../base/os/programs.ts";
+import { claimFolder, createInteractive, type Subject } from "./create.ts";
+import { SEAT_VARIABLE } from "./find-record.ts";
+import { summonMinder } from "./start-sidecar.ts";
+import { tmux } from "./tmux-client.ts";
+
+const TAG = "@agent-stream-seat";
+/** A pane that the user has split off has the window's tag, but not its command. */
+const PANE_FORMAT = `#{m:*${SEAT_VARIABLE}=*,#{pane_start_command}} #{pane_dead} #{pane_id} #{pane_pid} #{${TAG}}`;
+
+/** The tmux command that says whose window this is. */
+export function tagWindow(target: string, name: string, dir: string): string[] {
+  return ["set-option", "-w", "-t", target, TAG, JSON.stringify([name, dir])];
+}
+
+/** Gives these seats' windows the records that they lack, so that no seat is filled twice. Hold the fleet's lock. */
+export async function adoptStrayWindows(seats: readonly Subject[]): Promise<void> {
+  if ("problem" in findProgram("tmux", "/")) return;
+  const { ok, text } = await tmux(
+    null,
+    ["display-message", "-p", "#{socket_path}"],
+    ["list-panes", "-a", "-F", PANE_FORMAT],
+  );
+  const [socket = "", ...panes] = ok ? text.split("\n") : [];
+  for (const line of panes) {
+    const [, dead, id, pid, tag] = /^1 ([01]) (%\d+) (\d+) (.+)$/.exec(line) ?? [];
+    const [name, dir] = asArray(tryParse(tag ?? "")).map(asString);
+    const seat = seats.find((each) => each.name === name);
+    if (!id || !seat || !dir || dirname(dir) !== runsFolder() || inspect(pathOf(dir, "state"))) continue;
+    const agent = dead === "0" ? systemTable.get(Number(pid)) : null;
+    if (!agent) {
+      await tmux(socket, ["kill-pane", "-t", id]);
+      continue;
+    }
+    // The window's hooks already know this folder.
+    const claim = await claimFolder(basename(dir));
+    using _lock = claim.lock;
+    createInteractive(claim, seat, { pid: agent.pid, started: agent.started }, { socket, id }, summonMinder(dir));
+  }
+}

@@ -1,0 +1,83 @@
+import { firstText, type JsonObject } from "../../base/json/narrow.ts";
+import { isRunning, isSame, lineOf } from "../../base/processes/lookup.ts";
+import { thisPlace } from "../../base/processes/host-identity.ts";
+import { homeFolder } from "../../store/record/layout.ts";
+import { entriesOf, readRegularFile, removeQuietly, replaceFile } from "../../base/os/files.ts";
+import { resolve } from "../../base/os/paths.ts";
+import { type Sender } from "../../agents/claude/find-process.ts";
+import { waitForLock } from "./locking.ts";
+import { InteractiveRecord } from "./record.ts";
+
+/** In a seat's window, the folder of its record. */
+export const SEAT_VARIABLE = "AGENT_STREAM_SEAT";
+
+/** The record that a hook belongs to, made if need be; null for a straggler of a record that has ended. */
+export async function recordFor(sender: Sender, hook: JsonObject): Promise<InteractiveRecord | null> {
+  return await seatRecord(sender) ?? await ownRecord(sender, hook);
+}
+
+/** Every process in a window inherits the variable, but only one at a time speaks for the seat. */
+async function seatRecord({ id }: Sender): Promise<InteractiveRecord | null> {
+  const dir = Deno.env.get(SEAT_VARIABLE);
+  const record = dir ? await InteractiveRecord.open(dir) : null;
+  if (!record) return null;
+  const { agent, speaker } = record.memo;
+  const isWrapped = (): boolean =>
+    [null, "claude"].includes(record.state.agent) && !(speaker && isRunning(speaker)) &&
+    lineOf(id.pid).some((each) => isSame(each, agent));
+  // A window whose command is `sh -c` is passed over in the search for the sender.
+  const isPassedOver = (): boolean =>
+    lineOf(agent.pid).some((each) => isSame(each, id)) && lineOf(Deno.ppid).some((each) => isSame(each, agent));
+  if (isSame(id, speaker)) return record;
+  if (isPassedOver()) record.memo.speaker = agent;
+  else if (isWrapped()) record.memo.speaker = id;
+  else {
+    record[Symbol.dispose]();
+    return null;
+  }
+  return record;
+}
+
+async function ownRecord({ id, recognised }: Sender, hook: JsonObject): Promise<InteractiveRecord | null> {
+  const folder = `${homeFolder()}/interactive`;
+  const { boot, namespace } = thisPlace();
+  const place = fileName(`${boot}${namespace}`);
+  const byProcess = `${folder}/${place}.${id.pid}.${fileName(id.started)}`;
+  // Whatever else runs hooks may run them for several agents, which only their sessions tell apart.
+  const bySession = recognised ? byProcess : `${byProcess}.${fileName(firstText(hook.session_id) ?? "")}`;
+  const starts = hook.hook_event_name === "SessionStart";
+  const follow = async (pointer: string): Promise<InteractiveRecord | null> => {
+    const dir = readRegularFile(pointer, 4096).text;
+    return dir ? await InteractiveRecord.open(dir) : null;
+  };
+  const known = await follow(bySession);
+  if (known && !known.ended) return known;
+  known?.[Symbol.dispose]();
+  if (hook.hook_event_name === "SessionEnd" || (known && !starts && hook.hook_event_name !== "UserPromptSubmit")) {
+    return null;
+  }
+
+  const { claimFolder, createInteractive } = await import("./create.ts");
+  using _lock = await waitForLock(`${byProcess}.lock`);
+  let record = await follow(bySession) ?? (starts && hook.source !== "startup" ? await follow(byProcess) : null);
+  if (!record || record.ended) {
+    record?.[Symbol.dispose]();
+    const subject = { agent: "claude", cwd: resolve(firstText(hook.cwd) ?? "."), task: null, command: null };
+    record = createInteractive(await claimFolder(), subject, id, null);
+    record.memo.speaker = id;
+    forgetTheDead(folder, place);
+  }
+  for (const pointer of [byProcess, bySession]) replaceFile(pointer, record.dir);
+  return record;
+}
+
+function forgetTheDead(folder: string, here: string): void {
+  for (const { name } of entriesOf(folder)) {
+    const [place, pid] = name.split(".");
+    if (place === here && lineOf(Number(pid)).next().done) removeQuietly(`${folder}/${name}`);
+  }
+}
+
+function fileName(text: string): string {
+  return text.replace(/[^\w-]/g, "_").slice(0, 64);
+}

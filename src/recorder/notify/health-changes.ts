@@ -1,0 +1,65 @@
+import { inertJson } from "../../base/text/clean.ts";
+import { type Health, isAlarm } from "../../model/health/health.ts";
+import type { Heartbeat } from "../../model/health/heartbeat.ts";
+import { judge } from "../../model/health/judge.ts";
+import { entryJson } from "../../monitor/filter.ts";
+import { isInRunsFolder } from "../../store/record/layout.ts";
+import type { RunState } from "../../model/state/run-state.ts";
+import type { Notifier } from "./notifier.ts";
+
+/** Hears of each change of a run's health. */
+export interface HealthListener {
+  changed(health: Health, reason: string, state: RunState): void;
+  /** Gives work that is under way a moment to finish. */
+  settle(): Promise<void>;
+}
+
+/** Judges a run from inside its recorder, just as a reader would, and tells listeners of each change once. */
+export class RunAnnouncer {
+  readonly #listeners: readonly HealthListener[];
+  #last = "";
+
+  constructor(listeners: readonly HealthListener[]) {
+    this.#listeners = listeners;
+  }
+
+  /** `stateIsNewer` says that the state has changed since the beat. */
+  observe(state: RunState, beat: Heartbeat | null, stateIsNewer: boolean): void {
+    if (this.#listeners.length === 0) return;
+    const now = Date.now();
+    const pulse = beat && { beat, modified: now - Number(stateIsNewer), recorder: "alive" as const };
+    const { health, reason } = judge({ file: { state }, modified: now, pulse }, now, false);
+    // One request after another is a change, even with no work between them.
+    const spell = `${health} ${health === "blocked" ? state.requests[0]?.id ?? state.waiting?.text : ""}`;
+    if (spell === this.#last) return;
+    this.#last = spell;
+    for (const listener of this.#listeners) listener.changed(health, reason, state);
+  }
+
+  async settle(): Promise<void> {
+    await Promise.all(this.#listeners.map((listener) => listener.settle()));
+  }
+}
+
+/** Notifies when a run blocks, stalls or ends. */
+export function notifying(notifier: Notifier): HealthListener {
+  return {
+    changed(health, reason, state): void {
+      if (!isAlarm(health) && state.status !== "ended") return;
+      const { id, name, record } = state;
+      const entry = { id, name, machine: { name: null }, health, reason, needsPerson: isAlarm(health) };
+      notifier.notify({
+        run: (record && !isInRunsFolder(record.dir) ? record.dir : id) ?? "",
+        title: titleOf(state),
+        health,
+        reason,
+        json: entryJson(entry, inertJson(state)),
+      });
+    },
+    settle: () => notifier.settle(),
+  };
+}
+
+export function titleOf({ name, project, agent, id }: RunState): string {
+  return name ?? ([project.name, agent].filter(Boolean).join(" ") || (id ?? "a run"));
+}

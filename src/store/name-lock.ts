@@ -1,0 +1,45 @@
+import { recorderStatus } from "../model/health/heartbeat.ts";
+import { thisPlace } from "../base/processes/host-identity.ts";
+import { systemTable } from "../base/processes/process-table.ts";
+import { readHeartbeat } from "./record/heartbeat-file.ts";
+import { homeFolder } from "./record/layout.ts";
+import { causeOf, quoted, UserError } from "../base/os/errors.ts";
+import { PRIVATE_FOLDER, readRegularFile, replaceFile } from "../base/os/files.ts";
+import { tryLock } from "../base/os/lock.ts";
+
+/** Holds a name until disposed. The system lets go of it when a recorder dies, so a crashed run keeps no name. */
+export function lockName(name: string): Disposable {
+  let lock: Disposable | null;
+  try {
+    lock = isLent(name) ? null : tryLock(`${homeFolder()}/names/${name}.lock`);
+  } catch (error) {
+    throw new UserError(
+      `cannot reserve the name ${quoted(name)} in ${homeFolder()}: ${
+        causeOf(error)
+      }. Set AGENT_STREAM_HOME to a writable folder.`,
+    );
+  }
+  if (lock) return lock;
+  throw new UserError(
+    `an open run is already called ${quoted(name)}. Choose another --name, or \`agent-stream stop ${name}\` first.`,
+  );
+}
+
+/** An interactive seat has no recorder to hold a lock, so its name points at its record instead. */
+export function lendName(name: string, dir: string): void {
+  Deno.mkdirSync(`${homeFolder()}/names`, { recursive: true, mode: PRIVATE_FOLDER });
+  replaceFile(`${homeFolder()}/names/${name}.seat`, dir);
+}
+
+function isLent(name: string): boolean {
+  const dir = readRegularFile(`${homeFolder()}/names/${name}.seat`, 4096).text;
+  const beat = dir ? readHeartbeat(dir)?.beat : null;
+  return !!beat && ["alive", "suspended"].includes(recorderStatus(beat, thisPlace(), systemTable.get));
+}
+
+/** Keeps two runs from taking up one conversation at the same moment, where no name does. */
+export function lockConversation(session: string): Disposable {
+  const lock = tryLock(`${homeFolder()}/names/${session.replace(/[^\w-]/g, "_").slice(-200)}.session`);
+  if (lock) return lock;
+  throw new UserError("another run is continuing this conversation now. `agent-stream wait` for it first.", 1);
+}

@@ -1,0 +1,33 @@
+import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
+
+export interface Candidate {
+  id: string;
+  name: string | null;
+  started: number;
+}
+
+/** The run meant by an id, a name (its newest run), `last`, or a unique prefix of an id, in that order. */
+export function chooseRun<Run extends Candidate>(
+  wanted: string,
+  runs: readonly Run[],
+  { place, lister }: { place: string; lister: string },
+): Run {
+  const exact = runs.find(({ id }) => id === wanted);
+  if (exact) return exact;
+  const named = wanted === "last" ? runs : runs.filter(({ name }) => name === wanted);
+  if (named.length > 0) return named.reduce((a, b) => (b.started - a.started || Number(b.id > a.id)) > 0 ? b : a);
+
+  const prefixed = wanted === "" ? [] : runs.filter(({ id }) => id.startsWith(wanted));
+  if (prefixed.length === 1) return prefixed[0]!;
+  if (prefixed.length > 1) {
+    const examples = prefixed.map(({ id }) => id).sort().slice(-3).map(quoted).join(", ");
+    throw new UserError(`${quoted(wanted)} matches ${prefixed.length} runs, such as ${examples}. Type more of the id.`);
+  }
+  if (runs.length === 0) {
+    throw new UserError(
+      `no run matches ${quoted(wanted)}: there are none in ${place}. \`agent-stream run\` starts one.`,
+    );
+  }
+  const hint = didYouMean(wanted, [...runs.flatMap(({ name }) => name ?? []), ...runs.map(({ id }) => id), "last"]);
+  throw new UserError(`no run matches ${quoted(wanted)}.${hint} \`${lister}\` shows them all.`);
+}

@@ -1,0 +1,105 @@
+import { decodeText } from "../../base/json/encoding.ts";
+import { asObject, firstText, isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
+import type { Header, Worktree } from "../../model/state/header.ts";
+import type { RunIdentity } from "../../model/state/run-state.ts";
+import { gitBranch, gitTopLevel } from "../../base/os/git.ts";
+import { basename } from "../../base/os/paths.ts";
+import { MAX_FILE_BYTES, pathOf } from "./layout.ts";
+import { readPart } from "../../base/os/read-part.ts";
+
+/** A record's header with its gaps filled: other programs may write any part of one, or none. */
+export function readHeader(dir: string): Header {
+  const written = readObject(pathOf(dir, "header"));
+  const launched = readObject(pathOf(dir, "launch"));
+  const text = (key: string): string | null => firstText(written[key], launched[key]);
+  // What was really run outranks what a caller meant to run.
+  const format = firstText(launched.format, written.format);
+  const command = launched.command ?? written.command;
+  const agentArgs = launched.agent_args ?? written.agent_args;
+  const cwd = text("cwd");
+  const theme = asObject(written.theme ?? launched.theme);
+  const branchIsSettled = "branch" in written || "branch" in launched || cwd === null;
+  return {
+    id: text("id") ?? basename(dir),
+    agent: text("agent") ?? agentOfFormatName(format),
+    label: text("label"),
+    project: text("project") ?? (cwd === null ? null : projectName(cwd)),
+    task: text("task") ?? text("label") ?? readText(pathOf(dir, "brief"))?.trimEnd() ??
+      null,
+    format,
+    parent: text("parent"),
+    cwd,
+    dir,
+    model_requested: text("model_requested"),
+    model_source: text("model_source"),
+    branch: branchIsSettled ? text("branch") : gitBranch(cwd),
+    created: text("created"),
+    theme: typeof theme.name === "string" ? { name: theme.name, loudness: firstText(theme.loudness) ?? "loud" } : null,
+    command: Array.isArray(command) ? wordsOf(command) : null,
+    command_given: (launched.command_given ?? written.command_given) === true || undefined,
+    name: text("name") ?? undefined,
+    permission: text("permission") ?? undefined,
+    agent_args: Array.isArray(agentArgs) ? wordsOf(agentArgs) : undefined,
+    worktree: worktreeIn(asObject(launched.worktree ?? written.worktree)),
+    seat: (launched.seat ?? written.seat) === true || undefined,
+    continues: text("continues") ?? undefined,
+  };
+}
+
+/** Whether there is a header that `readHeader` has to pass over. */
+export function headerIsBroken(dir: string): boolean {
+  const text = readText(pathOf(dir, "header"));
+  return text !== null && !isObject(tryParse(text));
+}
+
+export function identityOf(header: Header): RunIdentity {
+  const { dir } = header;
+  return {
+    id: header.id,
+    name: header.name ?? null,
+    agent: header.agent,
+    format: header.format,
+    model_requested: header.model_requested,
+    task: header.task,
+    parent: header.parent,
+    project: { name: header.project, dir: header.cwd, branch: header.branch },
+    theme: header.theme,
+    continues: header.continues ?? null,
+    worktree: header.worktree ? { path: header.worktree.path, branch: header.worktree.branch, changes: null } : null,
+    record: {
+      dir,
+      events: pathOf(dir, "events"),
+      display: pathOf(dir, "display"),
+      state: pathOf(dir, "state"),
+      log: pathOf(dir, "log"),
+    },
+  };
+}
+
+export function projectName(cwd: string): string {
+  return basename(gitTopLevel(cwd) ?? cwd) || "/";
+}
+
+export function agentOfFormatName(format: string | null): string | null {
+  return format?.endsWith("-json") ? format.slice(0, -"-json".length) : null;
+}
+
+function worktreeIn(written: JsonObject): Worktree | undefined {
+  const [path, branch, base, repository] = ["path", "branch", "base", "repository"].map((key) =>
+    firstText(written[key])
+  );
+  return path && branch && base && repository ? { path, branch, base, repository } : undefined;
+}
+
+function wordsOf(list: readonly unknown[]): string[] {
+  return list.map((word) => typeof word === "object" && word !== null ? "?" : String(word));
+}
+
+function readText(path: string): string | null {
+  const part = readPart(path, 0, MAX_FILE_BYTES);
+  return part && part.size <= MAX_FILE_BYTES ? decodeText(part.bytes) : null;
+}
+
+function readObject(path: string): JsonObject {
+  return asObject(tryParse(readText(path) ?? ""));
+}

@@ -1,0 +1,72 @@
+import { inspect } from "../../base/os/files.ts";
+import { UserError } from "../../base/os/errors.ts";
+import { dirname, resolve } from "../../base/os/paths.ts";
+
+/** The files of a record. `docs/record.md` says what each holds. */
+export const FILES = {
+  header: "header.json",
+  /** The recorder's own header, when a caller has put one in the folder first. */
+  launch: "launch.json",
+  brief: "brief.md",
+  task: "task.txt",
+  events: "events.jsonl",
+  stderr: "stderr.txt",
+  sent: "sent.jsonl",
+  log: "log.txt",
+  display: "display.txt",
+  state: "state.json",
+  heartbeat: "heartbeat.json",
+  requests: "requests.json",
+  control: "control",
+  timing: "timing.txt",
+  /** What the short-lived writers of an interactive agent's record hand on to each other, and their two locks. */
+  memo: "interactive.json",
+  writerLock: "writer.lock",
+  minderLock: "minder.lock",
+  answer: "answer.txt",
+  lastMessage: "last-message.txt",
+  usage: "usage.json",
+  reserve: "reserve.tmp",
+} as const;
+
+/** The most that is read of a header, a state file or an answer. */
+export const MAX_FILE_BYTES = 64 * 1024 * 1024;
+
+export function pathOf(dir: string, file: keyof typeof FILES): string {
+  return `${dir}/${FILES[file]}`;
+}
+
+export function isRecord(dir: string): boolean {
+  return (["state", "display", "events"] as const).some((file) => inspect(pathOf(dir, file)) !== null);
+}
+
+export function isRunId(text: string): boolean {
+  return /^[\w-][\w.-]{0,199}$/.test(text);
+}
+
+export const RUN_NAME_RULE = 'up to 64 letters, digits and . _ -, starting with a letter or digit, and not "last"';
+
+export function isRunName(text: string): boolean {
+  return /^[A-Za-z\d][\w.-]{0,63}$/.test(text) && text !== "last";
+}
+
+export function homeFolder(): string {
+  const chosen = Deno.env.get("AGENT_STREAM_HOME");
+  const home = Deno.env.get("HOME");
+  if (!chosen && !home) {
+    throw new UserError("HOME is not set. Set it, or set AGENT_STREAM_HOME to a folder for records.");
+  }
+  return resolve(chosen || `${home}/.agent-stream`);
+}
+
+export function runsFolder(): string {
+  return `${homeFolder()}/runs`;
+}
+
+export function isInRunsFolder(dir: string): boolean {
+  try {
+    return dirname(dir) === runsFolder();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,52 @@
+import { homeFolder } from "./record/layout.ts";
+import type { Worktree } from "../model/state/header.ts";
+import { quoted, UserError } from "../base/os/errors.ts";
+import { PRIVATE_FOLDER } from "../base/os/files.ts";
+import { git } from "../base/os/git.ts";
+import { dirname, resolve } from "../base/os/paths.ts";
+import { plural } from "../base/text/units.ts";
+
+/** Where a run's worktree will be, and the folder in it that matches `cwd`. Makes nothing. */
+export function planWorktree(cwd: string, id: string, name: string | undefined): { worktree: Worktree; cwd: string } {
+  const facts = git(cwd, "rev-parse", "--show-toplevel", "HEAD", "--show-prefix");
+  const [repository, base, prefix = ""] = facts.text.split("\n");
+  if (!facts.ok || !repository || !base) {
+    throw new UserError(
+      `--worktree needs a git repository with at least one commit, and ${quoted(cwd)} is not in one.`,
+    );
+  }
+  const path = `${homeFolder()}/worktrees/${id}`;
+  const branch = `agent-stream/${(name ? `${name}-${id.slice(-8)}` : id).replaceAll(".", "-")}`;
+  return { worktree: { path, branch, base, repository }, cwd: resolve(prefix || ".", path) };
+}
+
+export function createWorktree({ path, branch, base, repository }: Worktree, cwd: string): void {
+  Deno.mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_FOLDER });
+  const added = git(repository, "worktree", "add", "--quiet", "-b", branch, path, base);
+  if (!added.ok) throw new UserError(`cannot make the worktree ${quoted(path)}: ${added.text.split("\n").at(-1)}`);
+  // The folder may hold nothing that git tracks.
+  Deno.mkdirSync(cwd, { recursive: true });
+}
+
+/** What has happened in a worktree since it was made, in a few words. */
+export function describeChanges({ path, base }: Worktree): string {
+  const commits = git(path, "rev-list", "--count", `${base}..HEAD`);
+  const diff = git(path, "diff", "--numstat", "--no-ext-diff", base);
+  const untracked = git(path, "ls-files", "--others", "--exclude-standard");
+  const status = git(path, "status", "--porcelain");
+  if (![commits, diff, untracked, status].every(({ ok }) => ok)) return "its changes could not be read";
+  const rows = diff.text.split("\n").filter(Boolean).map((row) => row.split("\t"));
+  const added = untracked.text.split("\n").filter(Boolean);
+  const total = (column: number): number => rows.reduce((sum, row) => sum + (Number(row[column]) || 0), 0);
+  const files = [...rows.map((row) => row[2]), ...added];
+  const parts = [
+    commits.text !== "0" && plural(Number(commits.text), "commit"),
+    rows.length > 0 && `${plural(rows.length, "file")} changed (+${total(0)} -${total(1)})`,
+    added.length > 0 && plural(added.length, "new file"),
+    status.text !== "" && "not all committed",
+  ].filter(Boolean);
+  if (parts.length === 0) return "no changes";
+  return `${parts.join(", ")}${
+    files.length > 0 ? `: ${files.slice(0, 5).join(", ")}${files.length > 5 ? ", ..." : ""}` : ""
+  }`;
+}

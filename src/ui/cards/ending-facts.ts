@@ -1,0 +1,78 @@
+// What every ending says, whichever card a look draws it on.
+
+import { deniedCount, failureCause, statedLoss } from "../../model/state/outcome.ts";
+import { type OutcomeKind, type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
+import { cost, duration, tokenPhrase } from "../../base/text/units.ts";
+import { endingEgg } from "../theme/easter-eggs.ts";
+import { type Look, unpainted } from "../theme/look.ts";
+import { type Field, type Phrase, safe, spaced } from "./layout.ts";
+import { type OutcomeStyle, outcomeStyle } from "./outcome-style.ts";
+
+const CAPTURE_FAILED = "failed: the record does not hold all of the worker's output";
+
+export interface EndingFacts {
+  kind: OutcomeKind | "crashed" | null;
+  style: OutcomeStyle;
+  /** The exit status and the time taken. */
+  exit: Phrase[];
+  /** Denials, tokens and cost. */
+  spent: Phrase[];
+  fields: Field[];
+  egg: string | null;
+  record: Field;
+}
+
+export function endingFacts(state: RunState, look: Look, crash?: string): EndingFacts {
+  const { paint, words } = look;
+  // Until a run has ended, its outcome only holds the agent's latest verdict.
+  const kind = crash ? "crashed" : state.status === "ended" ? state.outcome?.kind ?? null : null;
+  const exit = state.outcome?.exit ?? null;
+  const remark = remarkOn(state, kind);
+  const denied = deniedCount(state);
+  const { counts: { tokens }, worktree } = state;
+  const dollars = state.usage?.cost_usd;
+  const loss = statedLoss(state);
+  const capture = state.outcome?.capture !== "failed" ? loss : loss ? `failed: ${loss}` : CAPTURE_FAILED;
+  return {
+    kind,
+    style: outcomeStyle(kind, look),
+    exit: [
+      {
+        text: spaced(exit === null ? "" : safe(`exit ${exit}`), remark && `(${remark})`),
+        paint: remark ? paint.warn : unpainted,
+      },
+      { text: duration(state.elapsed_s), paint: unpainted },
+    ],
+    spent: [
+      { text: denied > 0 ? `${denied} denied` : "", paint: paint.warn },
+      { text: tokens === null ? "" : tokenPhrase(tokens), paint: unpainted },
+      { text: dollars === undefined ? "" : cost(dollars), paint: unpainted },
+    ],
+    fields: [
+      { label: "why", value: crash, overflow: "wrap", paint: paint.err },
+      { label: words.header.task, value: state.task, overflow: "shorten" },
+      { label: "summary", value: state.outcome?.summary, overflow: "wrap" },
+      { label: "error", value: errorOf(state, kind), overflow: "wrap", paint: paint.err },
+      { label: "branch", value: worktree?.branch, overflow: "wrap" },
+      { label: "changes", value: worktree?.changes, overflow: "wrap" },
+      { label: "folder", value: worktree?.path, overflow: "whole path" },
+      { label: "capture", value: capture, overflow: "wrap", paint: paint.warn },
+    ],
+    egg: endingEgg(state, look, "pane"),
+    record: { label: "record", value: state.record?.dir, overflow: "whole path" },
+  };
+}
+
+function errorOf(state: RunState, kind: EndingFacts["kind"]): string | null {
+  if (kind !== "failed" && kind !== "error") return kind === "success" ? null : state.last_error;
+  return failureCause(state) ?? (state.last_error && `earlier: ${state.last_error}`);
+}
+
+/** Explains an exit status that would mislead if it stood alone. */
+function remarkOn({ result, outcome, format }: RunState, kind: OutcomeKind | "crashed" | null): string {
+  if (kind === "error") return "the harness reported an error";
+  if (kind === "failed" && result?.kind === "success") return "the agent reported success";
+  if (kind === "success" && outcome?.exit) return "stopped after its result";
+  if (kind === "exited" && format !== null && format !== TEXT_FORMAT) return "the agent gave no verdict";
+  return "";
+}

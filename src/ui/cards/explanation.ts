@@ -1,0 +1,48 @@
+import type { Explanation, Signal } from "../../actions/explain.ts";
+import { duration } from "../../base/text/units.ts";
+import { displayWidth, padEnd, padStart, wrap } from "../../base/text/width.ts";
+import type { Paint } from "../theme/look.ts";
+import type { PaneContext } from "./context.ts";
+import { healthStyle } from "./health-style.ts";
+import { flow } from "./layout.ts";
+
+/** Below this width a signal's value goes under its name. */
+const TABLE_WIDTH = 60;
+
+/** An explanation as rows. Only a command can be wider than the context, so that it can be copied whole. */
+export function explanationRows(explanation: Explanation, context: PaneContext): string[] {
+  const { look, width } = context;
+  const { dim, accent, title } = look.paint;
+  const { mark, full: word, paint } = healthStyle(explanation.health, look);
+  const indented = (text: string, tint: Paint = String, indent = 2): string[] =>
+    wrap(text, Math.max(8, width - indent)).map((line) => " ".repeat(indent) + tint(line));
+  const section = (heading: string, rows: string[]): string[] => rows.length === 0 ? [] : ["", title(heading), ...rows];
+  const names = [explanation.name, explanation.id, explanation.machine].map((text) => ({
+    text: text ?? "",
+    paint: dim,
+  }));
+  return [
+    ...flow([{ text: `${mark} ${word}`, paint }, ...names], 2, context),
+    ...indented(explanation.reason),
+    ...explanation.requests.flatMap(({ id, detail }) =>
+      section(`Request ${id}`, detail.flatMap((line) => indented(line)))
+    ),
+    ...section("Evidence", explanation.evidence.flatMap((signal) => signalRows(signal, context))),
+    ...section("Last doing", explanation.doing.flatMap((line) => indented(line))),
+    ...section("End of stderr", explanation.stderr.flatMap((line) => indented(line, dim))),
+    ...section(
+      "Next",
+      explanation.next.flatMap(({ command, why }) => [`  ${accent(command)}`, ...indented(why, dim, 4)]),
+    ),
+  ];
+}
+
+function signalRows({ signal, value, age_s }: Signal, { look, width }: PaneContext): string[] {
+  const age = age_s === null ? "" : age_s === 0 ? "now" : `${duration(age_s)} ago`;
+  if (width < TABLE_WIDTH) {
+    return [`  ${signal} ${look.paint.dim(age)}`, ...wrap(value, Math.max(8, width - 4)).map((line) => `    ${line}`)];
+  }
+  const lead = `  ${padEnd(signal, 10)}${padStart(look.paint.dim(age), 11)}  `;
+  const margin = displayWidth(lead);
+  return wrap(value, width - margin).map((line, at) => (at === 0 ? lead : " ".repeat(margin)) + line);
+}

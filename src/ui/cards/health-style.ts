@@ -1,0 +1,49 @@
+import { type Health, HEALTHS, isAlarm } from "../../model/health/health.ts";
+import { type Look, type Marks, type Paint, type Role, unpainted } from "../theme/look.ts";
+import type { StateWord } from "../theme/theme.ts";
+
+const STYLES: Record<Health, [mark: keyof Marks, role: Role | null]> = {
+  blocked: ["wait", "warn"],
+  crashed: ["error", "err"],
+  stalled: ["warn", "warn"],
+  offline: ["warn", "err"],
+  failed: ["error", "err"],
+  unconfirmed: ["unknown", "warn"],
+  // In the terminal's own colour, since a theme could make its dim unreadable.
+  unknown: ["unknown", null],
+  working: ["active", "accent"],
+  idle: ["idle", "dim"],
+  cancelled: ["warn", "dim"],
+  done: ["done", "ok"],
+};
+
+/** The keys that themes written before health use. */
+const OLDER_KEYS: { [Key in Health]?: StateWord } = {
+  working: "running",
+  blocked: "waiting",
+  done: "success",
+  unconfirmed: "exited",
+};
+
+export interface HealthStyle {
+  mark: string;
+  /** The theme's word. It is never empty, and never the name of another health. */
+  word: string;
+  plain: Health;
+  /** For where there is room for one word: an alarm goes by its plain name, whatever the theme says. */
+  brief: string;
+  /** The same, with the theme's word after an alarm's. */
+  full: string;
+  paint: Paint;
+}
+
+/** How a health is drawn, in every view. */
+export function healthStyle(health: Health, look: Look): HealthStyle {
+  const [mark, role] = STYLES[health];
+  const { states } = look.words;
+  const themed = states[health] ?? states[OLDER_KEYS[health] ?? health];
+  const word = !themed || HEALTHS.some((name) => name === themed.toLowerCase() && name !== health) ? health : themed;
+  const brief = isAlarm(health) && word.toLowerCase() !== health ? health : word;
+  const full = brief === word ? word : `${brief} (${word})`;
+  return { mark: look.marks[mark], word, plain: health, brief, full, paint: role ? look.paint[role] : unpainted };
+}

@@ -1,0 +1,37 @@
+import { misleads } from "../theme/label-guard.ts";
+import { BASE_WORDS, type Look, type Paint, sgr } from "../theme/look.ts";
+
+export interface OutcomeStyle {
+  mark: string;
+  /** The plain word, which no theme can change. */
+  word: string;
+  /** The theme's phrase to go beside the plain word, or "". */
+  headline: string;
+  paint: Paint;
+}
+
+/** How an outcome is shown. One that is missing or not known never looks like a success. */
+export function outcomeStyle(kind: string | null, { marks, words, paint, decor }: Look): OutcomeStyle {
+  const style = (key: keyof typeof words.report, mark: string, tint: Paint): OutcomeStyle => {
+    const word = BASE_WORDS.report[key];
+    const phrase = words.report[key];
+    const hidden = phrase === word || (key !== "success" && misleads(phrase, words.report.success));
+    return { mark, word, headline: hidden ? "" : phrase, paint: tint };
+  };
+  switch (kind) {
+    case "success":
+      return style(kind, marks.done, paint.ok);
+    case "failed":
+    case "error":
+      return style(kind, marks.error, paint.err);
+    case "crashed":
+      return { mark: marks.error, word: "crashed", headline: "", paint: paint.err };
+    case "cancelled":
+      return style(kind, marks.warn, paint.warn);
+    case "exited":
+      // A theme's title colour may be that of the background; the terminal's own text colour cannot be.
+      return style(kind, marks.idle, decor ? sgr("1") : paint.title);
+    default:
+      return style("ended", marks.unknown, paint.warn);
+  }
+}

@@ -1,0 +1,85 @@
+import type { Activity, TodoStatus } from "../../model/activity/activity.ts";
+import { LineReader } from "../../model/activity/line-reader.ts";
+import { HEALTHS } from "../../model/health/health.ts";
+import { type RunState, UNKNOWN_IDENTITY } from "../../model/state/run-state.ts";
+import { Tracker } from "../../model/state/tracker.ts";
+import { ellipsize, padEnd, wrap } from "../../base/text/width.ts";
+import { callsignOf } from "../theme/callsign.ts";
+import { EGGS, type Theme } from "../theme/theme.ts";
+import type { PaneContext } from "./context.ts";
+import { endingCard } from "./ending.ts";
+import { headerCard } from "./header.ts";
+import { healthStyle } from "./health-style.ts";
+import { flow } from "./layout.ts";
+import { planGauge } from "./plan-gauge.ts";
+import { Presenter } from "./presenter.ts";
+import {
+  SAMPLE_ENDINGS,
+  SAMPLE_HEADER,
+  SAMPLE_PLAN_LENGTH,
+  SAMPLE_STREAM,
+  type SampleEnding,
+} from "./preview-samples.ts";
+
+const STARTED = Date.UTC(2026, 2, 14, 6, 15);
+const SAMPLE_CALLSIGNS = 6;
+const HEALTH_WIDTH = 13;
+const EGG_ID_WIDTH = 17;
+
+/** Every state that a look can show, drawn by the code that draws real runs. `eggs` are listed even when they are off. */
+export function preview(context: PaneContext, eggs: Theme["eggs"]): string {
+  const { paint } = context.look;
+  const presenter = new Presenter(context);
+  const section = (title: string, rows: readonly string[]): string =>
+    rows.length === 0 ? "" : `\n${paint.title(title)}\n${rows.join("\n")}\n`;
+  const eggsAreOn = Object.keys(context.look.decor?.eggs ?? {}).length > 0;
+  return [
+    headerCard(SAMPLE_HEADER, context),
+    presenter.push(activitiesOf(SAMPLE_STREAM)) + presenter.end(),
+    ...SAMPLE_ENDINGS.map((ending) => endingCard(stateOf(ending), context, ending.crash)),
+    section("Gauge", gaugeRows(context)),
+    section("Health", healthRows(context)),
+    section("Callsigns", callsignRows(context)),
+    section(eggsAreOn ? "Eggs" : "Eggs (switched off)", eggRows(eggs, context)),
+  ].join("");
+}
+
+function activitiesOf(lines: readonly string[]): Activity[] {
+  return new LineReader().push(`${lines.join("\n")}\n`);
+}
+
+function stateOf({ lines, elapsedSeconds }: SampleEnding): RunState {
+  const { id, agent, format, task, dir } = SAMPLE_HEADER;
+  const record = { dir, events: "", display: "", state: "", log: "" };
+  const tracker = new Tracker({ ...UNKNOWN_IDENTITY, id, agent, format, task, record }, STARTED);
+  tracker.push(activitiesOf(lines), STARTED + elapsedSeconds * 1000);
+  return tracker.snapshot();
+}
+
+function gaugeRows({ look, width }: PaneContext): string[] {
+  if (!look.decor?.gauge) return [];
+  const stage = (done: number, length: number): TodoStatus[] =>
+    Array.from({ length }, (_, at) => at < done ? "done" : at === done ? "active" : "pending");
+  return [...[0, 2, 4, 5].map((done) => stage(done, SAMPLE_PLAN_LENGTH)), stage(17, 40)]
+    .map((statuses) => `  ${planGauge(statuses, width - 2, look)}`);
+}
+
+function healthRows({ look, width }: PaneContext): string[] {
+  return HEALTHS.map((health) => {
+    const { mark, word, paint } = healthStyle(health, look);
+    const row = `  ${padEnd(look.paint.dim(health), HEALTH_WIDTH)}${paint(`${mark} ${word}`)}`;
+    return ellipsize(row, width, look.marks.ellipsis);
+  });
+}
+
+function callsignRows(context: PaneContext): string[] {
+  const callsigns = Array.from({ length: SAMPLE_CALLSIGNS }, (_, at) => callsignOf(`run-${at}`, context.look) ?? []);
+  return flow(callsigns.flat(), 0, { ...context, width: context.width - 2 }).map((row) => `  ${row}`);
+}
+
+function eggRows(eggs: Theme["eggs"], { look: { paint }, width }: PaneContext): string[] {
+  return EGGS.flatMap((id) =>
+    wrap(eggs[id] ?? "", width - 2 - EGG_ID_WIDTH)
+      .map((line, at) => `  ${padEnd(paint.dim(at === 0 ? id : ""), EGG_ID_WIDTH)}${paint.egg(line)}`)
+  );
+}

@@ -1,0 +1,14 @@
+import { type Asked, detailLines } from "../../model/state/requests.ts";
+import type { PaneContext } from "./context.ts";
+
+/** Everything that a request asks, uncut and left for the terminal to wrap, with the command that answers it. */
+export function requestCard(request: Asked, command: string, { look: { marks, paint } }: PaneContext): string {
+  const side = paint.warn(marks.side);
+  const heading = `${marks.wait} ${request.kind === "input" ? "question" : "permission request"} ${request.id}`;
+  return [
+    `${side} ${paint.warn(heading)}`,
+    ...detailLines(request).map((line) => `${side}   ${line}`),
+    `${side} ${paint.accent(command)}${request.kind === "input" ? "" : paint.dim("  (or deny)")}`,
+    "",
+  ].join("\n");
+}

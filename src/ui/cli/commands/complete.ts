@@ -1,0 +1,44 @@
+import { type Command, defineCommand } from "../command.ts";
+import { candidates } from "../completion.ts";
+import { runCandidates } from "../../../store/record/locate.ts";
+import { print } from "../../../base/os/stdio.ts";
+
+const RECENT_RUNS = 200;
+
+/** `commands` is passed in because the table that holds it also loads this file. */
+export function completeCommand(commands: ReadonlyMap<string, () => Promise<{ command: Command }>>): Command {
+  return defineCommand({
+    summary: "Print the completions of the last word; the shells' scripts call this",
+    usage: "-- WORD...",
+    operands: [0, Infinity],
+    options: {},
+    examples: ["agent-stream complete -- follow rev"],
+    async run({ operands: words }) {
+      const typed = words.pop() ?? "";
+      const [name, ...before] = words;
+      const command = (await commands.get(name ?? "")?.())?.command;
+      const namesCommand = name === undefined || (name === "help" && before.length === 0);
+      const found = command
+        ? await candidates(command, before, typed, runHandles)
+        : namesCommand
+        ? [...commands.keys(), "help"]
+        : [];
+      // These land on a command line unquoted, and a record's name can be anything.
+      await print(
+        [...new Set(found)].filter((word) => word.startsWith(typed) && /^[\w.-]+$/.test(word)).map((word) =>
+          `${word}\n`
+        ).join(""),
+      );
+      return 0;
+    },
+  });
+}
+
+function runHandles(): Promise<string[]> {
+  const runs = runCandidates(true).sort((a, b) => b.started - a.started);
+  return Promise.resolve([
+    ...runs.flatMap(({ name }) => name ?? []),
+    "last",
+    ...runs.slice(0, RECENT_RUNS).map(({ id }) => id),
+  ]);
+}

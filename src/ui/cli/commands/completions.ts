@@ -1,0 +1,23 @@
+import { type Command, defineCommand } from "../command.ts";
+import { COMPLETION_SCRIPTS, SHELLS } from "../completion.ts";
+import { notOneOf } from "../../../base/os/errors.ts";
+import { print } from "../../../base/os/stdio.ts";
+
+export const command: Command = defineCommand({
+  summary: "Print a shell's tab completion for commands, options and run names",
+  usage: SHELLS.join("|"),
+  operands: [1, 1],
+  options: {},
+  suggest: (operands) => operands.length === 0 ? SHELLS : [],
+  examples: [
+    'eval "$(agent-stream completions bash)"     # in ~/.bashrc',
+    'eval "$(agent-stream completions zsh)"      # in ~/.zshrc, after compinit',
+    "agent-stream completions fish > ~/.config/fish/completions/agent-stream.fish",
+  ],
+  async run({ operands: [wanted = ""] }) {
+    const shell = SHELLS.find((name) => name === wanted);
+    if (!shell) throw notOneOf("shell", wanted, SHELLS);
+    await print(COMPLETION_SCRIPTS[shell]);
+    return 0;
+  },
+});

@@ -1,0 +1,22 @@
+import { inertJson } from "../../../base/text/clean.ts";
+import { type Command, defineCommand } from "../command.ts";
+import { BOARD_OPTION } from "../machine-operand.ts";
+import { openRun } from "../run-operand.ts";
+import { explain } from "../../../actions/explain.ts";
+import { explanationRows } from "../../cards/explanation.ts";
+import { print } from "../../../base/os/stdio.ts";
+import { stdoutContext } from "../../pane/pane-context.ts";
+
+export const command: Command = defineCommand({
+  summary: "Say how a run is doing, on what evidence, and what to do next",
+  usage: "RUN",
+  operands: [1, 1],
+  options: { ...BOARD_OPTION, json: { help: "Print {health, reason, evidence, ...} as JSON" } },
+  examples: ["agent-stream explain last", "agent-stream explain last --json | jq -r .health"],
+  async run({ flags, operands: [wanted] }) {
+    await using run = await openRun(wanted!, flags.board);
+    const explanation = await explain(await run.look(), Date.now());
+    await print(`${flags.json ? inertJson(explanation) : explanationRows(explanation, stdoutContext()).join("\n")}\n`);
+    return 0;
+  },
+});

@@ -1,0 +1,106 @@
+import { inertJson } from "../../../base/text/clean.ts";
+import { type Command, defineCommand, type Flags } from "../command.ts";
+import { choiceFlag } from "../values.ts";
+import { Fleet, type Step } from "../../../actions/fleet/fleet.ts";
+import { seatsHere, seatsNamed } from "../../../actions/fleet/roster.ts";
+import { statusTable } from "../../cards/seat-table.ts";
+import { notOneOf, quoted, UserError } from "../../../base/os/errors.ts";
+import { resolve } from "../../../base/os/paths.ts";
+import { complain, print } from "../../../base/os/stdio.ts";
+import { stdoutContext } from "../../pane/pane-context.ts";
+
+const PLATFORMS = ["systemd", "launchd"] as const;
+
+const OPTIONS = {
+  roster: { value: "FILE", help: "The roster (default: ~/.config/agent-stream/roster.json)" },
+  machine: { value: "NAME", help: "What the roster calls this computer (default: its host name)" },
+  "dry-run": { help: "up: only say what would be started" },
+  tick: { help: "up: as the timer runs it, leaving alone the seats that a person has stopped" },
+  json: { help: "status: print an array of {name, status, ok, health, reason, id}" },
+  install: { help: "service: install and start the timer instead of printing it" },
+  uninstall: { help: "service: remove the timer; the runs carry on" },
+  platform: { value: "KIND", help: "service: systemd or launchd (default: this system's)", choices: PLATFORMS },
+} as const;
+
+type FleetFlags = Flags<typeof OPTIONS>;
+
+/** Each action, and the flags that only it takes. */
+const ACTIONS: Record<string, (keyof typeof OPTIONS)[]> = {
+  up: ["dry-run", "tick"],
+  status: ["json"],
+  down: [],
+  restart: [],
+  attach: [],
+  service: ["install", "uninstall", "platform"],
+};
+
+export const command: Command = defineCommand({
+  summary: "Keep the agents of a roster running",
+  usage: "up|status|down|restart|attach|service [SEAT...]",
+  operands: [1, Infinity],
+  options: OPTIONS,
+  details: [
+    "up starts the seats that are missing, and never touches a live one.",
+    "status exits with 1 only when a seat has really failed or is not running its agent.",
+    "down stops seats, and keeps the timer from starting them until the next up.",
+    "restart stops seats, makes sure that they are gone, and starts them afresh.",
+    "attach takes you to an interactive seat's tmux window.",
+    "service prints a timer that runs up at login and every 120 seconds.",
+  ].join("\n"),
+  suggest: (operands) => operands.length === 0 ? Object.keys(ACTIONS) : seatsHere({}).map(({ name }) => name),
+  examples: [
+    "agent-stream fleet up --dry-run",
+    "agent-stream fleet restart docs",
+    "agent-stream fleet service --install",
+  ],
+  async run({ flags, operands: [action = "", ...names] }) {
+    if (!Object.hasOwn(ACTIONS, action)) throw notOneOf("fleet action", action, Object.keys(ACTIONS));
+    // Ignoring `down --dry-run` would stop thirty agents.
+    const stray = Object.keys(flags).find((flag) => !["roster", "machine", ...ACTIONS[action]!].includes(flag));
+    if (stray) throw new UserError(`fleet ${action} has no --${stray}. See \`agent-stream help fleet\`.`);
+    if (action === "service") return await service(flags, names);
+    if (action === "attach") return await attach(names);
+
+    const entries = seatsNamed(seatsHere(flags), names);
+    const fleet = new Fleet(entries, tell);
+    if (entries.length === 0 && !flags.tick) await complain("the roster has no seat for this machine.");
+    if (action === "up") return Number(!await fleet.up({ dryRun: flags["dry-run"], tick: flags.tick }));
+    if (action !== "status") return Number(!await (action === "down" ? fleet.down() : fleet.restart()));
+    const reports = await fleet.status();
+    await print(flags.json ? `${inertJson(reports)}\n` : statusTable(reports, stdoutContext()));
+    return Number(reports.some(({ ok }) => !ok));
+  },
+});
+
+/** A reader that has gone away must not leave half of the fleet unstarted. */
+function tell({ name, text, ok }: Step): Promise<void> {
+  return ok
+    ? print(`${name}: ${text}\n`).catch(() => {})
+    : complain(text.includes(quoted(name)) ? text : `seat ${quoted(name)}: ${text}`);
+}
+
+async function attach([name, extra]: string[]): Promise<number> {
+  if (extra !== undefined) throw new UserError("fleet attach takes one seat at most.");
+  const { attachToSeat } = await import("../../../actions/fleet/attach.ts");
+  return await attachToSeat(name);
+}
+
+async function service(flags: FleetFlags, [word, ...extra]: string[]): Promise<number> {
+  if (extra.length > 0 || (word !== undefined && word !== "install" && word !== "uninstall")) {
+    throw new UserError("fleet service takes no seats: the timer looks after all of them.");
+  }
+  const { installService, serviceFiles, uninstallService } = await import("../../../actions/fleet/service.ts");
+  const platform = choiceFlag("platform", flags.platform, PLATFORMS);
+  const machine = flags.machine ?? Deno.env.get("AGENT_STREAM_MACHINE") ?? null;
+  const options = { roster: flags.roster === undefined ? null : resolve(flags.roster), machine, platform };
+  if (flags.uninstall || word === "uninstall") await print(`${await uninstallService(options)}\n`);
+  else if (flags.install || word === "install") await print(`${await installService(options)}\n`);
+  else {
+    const files = serviceFiles(options);
+    // A plist is printed bare, so that it can be redirected into its file.
+    await print(
+      files.map(({ path, text }) => files.length > 1 ? `# ${inertJson(path).slice(1, -1)}\n${text}` : text).join("\n"),
+    );
+  }
+  return 0;
+}

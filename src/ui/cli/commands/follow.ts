@@ -1,0 +1,17 @@
+import { type Command, defineCommand } from "../command.ts";
+import { BOARD_OPTION } from "../machine-operand.ts";
+import { openRun } from "../run-operand.ts";
+import { followRun } from "../../pane/follow.ts";
+
+export const command: Command = defineCommand({
+  summary: "Show a run from its start, and keep up until it ends",
+  usage: "RUN",
+  operands: [1, 1],
+  options: BOARD_OPTION,
+  details: "Ctrl-C stops the following, never the run. Exits with 1 if the run has crashed.",
+  examples: ["agent-stream follow last", "agent-stream follow build:review"],
+  async run({ flags, operands: [wanted] }) {
+    await using run = await openRun(wanted!, flags.board);
+    return await followRun(run);
+  },
+});

@@ -1,0 +1,72 @@
+import { type Command, defineCommand } from "../command.ts";
+import { boardFor } from "../run-operand.ts";
+import { SURVEY_OPTIONS, surveyOnce } from "../survey-options.ts";
+import { durationFlag, healthsFlag } from "../values.ts";
+import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
+import { HEALTHS } from "../../../model/health/health.ts";
+import type { RunEntry } from "../../../monitor/entry.ts";
+import { entryJson, type Filter, matches } from "../../../monitor/filter.ts";
+import { print, terminalSize } from "../../../base/os/stdio.ts";
+import { plural } from "../../../base/text/units.ts";
+import { stdoutContext } from "../../pane/pane-context.ts";
+
+const HISTORY_SHOWN = 50;
+const ENTRIES_PER_WRITE = 200;
+
+export const command: Command = defineCommand({
+  summary: "List runs and their health, the most urgent first",
+  usage: "[--board [FILE]]",
+  operands: [0, 1],
+  options: {
+    json: { help: "Print an array of {id, name, machine, health, reason, needs_person, state}" },
+    ...SURVEY_OPTIONS,
+    roster: { value: "FILE", help: "Show the missing seats of this roster instead of the default one" },
+    health: { value: "HEALTH", help: "Only these healths, separated by commas", choices: HEALTHS, repeats: true },
+    "needs-person": { help: "Only runs that need a person now" },
+    project: { value: "NAME", help: "Only this project" },
+    agent: { value: "NAME", help: "Only this agent" },
+    since: { value: "DURATION", help: "Only runs that are open, or ended within this time" },
+    "older-than": { value: "DURATION", help: "Only runs that ended longer ago than this" },
+    all: { help: `Do not stop the table after ${HISTORY_SHOWN} past runs` },
+  },
+  details: `The healths are ${HEALTHS.join(", ")}.`,
+  examples: ["agent-stream list --needs-person", "agent-stream list --health failed,crashed --since 12h --json"],
+  async run({ flags, operands: [file] }) {
+    const filter: Filter = {
+      healths: healthsFlag("health", flags.health?.join()),
+      needsPerson: flags["needs-person"],
+      project: flags.project,
+      agent: flags.agent,
+      newerThanMs: durationFlag("since", flags.since),
+      olderThanMs: durationFlag("older-than", flags["older-than"]),
+    };
+    const supplements = [new MissingSeats(flags.roster, flags.board ? await boardFor(file) : undefined)];
+    const overview = await surveyOnce({ board: flags.board, file, keepsJson: flags.json, supplements });
+    const now = Date.now();
+    const current = overview.current.filter((entry) => matches(entry, filter, now));
+    const history = overview.history.filter((entry) => matches(entry, filter, now));
+    if (flags.json) await printJson([...current, ...history]);
+    else if (current.length + history.length > 0) {
+      await printTable(current, history, flags.all ? Infinity : HISTORY_SHOWN);
+    } else if (overview.current.length + overview.history.length > 0) await print("no runs match\n");
+    else await print('no runs yet. Start one with: agent-stream run --agent claude "your task" (or --agent demo)\n');
+    return 0;
+  },
+});
+
+async function printJson(entries: RunEntry[]): Promise<void> {
+  for (let at = 0; at < entries.length; at += ENTRIES_PER_WRITE) {
+    const lines = entries.slice(at, at + ENTRIES_PER_WRITE).map((entry) => entryJson(entry));
+    await print(`${at === 0 ? "[" : ","}\n${lines.join(",\n")}`);
+  }
+  await print(entries.length === 0 ? "[]\n" : "\n]\n");
+}
+
+async function printTable(current: RunEntry[], history: RunEntry[], most: number): Promise<void> {
+  const { printedTable } = await import("../../watch/printed-table.ts");
+  const context = stdoutContext();
+  const width = Math.min(200, Math.max(60, Number(Deno.env.get("COLUMNS")) || (terminalSize()?.columns ?? 120)));
+  await print(printedTable([...current, ...history.slice(0, most)], { ...context, width, now: Date.now() }));
+  if (history.length <= most) return;
+  await print(`${context.look.paint.dim(`and ${plural(history.length - most, "older run")}; --all shows them`)}\n`);
+}

@@ -1,0 +1,56 @@
+import { fold } from "../../../base/text/clean.ts";
+import { type Command, defineCommand } from "../command.ts";
+import { countFlag, durationFlag, sizeFlag } from "../values.ts";
+import { localRuns } from "../../../monitor/local-runs.ts";
+import { UserError } from "../../../base/os/errors.ts";
+import { print } from "../../../base/os/stdio.ts";
+import { byteSize, plural } from "../../../base/text/units.ts";
+import { prune } from "../../../actions/upkeep/prune.ts";
+
+export const command: Command = defineCommand({
+  summary: "Remove old records, by age, count or size",
+  usage: "",
+  operands: [0, 0],
+  options: {
+    "older-than": { value: "DURATION", help: "Remove runs that ended longer ago than this" },
+    keep: { value: "N", help: "Remove all but the newest N runs that are over" },
+    "max-size": { value: "SIZE", help: "Remove the oldest until the records fit in this, such as 500M or 2G" },
+    "dry-run": { help: "Only say what would be removed" },
+  },
+  details: "A run goes when any rule says so. Never removed: an open run, a run whose worktree has unmerged work, " +
+    "the last run of a roster seat, and anything that is not a readable record.",
+  examples: ["agent-stream prune --older-than 30d --dry-run", "agent-stream prune --max-size 2G"],
+  async run({ flags }) {
+    const rules = {
+      olderThanMs: durationFlag("older-than", flags["older-than"]),
+      keep: countFlag("keep", flags.keep),
+      maxBytes: sizeFlag("max-size", flags["max-size"]),
+    };
+    if (Object.values(rules).every((rule) => rule === undefined)) {
+      throw new UserError(
+        "prune needs a rule: --older-than 30d, --keep 500 or --max-size 2G. Add --dry-run to try it.",
+      );
+    }
+    const verb = flags["dry-run"] ? "would remove" : "removed";
+    const total = { runs: 0, bytes: 0, failed: false };
+    for (
+      const { id, bytes, spared, failed, worktree } of prune(
+        await localRuns(),
+        rules,
+        flags["dry-run"] === true,
+        Date.now(),
+      )
+    ) {
+      const line = spared === null
+        ? `${verb} ${id} (${byteSize(bytes)})${worktree ? ` and its worktree ${worktree}` : ""}`
+        : `kept ${id}: ${spared}`;
+      await print(`${fold(line, 1000)}\n`);
+      total.failed ||= failed;
+      if (spared !== null) continue;
+      total.runs++;
+      total.bytes += bytes;
+    }
+    await print(`${verb} ${plural(total.runs, "run")}, ${byteSize(total.bytes)} in all\n`);
+    return Number(total.failed);
+  },
+});

@@ -1,0 +1,21 @@
+import { clean } from "../../../base/text/clean.ts";
+import { type Command, defineCommand } from "../command.ts";
+import { forEachRun } from "../each-run.ts";
+import { BOARD_OPTION } from "../machine-operand.ts";
+import { finalAnswer } from "../../../actions/control/final-answer.ts";
+import { print } from "../../../base/os/stdio.ts";
+
+export const command: Command = defineCommand({
+  summary: "Print the final answer of runs, whole and as written",
+  usage: "RUN...",
+  operands: [1, Infinity],
+  options: BOARD_OPTION,
+  details: "Several answers each get a heading. On a terminal, escape sequences are left out. " +
+    "Exits with 1 when a run has no answer, and says why.",
+  examples: ["agent-stream read review", "agent-stream read one two three"],
+  run: ({ flags, operands }) =>
+    forEachRun(operands, flags.board, finalAnswer, (label, answer) => {
+      const text = (Deno.stdout.isTerminal() ? clean(answer) : answer) + (answer.endsWith("\n") ? "" : "\n");
+      return print(operands.length > 1 ? `==> ${label} <==\n${text}\n` : text);
+    }),
+});

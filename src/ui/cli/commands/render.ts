@@ -1,0 +1,29 @@
+import { encode } from "../../../model/activity/encode.ts";
+import { FORMATS } from "../../../agents/registry.ts";
+import { type Command, defineCommand } from "../command.ts";
+import { AUTO_FORMAT, createRenderer } from "../../../agents/decode/formats.ts";
+import { EXIT_SKIPPED_LINES } from "../../../agents/decode/renderer.ts";
+import { complain, print, readStdin } from "../../../base/os/stdio.ts";
+import { plural } from "../../../base/text/units.ts";
+
+export const command: Command = defineCommand({
+  summary: "Turn an agent's output into activity lines",
+  usage: "[FORMAT]",
+  operands: [0, 1],
+  options: {},
+  suggest: (operands) => operands.length === 0 ? [AUTO_FORMAT, ...FORMATS] : [],
+  details: `FORMAT is one of ${
+    FORMATS.join(", ")
+  }, or auto (the default), which detects it.\nExits with 5 when it had to skip a line.`,
+  examples: [
+    'claude -p "fix the tests" --output-format stream-json --verbose | agent-stream render | agent-stream present',
+  ],
+  async run({ operands: [format] }) {
+    const renderer = createRenderer(format ?? AUTO_FORMAT);
+    for await (const bytes of readStdin()) await print(encode(renderer.push(bytes)));
+    await print(encode(renderer.end()));
+    if (renderer.skipped === 0) return 0;
+    await complain(`skipped ${plural(renderer.skipped, "input line")}; the [warn] lines say why.`);
+    return EXIT_SKIPPED_LINES;
+  },
+});

@@ -1,0 +1,67 @@
+import { PERMISSIONS } from "../../../agents/dialogue.ts";
+import { FORMATS } from "../../../agents/registry.ts";
+import { ACP_OPTIONS, acpOptionsFrom } from "../acp-options.ts";
+import { type Command, defineCommand } from "../command.ts";
+import { asArguments, launch, LAUNCH_OPTIONS, limitsFrom, refuseCheckWhenDetached } from "../launch-options.ts";
+import { TASK_OPTIONS, taskFrom } from "../task.ts";
+import { choiceFlag } from "../values.ts";
+import { AGENT_NAMES } from "../../../agents/names.ts";
+import type { RunOptions } from "../../../recorder/headless/run-options.ts";
+import { print } from "../../../base/os/stdio.ts";
+
+export const command: Command = defineCommand({
+  summary: "Run an agent, show what it does and keep a record",
+  usage: "[TASK] [-- COMMAND...]",
+  operands: [0, Infinity],
+  takesWorker: true,
+  options: {
+    agent: { value: "NAME", help: `One of ${AGENT_NAMES.join(", ")}`, choices: AGENT_NAMES },
+    format: { value: "FORMAT", help: "How to read the worker's output, when not the agent's way", choices: FORMATS },
+    ...TASK_OPTIONS,
+    model: { value: "NAME", help: "The model to ask for" },
+    "agent-arg": { value: "ARG", help: "Add one argument to the agent's command; may be repeated", repeats: true },
+    permission: {
+      value: "POLICY",
+      help: "For claude and acp: ask a person, allow or deny whatever the agent asks to do",
+      choices: PERMISSIONS,
+    },
+    name: { value: "NAME", help: "A handle for other commands, unique among open runs" },
+    cwd: { value: "DIR", help: "Where the worker runs" },
+    worktree: { help: "Run in a new git worktree, on a branch of its own" },
+    on: { value: "MACHINE", help: "Start the run, detached, on a machine of the board; --cwd is then a folder there" },
+    board: { value: "FILE", help: "The board file for --on" },
+    ...LAUNCH_OPTIONS,
+    project: { value: "NAME", help: "The project's name (default: that of the git top level)" },
+    label: { value: "TEXT", help: "A short description (default: the task's first line)" },
+    id: { value: "ID", help: "The run's id (default: the time and eight random digits)" },
+    dir: { value: "DIR", help: "The record's folder (default: ~/.agent-stream/runs/ID)" },
+    parent: { value: "DIR", help: "The record of the run that started this one" },
+    ...ACP_OPTIONS,
+  },
+  details: "A command after -- replaces the agent's default one and runs exactly as given. Ctrl-C stops the agent " +
+    "and everything it started; a second Ctrl-C does not wait. Exits with the worker's status.",
+  examples: [
+    'agent-stream run --agent claude "fix the tests"',
+    'agent-stream run --detach --name review --permission ask --agent claude "review this branch"',
+    "agent-stream run --format text -- make test",
+    "agent-stream run --agent demo",
+  ],
+  async run({ flags, operands, worker }) {
+    refuseCheckWhenDetached(flags, Boolean(flags.detach || flags.on));
+    const { agent, format, model, cwd, project, label, id, dir, name, parent, worktree } = flags;
+    const options: RunOptions = {
+      ...{ agent, format, model, cwd, project, label, id, dir, name, parent, worktree },
+      task: await taskFrom(flags, operands),
+      command: worker,
+      agentArgs: flags["agent-arg"],
+      permission: choiceFlag("permission", flags.permission, PERMISSIONS),
+      ...limitsFrom(flags),
+      ...acpOptionsFrom(flags),
+    };
+    if (flags.on === undefined) return await launch(options, flags);
+    const { runOn } = await import("../../../actions/control/start-remote.ts");
+    const passedOn = asArguments(flags, "on", "board", "task", "task-file", "cwd", "id", "dir");
+    await print(`${await runOn(flags.on, flags.board, options, passedOn)}\n`);
+    return 0;
+  },
+});

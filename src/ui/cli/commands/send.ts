@@ -1,0 +1,48 @@
+import { PERMISSIONS } from "../../../agents/dialogue.ts";
+import { type Command, defineCommand } from "../command.ts";
+import { asArguments, launch, LAUNCH_OPTIONS, limitsFrom, refuseCheckWhenDetached } from "../launch-options.ts";
+import { BOARD_OPTION } from "../machine-operand.ts";
+import { openRun } from "../run-operand.ts";
+import { TASK_OPTIONS, taskFrom } from "../task.ts";
+import { choiceFlag } from "../values.ts";
+import { continuationOf } from "../../../actions/control/resume.ts";
+import { startThere, taskArguments } from "../../../actions/control/remote.ts";
+import { UserError } from "../../../base/os/errors.ts";
+import { complain, print } from "../../../base/os/stdio.ts";
+
+export const command: Command = defineCommand({
+  summary: "Continue a run's conversation, as a new run with the same name",
+  usage: "RUN TEXT",
+  operands: [1, Infinity],
+  options: {
+    ...TASK_OPTIONS,
+    permission: { value: "POLICY", help: "Change the permission policy", choices: PERMISSIONS },
+    ...LAUNCH_OPTIONS,
+    ...BOARD_OPTION,
+  },
+  details: "The agent, folder, worktree, model, permission policy and --agent-arg arguments carry over; limits and " +
+    "--notify do not. Refuses while the run is open. On another machine the new run is always detached.",
+  examples: ['agent-stream send review "now fix what you found"', 'agent-stream send --detach review "add a test"'],
+  async run({ flags, operands: [wanted, ...words] }) {
+    const task = await taskFrom(flags, words);
+    if (!task?.trim()) throw new UserError('send needs something to say, as in: agent-stream send review "now fix it"');
+    const limits = limitsFrom(flags);
+    const permission = choiceFlag("permission", flags.permission, PERMISSIONS);
+    await using run = await openRun(wanted!, flags.board);
+    const { machine } = run;
+    refuseCheckWhenDetached(flags, Boolean(flags.detach || machine.remote));
+    if (machine.remote) {
+      const passedOn = asArguments(flags, "board", "task", "task-file");
+      const started = await startThere(
+        machine,
+        ["send", "--detach", ...passedOn, ...taskArguments(task), run.dir],
+        task,
+      );
+      await print(`${started}\n`);
+      return 0;
+    }
+    const { options, warning } = await continuationOf(await run.look(), task);
+    if (warning) await complain(warning);
+    return await launch({ ...options, ...limits, permission: permission ?? options.permission }, flags);
+  },
+});

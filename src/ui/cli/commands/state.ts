@@ -1,0 +1,53 @@
+import { inertJson } from "../../../base/text/clean.ts";
+import { type Command, defineCommand } from "../command.ts";
+import { BOARD_OPTION, splitMachine } from "../machine-operand.ts";
+import { isObject, tryParse } from "../../../base/json/narrow.ts";
+import { isTooDeep } from "../../../base/json/nesting.ts";
+import { MAX_FILE_BYTES, pathOf } from "../../../store/record/layout.ts";
+import { locateRun } from "../../../store/record/locate.ts";
+import { rebuildState } from "../../../store/record/rebuild.ts";
+import { UserError } from "../../../base/os/errors.ts";
+import { readRegularFile } from "../../../base/os/files.ts";
+import { complain, print } from "../../../base/os/stdio.ts";
+
+export const command: Command = defineCommand({
+  summary: "Print a run's state as JSON",
+  usage: "RUN",
+  operands: [1, 1],
+  options: {
+    ...BOARD_OPTION,
+    rebuild: { help: "Derive the state from the rest of the record, which is left untouched" },
+  },
+  examples: ["agent-stream state last | jq .outcome"],
+  async run({ flags, operands: [run] }) {
+    if (splitMachine(run!)) return await printRemote(run!, flags.board, flags.rebuild === true);
+    const dir = locateRun(run!);
+    const text = flags.rebuild ? null : readRegularFile(pathOf(dir, "state"), MAX_FILE_BYTES).text;
+    const saved = tryParse(text ?? "");
+    if (text?.trim() && !isPrintable(saved)) {
+      await complain("state.json is damaged, so this state is rebuilt from the record.");
+    }
+    await print(`${inertJson(isPrintable(saved) ? saved : rebuildState(dir))}\n`);
+    return 0;
+  },
+});
+
+function isPrintable(state: unknown): boolean {
+  return isObject(state) && !isTooDeep(state);
+}
+
+async function printRemote(wanted: string, boardFile: string | undefined, rebuild: boolean): Promise<number> {
+  const { openRun } = await import("../run-operand.ts");
+  await using run = await openRun(wanted, boardFile);
+  let state = rebuild ? undefined : tryParse(await run.text("state") ?? "");
+  if (!isPrintable(state)) {
+    // Rebuilding reads the whole record, so it is done where the record is.
+    const result = await run.machine.remote?.run(["state", "--rebuild", run.dir]);
+    state = result ? tryParse(result.stdout) : rebuildState(run.dir);
+    if (!isPrintable(state)) {
+      throw new UserError(`${run.machine.name}: ${result?.stderr || "the state could not be rebuilt."}`, 1);
+    }
+  }
+  await print(`${inertJson(state)}\n`);
+  return 0;
+}

@@ -1,0 +1,58 @@
+import { type Command, defineCommand } from "../command.ts";
+import { choiceFlag } from "../values.ts";
+import { chooseTheme, lookFor, type ThemeChoice } from "../../theme/choose-look.ts";
+import { whyNoThemes } from "../../theme/catalogue.ts";
+import { findTheme, meansBaseLook } from "../../theme/search.ts";
+import type { PaneContext } from "../../cards/context.ts";
+import { preview } from "../../cards/preview.ts";
+import { quoted, UserError } from "../../../base/os/errors.ts";
+import { currentFolder } from "../../../base/os/paths.ts";
+import { complain, print, terminalSize } from "../../../base/os/stdio.ts";
+import { LOUDNESSES } from "../../theme/theme.ts";
+import { paneContext } from "../../pane/pane-context.ts";
+import { themeList } from "../../cards/theme-list.ts";
+
+export const command: Command = defineCommand({
+  summary: "List the themes and say which applies here, or preview one",
+  usage: "[preview [NAME|FILE]]",
+  operands: [0, 2],
+  options: {
+    loudness: { value: "LEVEL", help: `One of ${LOUDNESSES.join(", ")}`, choices: LOUDNESSES },
+  },
+  details: 'A project chooses its theme with {"theme": "NAME"} in .agent-stream/config.json; AGENT_STREAM_THEME ' +
+    "overrides that. A preview of a missing or broken theme exits with 2.",
+  examples: [
+    "agent-stream themes",
+    "agent-stream themes preview observatory",
+    "agent-stream themes preview ./mine.json --loudness balanced",
+  ],
+  async run({ flags, operands: [action, theme] }) {
+    if (action !== undefined && action !== "preview") {
+      throw new UserError(
+        `${quoted(action)} is not something that themes does. Try \`agent-stream themes preview NAME\`.`,
+      );
+    }
+    const env = Deno.env.toObject();
+    // Someone who names a theme wants to see it, even in a quiet project.
+    const loudness = choiceFlag("loudness", flags.loudness, LOUDNESSES) ?? (theme ? "loud" : undefined);
+    const choice = chooseTheme(currentFolder(), env, { theme, loudness });
+    const base = paneContext(env, Deno.stdout.isTerminal(), terminalSize()?.columns ?? null);
+    await (action ? showPreview(choice, base) : print(`${themeList(choice, base).join("\n")}\n`));
+    return 0;
+  },
+});
+
+async function showPreview(choice: ThemeChoice, base: PaneContext): Promise<void> {
+  const { capabilities } = base.look;
+  const found = meansBaseLook(choice.theme.value)
+    ? null
+    : findTheme(choice.theme.value, choice.project.folder, choice.env);
+  const { look, warning } = lookFor(choice, capabilities, "pane");
+  if (warning && choice.theme.source !== "flag" && !look.decor) {
+    throw new UserError(warning.replace(/ Using the base look\.$/, ""));
+  }
+  if (warning) await complain(warning.replace(/ Using the base look\.$/, ""));
+  await print(preview({ ...base, look }, look.decor && found ? found.theme.eggs : {}));
+  const obstacle = found && whyNoThemes(capabilities, choice.env);
+  if (obstacle) await complain(`this is the base look, because ${obstacle}.`);
+}

@@ -1,0 +1,44 @@
+import { inertJson } from "../../../base/text/clean.ts";
+import { type Command, defineCommand } from "../command.ts";
+import { SURVEY_OPTIONS, surveyOnce } from "../survey-options.ts";
+import { choiceFlag, durationFlag } from "../values.ts";
+import { thisMachineName } from "../../../monitor/board.ts";
+import { allEntries } from "../../../monitor/board-monitor.ts";
+import { complain, print } from "../../../base/os/stdio.ts";
+import { usageTable } from "../../cards/usage-table.ts";
+import { GROUPINGS, spendingOf, totalsBy } from "../../../actions/upkeep/usage-totals.ts";
+import { stdoutContext } from "../../pane/pane-context.ts";
+
+export const command: Command = defineCommand({
+  summary: "Total the tokens and cost of runs",
+  usage: "[--board [FILE]]",
+  operands: [0, 1],
+  options: {
+    by: {
+      value: "GROUP",
+      help: "day (default), project, agent or machine; several may be separated by commas",
+      choices: GROUPINGS,
+    },
+    since: { value: "DURATION", help: "Only runs that started within this time" },
+    json: { help: "Print an array of rows, with null for what no run reported" },
+    ...SURVEY_OPTIONS,
+  },
+  details:
+    "A continued conversation is counted once. Exits with 1 when a machine did not answer, since its runs are then missing.",
+  examples: ["agent-stream usage --since 7d", "agent-stream usage --by machine,agent --board"],
+  async run({ flags, operands: [file] }) {
+    const groupings = [
+      ...new Set((flags.by ?? "day").split(",").map((word) => choiceFlag("by", word.trim(), GROUPINGS)!)),
+    ];
+    const from = Date.now() - (durationFlag("since", flags.since) ?? Infinity);
+    const entries = allEntries(await surveyOnce({ board: flags.board, file }));
+    const spending = spendingOf(entries).filter(({ started }) => started >= from);
+    const rows = totalsBy(spending, groupings, thisMachineName());
+    const [total] = totalsBy(spending, [], "");
+    if (flags.json) await print(`${inertJson(rows)}\n`);
+    else await print(total ? usageTable(rows, total, groupings, stdoutContext().look) : "no runs to count\n");
+    const silent = entries.filter(({ kind }) => kind === "no signal");
+    for (const { machine, reason } of silent) await complain(`${machine.name} is not counted. ${reason}`);
+    return Number(silent.length > 0);
+  },
+});

@@ -1,0 +1,88 @@
+import { fold } from "../../../base/text/clean.ts";
+import { type Command, defineCommand } from "../command.ts";
+import { BOARD_OPTION, splitMachine } from "../machine-operand.ts";
+import { boardFor, openRun } from "../run-operand.ts";
+import { durationFlag, healthsFlag } from "../values.ts";
+import { answerCommand, openRequests } from "../../../monitor/requests.ts";
+import { WAIT_EXITS, waitFor } from "../../../actions/control/wait.ts";
+import { HEALTHS } from "../../../model/health/health.ts";
+import { rowWithoutRecord, type RunEntry } from "../../../monitor/entry.ts";
+import { entryJson } from "../../../monitor/filter.ts";
+import type { OneRun } from "../../../monitor/run-monitor.ts";
+import { detailLines } from "../../../model/state/requests.ts";
+import { print } from "../../../base/os/stdio.ts";
+import { Timer } from "../../../base/os/time.ts";
+
+/** However short the timeout, a machine gets this long to say that its run has already ended. */
+const FIRST_LOOK_MS = 3000;
+
+export const command: Command = defineCommand({
+  summary: "Wait until runs have ended, or one is blocked or stalled",
+  usage: "RUN...",
+  operands: [1, Infinity],
+  options: {
+    any: { help: "Return as soon as one of the runs has ended" },
+    until: {
+      value: "HEALTH",
+      help: "Wait for exactly this health; several may be separated by commas",
+      choices: HEALTHS,
+    },
+    timeout: { value: "DURATION", help: "Give up after this long; the runs carry on" },
+    json: { help: "Print the runs as `list --json` does" },
+    ...BOARD_OPTION,
+  },
+  details: "Exits with 0 when all are done, 1 when one ended otherwise or crashed, 3 when one is blocked or stalled, " +
+    "and 124 on timeout. With --until: 0 when that health is reached, and 1 when it no longer can be.",
+  examples: ["agent-stream wait one two three --timeout 30m", "agent-stream wait review --until blocked"],
+  async run({ flags, operands }) {
+    const options = {
+      any: flags.any,
+      until: healthsFlag("until", flags.until),
+      timeoutMs: durationFlag("timeout", flags.timeout),
+    };
+    await using opened = new AsyncDisposableStack();
+    const startedAt = performance.now();
+    const looks = await Promise.all(
+      operands.map((wanted) => firstLook(wanted, flags.board, options.timeoutMs, opened)),
+    );
+    const runs = looks.flatMap(({ run }) => run ?? []);
+    const first = looks.map(({ entry }) => entry);
+    options.timeoutMs &&= Math.max(0, options.timeoutMs - (performance.now() - startedAt));
+    const { exit, entries } = runs.length < looks.length
+      ? { exit: WAIT_EXITS.timeout, entries: first }
+      : await waitFor(runs, first, options);
+    if (flags.json) await print(`[\n${entries.map((entry) => entryJson(entry)).join(",\n")}\n]\n`);
+    else for (const [at, entry] of entries.entries()) await print(await describe(operands[at]!, entry));
+    return exit;
+  },
+});
+
+/** There is no run when its machine has not answered by the timeout. */
+async function firstLook(
+  wanted: string,
+  boardFile: string | undefined,
+  timeoutMs: number | undefined,
+  opened: AsyncDisposableStack,
+): Promise<{ run: OneRun | null; entry: RunEntry }> {
+  const look = openRun(wanted, boardFile).then(async (run) => ({ run: opened.use(run), entry: await run.look() }));
+  const name = splitMachine(wanted)?.machine;
+  if (name === undefined || timeoutMs === undefined) return await look;
+  const late = Promise.withResolvers<null>();
+  const timer = new Timer();
+  timer.start(Math.max(timeoutMs, FIRST_LOOK_MS), () => late.resolve(null));
+  const seen = await Promise.race([look, late.promise]).finally(() => timer.cancel());
+  if (seen) return seen;
+  const board = await boardFor(boardFile);
+  const machine = board.machine(board.config(name), false);
+  opened.defer(() => machine.close());
+  const reason = "Its machine did not answer before the timeout.";
+  return { run: null, entry: rowWithoutRecord({ kind: "no signal", machine, key: "", health: "offline", reason }) };
+}
+
+async function describe(label: string, entry: RunEntry): Promise<string> {
+  const asked = (await openRequests(entry)).flatMap((request) => [
+    ...detailLines(request).map((line) => `    ${line}`),
+    `  A person can answer with: ${answerCommand(entry, request)}`,
+  ]);
+  return [`${fold(label, 300)} ${entry.health}: ${entry.reason}`, ...asked, ""].join("\n");
+}

@@ -1,0 +1,44 @@
+import { type Command, defineCommand } from "../command.ts";
+import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
+import { LocalMachine } from "../../../monitor/local-machine.ts";
+import { Survey } from "../../../monitor/board-monitor.ts";
+import { isRecord, runsFolder } from "../../../store/record/layout.ts";
+import { locateRun } from "../../../store/record/locate.ts";
+import { UserError } from "../../../base/os/errors.ts";
+import { isFolder } from "../../../base/os/files.ts";
+import { resolve } from "../../../base/os/paths.ts";
+import { SHOW_OPTIONS, showBoard, showFleet } from "../watch-options.ts";
+
+export const command: Command = defineCommand({
+  summary: "Show every run on one live screen",
+  usage: "[FOLDER|RUN...]",
+  operands: [0, Infinity],
+  options: { ...SHOW_OPTIONS, board: { value: "FILE", help: "Show the machines of this board file, as `board` does" } },
+  details: "A FOLDER holds records; the default is $AGENT_STREAM_HOME/runs. A lone RUN opens at once. " +
+    "Watching only reads. Press ? for the keys.",
+  examples: ["agent-stream watch", "agent-stream watch last", "agent-stream watch --once"],
+  async run({ flags, operands }) {
+    if (flags.board !== undefined) {
+      if (operands.length > 0) {
+        throw new UserError(
+          '--board takes its folders from the file: give each machine a "root" there, or drop --board.',
+        );
+      }
+      const { Board } = await import("../../../monitor/board.ts");
+      return showBoard(new Board(flags.board), flags);
+    }
+    const roots = operands.length === 0 ? [runsFolder()] : [...new Set(operands.map(rootOf))];
+    const open = roots.length === 1 && isRecord(roots[0]!) ? roots[0] : undefined;
+    return showFleet(new Survey([new LocalMachine(roots)], [new MissingSeats(flags.roster)]), {
+      ...flags,
+      places: roots,
+      open,
+    });
+  },
+});
+
+/** The runs folder may not exist before the first run. */
+function rootOf(operand: string): string {
+  const path = resolve(operand);
+  return isFolder(path) || path === runsFolder() ? path : locateRun(operand);
+}

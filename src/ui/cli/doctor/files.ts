@@ -1,0 +1,98 @@
+import { BOARD_EXAMPLE } from "../../../store/config/board-file.ts";
+import { chooseTheme } from "../../theme/choose-look.ts";
+import { defaultRosterPath } from "../../../store/config/roster-file.ts";
+import { findTheme, meansBaseLook } from "../../theme/search.ts";
+import { readUserConfig, userConfigPath } from "../../../store/config/user-config.ts";
+import { seatsHere } from "../../../actions/fleet/roster.ts";
+import { Board } from "../../../monitor/board.ts";
+import { notOneOf, UserError } from "../../../base/os/errors.ts";
+import { inspect } from "../../../base/os/files.ts";
+import type { Env } from "../../../base/text/capabilities.ts";
+import { plural } from "../../../base/text/units.ts";
+import { LOUDNESSES } from "../../theme/theme.ts";
+import { failure, type Finding, note, ok } from "./finding.ts";
+
+export interface Whereabouts {
+  cwd: string | null;
+  env: Env;
+  /** Undefined means the default one. */
+  boardFile: string | undefined;
+}
+
+interface FileCheck {
+  subject: string;
+  /** Says what was found, or null when there is no such file. Throws a `UserError` for a broken one. */
+  read(where: Whereabouts): string | null;
+  /** For a broken file. */
+  fix: string;
+  absent: string;
+}
+
+/** Every file that people write, read by the code that reads it in earnest. */
+const FILE_CHECKS: readonly FileCheck[] = [
+  {
+    subject: "project",
+    read({ cwd, env }): string | null {
+      const { folder, problem } = chooseTheme(cwd, env).project;
+      if (problem) throw new UserError(problem);
+      return folder && inspect(`${folder}/config.json`) && `${folder}/config.json is valid`;
+    },
+    fix: "Correct the file, or delete it to get the defaults.",
+    absent: "no .agent-stream/config.json here, so the defaults apply",
+  },
+  {
+    subject: "theme",
+    read({ cwd, env }): string | null {
+      const { theme, loudness, project } = chooseTheme(cwd, env);
+      if (!LOUDNESSES.some((level) => level === loudness.value)) throw notOneOf("loudness", loudness.value, LOUDNESSES);
+      if (meansBaseLook(theme.value)) return null;
+      findTheme(theme.value, project.folder, env);
+      return `${theme.value} (${theme.source}) is valid`;
+    },
+    fix: "Correct it, or choose another. `agent-stream themes` lists them and says where the choice comes from.",
+    absent: "none, so the base look applies",
+  },
+  {
+    subject: "board",
+    read({ boardFile }): string | null {
+      const { exists, path } = new Board(boardFile);
+      return exists ? `${path} is valid` : null;
+    },
+    fix: `Make it look like ${BOARD_EXAMPLE}`,
+    absent: "no board file, so `agent-stream board` shows only this machine",
+  },
+  {
+    subject: "config",
+    read(): string | null {
+      if (!inspect(userConfigPath())) return null;
+      const { notify, desktop } = readUserConfig();
+      return `${userConfigPath()} is valid${notify || desktop ? "" : ", and asks for no notifications"}`;
+    },
+    fix: 'Make it look like {"notify": "COMMAND", "desktop": true}',
+    absent: "no config.json, so nothing notifies you unless `run --notify` does",
+  },
+  {
+    subject: "roster",
+    read(): string | null {
+      if (!inspect(defaultRosterPath())) return null;
+      const seats = seatsHere({});
+      const problems = seats.flatMap(({ problem }) => problem ?? []);
+      if (problems.length > 0) throw new UserError(problems.join(" "));
+      return `${defaultRosterPath()} is valid, with ${plural(seats.length, "seat")} for this machine`;
+    },
+    fix: "Correct the file. `agent-stream fleet status` shows every seat.",
+    absent: "no roster, so `agent-stream fleet` has nothing to keep running",
+  },
+];
+
+export function checkFiles(where: Whereabouts): Finding[] {
+  return FILE_CHECKS.map(({ subject, read, fix, absent }) => {
+    try {
+      const found = read(where);
+      return found === null ? note(subject, absent) : ok(subject, found);
+    } catch (error) {
+      if (error instanceof UserError) return failure(subject, error.message, fix);
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,67 @@
+import type { MachineConfig } from "../../../store/config/board-file.ts";
+import type { Board } from "../../../monitor/board.ts";
+import type { Machine } from "../../../monitor/machine.ts";
+import type { SshConnection } from "../../../monitor/ssh/connection.ts";
+import { ProgramMissing, type RemoteProgram } from "../../../monitor/ssh/remote-program.ts";
+import { causeOf } from "../../../base/os/errors.ts";
+import type { Env } from "../../../base/text/capabilities.ts";
+import { plural } from "../../../base/text/units.ts";
+import { failure, type Finding, note, ok } from "./finding.ts";
+import { sshAdvice } from "./ssh-advice.ts";
+
+/** Leaves the connection open, since another machine may share it. */
+export async function checkMachine(board: Board, config: MachineConfig, env: Env): Promise<Finding[]> {
+  const machine = board.machine(config, false);
+  if (!machine.remote) return [await checkRuns(machine)];
+  const connection = board.connection(config);
+  try {
+    await connection.run(":", { maxBytes: 1024 });
+  } catch (error) {
+    const { message } = error as Error;
+    return [failure("ssh", message, sshAdvice(message, config.ssh))];
+  }
+  return [
+    ok("ssh", `${config.ssh} answers without a prompt`),
+    ...await Promise.all([checkRuns(machine), checkSharing(connection, env), checkProgram(machine.remote, config)]),
+  ];
+}
+
+async function checkRuns(machine: Machine): Promise<Finding> {
+  try {
+    const { live, settled } = await machine.poll();
+    return ok("runs", `${machine.roots[0]} holds ${plural(live.length + settled.length, "record")}`);
+  } catch (error) {
+    const reason = causeOf(error);
+    const fix = reason.includes("runs folder")
+      ? 'Start a run there, or set "root" in the board file to the folder that holds its records.'
+      : "Watching needs sh, awk, date, find, sed and stat on its PATH, and /proc or ps.";
+    return failure("runs", reason, fix);
+  }
+}
+
+async function checkSharing(connection: SshConnection, env: Env): Promise<Finding> {
+  const unshared = (why: string, fix?: string): Finding => note("sharing", `the connection is not shared: ${why}`, fix);
+  if (env.AGENT_STREAM_SSH_CONTROL === "none") return unshared("AGENT_STREAM_SSH_CONTROL is none");
+  if (connection.sockets === null) {
+    return unshared(
+      "no folder is fit for its socket",
+      "Set AGENT_STREAM_SSH_CONTROL to a folder of your own with mode 700 and a plain path of at most 45 bytes.",
+    );
+  }
+  return await connection.isShared()
+    ? ok("sharing", `one connection is shared, through ${connection.sockets}`)
+    : unshared("ssh left no master running", "Take any ControlMaster or ControlPath option out of AGENT_STREAM_SSH.");
+}
+
+async function checkProgram(remote: RemoteProgram, { bin }: MachineConfig): Promise<Finding> {
+  const fix = 'Install agent-stream there, or set "bin" in the board file to where it is.';
+  try {
+    const { code, stdout, stderr } = await remote.run(["--version"]);
+    if (code === 0) return ok("program", stdout.trim().split("\n")[0]!);
+    return failure("program", `agent-stream --version exits with ${code} there${stderr && `: ${stderr}`}`, fix);
+  } catch (error) {
+    if (!(error instanceof ProgramMissing)) return failure("program", causeOf(error), "Run the doctor again.");
+    if (bin !== null) return failure("program", `there is no ${bin}`, fix);
+    return note("program", "agent-stream is not on its PATH: its runs can be watched, but not steered", fix);
+  }
+}

@@ -1,0 +1,24 @@
+import { fold } from "../../../base/text/clean.ts";
+import { plural } from "../../../base/text/units.ts";
+import type { Look } from "../../theme/look.ts";
+import type { Finding } from "./finding.ts";
+
+const SUBJECT_WIDTH = 8;
+const MAX_TEXT = 600;
+
+/** Lines are not wrapped, so that a command in a fix can be copied whole. */
+export function section(title: string, findings: readonly Finding[], { paint, marks }: Look): string {
+  const mark = { ok: paint.ok(marks.done), note: paint.dim(marks.idle), failure: paint.err(marks.error) };
+  const rows = findings.flatMap(({ level, subject, text, fix }) => {
+    const advice = fix && (level === "failure" ? `${paint.warn("fix:")} ${fold(fix, MAX_TEXT)}` : paint.dim(fix));
+    return [
+      `  ${mark[level]} ${subject.padEnd(SUBJECT_WIDTH)}  ${fold(text, MAX_TEXT)}`,
+      ...advice ? [`${" ".repeat(SUBJECT_WIDTH + 6)}${advice}`] : [],
+    ];
+  });
+  return `${paint.title(title)}\n${rows.join("\n")}\n\n`;
+}
+
+export function summary(failures: number, { paint }: Look): string {
+  return `${failures === 0 ? paint.ok("Nothing is broken.") : paint.err(`${plural(failures, "problem")} to fix.`)}\n`;
+}

@@ -1,0 +1,30 @@
+import { fold } from "../../base/text/clean.ts";
+import type { OneRun } from "../../monitor/run-monitor.ts";
+import { UserError } from "../../base/os/errors.ts";
+import { complain } from "../../base/os/stdio.ts";
+import { openRun } from "./run-operand.ts";
+
+/**
+ * Acts on several runs at once and reports in the order given. One that fails does not stop the others. Resolves to
+ * the worst exit status.
+ */
+export async function forEachRun<Result>(
+  wanted: readonly string[],
+  boardFile: string | undefined,
+  act: (run: OneRun) => Promise<Result>,
+  report: (label: string, result: Result) => Promise<void>,
+): Promise<number> {
+  await using runs = new AsyncDisposableStack();
+  const outcomes = await Promise.allSettled(wanted.map(async (each) => act(runs.use(await openRun(each, boardFile)))));
+  let exit = 0;
+  for (const [at, outcome] of outcomes.entries()) {
+    const label = fold(wanted[at]!, 300);
+    if (outcome.status === "fulfilled") await report(label, outcome.value);
+    else if (!(outcome.reason instanceof UserError)) throw outcome.reason;
+    else {
+      await complain(wanted.length > 1 ? `${label}: ${outcome.reason.message}` : outcome.reason.message);
+      exit = Math.max(exit, outcome.reason.exitCode);
+    }
+  }
+  return exit;
+}

@@ -1,0 +1,62 @@
+import type { RunOptions, RunOrder } from "../../recorder/headless/run-options.ts";
+import { succeeded } from "../../model/state/outcome.ts";
+import { UserError } from "../../base/os/errors.ts";
+import { complain, print } from "../../base/os/stdio.ts";
+import type { Flags, Options } from "./command.ts";
+import { durationFlag } from "./values.ts";
+
+/** How a run is supervised: the options that `run` and `send` share. */
+export const LAUNCH_OPTIONS = {
+  detach: { help: "Print the run's id and return; the run outlives this terminal" },
+  check: { help: "Exit with 0 if the run really succeeded and with 1 if not, whatever the worker's status" },
+  notify: { value: "COMMAND", help: "Run this when the run blocks, stalls or ends, with its list entry on stdin" },
+  timeout: { value: "DURATION", help: "Stop the run, as failed, after this long" },
+  "idle-timeout": { value: "DURATION", help: "Stop the run, as failed, after this long with no sign of work" },
+  "stall-after": { value: "DURATION", help: "Call the run stalled after this long with no sign of work (default: 5m)" },
+  linger: { value: "DURATION", help: "Stop a worker that stays this long after its result (default: 10s)" },
+} as const;
+
+type LaunchFlags = Flags<typeof LAUNCH_OPTIONS>;
+
+export function limitsFrom(flags: LaunchFlags): RunOptions {
+  const limit = (name: "timeout" | "idle-timeout" | "stall-after"): number | undefined => {
+    const ms = durationFlag(name, flags[name]);
+    if (ms === 0) throw new UserError(`--${name} must be longer than 0. Leave it out to keep the default.`);
+    return ms;
+  };
+  return {
+    notify: flags.notify,
+    timeoutMs: limit("timeout"),
+    idleTimeoutMs: limit("idle-timeout"),
+    stallAfterMs: limit("stall-after"),
+    lingerMs: durationFlag("linger", flags.linger),
+  };
+}
+
+export function refuseCheckWhenDetached(flags: LaunchFlags, detached: boolean): void {
+  if (flags.check && detached) {
+    throw new UserError("--check cannot wait for a detached run. `agent-stream wait` gives its verdict.");
+  }
+}
+
+/** Starts a run on this computer, attached or not. Resolves to the command's exit status. */
+export async function launch(options: RunOrder, flags: LaunchFlags): Promise<number> {
+  if (flags.detach) {
+    const { detach } = await import("../../recorder/headless/detach.ts");
+    const { id, warning } = await detach(options);
+    if (warning) await complain(warning);
+    await print(`${id}\n`);
+    return 0;
+  }
+  const { runAttached } = await import("../pane/attached.ts");
+  const state = await runAttached(options);
+  return flags.check ? Number(!succeeded(state)) : state.outcome?.exit ?? 1;
+}
+
+/** Flags written out again as arguments, for the same command on another machine. */
+export function asArguments(flags: Flags<Options>, ...except: string[]): string[] {
+  return Object.entries(flags as Record<string, boolean | string | string[]>).filter(([name]) => !except.includes(name))
+    .flatMap(([name, value]) =>
+      value === true ? [`--${name}`] : [value].flat().flatMap((each) => [`--${name}`, String(each)])
+    );
+}

@@ -1,0 +1,32 @@
+import type { Overview, Supplement } from "../../monitor/entry.ts";
+import { LocalMachine } from "../../monitor/local-machine.ts";
+import { Survey } from "../../monitor/board-monitor.ts";
+import { runsFolder } from "../../store/record/layout.ts";
+import { quoted, UserError } from "../../base/os/errors.ts";
+import { complain } from "../../base/os/stdio.ts";
+import { boardFor } from "./run-operand.ts";
+
+/** For commands whose only operand is the FILE of `--board [FILE]`. */
+export const SURVEY_OPTIONS = {
+  board: { help: "Take in every machine of the board file: FILE, or the default one" },
+} as const;
+
+export interface SurveyRequest {
+  board?: boolean;
+  file?: string;
+  keepsJson?: boolean;
+  /** Given this, the rows that have no record are wanted too. */
+  supplements?: Supplement[];
+}
+
+/** One look at this computer, or at every machine of the board. */
+export async function surveyOnce({ board: onBoard, file, keepsJson, supplements }: SurveyRequest): Promise<Overview> {
+  if (file !== undefined && !onBoard) {
+    throw new UserError(`a file belongs after --board, so ${quoted(file)} is out of place.`);
+  }
+  const board = onBoard ? await boardFor(file) : null;
+  if (board && !board.exists) await complain(board.howToWrite);
+  const machines = board?.machines(keepsJson) ?? [new LocalMachine([runsFolder()], { keepsJson })];
+  const survey = new Survey(machines, supplements && [...supplements, ...board?.supplements() ?? []]);
+  return await survey.once().finally(() => survey.close());
+}

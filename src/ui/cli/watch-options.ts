@@ -1,0 +1,67 @@
+import type { Flags, Options } from "./command.ts";
+import { chooseTheme, lookFor } from "../theme/choose-look.ts";
+import { MissingSeats } from "../../actions/fleet/missing-seats.ts";
+import type { Board } from "../../monitor/board.ts";
+import type { Overview } from "../../monitor/entry.ts";
+import { Survey } from "../../monitor/board-monitor.ts";
+import { CrashAnnouncer } from "../../actions/notify-crashes.ts";
+import { Notifier } from "../../recorder/notify/notifier.ts";
+import { currentFolder } from "../../base/os/paths.ts";
+import { complain, print, terminalSize } from "../../base/os/stdio.ts";
+import { detectCapabilities } from "../../base/text/capabilities.ts";
+import { LOUDNESSES } from "../theme/theme.ts";
+import type { WatcherOptions } from "../watch/app.ts";
+import { printedFleet } from "../watch/printed-table.ts";
+import { runLooks } from "../watch/run-looks.ts";
+
+/** The flags that `watch` and `board` share. */
+export const SHOW_OPTIONS = {
+  once: { help: "Print the table and exit, as happens when the output is not a terminal" },
+  roster: { value: "FILE", help: "Show the missing seats of this roster instead of the default one" },
+  theme: { value: "NAME|FILE", help: "Draw in this theme" },
+  loudness: {
+    value: "LEVEL",
+    help: "loud, balanced (no motion, no eggs) or quiet (the base look)",
+    choices: LOUDNESSES,
+  },
+  "no-eggs": { help: "Leave out the theme's easter eggs" },
+  ascii: { help: "Draw with ASCII marks only, in the base look" },
+} as const satisfies Options;
+
+export type ShowOptions = Flags<typeof SHOW_OPTIONS> & Pick<WatcherOptions, "places" | "open" | "notices">;
+
+/** The full-screen app where a terminal can hold one, and otherwise the printed table. */
+export async function showFleet(survey: Survey, options: ShowOptions): Promise<number> {
+  const { once, ascii, theme, loudness, places, open } = options;
+  const env = Deno.env.toObject();
+  const detected = detectCapabilities(env, Deno.stdout.isTerminal());
+  const choice = chooseTheme(currentFolder(), env, { theme, loudness, noEggs: options["no-eggs"] });
+  const { look, warning } = lookFor(choice, { ...detected, unicode: detected.unicode && !ascii }, "watcher");
+  const notifier = new Notifier();
+  const crashes = new CrashAnnouncer(notifier);
+  const notices = [warning, notifier.problem, ...options.notices ?? []].filter((notice) => notice !== null);
+  // Said before the alternate screen, so that they are still there after it.
+  for (const notice of notices) await complain(notice);
+  const machines = survey.machines.filter(({ name }) => name !== null);
+  const context = { look, lookOf: runLooks(look, env), home: env.HOME ?? null };
+  if (!once && detected.isTerminal && env.TERM !== "dumb") {
+    const { runWatcher } = await import("../watch/app.ts");
+    const onPoll = ({ current }: Overview): void => void crashes.announce(current);
+    return await runWatcher(survey, { ...context, places, machines, open, notices, onPoll });
+  }
+  const overview = await survey.once();
+  await crashes.announce(overview.current);
+  await Promise.all([survey.close(), notifier.settle()]);
+  const width = Math.min(200, Math.max(60, Math.floor(Number(env.COLUMNS)) || (terminalSize()?.columns ?? 120)));
+  await print(printedFleet(overview, places, { ...context, width, now: Date.now() }, machines));
+  return 0;
+}
+
+export function showBoard(board: Board, options: Omit<ShowOptions, "places" | "open" | "notices">): Promise<number> {
+  const places = board.configs.map(({ name }) => name);
+  return showFleet(new Survey(board.machines(), [new MissingSeats(options.roster, board), ...board.supplements()]), {
+    ...options,
+    places,
+    notices: board.exists ? [] : [board.howToWrite],
+  });
+}

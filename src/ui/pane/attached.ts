@@ -1,0 +1,108 @@
+import { DisplayReader } from "../../model/activity/line-reader.ts";
+import { answerCommand } from "../../monitor/requests.ts";
+import { postAnswer } from "../../store/record/inbox.ts";
+import { isInRunsFolder, pathOf } from "../../store/record/layout.ts";
+import { Tail } from "../../store/record/tail.ts";
+import type { Recorder, Viewer } from "../../recorder/headless/recorder.ts";
+import type { RunOrder } from "../../recorder/headless/run-options.ts";
+import { standaloneRecorder } from "../../recorder/headless/standalone.ts";
+import { type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
+import { complain } from "../../base/os/stdio.ts";
+import { within } from "../../base/os/time.ts";
+import { AnswerKeys } from "./answer-keys.ts";
+import { LivePane } from "./live-pane.ts";
+
+/** Once the run is over, how long a reader may take nothing before it is left behind. */
+const READER_PATIENCE_MS = 5000;
+const MAX_STDERR_LINE = 4096;
+
+/** Runs a recorder in the foreground, with its pane on stdout. */
+export async function runAttached(options: RunOrder): Promise<RunState> {
+  let interrupted = false;
+  const { recorder, warning } = standaloneRecorder(options, () => interrupted = true);
+  if (warning) complain(warning);
+  const viewer = new AttachedPane(recorder);
+  const state = await recorder.run(viewer);
+
+  await within(READER_PATIENCE_MS, viewer.keys.stop());
+  interrupted = false;
+  while (!await within(100, viewer.shownAll)) {
+    if (!interrupted && viewer.pane.stuckMs < READER_PATIENCE_MS) continue;
+    await within(
+      200,
+      complain(`the output was not read to its end. \`agent-stream follow ${recorder.header.dir}\` shows it all.`),
+    );
+    break;
+  }
+  if (recorder.startFailure !== null) await within(200, complain(recorder.startFailure.message));
+  return state;
+}
+
+/** Reads the record behind the recorder, at the reader's own pace: however far it falls behind, no memory is used. */
+class AttachedPane implements Viewer {
+  readonly pane: LivePane;
+  readonly keys: AnswerKeys;
+  readonly shownAll: Promise<boolean>;
+  #shownRequest: string | undefined;
+  #wake: () => void = () => {};
+
+  constructor(recorder: Recorder) {
+    const { dir, cwd, worktree } = recorder.header;
+    this.keys = new AnswerKeys((id, answer) => {
+      postAnswer(dir, id, answer);
+      recorder.checkInbox();
+    });
+    this.pane = new LivePane({
+      dir,
+      projectDir: worktree?.repository ?? cwd,
+      state: () => recorder.journal.state,
+      hideEnd: true,
+    });
+    this.shownAll = this.#show(recorder).then(() => true, () => this.pane.close().then(() => false, () => false));
+  }
+
+  wake(): void {
+    this.#wake();
+  }
+
+  /** Keys answer only the request that is on the screen in full. */
+  async #showRequest({ header, openRequests: [request] }: Recorder): Promise<void> {
+    this.#shownRequest = request?.id;
+    await this.keys.stop();
+    if (!request) return;
+    await this.pane.showRequest(request, answerCommand(isInRunsFolder(header.dir) ? header.id : header.dir, request));
+    if (!await this.keys.listen(request)) return;
+    await this.pane.showAsides([
+      request.kind === "input" ? "or type the answer here and press Enter" : "or press y to allow, n to deny",
+    ]);
+  }
+
+  async #show(recorder: Recorder): Promise<void> {
+    const { header, journal } = recorder;
+    using display = new Tail(pathOf(header.dir, "display"), journal.displayOverflow);
+    using stderr = new Tail(pathOf(header.dir, "stderr"), recorder.stderrOverflow);
+    const reader = new DisplayReader();
+    const decoder = new TextDecoder();
+    let unfinished = "";
+    await this.pane.showHeader(header);
+    while (true) {
+      const noise = header.format === TEXT_FORMAT ? null : stderr.read();
+      if (noise) {
+        const lines = (unfinished + decoder.decode(noise, { stream: true })).split("\n");
+        unfinished = lines.pop()!.slice(0, MAX_STDERR_LINE);
+        await this.pane.showAsides(lines.filter((line) => line.trim() !== ""));
+      }
+      const bytes = display.read();
+      if (bytes) await this.pane.show(reader.push(bytes));
+      if (bytes || noise) continue;
+      if (recorder.openRequests[0]?.id !== this.#shownRequest) {
+        await this.#showRequest(recorder);
+        continue;
+      }
+      if (journal.closed) break;
+      await new Promise<void>((resolve) => this.#wake = resolve);
+    }
+    if (unfinished.trim() !== "") await this.pane.showAsides([unfinished]);
+    await this.pane.close(journal.state);
+  }
+}

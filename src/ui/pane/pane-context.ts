@@ -1,0 +1,59 @@
+import { clean } from "../../base/text/clean.ts";
+import { chooseTheme, lookFor } from "../theme/choose-look.ts";
+import type { PaneContext } from "../cards/presenter.ts";
+import { causeOf } from "../../base/os/errors.ts";
+import { currentFolder } from "../../base/os/paths.ts";
+import { terminalSize } from "../../base/os/stdio.ts";
+import { detectCapabilities, type Env, paneWidth } from "../../base/text/capabilities.ts";
+import { baseLook } from "../theme/look.ts";
+
+export interface ChosenPane {
+  context: PaneContext;
+  /** What to tell the user, once, when a theme or config was broken. */
+  warning: string | null;
+}
+
+/** A pane in the base look, given its environment and terminal. */
+export function paneContext(env: Env, isTerminal: boolean, columns: number | null): PaneContext {
+  return {
+    look: baseLook(detectCapabilities(env, isTerminal)),
+    width: paneWidth(env, columns),
+    home: env.HOME ?? null,
+  };
+}
+
+/** The same in the theme of the project that holds `projectDir`. Never throws: a look is not worth a run. */
+export function choosePane(
+  env: Env,
+  isTerminal: boolean,
+  columns: number | null,
+  projectDir: string | null,
+): ChosenPane {
+  const base = paneContext(env, isTerminal, columns);
+  try {
+    const { look, warning } = lookFor(chooseTheme(projectDir, env), base.look.capabilities, "pane");
+    return { context: { ...base, look }, warning };
+  } catch (error) {
+    return { context: base, warning: `the theme could not be loaded: ${causeOf(error)}. Using the base look.` };
+  }
+}
+
+/** The same for this process's own stdout. */
+export function stdoutPane(projectDir: string | null): ChosenPane {
+  return choosePane(Deno.env.toObject(), Deno.stdout.isTerminal(), terminalSize()?.columns ?? null, projectDir);
+}
+
+let hasWarned = false;
+
+/** For a command that prints and exits. The warning is written at once, so that the exit cannot overtake it. */
+export function stdoutContext(projectDir: string | null = currentFolder()): PaneContext {
+  const { context, warning } = stdoutPane(projectDir);
+  if (warning === null || hasWarned) return context;
+  hasWarned = true;
+  try {
+    Deno.stderr.writeSync(new TextEncoder().encode(`agent-stream: ${clean(warning).replaceAll("\n", " ")}\n`));
+  } catch {
+    // There is nowhere left to say so.
+  }
+  return context;
+}

@@ -1,0 +1,89 @@
+import type { Capabilities } from "../../base/text/capabilities.ts";
+import { paintOf, standsOut } from "./colour.ts";
+import { honestStates, misleads } from "./label-guard.ts";
+import { baseLook, type Look, type Marks, type Paint } from "./look.ts";
+import { type Role, ROLES, type Theme } from "./theme.ts";
+
+export type Surface = "pane" | "watcher";
+
+export interface Manner {
+  surface: Surface;
+  motion: boolean;
+  eggs: boolean;
+}
+
+/** A theme laid over the base look. */
+export function themedLook(theme: Theme, capabilities: Capabilities, { surface, motion, eggs }: Manner): Look {
+  const base = baseLook(capabilities);
+  const { glyphs, words } = theme;
+  const trouble = (word = ""): string => misleads(word, words.rows.done, words.rows.result_ok) ? "" : word;
+  const paintFor = (role: Role): Paint => {
+    const colour = theme.colors[role];
+    if (role !== "err" && role !== "warn") return paintOf(colour, capabilities.depth) ?? base.paint[role];
+    // A failure drawn in the colour of the background would be a hidden one.
+    const shows = standsOut(colour, capabilities.depth);
+    return (shows ? paintOf({ ...colour, faint: false }, capabilities.depth) : null) ?? base.paint[role];
+  };
+  const paint = Object.fromEntries(ROLES.map((role) => [role, paintFor(role)])) as Look["paint"];
+  return {
+    capabilities,
+    paint,
+    marks: { ...base.marks, ...marksOf(theme, surface, base.marks) },
+    words: {
+      ...base.words,
+      ...given(words.rows),
+      error: trouble(words.rows.error),
+      warn: trouble(words.rows.warn),
+      header: { ...base.words.header, ...given(words.header) },
+      report: { ...base.words.report, ...given(words.report) },
+      states: honestStates(words.states),
+      columns: { ...base.words.columns, ...given(words.columns) },
+    },
+    decor: {
+      name: theme.name,
+      motion: motion && surface === "watcher",
+      features: theme.features,
+      gauge: theme.gauge,
+      background: theme.background,
+      glyphs: {
+        trail: glyphs.trail || "━",
+        ahead: glyphs.ahead || "─",
+        gaugeOpen: glyphs.gauge_open ?? "[",
+        gaugeClose: glyphs.gauge_close ?? "]",
+        sky: glyphs.sky ?? [],
+        field: glyphs.field?.length ? glyphs.field : [..."░▒▓█"],
+        orbit: glyphs.orbit ?? [],
+      },
+      callsigns: theme.features.callsigns ? theme.callsigns : [],
+      ships: theme.colors.ships.map((colour) => paintOf(colour, capabilities.depth) ?? paint.accent),
+      eggs: eggs ? theme.eggs : {},
+    },
+  };
+}
+
+function marksOf({ glyphs }: Theme, surface: Surface, base: Marks): Partial<Marks> {
+  const { active, lit, pending, dropped, launch, card_open, card_close } = glyphs;
+  const everywhere = {
+    ...{ active, lit, pending, dropped, launch },
+    cardOpen: card_open && `${card_open}─`,
+    cardClose: card_close && `${card_close}─`,
+  };
+  const calm = [glyphs.done, active];
+  const alarm = (glyph: string | undefined): string | undefined => calm.includes(glyph) ? undefined : glyph;
+  const inWatcher = surface === "pane" ? {} : {
+    ...{ step: glyphs.step, separator: glyphs.sep, ellipsis: glyphs.ell, rule: glyphs.rule, side: glyphs.side },
+    ...{
+      error: alarm(glyphs.error),
+      warn: alarm(glyphs.warn),
+      wait: alarm(glyphs.wait),
+      unknown: alarm(glyphs.unknown),
+    },
+    done: glyphs.done === base.error ? undefined : glyphs.done,
+    divider: glyphs.divider?.length === 1 ? glyphs.divider.repeat(2) : glyphs.divider,
+  };
+  return Object.fromEntries(Object.entries({ ...everywhere, ...inWatcher }).filter(([, glyph]) => glyph));
+}
+
+function given(texts: Readonly<Record<string, string | undefined>>): Record<string, string> {
+  return Object.fromEntries(Object.entries(texts).filter((entry): entry is [string, string] => entry[1] !== undefined));
+}

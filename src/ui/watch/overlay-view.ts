@@ -1,0 +1,47 @@
+import { explanationRows } from "../cards/explanation.ts";
+import { clip, displayWidth, wrap } from "../../base/text/width.ts";
+import { filled, hints, rule } from "./chrome.ts";
+import { helpRows } from "./help.ts";
+import type { Model, Overlay } from "./model.ts";
+import { unstyled } from "./run/styled-wrap.ts";
+
+const CHROME_ROWS = 3;
+
+/** The help or an explanation, as a page that scrolls. */
+export function overlayView(model: Model, overlay: Overlay, width: number, height: number): string[] {
+  const { look } = model;
+  const rows = content(model, overlay, width);
+  const { page, furthest } = overlayExtent(model, overlay, width, height);
+  const top = Math.min(overlay.scroll, furthest);
+  return [
+    rule(look, width, overlay.kind),
+    ...filled(rows.slice(top), page),
+    rule(look, width, "", top < furthest ? `${furthest - top} more` : ""),
+    hints([...furthest > 0 ? [["j/k", "scroll"] as const] : [], ["esc", "back"], ["q", "quit"]], look, width),
+  ].slice(0, height).map((row) => clip(row, width));
+}
+
+export function overlayExtent(
+  model: Model,
+  overlay: Overlay,
+  width: number,
+  height: number,
+): { page: number; furthest: number } {
+  const page = Math.max(1, height - CHROME_ROWS);
+  return { page, furthest: Math.max(0, content(model, overlay, width).length - page) };
+}
+
+function content({ look, home }: Model, overlay: Overlay, width: number): string[] {
+  if (overlay.kind === "help") return helpRows(look, width);
+  const { explanation } = overlay;
+  if (explanation === "pending") return [look.paint.dim(`Reading${look.marks.ellipsis}`)];
+  if (explanation === "gone") return wrap("This record is gone: it has been deleted.", width);
+  // An explanation is where a theme's word is looked up, so it uses the plain one.
+  const plain = { ...look, words: { ...look.words, states: {} } };
+  // A command is left whole for a terminal to wrap, and this screen does not.
+  return explanationRows(explanation, { look: plain, width, home }).flatMap((row) =>
+    displayWidth(row) <= width
+      ? row
+      : wrap(unstyled(row), Math.max(1, width - 2)).map((line) => `  ${look.paint.accent(line)}`)
+  );
+}

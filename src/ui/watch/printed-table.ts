@@ -1,0 +1,57 @@
+import type { Overview, RunEntry } from "../../monitor/entry.ts";
+import type { Machine } from "../../monitor/machine.ts";
+import type { PaneContext } from "../cards/context.ts";
+import { layOut, type TablePlan } from "./columns.ts";
+import { groupHeading, type Line, linesOf, runRows } from "./groups.ts";
+import { heading } from "./heading.ts";
+import { nest } from "./run-tree.ts";
+import type { LookOf } from "./run-looks.ts";
+
+export interface PrintContext extends PaneContext {
+  now: number;
+  lookOf?: LookOf;
+}
+
+/** Headings and a row for each entry. The RUN column is never cut, so that it can be given to other commands. */
+export function printedTable(entries: readonly RunEntry[], context: PrintContext): string {
+  return tableOf(nest(entries), context);
+}
+
+function tableOf(lines: readonly Line[], context: PrintContext): string {
+  const rows = runRows(lines);
+  const isGrouped = rows.length < lines.length;
+  const plan: TablePlan = {
+    always: ["state", "since", "handle"],
+    wanted: [
+      ...isGrouped ? [] : ["machine"] as const,
+      "name",
+      "project",
+      "elapsed",
+      "plan",
+      "ship",
+      "gauge",
+      "cost",
+      "tokens",
+      "agent",
+      "task",
+    ],
+    fill: "now",
+    fillLeast: context.width < 80 ? 10 : Math.floor(context.width / 4),
+  };
+  const table = layOut(rows, plan, context);
+  const { look, width } = context;
+  const printed = lines.map((line) => line.entry ? table.line(line) : groupHeading(line, look, width));
+  return `${[...rows.length > 0 ? [table.headings] : [], ...printed].join("\n")}\n`;
+}
+
+/** What `--once` prints. A board gives its `machines`, and is grouped by them. */
+export function printedFleet(
+  overview: Overview,
+  places: readonly string[],
+  context: PrintContext,
+  machines: readonly Machine[] = [],
+): string {
+  const lines = linesOf([...overview.current, ...overview.history], overview, machines, true);
+  const top = heading(overview, places, context).filter(Boolean).join("\n");
+  return `${top}\n${lines.length === 0 ? "no runs\n" : `\n${tableOf(lines, context)}`}`;
+}

@@ -1,0 +1,106 @@
+// The lines of a display, styled as the pane styles them.
+
+import type { Activity } from "../../../model/activity/activity.ts";
+import { clean } from "../../../base/text/clean.ts";
+import { LineReader } from "../../../model/activity/line-reader.ts";
+import type { PaneContext } from "../../cards/context.ts";
+import { spaced } from "../../cards/layout.ts";
+import { RowStyler } from "../../cards/rows.ts";
+import { displayWidth } from "../../../base/text/width.ts";
+import type { Look } from "../../theme/look.ts";
+import { PIECE, type SourceLine } from "./source-lines.ts";
+import { expandTabs, type Line, unstyled } from "./styled-wrap.ts";
+
+/** What is drawn for the display from one offset on. It is laid out only when it comes into sight. */
+export interface Block {
+  offset: number;
+  /** At least one. */
+  lines(): Line[];
+}
+
+export interface ProseLine {
+  offset: number;
+  /** Clean and unpainted. */
+  text: string;
+}
+
+/** Draws one stretch of prose between tag lines. */
+export type ProseStyle = (stretch: readonly ProseLine[], reasoning: boolean, context: PaneContext) => Block[];
+
+const INDENT_AND_BULLET = /^ *(?:[-*+] |\d{1,3}[.)] )?/;
+
+export const plainProse: ProseStyle = (stretch, reasoning, { look }) =>
+  stretch.map(({ offset, text }) => ({
+    offset,
+    lines: (): Line[] => {
+      const line = expandTabs(text);
+      const hang = " ".repeat(INDENT_AND_BULLET.exec(line)![0].length);
+      return [{ text: reasoning ? look.paint.think(line) : line, hang }];
+    },
+  }));
+
+export function activityOf({ text, continued }: SourceLine): Activity {
+  if (continued) return { kind: "text", text: clean(text), endsLine: true };
+  return new LineReader().push(`${text}\n`)[0]!;
+}
+
+export function blocksOf(source: readonly SourceLine[], context: PaneContext, proseStyle: ProseStyle): Block[] {
+  const { look } = context;
+  const styler = new RowStyler({ ...context, look: rowLook(look, source[0]?.offset === 0) });
+  const groups: Block[][] = [];
+  let stretch: ProseLine[] = [];
+  let reasoning = false;
+  let afterText = false;
+  let lastShown = source[0]?.offset ?? 0;
+  let planRows: string[] = [];
+  // The gauge joins the plan's last item, since no two blocks may share an offset.
+  const closePlan = (): number => planRows.push(...styler.closePlan());
+  for (const line of source) {
+    const { offset } = line;
+    const activity = activityOf(line);
+    if (activity.kind === "text") {
+      closePlan();
+      planRows.push(...styler.gapBefore(activity.text).filter(() => afterText));
+      styler.interrupt();
+      stretch.push({ offset, text: activity.text });
+      afterText = activity.text !== "";
+      lastShown = offset;
+      continue;
+    }
+    if (stretch.length > 0) groups.push(proseStyle(stretch, reasoning, context));
+    stretch = [];
+    reasoning = activity.kind === "think";
+    const rows = styler.rows(activity).filter((row) => row !== "" || afterText);
+    // Scrolling goes from row to row, so it needs a foothold in a long run of lines that draw nothing.
+    if (rows.length === 0 && offset - lastShown > PIECE) rows.push(styler.aside(look.marks.ellipsis));
+    if (rows.length === 0) continue;
+    groups.push([{ offset, lines: () => rows.map((row) => withGutter(row, look)) }]);
+    planRows = rows;
+    afterText = true;
+    lastShown = offset;
+  }
+  closePlan();
+  if (stretch.length > 0) groups.push(proseStyle(stretch, reasoning, context));
+  return groups.flat();
+}
+
+/** The gauge and the count of retries rest on every earlier line, so in a later excerpt they would be wrong. */
+function rowLook(look: Look, fromStart: boolean): Look {
+  const { decor, words, marks } = look;
+  if (!decor) return look;
+  return {
+    ...look,
+    words: { ...words, step: spaced(marks.step, words.step) },
+    decor: fromStart ? decor : { ...decor, gauge: null, eggs: { ...decor.eggs, chaotic_era: "" } },
+  };
+}
+
+/** A wrapped row stays inside its card. */
+function withGutter(row: string, { marks, paint }: Look): Line {
+  const text = row.replaceAll("\t", " ");
+  const mark = unstyled(text).split(" ", 1)[0]!;
+  const inCard = mark === marks.side || mark === marks.cardOpen;
+  const indent = displayWidth(mark) + (mark === marks.side ? 3 : 1);
+  const hang = inCard ? paint.dim(marks.side) + " ".repeat(indent - displayWidth(marks.side)) : " ".repeat(indent);
+  return { text, hang };
+}

@@ -1,0 +1,85 @@
+import type { RunEntry } from "../../../monitor/entry.ts";
+import type { PaneContext } from "../../cards/context.ts";
+import { safe } from "../../cards/layout.ts";
+import { outcomeStyle } from "../../cards/outcome-style.ts";
+import { duration, tildePath } from "../../../base/text/units.ts";
+import { displayWidth, ellipsize, shorten, shortenStart } from "../../../base/text/width.ts";
+import { endingEgg } from "../../theme/easter-eggs.ts";
+import type { Hint } from "../chrome.ts";
+import { nowText } from "../now-text.ts";
+import { answerHints, stopHints } from "../steer/available-actions.ts";
+import type { Search } from "./search.ts";
+import { fitting, separatorOf, sides } from "./sides.ts";
+import type { Subject } from "./subject.ts";
+
+/** Less of a path than this says nothing. */
+const MIN_PATH_WIDTH = 24;
+/** On a narrower screen the theme's phrase would push out the exit code or the error. */
+const HEADLINE_FROM = 100;
+
+export interface Controls {
+  /** `following`, or how far down the screen is. */
+  position: string;
+  following: boolean;
+  markdown: boolean;
+  hasPlan: boolean;
+  /** Null once the record is gone. */
+  entry: RunEntry | null;
+  search: Pick<Search, "draft" | "query" | "status" | "failed">;
+}
+
+/** What the run is doing, or how it ended. `trouble` says why the screen may be out of date, and takes its place. */
+export function nowRow({ entry, gone }: Subject, trouble: string | null, now: number, context: PaneContext): string {
+  const { look, width } = context;
+  if (gone) return look.paint.warn(shorten("the record is gone", width, look.marks.ellipsis));
+  if (trouble !== null) return look.paint.warn(shorten(trouble, width, look.marks.ellipsis));
+  const { state } = entry;
+  const parts = [shorten(nowText(entry, now, look), width, look.marks.ellipsis)];
+  if (state?.status === "ended") {
+    const { mark, word, headline, paint } = outcomeStyle(state.outcome?.kind ?? null, look);
+    const exit = state.outcome?.exit ?? null;
+    const phrase = width >= HEADLINE_FROM ? paint(headline) : "";
+    parts.unshift(paint(`${mark} ${word}`), phrase, exit === null ? "" : `exit ${exit}`, duration(state.elapsed_s));
+    parts.push(look.paint.egg(endingEgg(state, look, "watcher") ?? ""));
+  }
+  return ellipsize(parts.filter(Boolean).join(separatorOf(context)), width, look.marks.ellipsis);
+}
+
+/** The search prompt while it is open; else the position, the keys and the record's path, as far as they fit. */
+export function controlsRow(controls: Controls, dir: string, context: PaneContext): string {
+  const { look: { paint, marks }, width, home } = context;
+  const { draft, query, status, failed } = controls.search;
+  const hint = ([keys, meaning]: Hint): string => `${paint.accent(keys)} ${paint.dim(meaning)}`;
+  if (draft !== null) {
+    // The bar keeps a space that was just typed from being trimmed.
+    const typed = shortenStart(`/${draft}|`, width, marks.ellipsis).slice(0, -1);
+    return sides(`${typed}${paint.accent("_")}`, [`${hint(["enter", "find"])}  ${hint(["esc", "cancel"])}`], context);
+  }
+  const position = (controls.following ? paint.ok : paint.warn)(controls.position);
+  const verdict = (failed ? paint.warn : paint.dim)(shorten(status, width, marks.ellipsis));
+  const sought = query && paint.accent(shorten(`/${query}`, Math.floor(width / 3), marks.ellipsis));
+  const lead = status === "" ? [position, sought] : [verdict, sought, position];
+  const left = fitting([...lead, ...hintsFor(controls).map(hint)], width, "  ");
+  const room = width - displayWidth(left) - 3;
+  const path = room < MIN_PATH_WIDTH ? "" : shortenStart(tildePath(safe(dir), home), room, marks.ellipsis);
+  return sides(left, [paint.dim(path)], context);
+}
+
+/** The most useful first, since a narrow screen drops the last. */
+function hintsFor({ following, markdown, hasPlan, search, entry }: Controls): Hint[] {
+  const resume: Hint[] = following ? [] : [["G", "end"]];
+  if (search.query !== "") return [["n/N", "down/up"], ["esc", "clear"], ...resume, ["?", "help"]];
+  const plan: Hint[] = hasPlan ? [["p", "plan"]] : [];
+  return [
+    ...answerHints(entry),
+    ...resume,
+    ["?", "help"],
+    ["esc", "back"],
+    ...stopHints(entry),
+    ["/", "search"],
+    ["e", "explain"],
+    ["m", markdown ? "plain" : "markdown"],
+    ...plan,
+    ["q", "quit"],
+  ];
+}

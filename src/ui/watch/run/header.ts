@@ -1,0 +1,103 @@
+import type { PaneContext } from "../../cards/context.ts";
+import { healthStyle } from "../../cards/health-style.ts";
+import { safe, separated, spaced } from "../../cards/layout.ts";
+import { planLook } from "../../cards/plan-gauge.ts";
+import { planPhrase } from "../../cards/run-phrases.ts";
+import type { RunState } from "../../../model/state/run-state.ts";
+import { cost, duration, plural, tokenPhrase } from "../../../base/text/units.ts";
+import { displayWidth, ellipsize, shorten, wrap } from "../../../base/text/width.ts";
+import { callsignOf } from "../../theme/callsign.ts";
+import { gauge } from "../../theme/gauge.ts";
+import type { Look } from "../../theme/look.ts";
+import { markOf } from "../scenery.ts";
+import { fitting, separatorOf, sides } from "./sides.ts";
+import { elapsedOf, type Subject } from "./subject.ts";
+
+const GONE = "The record is gone. This is what had been read of it.";
+const GAUGE_WIDTH = 24;
+/** The columns that a gauge leaves for the counts, since it must not push out the errors. */
+const BESIDE_GAUGE = 46;
+/** From this height on, the task and the reason may take more than a row each. */
+const ROOMY_HEIGHT = 20;
+
+/** Who the run is and how it is doing. The rows that matter most come first. */
+export function headerRows(subject: Subject, height: number, now: number, context: PaneContext): string[] {
+  const { state } = subject.entry;
+  const roomy = height >= ROOMY_HEIGHT;
+  return [
+    titleRow(subject, now, context),
+    ...reasonRows(subject, roomy ? 3 : 1, context),
+    ...paragraph(state?.task ?? "", roomy ? 2 : 1, context),
+    ...state ? figureRows(state, planLook(subject.entry, context.look), roomy, context) : [],
+  ];
+}
+
+function titleRow({ entry, gone }: Subject, now: number, context: PaneContext): string {
+  const { look, width } = context;
+  const { dim, title } = look.paint;
+  const { state } = entry;
+  const callsign = callsignOf(entry.id ?? "", look);
+  const handle = [safe(entry.machine.name), safe(entry.name) || safe(entry.id)].filter(Boolean).join(":");
+  const place = separated(look, safe(state?.project.name), safe(state?.project.branch));
+  // A run with no name is known by its project sooner than by its id.
+  const names = entry.name || place === "" ? [title(handle), place] : [title(place), dim(handle)];
+  const lead = healthLabel({ entry, gone }, now, context);
+  const elapsed = state ? duration(elapsedOf({ entry, gone }, state, now)) : "";
+  const agent = safe(state?.agent);
+  const room = width - displayWidth(lead) - 2 - (width >= 36 ? elapsed.length + 2 : 0);
+  const who = displayWidth(names[0]!) > room
+    ? ellipsize(names[0]!, room, look.marks.ellipsis)
+    : fitting([names[0]!, callsign?.paint(callsign.text) ?? "", names[1]!], room, "  ");
+  const workers = [spaced(agent, safe(state?.model ?? state?.model_requested)), agent, ""];
+  const rights = workers.map((worker) => fitting([dim(worker), elapsed], Infinity, separatorOf(context)));
+  return sides(room > 3 ? `${lead}  ${who}` : lead, rights, context);
+}
+
+/** An alarm always goes by its plain name. The theme's word follows where there is room. */
+function healthLabel({ entry, gone }: Subject, now: number, { look, width }: PaneContext): string {
+  if (gone) return look.paint.warn(`${look.marks.unknown} gone`);
+  const { plain, brief, full, paint } = healthStyle(entry.health, look);
+  const word = [full, brief].find((text) => displayWidth(text) <= width / 4) ?? plain;
+  return paint(`${markOf(entry, now, look)} ${word}`);
+}
+
+function reasonRows({ entry, gone }: Subject, most: number, context: PaneContext): string[] {
+  if (gone) return paragraph(GONE, most, context).map(context.look.paint.warn);
+  if (!entry.needsPerson && entry.health !== "unknown") return [];
+  return paragraph(entry.reason, most, context).map(healthStyle(entry.health, context.look).paint);
+}
+
+/** Untrusted text on at most `most` rows. */
+function paragraph(text: string, most: number, { width, look: { marks } }: PaneContext): string[] {
+  const rows = wrap(shorten(text, width * (most + 1), marks.ellipsis), width);
+  if (rows.length <= most) return rows;
+  return [...rows.slice(0, most - 1), ellipsize(rows.slice(most - 1).join(" "), width, marks.ellipsis)];
+}
+
+/** On a narrow screen the work and its price get a row each, if there is the height for it. */
+function figureRows(state: RunState, gaugeLook: Look, roomy: boolean, context: PaneContext): string[] {
+  const { look, width } = context;
+  const { dim, err } = look.paint;
+  const { tools, errors, turns, tokens } = state.counts;
+  const dollars = state.usage?.cost_usd;
+  const drawn = gauge(
+    state.todos.map(({ status }) => status),
+    Math.min(GAUGE_WIDTH, width - BESIDE_GAUGE),
+    gaugeLook,
+    2,
+  );
+  const plan = spaced(dim(planPhrase(state, look)), drawn ?? "");
+  const faults = errors > 0 ? err(plural(errors, "error")) : "";
+  const counts = [dim(plural(tools, "tool")), faults];
+  const crowded = faults !== "" && displayWidth([plan, ...counts].join(" - ")) > width;
+  const work = crowded ? [faults, plan] : [plan, ...counts];
+  const spent = [
+    dollars === undefined ? "" : cost(dollars),
+    tokens === null ? "" : dim(tokenPhrase(tokens)),
+    turns === null ? "" : dim(plural(turns, "turn")),
+  ];
+  const row = (parts: string[], room = width): string => fitting(parts, room, separatorOf(context));
+  const whole = row([...work, ...spent.toReversed()], Infinity);
+  if (displayWidth(whole) <= width) return [whole];
+  return roomy ? [row(work), row(spent)].filter(Boolean) : [row([...work, ...spent])];
+}

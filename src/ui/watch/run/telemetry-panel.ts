@@ -1,0 +1,96 @@
+import type { PaneContext } from "../../cards/context.ts";
+import { safe, separated, spaced } from "../../cards/layout.ts";
+import { outcomeStyle } from "../../cards/outcome-style.ts";
+import { forecast } from "../../../model/state/progress.ts";
+import type { RunState } from "../../../model/state/run-state.ts";
+import { displayWidth, ellipsize } from "../../../base/text/width.ts";
+import type { Look } from "../../theme/look.ts";
+import { span } from "../labels.ts";
+import { inOrder, metricRows } from "./metric-rows.ts";
+import type { Panel } from "./plan-panel.ts";
+import { fitting, separatorOf } from "./sides.ts";
+import { type CurrentStage, timelineRow } from "./stage-timeline.ts";
+import { elapsedOf, isUnderWay, type Subject } from "./subject.ts";
+
+const MOST_METRICS = 4;
+const AIRY_HEIGHT = 28;
+const QUIET_S = 120;
+
+export interface Telemetry {
+  subject: Subject;
+  /** Unabridged. */
+  state: RunState;
+  /** The metric names that the run's project lists first. */
+  preferred: readonly string[];
+}
+
+/** How a long job is getting on. Null for a run that has reported neither a stage nor a metric. */
+export function telemetryPanel(run: Telemetry, height: number, now: number, context: PaneContext): Panel | null {
+  const { subject, state, preferred } = run;
+  const metrics = inOrder(state.metrics, preferred);
+  if (metrics.length === 0 && !state.stage) return null;
+  const current = currentStage(run, elapsedOf(subject, state, now), context.look);
+  const most = height < 14 ? 1 : Math.floor((height - 6) / 3);
+  const summary = summaryRows(run, current, now, context).slice(0, Math.max(1, most - 3));
+  const timeline = current && state.stages.length > 1 && most - summary.length > Math.min(2, metrics.length)
+    ? [timelineRow(state.stages, current, context)]
+    : [];
+  const shown = metrics.slice(0, Math.min(MOST_METRICS, most - summary.length - timeline.length));
+  const hidden = metrics.length - shown.length;
+  // Bars in neighbouring rows touch, so they are set apart where there is the height.
+  const isAiry = height >= AIRY_HEIGHT && summary.length + timeline.length + 2 * shown.length - 1 <= most;
+  const bars = metricRows(shown, context).flatMap((row, at) => isAiry && at > 0 ? ["", row] : row);
+  return {
+    title: separated(context.look, "telemetry", hidden > 0 ? `${hidden} more` : ""),
+    rows: [...summary, ...bars, ...timeline],
+  };
+}
+
+/** The stage that a run failed in is not a finished one, so it takes the mark of the outcome. */
+function currentStage({ state, subject }: Telemetry, until: number, look: Look): CurrentStage | null {
+  if (!state.stage) return null;
+  const { i } = state.stage;
+  if (state.status !== "ended" && isUnderWay(subject)) {
+    return { i, until, mark: look.marks.active, paint: look.paint.accent };
+  }
+  const { health } = subject.entry;
+  const outcome = state.status === "ended" ? state.outcome?.kind ?? null : health === "crashed" ? health : null;
+  // A text worker that exits with 0 is done, though it reports no success.
+  const { mark, paint } = outcomeStyle(health === "done" ? "success" : outcome, look);
+  return { i, until, mark, paint };
+}
+
+/** One row where that is enough, else the stage above the times. */
+function summaryRows(run: Telemetry, current: CurrentStage | null, now: number, context: PaneContext): string[] {
+  const { look, width } = context;
+  const { paint, words, marks } = look;
+  const { state, subject } = run;
+  const { stage } = state;
+  const where = stage && current
+    ? spaced(current.paint(spaced(current.mark, words.stage, `${stage.i}/${stage.n}`)), paint.title(safe(stage.name)))
+    : "";
+  const left = isUnderWay(subject) ? forecast(state.progress, elapsedOf(subject, state, now)) : null;
+  const eta = left === null ? "" : spaced(paint.dim(words.eta), paint.title(span(left)));
+  const [beat = "", shortBeat = ""] = heartbeat(subject, now, look);
+  const joined = (parts: string[], room = Infinity): string => fitting(parts, room, separatorOf(context));
+  const wordy = [eta && `${eta} ${paint.dim("(forecast)")}`, beat];
+  const forms = [wordy, [eta, beat], [eta, shortBeat]];
+  const firstToFit = (rows: string[]): string | undefined => rows.find((row) => displayWidth(row) <= width);
+  const whole = firstToFit(forms.map((times) => joined([where, ...times])));
+  const rows = whole !== undefined ? [whole] : [
+    ellipsize(where, width, marks.ellipsis),
+    firstToFit(forms.map((times) => joined(times))) ?? joined([eta, shortBeat], width),
+  ];
+  return rows.filter(Boolean);
+}
+
+/** The age of the state, with its word and without; nothing once the run is over. */
+function heartbeat({ entry, gone }: Subject, now: number, { paint, words, capabilities }: Look): string[] {
+  if (!entry.open || gone || entry.changed === null) return [];
+  const age = (now - entry.changed) / 1000;
+  // The selector asks for the text form, where a terminal would draw a wide red emoji.
+  const heart = capabilities.unicode ? "♥\ufe0e" : "*";
+  return [spaced(words.heartbeat, span(age), "ago"), span(age)].map((text) =>
+    age >= QUIET_S ? paint.warn(`${heart} ${text}`) : `${paint.ok(heart)} ${paint.dim(text)}`
+  );
+}

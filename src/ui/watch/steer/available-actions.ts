@@ -1,0 +1,38 @@
+// What may be done to a row.
+
+import type { RunEntry } from "../../../monitor/entry.ts";
+import type { Hint } from "../chrome.ts";
+
+export const ANSWER_KEY = "A";
+export const STOP_KEY = "X";
+
+function isInReach({ kind, sighting, health }: RunEntry): boolean {
+  return kind === "run" && sighting !== null && health !== "offline";
+}
+
+export function canAnswer(entry: RunEntry): boolean {
+  return isInReach(entry) && entry.open && Boolean(entry.state?.requests.length);
+}
+
+/** A crashed run may have left processes behind. */
+export function canStop(entry: RunEntry): boolean {
+  return isInReach(entry) && (entry.open || entry.health === "crashed");
+}
+
+export function answerHints(entry: RunEntry | null): Hint[] {
+  return entry && canAnswer(entry) ? [[ANSWER_KEY, "answer"]] : [];
+}
+
+export function stopHints(entry: RunEntry | null): Hint[] {
+  return entry && canStop(entry) ? [[STOP_KEY, entry.open ? "stop" : "clean up"]] : [];
+}
+
+/** Why a key did nothing. */
+export function refusal(entry: RunEntry, wish: "answer" | "stop"): string {
+  if (entry.kind !== "run" || !entry.sighting) return `This is not a recorded run, so there is nothing to ${wish}.`;
+  if (entry.health === "offline") return "Its machine does not answer, so the run is out of reach.";
+  if (wish === "answer" && entry.health === "blocked") {
+    return "Answer this run in its own terminal. Only --permission ask passes requests on.";
+  }
+  return `The run is ${entry.health}, and there is nothing to ${wish}.`;
+}

@@ -1,0 +1,124 @@
+import type { RunEntry } from "../../../monitor/entry.ts";
+import type { PaneContext } from "../../cards/context.ts";
+import { healthStyle } from "../../cards/health-style.ts";
+import { field, safe, separated } from "../../cards/layout.ts";
+import type { Asked } from "../../../model/state/requests.ts";
+import { plural } from "../../../base/text/units.ts";
+import { clip, displayWidth, ellipsize, wrap } from "../../../base/text/width.ts";
+import { filled, type Hint, rule } from "../chrome.ts";
+import { folderName, projectLabel, shortLabel } from "../labels.ts";
+import { broken, requestRows, requestTitle } from "./request-rows.ts";
+
+const DRAFT_ROWS = 4;
+
+export interface DialogState {
+  entry: RunEntry;
+  wish: "answer" | "stop";
+  /** `over`: it failed, or there is nothing left to decide. */
+  phase: "reading" | "asking" | "working" | "over";
+  request: Asked | null;
+  /** The words being typed, or null while keys choose. */
+  draft: string | null;
+  /** Whether the words go with a denial. */
+  denies: boolean;
+  scroll: number;
+  note: string;
+}
+
+/** The dialog's rows, and how far its text scrolls. The run's name stays at the top and the keys at the bottom. */
+export function dialogView(
+  state: DialogState,
+  context: PaneContext,
+  height: number,
+): { rows: string[]; page: number; furthest: number } {
+  const { look, width } = context;
+  const { entry, request } = state;
+  const verb = state.wish === "answer" ? "Answer" : entry.health === "crashed" ? "Clean up after" : "Stop";
+  const title = ellipsize(`${verb} ${fullName(entry)}`, width, look.marks.ellipsis);
+  const facts = [...factRows(entry, context), ""];
+  const text = state.wish === "stop"
+    ? stopRows(entry, context)
+    : request
+    ? [look.paint.warn(`${look.marks.wait} ${requestTitle(request)}`), ...requestRows(request, context)]
+    : [];
+  const bottom = bottomRows(state, context);
+  const page = Math.max(0, Math.min(facts.length + text.length + 1, height - bottom.length - 3));
+  const furthest = Math.max(0, facts.length + text.length - page);
+  const top = Math.min(state.scroll, furthest);
+  const more = top < furthest ? plural(furthest - top, "more row") : "";
+  const rows = [
+    look.paint.title(title),
+    rule(look, width),
+    ...filled([...facts, ...text].slice(top, top + page), page),
+    more ? look.paint.warn(`${look.marks.divider} ${more}: ${scrollKey(state)} scrolls`) : rule(look, width),
+    ...bottom,
+  ];
+  return { rows: filled(rows, height).map((row) => clip(row, width)), page, furthest };
+}
+
+function scrollKey({ draft }: DialogState): string {
+  return draft === null ? "space" : "PgDn";
+}
+
+/** `MACHINE:NAME` on a board. */
+export function fullName(entry: RunEntry): string {
+  return [safe(entry.machine.name), shortLabel(entry)].filter(Boolean).join(":");
+}
+
+function factRows(entry: RunEntry, context: PaneContext): string[] {
+  const { look } = context;
+  const { mark, plain, paint } = healthStyle(entry.health, look);
+  const { state } = entry;
+  return [
+    ...field("run", separated(look, folderName(entry), safe(state?.agent)), "wrap", context),
+    ...field("machine", entry.machine.name ?? "this one", "wrap", context),
+    ...field("project", state?.project.name && projectLabel(entry, look), "shorten", context),
+    ...field("folder", state?.worktree?.path ?? state?.project.dir, "path", context),
+    ...field("task", state?.task, "shorten", context),
+    ...field("health", `${mark} ${plain}`, "shorten", context, paint),
+  ];
+}
+
+function stopRows({ health, state }: RunEntry, context: PaneContext): string[] {
+  const what = health === "crashed"
+    ? "This stops any process that the crashed run left behind, with TERM and then KILL. Its record stays as it is."
+    : "This stops the agent and every process it started: politely first, then with TERM, then with KILL. " +
+      "Its record and the files it changed are kept.";
+  const tools = state?.open_tools.flatMap((tool) => field("running", tool, "wrap", context)) ?? [];
+  return [...wrap(what, context.width), ...tools.length > 0 ? ["", ...tools] : []];
+}
+
+function bottomRows(state: DialogState, context: PaneContext): string[] {
+  const { look: { paint, marks }, width } = context;
+  const { phase, wish, note } = state;
+  const doing = phase === "reading" ? "Reading the request" : wish === "stop" ? "Stopping" : "Sending the answer";
+  const status = phase === "over"
+    ? wrap(`${marks.error} ${note}`, width).map(paint.err)
+    : phase === "asking"
+    ? [...draftRows(state, context), ...wrap(note, width).map(paint.warn)]
+    : [paint.accent(doing + marks.ellipsis)];
+  // No key is left out on a narrow screen: they take more rows.
+  const keys: string[] = [];
+  for (const [key, meaning] of keysOf(state)) {
+    const hint = `${paint.accent(key)} ${meaning}`;
+    if (keys.length > 0 && displayWidth(keys.at(-1) + hint) + 3 <= width) keys[keys.length - 1] += `   ${hint}`;
+    else keys.push(hint);
+  }
+  return [...status, ...keys];
+}
+
+function draftRows({ draft, denies }: DialogState, { look: { paint, capabilities }, width }: PaneContext): string[] {
+  if (draft === null) return [];
+  const rows = broken(draft, Math.max(2, width - 3)).slice(-DRAFT_ROWS).map((row) => `${paint.accent(">")} ${row}`);
+  rows[rows.length - 1] += paint.accent(capabilities.unicode ? "▏" : "_");
+  return [paint.title(denies ? "Deny, and tell the agent:" : "Your answer:"), ...rows];
+}
+
+function keysOf({ phase, wish, request, draft, denies }: DialogState): Hint[] {
+  if (phase === "working") return [["esc", "go back while it works"]];
+  if (phase !== "asking") return [["esc", "back"]];
+  if (wish === "stop") return [["y", "stop it"], ["esc", "leave it"]];
+  if (draft === null) return [["y", "allow"], ["n", "deny"], ["m", "deny with a message"], ["esc", "back"]];
+  const other: Hint[] = request?.kind === "input" ? [["tab", denies ? "answer instead" : "deny instead"]] : [];
+  return [["enter", denies ? "deny" : "send"], ...other, ["esc", "back"]];
+}
