@@ -29,7 +29,7 @@ import type { Env } from "./base/text/capabilities.ts";
 import { choosePane } from "./ui/pane/pane-context.ts";
 
 export type { Activity, Usage } from "./model/activity/activity.ts";
-export type { Permission } from "./agents/dialogue.ts";
+export type { Permission } from "./model/state/requests.ts";
 export type { Env, RunIdentity, RunOptions, RunState };
 
 /** An agent's output to activities. Without a format it is detected; an unknown one throws at once. */

@@ -1,5 +1,4 @@
-import { handleOf, type RunEntry } from "../monitor/entry.ts";
-import { entryJson } from "../monitor/filter.ts";
+import { entryJson, handleOf, type RunEntry } from "../monitor/entry.ts";
 import { homeFolder, MAX_FILE_BYTES } from "../store/record/layout.ts";
 import { parseState } from "../model/state/parse-state.ts";
 import { entriesOf, inspect, PRIVATE_FILE, PRIVATE_FOLDER, removeQuietly } from "../base/os/files.ts";

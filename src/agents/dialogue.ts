@@ -1,8 +1,6 @@
 import type { JsonObject } from "../base/json/narrow.ts";
 import type { Narrator } from "./narrator/narrator.ts";
-
-export const PERMISSIONS = ["ask", "allow", "deny"] as const;
-export type Permission = typeof PERMISSIONS[number];
+import type { Answer, Permission, Request } from "../model/state/requests.ts";
 
 /** Our side of a two-way agent: what to write to its stdin, and when. It owns no process and no file. */
 export interface Dialogue {
@@ -46,16 +44,3 @@ export interface Channel {
   /** Stops the agent and starts it afresh; `open` is then called again. */
   restart(): void;
 }
-
-export interface Request {
-  kind: "permission" | "input";
-  /** Everything that is asked, uncut: the whole command, the edit, the question and its choices. */
-  detail: string;
-}
-
-export type Answer =
-  | { how: "withdrawn" }
-  /** No agent takes words with an approval, so they are only recorded. */
-  | { how: "allow"; message?: string }
-  | { how: "deny"; message: string | null }
-  | { how: "reply"; text: string };

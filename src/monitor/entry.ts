@@ -3,6 +3,7 @@ import { isInRunsFolder } from "../store/record/layout.ts";
 import type { RunState } from "../model/state/run-state.ts";
 import { basename } from "../base/os/paths.ts";
 import type { Machine, Sighting } from "./machine.ts";
+import { summaryJson } from "../model/run-summary.ts";
 
 /** One row of `list`, the watcher or the board: a run with its health, or a machine that has no runs to show. */
 export interface RunEntry {
@@ -94,4 +95,13 @@ export function isOver({ kind, open, state }: RunEntry): boolean {
 /** Whether the row stands for a machine. Any other is shown like a run, though it may have no record. */
 export function isMachineRow({ kind }: Pick<RunEntry, "kind">): boolean {
   return kind === "dialing" || kind === "no signal";
+}
+
+/** Writes an entry as `list --json` does. */
+export function entryJson(entry: RunEntry, stateJson: string | null = entry.sighting?.json ?? null): string {
+  const { id, name, health, reason } = entry;
+  return summaryJson(
+    { id, name, machine: entry.machine.name, health, reason, needs_person: entry.needsPerson },
+    stateJson,
+  );
 }

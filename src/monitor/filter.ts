@@ -1,4 +1,3 @@
-import { inertJson, inertJsonText } from "../base/text/clean.ts";
 import type { Health } from "../model/health/health.ts";
 import type { RunEntry } from "./entry.ts";
 
@@ -21,16 +20,4 @@ export function matches(entry: RunEntry, filter: Filter, now: number): boolean {
   const age = entry.open ? 0 : Math.max(0, now - (entry.changed ?? 0));
   return (project === undefined || entry.state?.project.name === project) &&
     (agent === undefined || entry.state?.agent === agent) && age <= newerThanMs && age >= olderThanMs;
-}
-
-type Listed =
-  & Pick<RunEntry, "id" | "name" | "health" | "reason" | "needsPerson">
-  & Partial<Pick<RunEntry, "sighting">>
-  & { machine: { name: string | null } };
-
-/** An entry as `list --json` prints it. `stateJson` is the text of its `state.json`. */
-export function entryJson(entry: Listed, stateJson: string | null = entry.sighting?.json ?? null): string {
-  const { id, name, health, reason } = entry;
-  const head = { id, name, machine: entry.machine.name, health, reason, needs_person: entry.needsPerson };
-  return `${inertJson(head).slice(0, -1)},"state":${stateJson === null ? null : inertJsonText(stateJson)}}`;
 }

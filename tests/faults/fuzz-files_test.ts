@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { inertJson } from "../../src/base/text/clean.ts";
 import { readBoardFile } from "../../src/store/config/board-file.ts";
-import { chooseTheme, lookFor } from "../../src/ui/theme/choose-look.ts";
+import { chooseTheme } from "../../src/store/config/theme-choice.ts";
+import { lookFor } from "../../src/ui/theme/choose-look.ts";
 import { readRosterFile } from "../../src/store/config/roster-file.ts";
 import { BUILT_IN_THEMES } from "../../src/ui/theme/search.ts";
 import { readUserConfig } from "../../src/store/config/user-config.ts";
 import { FileProblem } from "../../src/base/user-files/read.ts";
 import { explain } from "../../src/actions/explain.ts";
-import { entryJson } from "../../src/monitor/filter.ts";
+import { entryJson } from "../../src/monitor/entry.ts";
 import { LocalMachine } from "../../src/monitor/local-machine.ts";
 import { allEntries, Survey } from "../../src/monitor/board-monitor.ts";
 import { endingCard } from "../../src/ui/cards/ending.ts";

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { encode } from "../../src/model/activity/encode.ts";
 import { translateHook } from "../../src/agents/claude/hooks.ts";
-import { newConversation } from "../../src/recorder/interactive/saved-state.ts";
-import { Turns } from "../../src/agents/interactive-turns.ts";
+import { newConversation, Turns } from "../../src/agents/interactive-turns.ts";
 import { STREAMS } from "../support/recordings.ts";
 import { stateOf } from "../support/replay.ts";
 import { assertNoControls, fuzz, jsonOf, mutated } from "./fuzz-mutate.ts";

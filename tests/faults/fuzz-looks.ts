@@ -1,4 +1,5 @@
-import { chooseTheme, lookFor } from "../../src/ui/theme/choose-look.ts";
+import { chooseTheme } from "../../src/store/config/theme-choice.ts";
+import { lookFor } from "../../src/ui/theme/choose-look.ts";
 import { BUILT_IN_THEMES } from "../../src/ui/theme/search.ts";
 import type { Surface } from "../../src/ui/theme/themed-look.ts";
 import type { Dice } from "./fuzz-mutate.ts";

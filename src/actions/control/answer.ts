@@ -1,11 +1,10 @@
 import { fold } from "../../base/text/clean.ts";
-import type { Answer } from "../../agents/dialogue.ts";
+import { type Answer, type Asked, detailLines, parseAsked } from "../../model/state/requests.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { attachCommand } from "../../monitor/requests.ts";
 import { postAnswer } from "../../store/record/inbox.ts";
 import { MAX_FILE_BYTES, pathOf } from "../../store/record/layout.ts";
 import { readState } from "../../store/record/read-state.ts";
-import { type Asked, detailLines, parseAsked } from "../../model/state/requests.ts";
 import { isInteractive } from "../../model/state/interactive.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
 import { readRegularFile } from "../../base/os/files.ts";

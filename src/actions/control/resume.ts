@@ -1,5 +1,5 @@
 import type { Usage } from "../../model/activity/activity.ts";
-import { PERMISSIONS } from "../../agents/dialogue.ts";
+import { PERMISSIONS } from "../../model/state/requests.ts";
 import { agentNamed } from "../../agents/registry.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { localRuns } from "../../monitor/local-runs.ts";

@@ -1,5 +1,6 @@
 import { AcpClient } from "./client/client.ts";
-import type { Channel, Dialogue, DialogueOptions, Permission } from "../dialogue.ts";
+import type { Channel, Dialogue, DialogueOptions } from "../dialogue.ts";
+import type { Permission } from "../../model/state/requests.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
 
 const DEFAULT_START_TIMEOUT_MS = 60_000;

@@ -1,7 +1,8 @@
 import { asId, asObject, asString, type JsonObject } from "../../base/json/narrow.ts";
 import { isTooDeep, MAX_NESTING } from "../../base/json/nesting.ts";
 import { Timer } from "../../base/os/time.ts";
-import type { Answer, Channel, Dialogue, DialogueOptions } from "../dialogue.ts";
+import type { Answer } from "../../model/state/requests.ts";
+import type { Channel, Dialogue, DialogueOptions } from "../dialogue.ts";
 import { detailOfRequest, type Question, questionsOf } from "./requests.ts";
 
 /** A task that finished during the turn starts another turn right after the result. */

@@ -2,7 +2,7 @@ import { MAX_PLAN_ITEMS } from "../../model/activity/activity.ts";
 import { fold } from "../../base/text/clean.ts";
 import { asArray, asId, asObject, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import { planItems, planStatus } from "../narrator/plan.ts";
-import type { Conversation } from "../../recorder/interactive/saved-state.ts";
+import type { Conversation } from "../interactive-turns.ts";
 
 type Plan = Conversation["plan"];
 

@@ -3,8 +3,7 @@ import { asArray, asNumber, asObject, asString, type JsonObject, tryParse } from
 import { childrenOf, commandLine } from "../../base/processes/lookup.ts";
 import { readPart } from "../../base/os/read-part.ts";
 import { readRegularFile } from "../../base/os/files.ts";
-import type { Request } from "../../recorder/interactive/saved-state.ts";
-import type { Turns } from "../interactive-turns.ts";
+import type { Request, Turns } from "../interactive-turns.ts";
 
 const READ_BYTES = 4 * 1024 * 1024;
 const NEWLINE = 10;

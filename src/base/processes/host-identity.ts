@@ -1,4 +1,9 @@
-import type { Place } from "../../model/health/heartbeat.ts";
+/** Tells one machine, and one start of it, from another. */
+export interface Place {
+  host: string;
+  boot: string;
+  namespace: string;
+}
 
 let place: Place | undefined;
 

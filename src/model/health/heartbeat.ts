@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { tryParse } from "../../base/json/narrow.ts";
+import type { Place } from "../../base/processes/host-identity.ts";
 
 export const HEARTBEAT_SCHEMA = "agent-stream/heartbeat/1";
 export const HEARTBEAT_MS = 2000;
@@ -45,9 +46,6 @@ const heartbeat = v.object({
 
 /** The contents of `heartbeat.json`: what the recorder could see at its last beat. */
 export type Heartbeat = v.InferOutput<typeof heartbeat>;
-
-/** Tells one machine, and one start of it, from another. */
-export type Place = Pick<Heartbeat, "host" | "boot" | "namespace">;
 
 export function parseHeartbeat(json: string): Heartbeat | null {
   const parsed = v.safeParse(heartbeat, tryParse(json));

@@ -1,6 +1,22 @@
 import * as v from "valibot";
 import { tryParse } from "../../base/json/narrow.ts";
 
+export const PERMISSIONS = ["ask", "allow", "deny"] as const;
+export type Permission = typeof PERMISSIONS[number];
+
+export interface Request {
+  kind: "permission" | "input";
+  /** Everything that is asked, uncut: the whole command, the edit, the question and its choices. */
+  detail: string;
+}
+
+export type Answer =
+  | { how: "withdrawn" }
+  /** No agent takes words with an approval, so they are only recorded. */
+  | { how: "allow"; message?: string }
+  | { how: "deny"; message: string | null }
+  | { how: "reply"; text: string };
+
 const asked = v.object({
   id: v.pipe(v.string(), v.regex(/^r\d{1,12}$/)),
   kind: v.picklist(["permission", "input"]),

@@ -1,5 +1,5 @@
 // What the scripts print, read with no trust: the far side may be broken, or not be ours.
-import type { Place } from "../../model/health/heartbeat.ts";
+import type { Place } from "../../base/processes/host-identity.ts";
 import { parseProcStat, parsePs, type ProcessInfo } from "../../base/processes/process-table.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { GarbledReply } from "./frame.ts";

@@ -1,5 +1,6 @@
 import type { Agent, Launch } from "../../agents/agent.ts";
-import type { DialogueOptions, Permission } from "../../agents/dialogue.ts";
+import type { DialogueOptions } from "../../agents/dialogue.ts";
+import type { Permission } from "../../model/state/requests.ts";
 import { agentNamed, agentOfFormat, formatOf } from "../../agents/registry.ts";
 import { pathOf } from "../../store/record/layout.ts";
 import { UserError } from "../../base/os/errors.ts";

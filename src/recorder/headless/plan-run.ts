@@ -1,9 +1,9 @@
 import type { Usage } from "../../model/activity/activity.ts";
 import { cut } from "../../base/text/clean.ts";
 import type { Launch } from "../../agents/agent.ts";
-import { type Permission, PERMISSIONS } from "../../agents/dialogue.ts";
+import { type Permission, PERMISSIONS } from "../../model/state/requests.ts";
 import { agentNamed, agentOfFormat, formatOf, FORMATS } from "../../agents/registry.ts";
-import { chooseTheme } from "../../ui/theme/choose-look.ts";
+import { chooseTheme } from "../../store/config/theme-choice.ts";
 import { DEMO } from "../../agents/demo/demo.ts";
 import { DEFAULT_STALL_MS } from "../../model/health/heartbeat.ts";
 import { agentOfFormatName, projectName } from "../../store/record/header-file.ts";

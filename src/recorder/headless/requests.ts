@@ -1,6 +1,5 @@
-import type { Answer, Permission, Request } from "../../agents/dialogue.ts";
+import type { Answer, Asked, Permission, Request } from "../../model/state/requests.ts";
 import type { Narrator } from "../../agents/narrator/narrator.ts";
-import type { Asked } from "../../model/state/requests.ts";
 
 const DENIED_BY_POLICY = "This run is not allowed to do that. Carry on without it if you can.";
 const NOBODY_TO_ASK = "Nobody is there to answer. Decide for yourself, and say what you assumed.";

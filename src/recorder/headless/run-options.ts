@@ -1,5 +1,5 @@
 import type { Usage } from "../../model/activity/activity.ts";
-import type { Permission } from "../../agents/dialogue.ts";
+import type { Permission } from "../../model/state/requests.ts";
 import type { Worktree } from "../../model/state/header.ts";
 import type { AcpOptions } from "../../agents/acp/options.ts";
 

@@ -1,9 +1,9 @@
-import type { Answer, Channel, Dialogue, Permission, Request } from "../../agents/dialogue.ts";
+import type { Answer, Asked, Permission, Request } from "../../model/state/requests.ts";
+import type { Channel, Dialogue } from "../../agents/dialogue.ts";
 import type { JsonObject } from "../../base/json/narrow.ts";
 import { Worker, type WorkerSpec } from "../../base/processes/worker.ts";
 import type { JsonRenderer } from "../../agents/decode/json-renderer.ts";
 import type { Narrator } from "../../agents/narrator/narrator.ts";
-import type { Asked } from "../../model/state/requests.ts";
 import { Timer } from "../../base/os/time.ts";
 import { Requests } from "./requests.ts";
 import type { Supervised } from "./running-worker.ts";

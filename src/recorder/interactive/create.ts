@@ -1,5 +1,5 @@
 import { cut } from "../../base/text/clean.ts";
-import { chooseTheme } from "../../ui/theme/choose-look.ts";
+import { chooseTheme } from "../../store/config/theme-choice.ts";
 import { DEFAULT_STALL_MS } from "../../model/health/heartbeat.ts";
 import { type ProcessId, ProcessTree } from "../../base/processes/process-tree.ts";
 import { projectName } from "../../store/record/header-file.ts";
@@ -13,7 +13,8 @@ import { timestamp } from "../../model/state/run-state.ts";
 import { replaceFile } from "../../base/os/files.ts";
 import { gitBranch } from "../../base/os/git.ts";
 import { waitForLock } from "./locking.ts";
-import { newConversation, type Pane } from "./saved-state.ts";
+import { newConversation } from "../../agents/interactive-turns.ts";
+import type { Pane } from "./saved-state.ts";
 import { InteractiveRecord } from "./record.ts";
 
 export interface Subject {

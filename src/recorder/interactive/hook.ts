@@ -10,10 +10,9 @@ import { findSender } from "../../agents/claude/find-process.ts";
 import { announce } from "./announce.ts";
 import { isFarewell, translateHook } from "../../agents/claude/hooks.ts";
 import { recordFor } from "./find-record.ts";
-import type { Conversation } from "./saved-state.ts";
+import { type Conversation, Turns } from "../../agents/interactive-turns.ts";
 import type { InteractiveRecord } from "./record.ts";
 import { summonMinder } from "./start-sidecar.ts";
-import { Turns } from "../../agents/interactive-turns.ts";
 
 /** Adds one hook's payload to its agent's record. The state is on disk by the time this resolves. */
 export async function recordHook(payload: string): Promise<void> {

@@ -1,4 +1,3 @@
-import type { RunEntry } from "../../monitor/entry.ts";
 import { identify } from "../../base/processes/lookup.ts";
 import { homeFolder } from "../../store/record/layout.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
@@ -80,8 +79,8 @@ async function openWindow({ name, cwd, command }: InteractiveSeat, dir: string):
 }
 
 /** Takes the user to a run's window, or with null to the session. Resolves to tmux's exit status. */
-export async function attachTo(run: RunEntry | null): Promise<number> {
-  const { socket, target } = run ? await windowOf(run) : await session();
+export async function attachTo(run: { dir: string; label: string } | null): Promise<number> {
+  const { socket, target } = run ? await windowOf(run.dir, run.label) : await session();
   const isInside = Deno.env.get("TMUX")?.replace(/,[^,]*,[^,]*$/, "") === socket;
   if (!isInside && !Deno.stdin.isTerminal()) throw new UserError("attaching needs a terminal. Run it in one.", 1);
   const { code } = await new Deno.Command(tmuxProgram(), {
@@ -93,10 +92,9 @@ export async function attachTo(run: RunEntry | null): Promise<number> {
   return code;
 }
 
-async function windowOf({ sighting, name, id }: RunEntry): Promise<{ socket: string; target: string }> {
-  const memo = sighting && readMemo(sighting.dir);
+async function windowOf(dir: string, run: string): Promise<{ socket: string; target: string }> {
+  const memo = readMemo(dir);
   if (memo?.pane && await askPane(memo, "") !== null) return { socket: memo.pane.socket, target: memo.pane.id };
-  const run = name ?? id ?? "";
   throw new UserError(`${quoted(run)} has no tmux window. \`agent-stream follow ${run}\` shows what it does.`, 1);
 }
 

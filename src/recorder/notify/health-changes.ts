@@ -2,10 +2,10 @@ import { inertJson } from "../../base/text/clean.ts";
 import { type Health, isAlarm } from "../../model/health/health.ts";
 import type { Heartbeat } from "../../model/health/heartbeat.ts";
 import { judge } from "../../model/health/judge.ts";
-import { entryJson } from "../../monitor/filter.ts";
 import { isInRunsFolder } from "../../store/record/layout.ts";
 import type { RunState } from "../../model/state/run-state.ts";
 import type { Notifier } from "./notifier.ts";
+import { summaryJson } from "../../model/run-summary.ts";
 
 /** Hears of each change of a run's health. */
 export interface HealthListener {
@@ -47,13 +47,13 @@ export function notifying(notifier: Notifier): HealthListener {
     changed(health, reason, state): void {
       if (!isAlarm(health) && state.status !== "ended") return;
       const { id, name, record } = state;
-      const entry = { id, name, machine: { name: null }, health, reason, needsPerson: isAlarm(health) };
+      const summary = { id, name, machine: null, health, reason, needs_person: isAlarm(health) };
       notifier.notify({
         run: (record && !isInRunsFolder(record.dir) ? record.dir : id) ?? "",
         title: titleOf(state),
         health,
         reason,
-        json: entryJson(entry, inertJson(state)),
+        json: summaryJson(summary, inertJson(state)),
       });
     },
     settle: () => notifier.settle(),

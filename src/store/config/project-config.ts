@@ -1,7 +1,9 @@
 import * as v from "valibot";
 import { gitTopLevel } from "../../base/os/git.ts";
-import { type Loudness, LOUDNESSES } from "../../ui/theme/theme.ts";
 import { checked, fields, FileProblem, oneOf, readUserJson } from "../../base/user-files/read.ts";
+
+export const LOUDNESSES = ["loud", "balanced", "quiet"] as const;
+export type Loudness = typeof LOUDNESSES[number];
 
 const MAX_METRICS = 8;
 

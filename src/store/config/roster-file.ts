@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { PERMISSIONS } from "../../agents/dialogue.ts";
+import { PERMISSIONS } from "../../model/state/requests.ts";
 import { asObject, asString } from "../../base/json/narrow.ts";
 import { isRunName, RUN_NAME_RULE } from "../record/layout.ts";
 import { didYouMean, quoted } from "../../base/os/errors.ts";

@@ -1,6 +1,6 @@
 // How the outside speaks to a recorder: one small file per message, in the record's `control` folder. Only the
 // record's owner can write there, and each name can be used once, which is what answers a request exactly once.
-import type { Answer } from "../../agents/dialogue.ts";
+import type { Answer } from "../../model/state/requests.ts";
 import { asObject, asString, tryParse } from "../../base/json/narrow.ts";
 import { timestamp } from "../../model/state/run-state.ts";
 import { UserError } from "../../base/os/errors.ts";

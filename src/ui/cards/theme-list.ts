@@ -1,4 +1,5 @@
-import { lookFor, type ThemeChoice } from "../theme/choose-look.ts";
+import { lookFor } from "../theme/choose-look.ts";
+import type { ThemeChoice } from "../../store/config/theme-choice.ts";
 import { type CatalogueEntry, sourceOf, themeCatalogue, whyNoThemes } from "../theme/catalogue.ts";
 import { findTheme } from "../theme/search.ts";
 import type { PaneContext } from "./context.ts";

@@ -1,5 +1,6 @@
 import type { Flags, Options } from "./command.ts";
-import { chooseTheme, lookFor } from "../theme/choose-look.ts";
+import { chooseTheme } from "../../store/config/theme-choice.ts";
+import { lookFor } from "../theme/choose-look.ts";
 import { MissingSeats } from "../../actions/fleet/missing-seats.ts";
 import type { Board } from "../../monitor/board.ts";
 import type { Overview } from "../../monitor/entry.ts";
@@ -9,7 +10,7 @@ import { Notifier } from "../../recorder/notify/notifier.ts";
 import { currentFolder } from "../../base/os/paths.ts";
 import { complain, print, terminalSize } from "../../base/os/stdio.ts";
 import { detectCapabilities } from "../../base/text/capabilities.ts";
-import { LOUDNESSES } from "../theme/theme.ts";
+import { LOUDNESSES } from "../../store/config/project-config.ts";
 import type { WatcherOptions } from "../watch/app.ts";
 import { printedFleet } from "../watch/printed-table.ts";
 import { runLooks } from "../watch/run-looks.ts";

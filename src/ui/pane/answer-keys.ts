@@ -1,6 +1,5 @@
-import type { Answer } from "../../agents/dialogue.ts";
+import type { Answer, Asked } from "../../model/state/requests.ts";
 import { isInsideRun } from "../../actions/control/guards.ts";
-import type { Asked } from "../../model/state/requests.ts";
 import { Timer } from "../../base/os/time.ts";
 import { Keyboard } from "./keyboard.ts";
 

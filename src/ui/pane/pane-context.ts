@@ -1,5 +1,6 @@
 import { clean } from "../../base/text/clean.ts";
-import { chooseTheme, lookFor } from "../theme/choose-look.ts";
+import { chooseTheme } from "../../store/config/theme-choice.ts";
+import { lookFor } from "../theme/choose-look.ts";
 import type { PaneContext } from "../cards/presenter.ts";
 import { causeOf } from "../../base/os/errors.ts";
 import { currentFolder } from "../../base/os/paths.ts";

@@ -1,7 +1,7 @@
 // What `themes` knows: every theme within reach, and why one of them or none applies.
 import { UserError } from "../../base/os/errors.ts";
 import type { Capabilities, Env } from "../../base/text/capabilities.ts";
-import type { Setting, ThemeChoice } from "./choose-look.ts";
+import type { Setting, ThemeChoice } from "../../store/config/theme-choice.ts";
 import { findTheme, type FoundTheme, isThemePath, themeNames } from "./search.ts";
 
 export type CatalogueEntry = { name: string } & ({ found: FoundTheme } | { problem: string });

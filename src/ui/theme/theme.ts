@@ -1,8 +1,6 @@
 import type { Health } from "../../model/health/health.ts";
 
 export const THEME_SCHEMA = "agent-stream/theme/1";
-export const LOUDNESSES = ["loud", "balanced", "quiet"] as const;
-export type Loudness = typeof LOUDNESSES[number];
 
 export const ROLES = ["accent", "dim", "ok", "warn", "err", "title", "think", "sky", "egg"] as const;
 export const GAUGES = ["trajectory", "exposure", "dimension", "fill"] as const;

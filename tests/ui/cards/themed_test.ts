@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { chooseTheme, lookFor } from "../../../src/ui/theme/choose-look.ts";
+import { chooseTheme } from "../../../src/store/config/theme-choice.ts";
+import { lookFor } from "../../../src/ui/theme/choose-look.ts";
 import { BUILT_IN_THEMES } from "../../../src/ui/theme/search.ts";
 import { HEALTHS } from "../../../src/model/health/health.ts";
 import { endingCard } from "../../../src/ui/cards/ending.ts";
@@ -10,7 +11,8 @@ import { preview } from "../../../src/ui/cards/preview.ts";
 import { SAMPLE_ENDINGS, SAMPLE_HEADER } from "../../../src/ui/cards/preview-samples.ts";
 import { displayWidth } from "../../../src/base/text/width.ts";
 import { BASE_WORDS, baseLook, ROW_WORDS } from "../../../src/ui/theme/look.ts";
-import { EGGS, GAUGES, LOUDNESSES, ROLES } from "../../../src/ui/theme/theme.ts";
+import { EGGS, GAUGES, ROLES } from "../../../src/ui/theme/theme.ts";
+import { LOUDNESSES } from "../../../src/store/config/project-config.ts";
 import { screenOf } from "../../support/terminal.ts";
 import { FIXTURE, fixtureLook, uncoloured } from "../theme/samples.ts";
 import { activities, HOSTILE, stateAfter, WIDE } from "./samples.ts";

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { chooseTheme, lookFor, type ThemeFlags } from "../../../src/ui/theme/choose-look.ts";
+import { chooseTheme, type ThemeFlags } from "../../../src/store/config/theme-choice.ts";
+import { lookFor } from "../../../src/ui/theme/choose-look.ts";
 import { findTheme } from "../../../src/ui/theme/search.ts";
 import { present } from "../../../src/mod.ts";
 import { THEME_SCHEMA } from "../../../src/ui/theme/theme.ts";

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { chooseTheme, lookFor, type ThemeFlags } from "../../../src/ui/theme/choose-look.ts";
+import { chooseTheme, type ThemeFlags } from "../../../src/store/config/theme-choice.ts";
+import { lookFor } from "../../../src/ui/theme/choose-look.ts";
 import { parseTheme } from "../../../src/ui/theme/parse.ts";
 import { BUILT_IN_THEMES } from "../../../src/ui/theme/search.ts";
 import { HEALTHS, isAlarm } from "../../../src/model/health/health.ts";
@@ -8,7 +9,8 @@ import { healthStyle } from "../../../src/ui/cards/health-style.ts";
 import type { RunState } from "../../../src/model/state/run-state.ts";
 import { callsignOf, hashOf } from "../../../src/ui/theme/callsign.ts";
 import { HYPERSPACE_KEYS } from "../../../src/ui/theme/easter-eggs.ts";
-import { EGGS, LOUDNESSES } from "../../../src/ui/theme/theme.ts";
+import { EGGS } from "../../../src/ui/theme/theme.ts";
+import { LOUDNESSES } from "../../../src/store/config/project-config.ts";
 import { themedLook } from "../../../src/ui/theme/themed-look.ts";
 import { runLooks } from "../../../src/ui/watch/run-looks.ts";
 import { STARTED } from "../cards/samples.ts";

@@ -1,5 +1,6 @@
 import { fold } from "../../../base/text/clean.ts";
-import type { Answer, Channel, Permission } from "../../dialogue.ts";
+import type { Answer, Permission } from "../../../model/state/requests.ts";
+import type { Channel } from "../../dialogue.ts";
 import { asArray, asId, asObject, type JsonObject } from "../../../base/json/narrow.ts";
 import { BoundedMap } from "../../narrator/bounded-map.ts";
 import { permissionDetail } from "./permission-detail.ts";

@@ -1,4 +1,4 @@
-import type { Answer } from "../../../agents/dialogue.ts";
+import type { Answer } from "../../../model/state/requests.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION } from "../machine-operand.ts";
 import { openRun } from "../run-operand.ts";

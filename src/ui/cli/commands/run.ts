@@ -1,4 +1,4 @@
-import { PERMISSIONS } from "../../../agents/dialogue.ts";
+import { PERMISSIONS } from "../../../model/state/requests.ts";
 import { FORMATS } from "../../../agents/registry.ts";
 import { ACP_OPTIONS, acpOptionsFrom } from "../acp-options.ts";
 import { type Command, defineCommand } from "../command.ts";

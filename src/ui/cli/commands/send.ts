@@ -1,4 +1,4 @@
-import { PERMISSIONS } from "../../../agents/dialogue.ts";
+import { PERMISSIONS } from "../../../model/state/requests.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { asArguments, launch, LAUNCH_OPTIONS, limitsFrom, refuseCheckWhenDetached } from "../launch-options.ts";
 import { BOARD_OPTION } from "../machine-operand.ts";

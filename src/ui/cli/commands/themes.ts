@@ -1,6 +1,7 @@
 import { type Command, defineCommand } from "../command.ts";
 import { choiceFlag } from "../values.ts";
-import { chooseTheme, lookFor, type ThemeChoice } from "../../theme/choose-look.ts";
+import { chooseTheme, type ThemeChoice } from "../../../store/config/theme-choice.ts";
+import { lookFor } from "../../theme/choose-look.ts";
 import { whyNoThemes } from "../../theme/catalogue.ts";
 import { findTheme, meansBaseLook } from "../../theme/search.ts";
 import type { PaneContext } from "../../cards/context.ts";
@@ -8,7 +9,7 @@ import { preview } from "../../cards/preview.ts";
 import { quoted, UserError } from "../../../base/os/errors.ts";
 import { currentFolder } from "../../../base/os/paths.ts";
 import { complain, print, terminalSize } from "../../../base/os/stdio.ts";
-import { LOUDNESSES } from "../../theme/theme.ts";
+import { LOUDNESSES } from "../../../store/config/project-config.ts";
 import { paneContext } from "../../pane/pane-context.ts";
 import { themeList } from "../../cards/theme-list.ts";
 

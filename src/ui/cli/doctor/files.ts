@@ -1,5 +1,5 @@
 import { BOARD_EXAMPLE } from "../../../store/config/board-file.ts";
-import { chooseTheme } from "../../theme/choose-look.ts";
+import { chooseTheme } from "../../../store/config/theme-choice.ts";
 import { defaultRosterPath } from "../../../store/config/roster-file.ts";
 import { findTheme, meansBaseLook } from "../../theme/search.ts";
 import { readUserConfig, userConfigPath } from "../../../store/config/user-config.ts";
@@ -9,7 +9,7 @@ import { notOneOf, UserError } from "../../../base/os/errors.ts";
 import { inspect } from "../../../base/os/files.ts";
 import type { Env } from "../../../base/text/capabilities.ts";
 import { plural } from "../../../base/text/units.ts";
-import { LOUDNESSES } from "../../theme/theme.ts";
+import { LOUDNESSES } from "../../../store/config/project-config.ts";
 import { failure, type Finding, note, ok } from "./finding.ts";
 
 export interface Whereabouts {

@@ -1,7 +1,6 @@
-import type { Answer } from "../../../agents/dialogue.ts";
+import type { Answer, Asked } from "../../../model/state/requests.ts";
 import type { RunEntry } from "../../../monitor/entry.ts";
 import type { PaneContext } from "../../cards/context.ts";
-import type { Asked } from "../../../model/state/requests.ts";
 import { isTyped, type Key, rowsMoved } from "../keys.ts";
 import { type DialogState, dialogView } from "./dialog-view.ts";
 import { canAnswer, canStop } from "./available-actions.ts";

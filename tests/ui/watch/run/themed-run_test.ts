@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { chooseTheme, lookFor } from "../../../../src/ui/theme/choose-look.ts";
+import { chooseTheme } from "../../../../src/store/config/theme-choice.ts";
+import { lookFor } from "../../../../src/ui/theme/choose-look.ts";
 import { HEALTHS, isAlarm } from "../../../../src/model/health/health.ts";
 import { callsignOf } from "../../../../src/ui/theme/callsign.ts";
 import { gauge } from "../../../../src/ui/theme/gauge.ts";
