@@ -24,7 +24,7 @@ import { AUTO_FORMAT, createRenderer } from "./agents/decode/formats.ts";
 import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "./model/state/run-state.ts";
 import { Tracker } from "./model/state/tracker.ts";
 import { UserError } from "./base/os/errors.ts";
-import { complain } from "./base/os/stdio.ts";
+import { printProblem } from "./base/os/stdio.ts";
 import type { Env } from "./base/text/capabilities.ts";
 import { choosePane } from "./ui/pane/pane-context.ts";
 
@@ -63,7 +63,7 @@ export interface PresentOptions {
 
 /** Activities to pane text. */
 export function present(
-  { env = {}, isTerminal = false, columns, projectDir, onWarning = complain }: PresentOptions = {},
+  { env = {}, isTerminal = false, columns, projectDir, onWarning = printProblem }: PresentOptions = {},
 ): TransformStream<Activity[], string> {
   const { context, warning } = choosePane(env, isTerminal, columns ?? null, projectDir ?? null);
   if (warning) onWarning(warning);

@@ -1,14 +1,14 @@
-import { clean, fold } from "../base/text/clean.ts";
+import { sanitise, truncateLine } from "../base/text/sanitise.ts";
 import type { Health } from "../model/health/health.ts";
 import type { RecorderStatus } from "../model/health/heartbeat.ts";
-import { type Pulse, timeOf } from "../model/health/judge.ts";
-import { type Asked, detailLines } from "../model/state/requests.ts";
+import { type HeartbeatReading, parseTime } from "../model/health/judge.ts";
+import { detailLines, type LoggedRequest } from "../model/state/requests.ts";
 import { isInteractive } from "../model/state/interactive.ts";
 import { type RunState, TEXT_FORMAT } from "../model/state/run-state.ts";
 import { shellWord } from "../base/os/programs.ts";
-import { duration, plural } from "../base/text/units.ts";
-import { handleOf, type RunEntry } from "../monitor/entry.ts";
-import type { Sighting } from "../monitor/machine.ts";
+import { formatDuration, plural } from "../base/text/units.ts";
+import { type RunEntry, runHandle } from "../monitor/entry.ts";
+import type { RecordSnapshot } from "../monitor/machine.ts";
 import { answerCommand, attachCommand, openRequests } from "../monitor/requests.ts";
 
 const TAIL_BYTES = 4096;
@@ -48,7 +48,7 @@ const RECORDER_WORDS: Record<RecorderStatus, string> = {
 
 /** `now` is this computer's clock. */
 export async function explain(entry: RunEntry, now: number): Promise<Explanation> {
-  const { sighting, state } = entry;
+  const { snapshot, state } = entry;
   const requests = await openRequests(entry);
   const age = (time: number | null): number | null =>
     time === null ? null : Math.max(0, Math.floor((now - entry.clockOffset - time) / 1000));
@@ -60,15 +60,15 @@ export async function explain(entry: RunEntry, now: number): Promise<Explanation
     }]
     : [];
   return {
-    id: entry.id && fold(entry.id, 200),
-    name: entry.name && fold(entry.name, 200),
+    id: entry.id && truncateLine(entry.id, 200),
+    name: entry.name && truncateLine(entry.name, 200),
     machine: entry.machine.name,
     health: entry.health,
     reason: entry.reason,
-    evidence: [...machineSignal, ...sighting ? signalsOf(sighting, age) : []]
-      .map((signal) => ({ ...signal, value: fold(signal.value, 400) })),
+    evidence: [...machineSignal, ...snapshot ? signalsOf(snapshot, age) : []]
+      .map((signal) => ({ ...signal, value: truncateLine(signal.value, 400) })),
     requests: requests.map((request) => ({ id: request.id, kind: request.kind, detail: detailLines(request) })),
-    doing: state ? lastDoing(state).map((line) => fold(line, 300)) : [],
+    doing: state ? lastDoing(state).map((line) => truncateLine(line, 300)) : [],
     stderr: await tailOfStderr(entry),
     next: nextSteps(entry, requests[0]),
   };
@@ -76,18 +76,21 @@ export async function explain(entry: RunEntry, now: number): Promise<Explanation
 
 type Age = (time: number | null) => number | null;
 
-function signalsOf({ file, modified, pulse }: Sighting, age: Age): Signal[] {
+function signalsOf({ file, modified, heartbeat }: RecordSnapshot, age: Age): Signal[] {
   const { state } = file;
   if (!state) return [{ signal: "state", value: file.problem, age_s: age(modified) }];
   const signals: Signal[] = [{ signal: "state", value: state.status, age_s: age(modified) }];
   const { waiting, result, outcome } = state;
   if (waiting) {
-    signals.push({ signal: "wait", value: `${waiting.kind} ${waiting.text}`, age_s: age(timeOf(waiting.since)) });
+    signals.push({ signal: "wait", value: `${waiting.kind} ${waiting.text}`, age_s: age(parseTime(waiting.since)) });
   }
   if (state.status !== "ended") {
-    return [...signals, ...pulse ? pulseSignals(pulse, age) : [{ signal: "heartbeat", value: "none", age_s: null }]];
+    return [
+      ...signals,
+      ...heartbeat ? heartbeatSignals(heartbeat, age) : [{ signal: "heartbeat", value: "none", age_s: null }],
+    ];
   }
-  const age_s = age(timeOf(state.ended_at));
+  const age_s = age(parseTime(state.ended_at));
   return [
     ...signals,
     { signal: "verdict", value: result?.detail ?? "none", age_s },
@@ -97,7 +100,7 @@ function signalsOf({ file, modified, pulse }: Sighting, age: Age): Signal[] {
   ];
 }
 
-function pulseSignals({ beat, modified, recorder }: Pulse, age: Age): Signal[] {
+function heartbeatSignals({ beat, modified, recorder }: HeartbeatReading, age: Age): Signal[] {
   const used = `${(beat.cpu_ms / 1000).toFixed(1)}s of CPU, ${(beat.io_bytes / 2 ** 20).toFixed(1)} MiB of I/O`;
   return [
     {
@@ -107,7 +110,7 @@ function pulseSignals({ beat, modified, recorder }: Pulse, age: Age): Signal[] {
     },
     {
       signal: "heartbeat",
-      value: `beat ${beat.beat}; the stall time is ${duration(beat.stall_after_s)}`,
+      value: `beat ${beat.beat}; the stall time is ${formatDuration(beat.stall_after_s)}`,
       age_s: age(modified),
     },
     { signal: "output", value: "the worker last printed", age_s: age(modified - beat.silent_s * 1000) },
@@ -137,23 +140,23 @@ function lastDoing(state: RunState): string[] {
   ].filter((line): line is string => Boolean(line));
 }
 
-async function tailOfStderr({ machine, sighting, state, health }: RunEntry): Promise<string[]> {
-  if (!sighting || !state || health === "offline") return [];
+async function tailOfStderr({ machine, snapshot, state, health }: RunEntry): Promise<string[]> {
+  if (!snapshot || !state || health === "offline") return [];
   const file = state.format === TEXT_FORMAT ? "log" : "stderr";
-  const part = await machine.read(sighting.dir, file, -TAIL_BYTES, TAIL_BYTES).catch(() => null);
-  const lines = clean(new TextDecoder().decode(part?.bytes).replaceAll("\r", "\n")).split("\n");
+  const part = await machine.read(snapshot.dir, file, -TAIL_BYTES, TAIL_BYTES).catch(() => null);
+  const lines = sanitise(new TextDecoder().decode(part?.bytes).replaceAll("\r", "\n")).split("\n");
   if (part && part.size > TAIL_BYTES && lines.length > 2) lines.shift();
-  return lines.filter((line) => line.trim() !== "").slice(-TAIL_LINES).map((line) => fold(line, 300));
+  return lines.filter((line) => line.trim() !== "").slice(-TAIL_LINES).map((line) => truncateLine(line, 300));
 }
 
-function nextSteps(entry: RunEntry, request: Asked | undefined): Explanation["next"] {
-  const run = shellWord(fold(handleOf(entry), 1000));
+function nextSteps(entry: RunEntry, request: LoggedRequest | undefined): Explanation["next"] {
+  const run = shellWord(truncateLine(runHandle(entry), 1000));
   const step = (command: string, why: string): Explanation["next"][number] => ({
     command: `agent-stream ${command}`,
     why,
   });
   const follow = step(`follow ${run}`, entry.open ? "see everything so far, and keep up" : "see the whole run");
-  const pulse = entry.sighting?.pulse;
+  const heartbeat = entry.snapshot?.heartbeat;
   const resume = entry.state?.session && entry.state.format !== TEXT_FORMAT && !isInteractive(entry.state)
     ? [step(`send ${run} "carry on"`, "continue the conversation as a new run")]
     : [];
@@ -171,8 +174,8 @@ function nextSteps(entry: RunEntry, request: Asked | undefined): Explanation["ne
         why: request.kind === "input" ? "answer the question" : "or deny",
       }];
     case "stalled":
-      return pulse?.recorder === "suspended"
-        ? [{ command: `kill -CONT ${pulse.beat.pid}`, why: "wake the recorder, on its own machine" }]
+      return heartbeat?.recorder === "suspended"
+        ? [{ command: `kill -CONT ${heartbeat.beat.pid}`, why: "wake the recorder, on its own machine" }]
         : [follow, step(`stop ${run}`, "stop it and everything it started")];
     case "crashed":
       return [follow, step(`stop ${run}`, "stop whatever outlived the recorder, before any restart"), ...resume];
@@ -182,7 +185,7 @@ function nextSteps(entry: RunEntry, request: Asked | undefined): Explanation["ne
     case "unconfirmed":
       return [follow, ...resume];
     case "unknown":
-      return entry.sighting
+      return entry.snapshot
         ? [step(`state --rebuild ${run}`, "derive the state from the rest of the record"), follow]
         : [];
     default:

@@ -1,9 +1,9 @@
-import { entryJson, handleOf, type RunEntry } from "../monitor/entry.ts";
+import { entryJson, type RunEntry, runHandle } from "../monitor/entry.ts";
 import { homeFolder, MAX_FILE_BYTES } from "../store/record/layout.ts";
 import { parseState } from "../model/state/parse-state.ts";
-import { entriesOf, inspect, PRIVATE_FILE, PRIVATE_FOLDER, removeQuietly } from "../base/os/files.ts";
+import { fileInfo, listFolder, PRIVATE_FILE, PRIVATE_FOLDER, removeQuietly } from "../base/os/files.ts";
 import type { Notifier } from "../recorder/notify/notifier.ts";
-import { titleOf } from "../recorder/notify/health-changes.ts";
+import { runTitle } from "../recorder/notify/health-changes.ts";
 
 /** A crash stops needing a person after a day, so an older note of one is of no more use. */
 const REMEMBER_MS = 7 * 24 * 3_600_000;
@@ -23,16 +23,16 @@ export class CrashAnnouncer {
   async announce(entries: readonly RunEntry[]): Promise<void> {
     if (!this.#notifier.isOn) return;
     for (const entry of entries) {
-      const { machine, sighting, state, health, reason } = entry;
-      if (health !== "crashed" || !entry.needsPerson || !sighting?.pulse || !state) continue;
+      const { machine, snapshot, state, health, reason } = entry;
+      if (health !== "crashed" || !entry.needsPerson || !snapshot?.heartbeat || !state) continue;
       // The recorder names the crash, so that a watcher and a board agree on which one it is.
-      const { boot, pid, started } = sighting.pulse.beat;
+      const { boot, pid, started } = snapshot.heartbeat.beat;
       const crash = `${boot}-${pid}-${started}`.replace(/[^\w-]/g, "_").slice(0, 200);
       if (this.#seen.has(crash) || !this.#claim(crash)) continue;
-      const part = await machine.read(sighting.dir, "state", 0, MAX_FILE_BYTES).catch(() => null);
+      const part = await machine.read(snapshot.dir, "state", 0, MAX_FILE_BYTES).catch(() => null);
       const text = new TextDecoder().decode(part?.bytes);
       const json = entryJson(entry, parseState(text).state ? text : JSON.stringify(state));
-      this.#notifier.notify({ run: handleOf(entry), title: titleOf(state), health, reason, json });
+      this.#notifier.notify({ run: runHandle(entry), title: runTitle(state), health, reason, json });
     }
   }
 
@@ -43,8 +43,8 @@ export class CrashAnnouncer {
       const folder = `${homeFolder()}/announced`;
       Deno.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
       Deno.writeTextFileSync(`${folder}/${crash}`, "", { createNew: true, mode: PRIVATE_FILE });
-      for (const { name } of entriesOf(folder)) {
-        if (Date.now() - (inspect(`${folder}/${name}`)?.mtime?.getTime() ?? Infinity) > REMEMBER_MS) {
+      for (const { name } of listFolder(folder)) {
+        if (Date.now() - (fileInfo(`${folder}/${name}`)?.mtime?.getTime() ?? Infinity) > REMEMBER_MS) {
           removeQuietly(`${folder}/${name}`);
         }
       }

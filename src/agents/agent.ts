@@ -72,7 +72,7 @@ export interface Translator {
 export class InvalidEvent extends Error {}
 
 /** An event's `type`, without which it is not an event. */
-export function typeOf(event: JsonObject): string {
+export function eventType(event: JsonObject): string {
   if (typeof event.type !== "string") throw new InvalidEvent();
   return event.type;
 }

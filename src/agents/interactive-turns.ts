@@ -10,7 +10,7 @@ export interface Call {
   owner: string | null;
 }
 
-export interface Request {
+export interface OpenPrompt {
   id: string;
   /** The id of the call that it is about, where that is known. */
   call: string | null;
@@ -22,7 +22,7 @@ export interface Request {
 }
 
 /** All that is known of an interactive conversation beyond its state. */
-export interface Conversation {
+export interface TurnState {
   session: string | null;
   model: string | null;
   /** Whether a prompt is being answered. */
@@ -34,14 +34,14 @@ export interface Conversation {
   prompt: string | null;
   earlierPrompt: string | null;
   calls: Call[];
-  requests: Request[];
+  requests: OpenPrompt[];
   asked: number;
   plan: (PlanItem & { id: string })[];
   /** `offset` is how much of it has been read, or is too old to matter. */
   transcript: { path: string; offset: number } | null;
 }
 
-export function newConversation(): Conversation {
+export function newTurnState(): TurnState {
   return {
     ...{ session: null, model: null, prompt: null, earlierPrompt: null, transcript: null },
     ...{ inTurn: false, resting: true, compacting: false, calls: [], requests: [], asked: 0, plan: [] },
@@ -52,11 +52,11 @@ const MAX_OPEN = 256;
 
 /** The moves of an interactive conversation, whichever evidence tells of them. It keeps `talk` up to date. */
 export class Turns {
-  readonly talk: Conversation;
+  readonly talk: TurnState;
   readonly out: Narrator = new Narrator("claude");
   #told: Activity[] = [];
 
-  constructor(talk: Conversation) {
+  constructor(talk: TurnState) {
     this.talk = talk;
     // A narrator lasts for one hook, so it is first reminded of what earlier ones said.
     if (talk.session !== null) this.out.started({ model: talk.model ?? undefined, session: talk.session });
@@ -93,7 +93,7 @@ export class Turns {
     return this.talk.calls.length < before;
   }
 
-  ask(request: Omit<Request, "id">, text: string): void {
+  ask(request: Omit<OpenPrompt, "id">, text: string): void {
     if (this.talk.requests.length >= MAX_OPEN) return;
     const id = `r${++this.talk.asked}`;
     this.talk.resting = false;
@@ -102,7 +102,7 @@ export class Turns {
     this.out.asked(id);
   }
 
-  release(which: (request: Request) => boolean, how: AnswerKind): void {
+  release(which: (request: OpenPrompt) => boolean, how: AnswerKind): void {
     for (const { id, kind } of this.talk.requests.filter(which)) {
       this.out.answered(id, how === "allow" && kind === "input" ? "reply" : how);
     }
@@ -111,7 +111,7 @@ export class Turns {
 
   /** Closes what one agent, or with no `owner` every agent, left open. A call that was asked about never ran. */
   abandon(owner?: string | null): void {
-    const isMeant = (each: Call | Request): boolean => owner === undefined || each.owner === owner;
+    const isMeant = (each: Call | OpenPrompt): boolean => owner === undefined || each.owner === owner;
     for (const { id } of this.talk.calls.filter(isMeant)) {
       const wasRefused = this.talk.requests.some(({ call }) => call === id);
       this.closeCall(id, "deny");

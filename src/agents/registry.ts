@@ -22,16 +22,16 @@ export const AGENTS: readonly Agent[] = [
   acp,
 ];
 
-export const FORMATS: readonly string[] = [...AGENTS.map(formatOf), TEXT_FORMAT];
+export const FORMATS: readonly string[] = [...AGENTS.map(formatName), TEXT_FORMAT];
 
-export function formatOf(agent: Agent): string {
+export function formatName(agent: Agent): string {
   return `${agent.name}-json`;
 }
 
-export function agentNamed(name: string | null): Agent | undefined {
+export function findAgent(name: string | null): Agent | undefined {
   return AGENTS.find((agent) => agent.name === name || agent.aliases?.includes(name ?? ""));
 }
 
-export function agentOfFormat(format: string | null): Agent | undefined {
-  return AGENTS.find((agent) => formatOf(agent) === format);
+export function findAgentByFormat(format: string | null): Agent | undefined {
+  return AGENTS.find((agent) => formatName(agent) === format);
 }

@@ -1,5 +1,5 @@
 import type { Health } from "./health/health.ts";
-import { inertJson, inertJsonText } from "../base/text/clean.ts";
+import { inertJson, inertJsonText } from "../base/text/sanitise.ts";
 
 /** A run and its health as plain data: what `list --json` prints, less the state. */
 export interface RunSummary {

@@ -1,23 +1,23 @@
 import { sleep, Timer } from "../base/os/time.ts";
-import { byNewest, byUrgency, type Overview, type RunEntry, type Supplement } from "./entry.ts";
-import { Lookout } from "./machine-monitor.ts";
+import { byNewest, byUrgency, type Overview, type RowSource, type RunEntry } from "./entry.ts";
+import { MachineMonitor } from "./machine-monitor.ts";
 import type { Machine } from "./machine.ts";
 
 const DOUBT_POLL_MS = 500;
 const MAX_DOUBT_POLLS = 10;
 
 /** Every run on a set of machines. Each machine is polled on its own, so a slow one holds up no other. */
-export class Survey {
+export class BoardMonitor {
   readonly machines: readonly Machine[];
-  readonly #lookouts: Lookout[];
+  readonly #lookouts: MachineMonitor[];
   readonly #wakers = new Set<() => void>();
   #histories: (readonly RunEntry[])[] = [];
   #history: RunEntry[] = [];
   #closed = false;
 
-  constructor(machines: readonly Machine[], supplements: readonly Supplement[] = []) {
+  constructor(machines: readonly Machine[], supplements: readonly RowSource[] = []) {
     this.machines = machines;
-    this.#lookouts = machines.map((machine) => new Lookout(machine, supplements));
+    this.#lookouts = machines.map((machine) => new MachineMonitor(machine, supplements));
   }
 
   get overview(): Overview {
@@ -57,7 +57,7 @@ export class Survey {
     await Promise.allSettled(this.machines.map((machine) => machine.close()));
   }
 
-  async #keepPolling(lookout: Lookout, onPoll: () => void): Promise<void> {
+  async #keepPolling(lookout: MachineMonitor, onPoll: () => void): Promise<void> {
     while (!this.#closed) {
       await lookout.poll(() => this.#closed || onPoll());
       if (this.#closed) return;

@@ -7,7 +7,7 @@ import {
 } from "../store/config/board-file.ts";
 import { expandHome } from "../store/config/folders.ts";
 import { FileProblem } from "../base/user-files/read.ts";
-import { timeOf } from "../model/health/judge.ts";
+import { parseTime } from "../model/health/judge.ts";
 import { HerdrRows } from "./herdr/herdr-rows.ts";
 import { localShell, remoteShell } from "./herdr/shell.ts";
 import { chooseRun } from "../store/record/choose-run.ts";
@@ -15,13 +15,13 @@ import { runsFolder } from "../store/record/layout.ts";
 import { didYouMean, quoted, UserError } from "../base/os/errors.ts";
 import { isFolder } from "../base/os/files.ts";
 import { basename, resolve } from "../base/os/paths.ts";
-import type { Supplement } from "./entry.ts";
+import type { RowSource } from "./entry.ts";
 import { LocalMachine } from "./local-machine.ts";
-import type { Machine, Report } from "./machine.ts";
-import { OneRun } from "./run-monitor.ts";
+import type { Machine, MachineReport } from "./machine.ts";
+import { RunMonitor } from "./run-monitor.ts";
 import { SshConnection } from "./ssh/connection.ts";
 import { SshMachine } from "./ssh/ssh-machine.ts";
-import { allEntries, Survey } from "./board-monitor.ts";
+import { allEntries, BoardMonitor } from "./board-monitor.ts";
 
 /** The machines of a board file, and the connections to them. */
 export class Board {
@@ -64,7 +64,7 @@ export class Board {
   }
 
   /** What adds Herdr's agents to a survey, for the machines that ask for them. */
-  supplements(): Supplement[] {
+  supplements(): RowSource[] {
     return this.configs.filter(({ herdr }) => herdr).map((config) =>
       new HerdrRows(config.name, config.local ? localShell : remoteShell(this.connection(config)))
     );
@@ -82,21 +82,21 @@ export class Board {
   }
 
   /** The run that `wanted` means on one machine: an id, a name, a prefix, `last`, or a record's path there. */
-  async openRun(name: string, wanted: string): Promise<OneRun> {
+  async openRun(name: string, wanted: string): Promise<RunMonitor> {
     const config = this.config(name);
     const isPath = wanted.includes("/");
     const whole = this.machine(config, false, isPath ? wanted : config.root);
-    const entries = allEntries(await new Survey([whole]).once());
+    const entries = allEntries(await new BoardMonitor([whole]).once());
     const silence = entries.find(({ kind }) => kind === "no signal");
     if (silence) throw new UserError(`${name}: ${silence.reason}`, 1);
-    const runs = entries.flatMap(({ sighting, name, state, changed }) => {
+    const runs = entries.flatMap(({ snapshot, name, state, changed }) => {
       // Start times are whole seconds, so the last change breaks a tie.
-      const started = (timeOf(state?.started_at ?? null) ?? 0) + (changed ?? 0) / 1e10;
-      return sighting ? { id: basename(sighting.dir), dir: sighting.dir, name, started } : [];
+      const started = (parseTime(state?.started_at ?? null) ?? 0) + (changed ?? 0) / 1e10;
+      return snapshot ? { id: basename(snapshot.dir), dir: snapshot.dir, name, started } : [];
     });
     const where = { place: `${whole.roots[0]} on ${name}`, lister: "agent-stream list --board" };
     const { dir } = chooseRun(isPath ? basename(wanted.replace(/\/+$/, "")) : wanted, runs, where);
-    return new OneRun(this.machine(config, true, dir));
+    return new RunMonitor(this.machine(config, true, dir));
   }
 
   async close(): Promise<void> {
@@ -111,7 +111,7 @@ export class Board {
 
 /** A mistyped or unmounted root must not pass for a machine with no runs. */
 class NamedFolder extends LocalMachine {
-  override poll(): Promise<Report> {
+  override poll(): Promise<MachineReport> {
     const root = this.roots[0]!;
     return isFolder(root) ? super.poll() : Promise.reject(new Error(`there is no runs folder ${quoted(root)}`));
   }

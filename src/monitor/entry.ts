@@ -2,7 +2,7 @@ import { type Health, isAlarm, urgency } from "../model/health/health.ts";
 import { isInRunsFolder } from "../store/record/layout.ts";
 import type { RunState } from "../model/state/run-state.ts";
 import { basename } from "../base/os/paths.ts";
-import type { Machine, Sighting } from "./machine.ts";
+import type { Machine, RecordSnapshot } from "./machine.ts";
 import { summaryJson } from "../model/run-summary.ts";
 
 /** One row of `list`, the watcher or the board: a run with its health, or a machine that has no runs to show. */
@@ -30,14 +30,14 @@ export interface RunEntry {
   /** Abridged: see `sight`. */
   state: RunState | null;
   /** The record and the evidence behind the health. Null for a machine's own row. */
-  sighting: Sighting | null;
+  snapshot: RecordSnapshot | null;
 }
 
 /**
  * Adds rows that no record stands behind. It is asked after each poll that a machine answers, and must not reject.
  * `runs` are that machine's own, in no order.
  */
-export interface Supplement {
+export interface RowSource {
   rows(machine: Machine, runs: Overview): Promise<RunEntry[]>;
 }
 
@@ -68,8 +68,8 @@ function byKey(a: RunEntry, b: RunEntry): number {
 }
 
 /** What to type to mean this run: its id where that will find it, else its folder; `MACHINE:` first on a board. */
-export function handleOf({ machine, sighting }: RunEntry): string {
-  const dir = sighting?.dir ?? "";
+export function runHandle({ machine, snapshot }: RunEntry): string {
+  const dir = snapshot?.dir ?? "";
   const run = machine.name !== null || isInRunsFolder(dir) ? basename(dir) : dir;
   return machine.name === null ? run : `${machine.name}:${run}`;
 }
@@ -79,7 +79,7 @@ export function rowWithoutRecord(
   row: Pick<RunEntry, "kind" | "machine" | "key" | "health" | "reason"> & Partial<RunEntry>,
 ): RunEntry {
   return {
-    ...{ id: null, name: null, since: null, changed: null, clockOffset: 0, state: null, sighting: null },
+    ...{ id: null, name: null, since: null, changed: null, clockOffset: 0, state: null, snapshot: null },
     open: true,
     needsPerson: isAlarm(row.health),
     ...row,
@@ -98,7 +98,7 @@ export function isMachineRow({ kind }: Pick<RunEntry, "kind">): boolean {
 }
 
 /** Writes an entry as `list --json` does. */
-export function entryJson(entry: RunEntry, stateJson: string | null = entry.sighting?.json ?? null): string {
+export function entryJson(entry: RunEntry, stateJson: string | null = entry.snapshot?.json ?? null): string {
   const { id, name, health, reason } = entry;
   return summaryJson(
     { id, name, machine: entry.machine.name, health, reason, needs_person: entry.needsPerson },

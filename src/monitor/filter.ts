@@ -11,7 +11,7 @@ export interface Filter {
   olderThanMs?: number;
 }
 
-export function matches(entry: RunEntry, filter: Filter, now: number): boolean {
+export function matchesFilter(entry: RunEntry, filter: Filter, now: number): boolean {
   const { healths, project, agent, newerThanMs = Infinity, olderThanMs = 0 } = filter;
   if (healths && !healths.includes(entry.health)) return false;
   if (filter.needsPerson && !entry.needsPerson) return false;

@@ -1,13 +1,20 @@
 import { recorderStatus } from "../model/health/heartbeat.ts";
-import type { Pulse } from "../model/health/judge.ts";
-import { thisPlace } from "../base/processes/host-identity.ts";
+import type { HeartbeatReading } from "../model/health/judge.ts";
+import { hostIdentity } from "../base/processes/host-identity.ts";
 import { processFinder } from "../base/processes/process-table.ts";
 import { readHeartbeat } from "../store/record/heartbeat-file.ts";
-import { isRecord, MAX_FILE_BYTES, pathOf } from "../store/record/layout.ts";
+import { isRecord, MAX_FILE_BYTES, recordPath } from "../store/record/layout.ts";
 import { readPart } from "../base/os/read-part.ts";
-import { entriesOf, inspect, readRegularFile } from "../base/os/files.ts";
-import { type FilePart, isSettled, type Machine, type ReadableFile, type Report, type Sighting } from "./machine.ts";
-import { sight, unreadable } from "./record-snapshot.ts";
+import { fileInfo, listFolder, readRegularFile } from "../base/os/files.ts";
+import {
+  type FilePart,
+  isSettled,
+  type Machine,
+  type MachineReport,
+  type ReadableFile,
+  type RecordSnapshot,
+} from "./machine.ts";
+import { readSnapshot, unreadable } from "./record-snapshot.ts";
 
 /** Settled records hardly ever change, so each poll looks at this many of them in turn. */
 const SETTLED_PER_POLL = 100;
@@ -20,7 +27,7 @@ interface Known {
   /** Tells one version of the state file from another. */
   stamp: string;
   /** Null for a folder that is not a record. */
-  sighting: Sighting | null;
+  snapshot: RecordSnapshot | null;
 }
 
 export interface LocalOptions {
@@ -41,7 +48,7 @@ export class LocalMachine implements Machine {
   #folders: string[] = [];
   #listing: string | null = null;
   #turn = 0;
-  #settled: Sighting[] | null = null;
+  #settled: RecordSnapshot[] | null = null;
 
   constructor(roots: readonly string[], { name, keepsJson = false }: LocalOptions = {}) {
     this.roots = roots;
@@ -49,7 +56,7 @@ export class LocalMachine implements Machine {
     this.#keepsJson = keepsJson;
   }
 
-  poll(): Promise<Report> {
+  poll(): Promise<MachineReport> {
     const now = Date.now();
     this.#list(now);
     const due = new Set(this.#watched);
@@ -57,19 +64,19 @@ export class LocalMachine implements Machine {
       due.add(this.#folders[this.#turn++ % this.#folders.length]!);
     }
     const find = processFinder();
-    const live: Sighting[] = [];
+    const live: RecordSnapshot[] = [];
     for (const dir of due) {
-      const sighting = this.#look(dir, now, find);
-      if (sighting && !isSettled(sighting)) live.push(sighting);
+      const snapshot = this.#look(dir, now, find);
+      if (snapshot && !isSettled(snapshot)) live.push(snapshot);
     }
-    this.#settled ??= [...this.#known.values()].flatMap(({ sighting }) =>
-      sighting && isSettled(sighting) ? sighting : []
+    this.#settled ??= [...this.#known.values()].flatMap(({ snapshot }) =>
+      snapshot && isSettled(snapshot) ? snapshot : []
     );
     return Promise.resolve({ now, live, settled: this.#settled });
   }
 
   read(dir: string, file: ReadableFile, offset: number, length: number): Promise<FilePart | null> {
-    return Promise.resolve(readPart(pathOf(dir, file), offset, length));
+    return Promise.resolve(readPart(recordPath(dir, file), offset, length));
   }
 
   close(): Promise<void> {
@@ -78,13 +85,13 @@ export class LocalMachine implements Machine {
 
   /** Reads the roots again, but only if one has changed. */
   #list(now: number): void {
-    const times = this.roots.map((root) => inspect(`${root}/.`)?.mtime?.getTime() ?? 0);
+    const times = this.roots.map((root) => fileInfo(`${root}/.`)?.mtime?.getTime() ?? 0);
     const listing = times.join();
     if (listing === this.#listing) return;
     this.#listing = times.some((time) => Math.abs(now - time) < MTIME_DOUBT_MS) ? null : listing;
     const folders = new Set(
       this.roots.flatMap((root) =>
-        isRecord(root) ? root : entriesOf(root).flatMap(({ name, isFile }) => isFile ? [] : `${root}/${name}`)
+        isRecord(root) ? root : listFolder(root).flatMap(({ name, isFile }) => isFile ? [] : `${root}/${name}`)
       ),
     );
     for (const dir of folders) if (!this.#known.has(dir)) this.#watched.add(dir);
@@ -97,46 +104,48 @@ export class LocalMachine implements Machine {
     this.#folders = [...folders];
   }
 
-  #look(dir: string, now: number, find: ReturnType<typeof processFinder>): Sighting | null {
+  #look(dir: string, now: number, find: ReturnType<typeof processFinder>): RecordSnapshot | null {
     const before = this.#known.get(dir);
     let known = this.#readState(dir, before);
-    if (known.sighting && !isSettled(known.sighting)) {
-      const pulse = takePulse(dir, find);
+    if (known.snapshot && !isSettled(known.snapshot)) {
+      const heartbeat = takeHeartbeat(dir, find);
       // A recorder that has just finished is gone too, but it wrote its last state first.
-      if (!pulse || pulse.recorder === "gone") known = this.#readState(dir, known);
-      if (known.sighting && !isSettled(known.sighting)) known = { ...known, sighting: { ...known.sighting, pulse } };
+      if (!heartbeat || heartbeat.recorder === "gone") known = this.#readState(dir, known);
+      if (known.snapshot && !isSettled(known.snapshot)) {
+        known = { ...known, snapshot: { ...known.snapshot, heartbeat } };
+      }
     }
-    const { sighting } = known;
-    const settingUp = !sighting?.file.state && now - (inspect(dir)?.mtime?.getTime() ?? 0) < SETTING_UP_MS;
-    if (settingUp || (sighting && !isSettled(sighting))) this.#watched.add(dir);
+    const { snapshot } = known;
+    const settingUp = !snapshot?.file.state && now - (fileInfo(dir)?.mtime?.getTime() ?? 0) < SETTING_UP_MS;
+    if (settingUp || (snapshot && !isSettled(snapshot))) this.#watched.add(dir);
     else this.#watched.delete(dir);
-    if (known !== before && [before?.sighting, sighting].some((each) => each && isSettled(each))) this.#settled = null;
+    if (known !== before && [before?.snapshot, snapshot].some((each) => each && isSettled(each))) this.#settled = null;
     this.#known.set(dir, known);
-    return sighting;
+    return snapshot;
   }
 
   #readState(dir: string, known: Known | undefined): Known {
-    const path = pathOf(dir, "state");
-    const info = inspect(path);
+    const path = recordPath(dir, "state");
+    const info = fileInfo(path);
     const modified = info?.mtime?.getTime() ?? null;
     const stamp = info ? `${info.ino} ${info.size} ${modified}` : `${isRecord(dir)}`;
     const inDoubt = modified !== null && Math.abs(Date.now() - modified) < MTIME_DOUBT_MS;
     if (stamp === known?.stamp) return known;
-    if (stamp === "false") return { stamp, sighting: null };
-    const folder = inspect(dir);
-    const sighting = folder?.isSymlink && !this.roots.includes(dir)
+    if (stamp === "false") return { stamp, snapshot: null };
+    const folder = fileInfo(dir);
+    const snapshot = folder?.isSymlink && !this.roots.includes(dir)
       ? unreadable(dir, "its folder is a symbolic link", modified)
-      : sight(
+      : readSnapshot(
         dir,
         readRegularFile(path, MAX_FILE_BYTES, info),
         modified ?? folder?.mtime?.getTime() ?? null,
         this.#keepsJson,
       );
-    return { stamp: inDoubt ? "" : stamp, sighting };
+    return { stamp: inDoubt ? "" : stamp, snapshot };
   }
 }
 
-function takePulse(dir: string, find: ReturnType<typeof processFinder>): Pulse | null {
+function takeHeartbeat(dir: string, find: ReturnType<typeof processFinder>): HeartbeatReading | null {
   const heartbeat = readHeartbeat(dir);
-  return heartbeat && { ...heartbeat, recorder: recorderStatus(heartbeat.beat, thisPlace(), find) };
+  return heartbeat && { ...heartbeat, recorder: recorderStatus(heartbeat.beat, hostIdentity(), find) };
 }

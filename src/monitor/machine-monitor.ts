@@ -1,11 +1,11 @@
 import { isAlarm } from "../model/health/health.ts";
 import { HEARTBEAT_MS } from "../model/health/heartbeat.ts";
-import { isOverdue, judge, timeOf } from "../model/health/judge.ts";
-import { causeOf } from "../base/os/errors.ts";
+import { isOverdue, judgeHealth, parseTime } from "../model/health/judge.ts";
+import { describeError } from "../base/os/errors.ts";
 import { basename } from "../base/os/paths.ts";
-import { duration } from "../base/text/units.ts";
-import { rowWithoutRecord, type RunEntry, type Supplement } from "./entry.ts";
-import type { Machine, Report, Sighting } from "./machine.ts";
+import { formatDuration } from "../base/text/units.ts";
+import { type RowSource, rowWithoutRecord, type RunEntry } from "./entry.ts";
+import type { Machine, MachineReport, RecordSnapshot } from "./machine.ts";
 
 const ATTENTION_MS = 24 * 3_600_000;
 const REJUDGE_MS = 60_000;
@@ -17,7 +17,7 @@ const CLOCK_NOISE_MS = 2000;
 const LATE_MS = 5000;
 
 /** Keeps watch over one machine, and turns what it reports into entries. */
-export class Lookout {
+export class MachineMonitor {
   readonly machine: Machine;
   /** Entries whose health can change with every poll, and the machine's own row. */
   live: RunEntry[];
@@ -26,17 +26,17 @@ export class Lookout {
   history: readonly RunEntry[] = [];
   /** Whether an overdue heartbeat is still being given the benefit of the doubt. */
   inDoubt = false;
-  readonly #supplements: readonly Supplement[];
+  readonly #supplements: readonly RowSource[];
   #extra: RunEntry[] = [];
   #overdue = new Map<string, { beat: number; firstSeen: number }>();
   #lastLive: RunEntry[] = [];
-  #judged: { settled: Report["settled"]; at: number; openNames: string } | null = null;
+  #judged: { settled: MachineReport["settled"]; at: number; openNames: string } | null = null;
   #answeredAt: number | null = null;
   #silentSince: number | null = null;
   #clockOffset = 0;
   #lastPollMs = 0;
 
-  constructor(machine: Machine, supplements: readonly Supplement[] = []) {
+  constructor(machine: Machine, supplements: readonly RowSource[] = []) {
     this.#supplements = supplements;
     this.machine = machine;
     this.live = machine.name === null ? [] : [this.#ownRow("dialing", "Waiting for the machine's first answer.")];
@@ -51,7 +51,7 @@ export class Lookout {
       await this.#supplement();
       this.#lastPollMs = performance.now() - started;
     } catch (error) {
-      this.#loseSignal(causeOf(error));
+      this.#loseSignal(describeError(error));
     } finally {
       clearTimeout(late);
     }
@@ -75,7 +75,7 @@ export class Lookout {
     });
   }
 
-  #take({ now, live, settled }: Report): void {
+  #take({ now, live, settled }: MachineReport): void {
     this.#answeredAt = Date.now();
     this.#silentSince = null;
     if (Math.abs(this.#answeredAt - now - this.#clockOffset) > CLOCK_NOISE_MS) {
@@ -83,7 +83,7 @@ export class Lookout {
       this.#judged = null;
     }
     const missed = this.#watchOverdue(live, now);
-    this.live = this.#lastLive = live.map((sighting) => this.#entry(sighting, now, missed.has(sighting.dir)));
+    this.live = this.#lastLive = live.map((snapshot) => this.#entry(snapshot, now, missed.has(snapshot.dir)));
 
     const openNames = this.live.flatMap(({ name }) => name ?? []).sort().join("\n");
     const judged = this.#judged;
@@ -93,17 +93,17 @@ export class Lookout {
     this.#sortOut(needsJudging ? this.#entriesOf(settled, now) : [...this.recent, ...this.history], needsJudging);
   }
 
-  #entriesOf(settled: Report["settled"], now: number): RunEntry[] {
-    const kept = new Map<Sighting | null, RunEntry>();
+  #entriesOf(settled: MachineReport["settled"], now: number): RunEntry[] {
+    const kept = new Map<RecordSnapshot | null, RunEntry>();
     for (const entries of [this.recent, this.history]) {
-      for (const entry of entries) if (entry.clockOffset === this.#clockOffset) kept.set(entry.sighting, entry);
+      for (const entry of entries) if (entry.clockOffset === this.#clockOffset) kept.set(entry.snapshot, entry);
     }
-    return settled.map((sighting) => kept.get(sighting) ?? this.#entry(sighting, now, false));
+    return settled.map((snapshot) => kept.get(snapshot) ?? this.#entry(snapshot, now, false));
   }
 
   /** Decides which of the runs that are over still need a person. */
   #sortOut(over: RunEntry[], changed: boolean): void {
-    const startOf = (entry: RunEntry): number => timeOf(entry.state?.started_at ?? null) ?? 0;
+    const startOf = (entry: RunEntry): number => parseTime(entry.state?.started_at ?? null) ?? 0;
     const newest = new Map<string, RunEntry>();
     for (const entry of [...over, ...this.live]) {
       const rival = entry.name === null ? undefined : newest.get(entry.name);
@@ -123,41 +123,41 @@ export class Lookout {
   }
 
   /** The folders whose heartbeat has stayed overdue while we were awake to watch. */
-  #watchOverdue(live: Report["live"], now: number): Set<string> {
+  #watchOverdue(live: MachineReport["live"], now: number): Set<string> {
     const overdue = new Map<string, { beat: number; firstSeen: number }>();
     const missed = new Set<string>();
     this.inDoubt = false;
-    for (const { dir, pulse } of live) {
-      if (!pulse || !isOverdue(pulse, now)) continue;
+    for (const { dir, heartbeat } of live) {
+      if (!heartbeat || !isOverdue(heartbeat, now)) continue;
       const seen = this.#overdue.get(dir);
-      const firstSeen = seen?.beat === pulse.beat.beat ? seen.firstSeen : performance.now();
-      overdue.set(dir, { beat: pulse.beat.beat, firstSeen });
+      const firstSeen = seen?.beat === heartbeat.beat.beat ? seen.firstSeen : performance.now();
+      overdue.set(dir, { beat: heartbeat.beat.beat, firstSeen });
       if (performance.now() - firstSeen >= MISSED_BEAT_MS) missed.add(dir);
-      else this.inDoubt ||= pulse.recorder !== "suspended";
+      else this.inDoubt ||= heartbeat.recorder !== "suspended";
     }
     this.#overdue = overdue;
     return missed;
   }
 
-  #entry(sighting: Sighting, now: number, missedBeat: boolean): RunEntry {
-    const { health, reason, since, open } = judge(sighting, now, missedBeat);
-    const { state } = sighting.file;
+  #entry(snapshot: RecordSnapshot, now: number, missedBeat: boolean): RunEntry {
+    const { health, reason, since, open } = judgeHealth(snapshot, now, missedBeat);
+    const { state } = snapshot.file;
     const local = (time: number | null): number | null => time === null ? null : time + this.#clockOffset;
     return {
-      key: this.machine.name === null ? sighting.dir : `${this.machine.name}:${sighting.dir}`,
+      key: this.machine.name === null ? snapshot.dir : `${this.machine.name}:${snapshot.dir}`,
       kind: "run",
       machine: this.machine,
-      id: state?.id ?? basename(sighting.dir),
+      id: state?.id ?? basename(snapshot.dir),
       name: state?.name ?? null,
       health,
       reason,
       since: local(since),
-      changed: local(state?.status === "ended" ? since : sighting.modified),
+      changed: local(state?.status === "ended" ? since : snapshot.modified),
       clockOffset: this.#clockOffset,
       open,
       needsPerson: isAlarm(health),
       state,
-      sighting,
+      snapshot,
     };
   }
 
@@ -166,7 +166,7 @@ export class Lookout {
     this.inDoubt = false;
     this.#overdue.clear();
     const since = this.#silentSince ??= this.#answeredAt ?? Date.now();
-    const age = duration(Math.max(0, Math.floor((Date.now() - since) / 1000)));
+    const age = formatDuration(Math.max(0, Math.floor((Date.now() - since) / 1000)));
     const answered = this.#answeredAt === null ? "never answered" : `last answered ${age} ago`;
     this.live = [
       { ...this.#ownRow("no signal", `No signal, ${answered}: ${cause.replace(/\.?$/, ".")}`), since },

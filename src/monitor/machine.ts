@@ -2,20 +2,20 @@ import type { Evidence } from "../model/health/judge.ts";
 import type { RemoteProgram } from "./ssh/remote-program.ts";
 
 /** One record as a machine last saw it. */
-export interface Sighting extends Evidence {
+export interface RecordSnapshot extends Evidence {
   /** The record's absolute path on its machine. */
   dir: string;
   /** The text of a readable `state.json`, kept only by a machine made with `keepsJson`. */
   json: string | null;
 }
 
-export interface Report {
+export interface MachineReport {
   /** The machine's own clock, in milliseconds. */
   now: number;
   /** Records whose health can change from one poll to the next. */
-  live: readonly Sighting[];
+  live: readonly RecordSnapshot[];
   /** The rest: ended, crashed or unreadable. The same array for as long as nothing in it changes. */
-  settled: readonly Sighting[];
+  settled: readonly RecordSnapshot[];
 }
 
 export interface FilePart {
@@ -37,7 +37,7 @@ export interface Machine {
   /** The pause between one poll's end and the next one's start. */
   readonly pollMs: number;
   /** Rejects with an `Error` whose message says, in a few words, why there is no signal. */
-  poll(): Promise<Report>;
+  poll(): Promise<MachineReport>;
   /**
    * Up to `length` bytes of one of a record's files. A negative offset counts from the end. Null when the file is
    * missing or is not a regular file; rejects when the machine does not answer.
@@ -48,6 +48,7 @@ export interface Machine {
 }
 
 /** Whether a record's health is fixed until its files change. */
-export function isSettled({ file, pulse }: Evidence): boolean {
-  return !file.state || file.state.status === "ended" || pulse?.recorder === "gone" || pulse?.recorder === "rebooted";
+export function isSettled({ file, heartbeat }: Evidence): boolean {
+  return !file.state || file.state.status === "ended" || heartbeat?.recorder === "gone" ||
+    heartbeat?.recorder === "rebooted";
 }

@@ -1,24 +1,24 @@
-import { cut } from "../base/text/clean.ts";
+import { truncate } from "../base/text/sanitise.ts";
 import type { TodoStatus } from "../model/activity/activity.ts";
 import { type ParsedState, parseState } from "../model/state/parse-state.ts";
 import type { RunState, Todo } from "../model/state/run-state.ts";
 import type { FileText } from "../base/os/files.ts";
-import type { Sighting } from "./machine.ts";
+import type { RecordSnapshot } from "./machine.ts";
 
 const MAX_TEXT = 1000;
 const NONE: never[] = [];
 const NO_METRICS = {};
 const blankTodos = new Map<string, Todo>();
 
-/** A sighting of a state file, before anyone has looked for a heartbeat. */
-export function sight(dir: string, read: FileText, modified: number | null, keepsJson: boolean): Sighting {
+/** A snapshot of a state file, before anyone has looked for a heartbeat. */
+export function readSnapshot(dir: string, read: FileText, modified: number | null, keepsJson: boolean): RecordSnapshot {
   const parsed: ParsedState = read.text === null ? { state: null, problem: read.problem } : parseState(read.text);
   if (!parsed.state) return unreadable(dir, `state.json ${parsed.problem}`, modified);
-  return { dir, file: { state: abridge(parsed.state) }, json: keepsJson ? read.text : null, modified, pulse: null };
+  return { dir, file: { state: abridge(parsed.state) }, json: keepsJson ? read.text : null, modified, heartbeat: null };
 }
 
-export function unreadable(dir: string, problem: string, modified: number | null): Sighting {
-  return { dir, file: { state: null, problem }, json: null, modified, pulse: null };
+export function unreadable(dir: string, problem: string, modified: number | null): RecordSnapshot {
+  return { dir, file: { state: null, problem }, json: null, modified, heartbeat: null };
 }
 
 /**
@@ -41,7 +41,7 @@ function cutTexts(holder: object): void {
   for (const key in fields) {
     const value = fields[key];
     // Copied, because a slice would keep the whole text in memory.
-    if (typeof value === "string" && value.length > MAX_TEXT) fields[key] = [...cut(value, MAX_TEXT)].join("");
+    if (typeof value === "string" && value.length > MAX_TEXT) fields[key] = [...truncate(value, MAX_TEXT)].join("");
     else if (typeof value === "object" && value !== null && key !== "history") cutTexts(value);
   }
 }

@@ -4,19 +4,19 @@ import type { RunState } from "../model/state/run-state.ts";
 import { quoted, UserError } from "../base/os/errors.ts";
 import type { RunEntry } from "./entry.ts";
 import type { Machine, ReadableFile } from "./machine.ts";
-import { allEntries, Survey } from "./board-monitor.ts";
+import { allEntries, BoardMonitor } from "./board-monitor.ts";
 
 /** One record on one machine. */
-export class OneRun implements AsyncDisposable {
+export class RunMonitor implements AsyncDisposable {
   readonly machine: Machine;
   readonly dir: string;
-  readonly #survey: Survey;
+  readonly #survey: BoardMonitor;
 
   /** The machine's only root must be the record itself. */
   constructor(machine: Machine) {
     this.machine = machine;
     this.dir = machine.roots[0]!;
-    this.#survey = new Survey([machine]);
+    this.#survey = new BoardMonitor([machine]);
   }
 
   /** The run and its health now. Throws when the record has been deleted. */

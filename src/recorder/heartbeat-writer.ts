@@ -1,11 +1,11 @@
 import { type Heartbeat, HEARTBEAT_MS, HEARTBEAT_SCHEMA } from "../model/health/heartbeat.ts";
 import { ActivityGauge } from "../base/processes/activity-gauge.ts";
-import { identify } from "../base/processes/lookup.ts";
-import { thisPlace } from "../base/processes/host-identity.ts";
+import { identifyProcess } from "../base/processes/lookup.ts";
+import { hostIdentity } from "../base/processes/host-identity.ts";
 import { type ProcessInfo, systemTable } from "../base/processes/process-table.ts";
 import type { ProcessId, ProcessTree } from "../base/processes/process-tree.ts";
 import { removeHeartbeat } from "../store/record/heartbeat-file.ts";
-import { pathOf } from "../store/record/layout.ts";
+import { recordPath } from "../store/record/layout.ts";
 import { ReplacedFile } from "../store/record/replaced-file.ts";
 
 const MIN_BEAT_MS = 250;
@@ -20,7 +20,7 @@ interface Worker {
 }
 
 /** Keeps a run's heartbeat: proof that the recorder lives, and what it sees of the worker. */
-export class Heart {
+export class HeartbeatWriter {
   last: Heartbeat | null = null;
   /** Set where the worker is an interactive agent, whose own process the heartbeat then names. */
   standIn: Heartbeat["stand_in"];
@@ -31,7 +31,7 @@ export class Heart {
   readonly #stallAfterMs: number;
   readonly #beatMs: number;
   readonly #gauge: ActivityGauge;
-  readonly #self = identify(Deno.pid);
+  readonly #self = identifyProcess(Deno.pid);
   #timer: ReturnType<typeof setInterval> | undefined;
   #beats = 0;
   #lastTick = performance.now();
@@ -44,7 +44,7 @@ export class Heart {
   constructor(dir: string, stallAfterMs: number, idleTimeoutMs: number | null) {
     const soonestMs = Math.min(stallAfterMs, idleTimeoutMs ?? Infinity);
     this.#dir = dir;
-    this.#file = new ReplacedFile(pathOf(dir, "heartbeat"));
+    this.#file = new ReplacedFile(recordPath(dir, "heartbeat"));
     this.#stallAfterMs = stallAfterMs;
     this.#beatMs = Math.max(MIN_BEAT_MS, Math.min(HEARTBEAT_MS, soonestMs / 4));
     this.#gauge = new ActivityGauge(soonestMs);
@@ -81,7 +81,7 @@ export class Heart {
     this.last = {
       schema: HEARTBEAT_SCHEMA,
       ...this.standIn && worker ? { ...worker.id, stand_in: this.standIn } : this.#self,
-      ...thisPlace(),
+      ...hostIdentity(),
       beat: this.#beats++,
       stall_after_s: this.#stallAfterMs / 1000,
       worker: worker && { ...worker.id, token: worker.token },

@@ -1,9 +1,9 @@
 import { recorderStatus } from "../model/health/heartbeat.ts";
-import { thisPlace } from "../base/processes/host-identity.ts";
+import { hostIdentity } from "../base/processes/host-identity.ts";
 import { systemTable } from "../base/processes/process-table.ts";
 import { readHeartbeat } from "./record/heartbeat-file.ts";
 import { homeFolder } from "./record/layout.ts";
-import { causeOf, quoted, UserError } from "../base/os/errors.ts";
+import { describeError, quoted, UserError } from "../base/os/errors.ts";
 import { PRIVATE_FOLDER, readRegularFile, replaceFile } from "../base/os/files.ts";
 import { tryLock } from "../base/os/lock.ts";
 
@@ -15,7 +15,7 @@ export function lockName(name: string): Disposable {
   } catch (error) {
     throw new UserError(
       `cannot reserve the name ${quoted(name)} in ${homeFolder()}: ${
-        causeOf(error)
+        describeError(error)
       }. Set AGENT_STREAM_HOME to a writable folder.`,
     );
   }
@@ -26,7 +26,7 @@ export function lockName(name: string): Disposable {
 }
 
 /** An interactive seat has no recorder to hold a lock, so its name points at its record instead. */
-export function lendName(name: string, dir: string): void {
+export function assignSeatName(name: string, dir: string): void {
   Deno.mkdirSync(`${homeFolder()}/names`, { recursive: true, mode: PRIVATE_FOLDER });
   replaceFile(`${homeFolder()}/names/${name}.seat`, dir);
 }
@@ -34,7 +34,7 @@ export function lendName(name: string, dir: string): void {
 function isLent(name: string): boolean {
   const dir = readRegularFile(`${homeFolder()}/names/${name}.seat`, 4096).text;
   const beat = dir ? readHeartbeat(dir)?.beat : null;
-  return !!beat && ["alive", "suspended"].includes(recorderStatus(beat, thisPlace(), systemTable.get));
+  return !!beat && ["alive", "suspended"].includes(recorderStatus(beat, hostIdentity(), systemTable.get));
 }
 
 /** Keeps two runs from taking up one conversation at the same moment, where no name does. */

@@ -1,12 +1,12 @@
 import { homeFolder } from "./record/layout.ts";
 import type { Worktree } from "../model/state/header.ts";
-import { inspect } from "../base/os/files.ts";
+import { fileInfo } from "../base/os/files.ts";
 import { git } from "../base/os/git.ts";
 import { dirname, resolve } from "../base/os/paths.ts";
 
 /** Why a worktree must stay; null when nothing would be lost with it. In any doubt, it stays. */
 export function unmergedWork({ path, branch, base }: Worktree): string | null {
-  if (!inspect(path)) return null;
+  if (!fileInfo(path)) return null;
   // A header can be edited, and must not be able to aim us at another checkout.
   const isOurs = dirname(resolve(path)) === `${homeFolder()}/worktrees` && /^agent-stream\/[\w-]+$/.test(branch) &&
     /^[\da-f]+$/.test(base);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { inertJson } from "../../src/base/text/clean.ts";
+import { inertJson } from "../../src/base/text/sanitise.ts";
 import { readBoardFile } from "../../src/store/config/board-file.ts";
 import { chooseTheme } from "../../src/store/config/theme-choice.ts";
 import { lookFor } from "../../src/ui/theme/choose-look.ts";
@@ -10,13 +10,13 @@ import { FileProblem } from "../../src/base/user-files/read.ts";
 import { explain } from "../../src/actions/explain.ts";
 import { entryJson } from "../../src/monitor/entry.ts";
 import { LocalMachine } from "../../src/monitor/local-machine.ts";
-import { allEntries, Survey } from "../../src/monitor/board-monitor.ts";
+import { allEntries, BoardMonitor } from "../../src/monitor/board-monitor.ts";
 import { endingCard } from "../../src/ui/cards/ending.ts";
 import { explanationRows } from "../../src/ui/cards/explanation.ts";
 import { headerCard } from "../../src/ui/cards/header.ts";
 import { Presenter } from "../../src/ui/cards/presenter.ts";
 import { SAMPLE_HEADER } from "../../src/ui/cards/preview-samples.ts";
-import { thisPlace } from "../../src/base/processes/host-identity.ts";
+import { hostIdentity } from "../../src/base/processes/host-identity.ts";
 import { processFinder } from "../../src/base/processes/process-table.ts";
 import { readHeader } from "../../src/store/record/header-file.ts";
 import { readState } from "../../src/store/record/read-state.ts";
@@ -39,7 +39,7 @@ const DISPLAYS = [
 ];
 const HEARTBEAT = {
   schema: "agent-stream/heartbeat/1",
-  ...{ pid: Deno.pid, started: processFinder()(Deno.pid)!.started, ...thisPlace() },
+  ...{ pid: Deno.pid, started: processFinder()(Deno.pid)!.started, ...hostIdentity() },
   ...{ beat: 1, stall_after_s: 300, worker: { pid: Deno.pid, started: "1", token: "t" }, strays: [] },
   ...{ processes: 1, cpu_ms: 1, io_bytes: 1, silent_s: 1, inactive_s: 1 },
 };
@@ -58,7 +58,7 @@ fuzz("a damaged record is listed, explained, watched and rebuilt as text and col
   box.write("r/timing.txt", damaged(dice, bytesOf("0 1767225600000\n40 9999999999999\n20 1\n")));
   const [dir, context, now] = [box.path("r"), anyContext(dice, "watcher"), Date.now()];
 
-  const survey = new Survey([new LocalMachine([dir], { keepsJson: true })]);
+  const survey = new BoardMonitor([new LocalMachine([dir], { keepsJson: true })]);
   const [run] = allEntries(await survey.once().finally(() => survey.close()));
   assert.notEqual(run!.health, "done");
   assertNoControls(entryJson(run!) + inertJson(rebuildState(dir)));

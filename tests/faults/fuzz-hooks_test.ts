@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { encode } from "../../src/model/activity/encode.ts";
 import { translateHook } from "../../src/agents/claude/hooks.ts";
-import { newConversation, Turns } from "../../src/agents/interactive-turns.ts";
+import { newTurnState, Turns } from "../../src/agents/interactive-turns.ts";
 import { STREAMS } from "../support/recordings.ts";
 import { stateOf } from "../support/replay.ts";
 import { assertNoControls, fuzz, jsonOf, mutated } from "./fuzz-mutate.ts";
@@ -10,7 +10,7 @@ const HOOKS = Deno.readTextFileSync(`${STREAMS}/claude-hooks/interactive.jsonl`)
   .map((line) => JSON.parse(line));
 
 fuzz("mutated hook payloads in any order give clean lines, and only Stop gives a success", 300, (dice) => {
-  let talk = newConversation();
+  let talk = newTurnState();
   const start = dice.below(HOOKS.length);
   for (const next of HOOKS.slice(start, start + 20)) {
     const hook = JSON.parse(jsonOf(mutated(dice, dice.below(4) === 0 ? dice.pick(HOOKS) : next)));

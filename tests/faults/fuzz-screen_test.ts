@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { TAGS } from "../../src/model/activity/activity.ts";
-import { clean } from "../../src/base/text/clean.ts";
+import { sanitise } from "../../src/base/text/sanitise.ts";
 import { DisplayReader } from "../../src/model/activity/line-reader.ts";
 import { endingCard } from "../../src/ui/cards/ending.ts";
 import { Presenter } from "../../src/ui/cards/presenter.ts";
@@ -84,7 +84,7 @@ const MARKDOWN = [
 ];
 
 fuzz("markdown gives rows of text and colours that fit", 600, (dice) => {
-  const source = clean(dice.several(12, () => hostileText(dice, MARKDOWN) + dice.pick(MARKDOWN)).join(""));
+  const source = sanitise(dice.several(12, () => hostileText(dice, MARKDOWN) + dice.pick(MARKDOWN)).join(""));
   const context = anyContext(dice, "watcher");
   const blocks = markdownProse(source.split("\n").map((text, offset) => ({ text, offset })), false, context);
   for (const { text } of blocks.flatMap((block) => wrapLines(block.lines(), context.width))) {

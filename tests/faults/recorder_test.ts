@@ -12,9 +12,9 @@ Deno.test("an exception in a timer, a promise or the reading of output does not 
   const faulty = box.write(
     "faulty.ts",
     `import { main } from "${projectRoot}/src/ui/cli/commands/main.ts";
-    import { Heart } from "${projectRoot}/src/recorder/heartbeat-writer.ts";
-    const { start } = Heart.prototype;
-    Heart.prototype.start = function (...args) {
+    import { HeartbeatWriter } from "${projectRoot}/src/recorder/heartbeat-writer.ts";
+    const { start } = HeartbeatWriter.prototype;
+    HeartbeatWriter.prototype.start = function (...args) {
       start.apply(this, args);
       setInterval(() => { Promise.reject(new Error("planted")); throw new Error("planted"); }, 20);
     };

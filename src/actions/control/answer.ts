@@ -1,17 +1,17 @@
-import { fold } from "../../base/text/clean.ts";
-import { type Answer, type Asked, detailLines, parseAsked } from "../../model/state/requests.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
+import { type Answer, detailLines, type LoggedRequest, parseRequestLog } from "../../model/state/requests.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { attachCommand } from "../../monitor/requests.ts";
 import { postAnswer } from "../../store/record/inbox.ts";
-import { MAX_FILE_BYTES, pathOf } from "../../store/record/layout.ts";
+import { MAX_FILE_BYTES, recordPath } from "../../store/record/layout.ts";
 import { readState } from "../../store/record/read-state.ts";
 import { isInteractive } from "../../model/state/interactive.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
 import { readRegularFile } from "../../base/os/files.ts";
 import { pollUntil } from "../../base/os/time.ts";
 import { refuseInsideRun, requireOwner } from "./guards.ts";
-import { knock } from "./signal-recorder.ts";
-import { runThere } from "./remote.ts";
+import { wakeRecorder } from "./signal-recorder.ts";
+import { runRemotely } from "./remote.ts";
 
 const PICK_UP_PATIENCE_MS = 10_000;
 const PAST_TENSE = { allow: "allowed", deny: "denied", reply: "answered", withdrawn: "withdrawn" } as const;
@@ -22,14 +22,14 @@ export type Target = { id: string; openAtMs?: number } | { openAtMs: number };
 /** Answers one request, here or on another machine, and waits until its recorder has passed that on. Says what it did. */
 export async function answerRun(entry: RunEntry, answer: Answer, target: Target): Promise<string> {
   refuseInsideRun();
-  const { machine, sighting, state } = entry;
-  if (!sighting || entry.health === "offline") throw new UserError(entry.reason, 1);
+  const { machine, snapshot, state } = entry;
+  if (!snapshot || entry.health === "offline") throw new UserError(entry.reason, 1);
   if (!entry.open) throw new UserError(`the run is ${entry.health}, so there is nothing to answer. ${entry.reason}`, 1);
   if (isInteractive(state)) {
     const attach = attachCommand(entry);
     throw new UserError(`an interactive agent is answered in its own terminal${attach ? `: \`${attach}\`` : ""}.`, 1);
   }
-  const { dir } = sighting;
+  const { dir } = snapshot;
   if (machine.remote) {
     const id = "id" in target ? target.id : state?.requests[0]?.id;
     if (id === undefined) throw nothingAsked(entry);
@@ -37,15 +37,15 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
     const age = target.openAtMs === undefined
       ? []
       : ["--older-than", `${Math.max(0, Math.round(Date.now() - target.openAtMs))}ms`];
-    return await runThere(machine, ["answer", "--request", id, ...age, ...argumentsFor(answer, dir)]);
+    return await runRemotely(machine, ["answer", "--request", id, ...age, ...argumentsFor(answer, dir)]);
   }
   requireOwner(dir);
   const request = choose(askedIn(dir), target, entry);
   checkFit(request, answer);
   if (!postAnswer(dir, request.id, answer)) throw new UserError(`request ${request.id} has been answered already.`, 1);
-  knock(dir);
+  wakeRecorder(dir);
   const released = (): boolean => !readState(dir).state?.requests.some(({ id }) => id === request.id);
-  const taken = (): Asked["how"] => askedIn(dir).find(({ id }) => id === request.id)?.how ?? null;
+  const taken = (): LoggedRequest["how"] => askedIn(dir).find(({ id }) => id === request.id)?.how ?? null;
   if (
     !await pollUntil(
       () => released() && (taken() !== null || readState(dir).state?.status === "ended"),
@@ -60,14 +60,14 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
   if (taken() !== answer.how) throw new UserError(`request ${request.id} was withdrawn before the answer arrived.`, 1);
   const unheard = messageOf(answer) !== null && (answer.how === "allow" || state?.agent === "acp");
   const remark = unheard ? " (the message is recorded, but the agent has no way to receive it)" : "";
-  return `${PAST_TENSE[answer.how]} ${request.id}: ${fold(detailLines(request).join(" "), 200)}${remark}`;
+  return `${PAST_TENSE[answer.how]} ${request.id}: ${truncateLine(detailLines(request).join(" "), 200)}${remark}`;
 }
 
-function askedIn(dir: string): Asked[] {
-  return parseAsked(readRegularFile(pathOf(dir, "requests"), MAX_FILE_BYTES).text);
+function askedIn(dir: string): LoggedRequest[] {
+  return parseRequestLog(readRegularFile(recordPath(dir, "requests"), MAX_FILE_BYTES).text);
 }
 
-function choose(asked: Asked[], target: Target, entry: RunEntry): Asked {
+function choose(asked: LoggedRequest[], target: Target, entry: RunEntry): LoggedRequest {
   const request = "id" in target
     ? asked.find(({ id, asked_ms }) => id === target.id && asked_ms <= (target.openAtMs ?? Infinity))
     // Of two people who answer at once, the slower must not land on whatever was asked next.
@@ -96,7 +96,7 @@ function nothingAsked({ health }: RunEntry): UserError {
   );
 }
 
-function checkFit({ id, kind }: Asked, { how }: Answer): void {
+function checkFit({ id, kind }: LoggedRequest, { how }: Answer): void {
   if (kind === "permission" && how === "reply") {
     throw new UserError(
       `request ${id} asks for permission: answer it with allow or deny. --message adds words to a deny.`,

@@ -1,6 +1,6 @@
 import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
-import { inspect } from "../../base/os/files.ts";
+import { fileInfo } from "../../base/os/files.ts";
 
 /** Whether this process descends from a run's worker. Easy to get round, and meant only to stop accidents. */
 export function isInsideRun(): boolean {
@@ -18,6 +18,6 @@ export function refuseInsideRun(): void {
 }
 
 export function requireOwner(dir: string): void {
-  if (inspect(`${dir}/.`)?.uid === Deno.uid()) return;
+  if (fileInfo(`${dir}/.`)?.uid === Deno.uid()) return;
   throw new UserError(`${quoted(dir)} belongs to another user, and only a record's owner can steer its run.`, 1);
 }

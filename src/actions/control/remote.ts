@@ -1,18 +1,18 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import type { Machine } from "../../monitor/machine.ts";
 import type { RemoteArgument } from "../../monitor/ssh/remote-program.ts";
 import { UserError } from "../../base/os/errors.ts";
-import { complain } from "../../base/os/stdio.ts";
+import { printProblem } from "../../base/os/stdio.ts";
 
 /** What agent-stream printed on another machine. Its failure there becomes ours, under the machine's name. */
-export async function runThere(machine: Machine, args: readonly RemoteArgument[], stdin?: string): Promise<string> {
+export async function runRemotely(machine: Machine, args: readonly RemoteArgument[], stdin?: string): Promise<string> {
   return (await outputThere(machine, args, stdin)).printed;
 }
 
 /** The same for a command that starts a run, whose warnings are passed on. Resolves to `MACHINE:ID`. */
-export async function startThere(machine: Machine, args: readonly RemoteArgument[], task?: string): Promise<string> {
+export async function startRemotely(machine: Machine, args: readonly RemoteArgument[], task?: string): Promise<string> {
   const { printed, remark } = await outputThere(machine, args, task);
-  if (remark) await complain(`${machine.name}: ${remark}`);
+  if (remark) await printProblem(`${machine.name}: ${remark}`);
   return `${machine.name}:${printed}`;
 }
 
@@ -22,8 +22,8 @@ async function outputThere(
   stdin?: string,
 ): Promise<{ printed: string; remark: string }> {
   const { code, stdout, stderr } = await machine.remote!.run(args, stdin);
-  const remark = fold(stderr.replace(/^agent-stream: /, ""), 1000).trim();
-  if (code === 0) return { printed: fold(stdout, 2000).trim(), remark };
+  const remark = truncateLine(stderr.replace(/^agent-stream: /, ""), 1000).trim();
+  if (code === 0) return { printed: truncateLine(stdout, 2000).trim(), remark };
   throw new UserError(`${machine.name}: ${remark || `agent-stream exited with ${code}`}`, code);
 }
 

@@ -1,6 +1,6 @@
 import type { Usage } from "../../model/activity/activity.ts";
 import { PERMISSIONS } from "../../model/state/requests.ts";
-import { agentNamed } from "../../agents/registry.ts";
+import { findAgent } from "../../agents/registry.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { localRuns } from "../../monitor/local-runs.ts";
 import { readHeader } from "../../store/record/header-file.ts";
@@ -21,12 +21,12 @@ export interface Continuation {
 }
 
 /** The options of a run that takes up the conversation of one on this computer, with the same settings. */
-export async function continuationOf(
-  { sighting, state, open, health, reason }: RunEntry,
+export async function planContinuation(
+  { snapshot, state, open, health, reason }: RunEntry,
   task: string,
 ): Promise<Continuation> {
-  if (!sighting || !state) throw new UserError(reason, 1);
-  const { dir } = sighting;
+  if (!snapshot || !state) throw new UserError(reason, 1);
+  const { dir } = snapshot;
   requireOwner(dir);
   if (isInteractive(state)) {
     throw new UserError("an interactive agent takes its prompts in its own terminal, so nothing was sent.", 1);
@@ -38,7 +38,7 @@ export async function continuationOf(
     throw new UserError("the run has crashed, but its agent is still at work. `agent-stream stop` it first.", 1);
   }
   const header = readHeader(dir);
-  const agent = agentNamed(header.agent);
+  const agent = findAgent(header.agent);
   const isAcp = agent?.name === "acp" && header.permission !== undefined;
   if (!agent || !(agent.launch || isAcp)) {
     throw new UserError(

@@ -1,17 +1,17 @@
 import { type Heartbeat, recorderStatus } from "../../model/health/heartbeat.ts";
-import { thisPlace } from "../../base/processes/host-identity.ts";
+import { hostIdentity } from "../../base/processes/host-identity.ts";
 import { systemTable } from "../../base/processes/process-table.ts";
 import { readHeartbeat } from "../../store/record/heartbeat-file.ts";
 
 /** A record's heartbeat, with what has become of the process that it names. */
-export function recorderOf(dir: string): { beat: Heartbeat; status: ReturnType<typeof recorderStatus> } | null {
+export function findRecorder(dir: string): { beat: Heartbeat; status: ReturnType<typeof recorderStatus> } | null {
   const beat = readHeartbeat(dir)?.beat;
-  return beat ? { beat, status: recorderStatus(beat, thisPlace(), systemTable.get) } : null;
+  return beat ? { beat, status: recorderStatus(beat, hostIdentity(), systemTable.get) } : null;
 }
 
 /** Signals a record's recorder, but only the very process that its heartbeat names. Returns whether it did. */
 export function signalRecorder(dir: string, signal: Deno.Signal): boolean {
-  const recorder = recorderOf(dir);
+  const recorder = findRecorder(dir);
   if (recorder?.status !== "alive" && recorder?.status !== "suspended") return false;
   try {
     Deno.kill(recorder.beat.pid, signal);
@@ -22,6 +22,6 @@ export function signalRecorder(dir: string, signal: Deno.Signal): boolean {
 }
 
 /** Tells a recorder to look in its inbox now rather than at its next beat. */
-export function knock(dir: string): void {
+export function wakeRecorder(dir: string): void {
   signalRecorder(dir, "SIGCONT");
 }

@@ -1,9 +1,9 @@
 import { Board } from "../../monitor/board.ts";
 import type { RemoteArgument } from "../../monitor/ssh/remote-program.ts";
-import { detach } from "../../recorder/headless/detach.ts";
+import { startDetached } from "../../recorder/headless/detach.ts";
 import { newRunId } from "../../recorder/headless/plan-run.ts";
 import type { RunOptions } from "../../recorder/headless/run-options.ts";
-import { startThere, taskArguments } from "./remote.ts";
+import { startRemotely, taskArguments } from "./remote.ts";
 
 /**
  * Starts a detached run on a machine of the board, with its record where the board looks. `flags` are the options that
@@ -19,7 +19,7 @@ export async function runOn(
   const machine = board.machine(board.config(name), false);
   const id = options.id ?? newRunId(Date.now());
   const dir = options.dir ?? `${machine.roots[0]}/${id}`;
-  if (!machine.remote) return `${name}:${(await detach({ ...options, id, dir })).id}`;
+  if (!machine.remote) return `${name}:${(await startDetached({ ...options, id, dir })).id}`;
 
   const { task, cwd, command = [] } = options;
   // A relative root is relative to the home there, whereas a relative --dir would be taken from --cwd.
@@ -35,7 +35,7 @@ export async function runOn(
       "--",
       ...command,
     ];
-    return await startThere(machine, args, task);
+    return await startRemotely(machine, args, task);
   } finally {
     await machine.close();
   }

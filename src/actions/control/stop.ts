@@ -1,4 +1,4 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { ProcessTree } from "../../base/processes/process-tree.ts";
 import { STOP_GRACE_MS } from "../../base/processes/worker.ts";
@@ -9,8 +9,8 @@ import { UserError } from "../../base/os/errors.ts";
 import { pollUntil } from "../../base/os/time.ts";
 import { plural } from "../../base/text/units.ts";
 import { requireOwner } from "./guards.ts";
-import { knock, recorderOf, signalRecorder } from "./signal-recorder.ts";
-import { runThere } from "./remote.ts";
+import { findRecorder, signalRecorder, wakeRecorder } from "./signal-recorder.ts";
+import { runRemotely } from "./remote.ts";
 
 /** Enough for a recorder to cancel politely, wait out TERM, use KILL and close its record. */
 const RECORDER_PATIENCE_MS = 25_000;
@@ -18,11 +18,11 @@ const KILL_PATIENCE_MS = 2000;
 
 /** Stops a run, here or on another machine, and resolves once its processes are gone. Says what it did. */
 export async function stopRun(entry: RunEntry): Promise<string> {
-  const { machine, sighting, state } = entry;
-  if (!sighting || entry.health === "offline") throw new UserError(entry.reason, 1);
-  const { dir } = sighting;
+  const { machine, snapshot, state } = entry;
+  if (!snapshot || entry.health === "offline") throw new UserError(entry.reason, 1);
+  const { dir } = snapshot;
   if (state?.status === "ended") return `had already ended (${entry.health})`;
-  if (machine.remote) return (await runThere(machine, ["stop", dir])).replace(`${fold(dir, 300)} `, "");
+  if (machine.remote) return (await runRemotely(machine, ["stop", dir])).replace(`${truncateLine(dir, 300)} `, "");
   requireOwner(dir);
   if (!readHeartbeat(dir)) {
     if (hasEnded(dir)) return "had already ended";
@@ -50,10 +50,10 @@ export async function stopRun(entry: RunEntry): Promise<string> {
 async function askToStop(dir: string): Promise<void> {
   try {
     postStop(dir);
-    knock(dir);
+    wakeRecorder(dir);
   } catch {
     // With a full disk there is no inbox, but a signal still gets through.
-    knock(dir);
+    wakeRecorder(dir);
     signalRecorder(dir, "SIGTERM");
   }
   await pollUntil(() => hasEnded(dir) || recorderHasDied(dir), RECORDER_PATIENCE_MS);
@@ -74,7 +74,7 @@ async function sweep(dir: string): Promise<string> {
 
 /** The processes of a run whose recorder has died on this machine. */
 export function abandonedTree(dir: string): ProcessTree | null {
-  const recorder = recorderOf(dir);
+  const recorder = findRecorder(dir);
   if (recorder?.status !== "gone") return null;
   const { worker, strays } = recorder.beat;
   return worker && ProcessTree.abandoned(worker, worker.token, strays);
@@ -85,5 +85,5 @@ function hasEnded(dir: string): boolean {
 }
 
 function recorderHasDied(dir: string): boolean {
-  return recorderOf(dir)?.status === "gone";
+  return findRecorder(dir)?.status === "gone";
 }

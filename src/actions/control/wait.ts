@@ -1,6 +1,6 @@
 import type { Health } from "../../model/health/health.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
-import type { OneRun } from "../../monitor/run-monitor.ts";
+import type { RunMonitor } from "../../monitor/run-monitor.ts";
 import { Timer } from "../../base/os/time.ts";
 
 export const WAIT_EXITS = { done: 0, otherwise: 1, needsPerson: 3, timeout: 124 } as const;
@@ -30,7 +30,7 @@ export function waitVerdict(entries: readonly RunEntry[], { any, until }: WaitOp
 
 /** Each run is looked at on its own, so a machine that does not answer holds up neither the others nor the timeout. */
 export async function waitFor(
-  runs: readonly OneRun[],
+  runs: readonly RunMonitor[],
   firstLooks: readonly RunEntry[],
   options: WaitOptions,
 ): Promise<{ exit: number; entries: RunEntry[] }> {

@@ -7,7 +7,7 @@ export async function attachToSeat(name: string | undefined): Promise<number> {
   if (name === undefined) return await attachTo(null);
   const open = (await localRuns()).filter((run) => run.open);
   const run = open.find((each) => each.name === name);
-  if (run?.sighting) return await attachTo({ dir: run.sighting.dir, label: name });
+  if (run?.snapshot) return await attachTo({ dir: run.snapshot.dir, label: name });
   const hint = didYouMean(name, open.flatMap((each) => each.name ?? []));
   throw new UserError(
     `no seat called ${quoted(name)} is running.${hint} \`agent-stream fleet up\` starts what is missing.`,

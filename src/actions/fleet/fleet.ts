@@ -5,15 +5,15 @@ import { localRuns } from "../../monitor/local-runs.ts";
 import { CrashAnnouncer } from "../notify-crashes.ts";
 import { Notifier } from "../../recorder/notify/notifier.ts";
 import { homeFolder } from "../../store/record/layout.ts";
-import { detach } from "../../recorder/headless/detach.ts";
-import { causeOf, UserError } from "../../base/os/errors.ts";
-import { inspect } from "../../base/os/files.ts";
+import { startDetached } from "../../recorder/headless/detach.ts";
+import { describeError, UserError } from "../../base/os/errors.ts";
+import { fileInfo } from "../../base/os/files.ts";
 import { lock, tryLock } from "../../base/os/lock.ts";
 import { hold, isHeld, release } from "./holds.ts";
-import { interactiveCommand, runOptionsOf } from "./seat-launch.ts";
-import { reportOn, type SeatReport, whyMissing } from "./seat-report.ts";
+import { interactiveCommand, seatRunSpec } from "./seat-launch.ts";
+import { reportSeat, type SeatReport, whyMissing } from "./seat-report.ts";
 import { settledRuns } from "./settled-runs.ts";
-import { byName, standingOf } from "./restart-policy.ts";
+import { byName, decideRestart } from "./restart-policy.ts";
 
 /** Thirty agents that all start in the same second would starve each other. */
 const STARTS_AT_ONCE = 4;
@@ -44,7 +44,7 @@ export class Fleet {
   async status(): Promise<SeatReport[]> {
     const busy = isLocked();
     const runs = byName(await settledRuns(this.#entries.map(({ name }) => name)));
-    return this.#entries.map((entry) => reportOn(entry, runs.get(entry.name) ?? [], Date.now(), busy));
+    return this.#entries.map((entry) => reportSeat(entry, runs.get(entry.name) ?? [], Date.now(), busy));
   }
 
   /** Starts what is missing, and nothing else. Resolves to whether all went well. */
@@ -58,7 +58,7 @@ export class Fleet {
     const ok = await this.#forEachSeat(STARTS_AT_ONCE, async (entry) => {
       const { name, seat } = entry;
       if (!seat) throw new UserError(entry.problem);
-      const standing = standingOf(seat.restart, runs.get(name) ?? [], Date.now());
+      const standing = decideRestart(seat.restart, runs.get(name) ?? [], Date.now());
       if (!tick && !dryRun) release(name);
       if (standing.kind === "backing-off") return whyMissing(standing, Date.now());
       if (standing.kind !== "missing") return tick ? null : `left alone: ${standing.kind}`;
@@ -108,7 +108,7 @@ export class Fleet {
         const { name } = entry;
         const step = await act(entry).then(
           (text) => text === null ? null : { name, text, ok: true },
-          (error) => ({ name, text: error instanceof UserError ? error.message : causeOf(error), ok: false }),
+          (error) => ({ name, text: error instanceof UserError ? error.message : describeError(error), ok: false }),
         );
         allOk &&= step?.ok ?? true;
         if (step) await this.#tell(step);
@@ -130,7 +130,7 @@ async function clear(runs: readonly RunEntry[]): Promise<boolean> {
 async function startAfresh(seat: Seat, runs: readonly RunEntry[]): Promise<string> {
   // A worker can outlive its recorder, and the seat would then be filled twice.
   await clear(runs);
-  if (!seat.interactive) return `started ${(await detach(runOptionsOf(seat))).id}`;
+  if (!seat.interactive) return `started ${(await startDetached(seatRunSpec(seat))).id}`;
   const { startInteractive } = await import("../../recorder/interactive/tmux.ts");
   return `started ${(await startInteractive({ ...seat, command: interactiveCommand(seat) })).id} in tmux`;
 }
@@ -140,7 +140,7 @@ function lockPath(): string {
 }
 
 function isLocked(): boolean {
-  if (!inspect(lockPath())) return false;
+  if (!fileInfo(lockPath())) return false;
   using held = tryLock(lockPath());
   return held === null;
 }

@@ -1,7 +1,7 @@
 import type { RunEntry } from "../../monitor/entry.ts";
 import { stopWasPosted } from "../../store/record/inbox.ts";
 import { homeFolder } from "../../store/record/layout.ts";
-import { inspect, PRIVATE_FILE, PRIVATE_FOLDER, removeQuietly } from "../../base/os/files.ts";
+import { fileInfo, PRIVATE_FILE, PRIVATE_FOLDER, removeQuietly } from "../../base/os/files.ts";
 
 // A seat that a person has stopped is held, or the timer would undo `fleet down` within two minutes.
 
@@ -20,6 +20,6 @@ export function release(name: string): void {
 
 /** By `fleet down`, or by `stop` on its last run. */
 export function isHeld(name: string, lastRun: RunEntry | null): boolean {
-  const dir = lastRun?.sighting?.dir;
-  return inspect(pathFor(name)) !== null || (dir !== undefined && stopWasPosted(dir));
+  const dir = lastRun?.snapshot?.dir;
+  return fileInfo(pathFor(name)) !== null || (dir !== undefined && stopWasPosted(dir));
 }

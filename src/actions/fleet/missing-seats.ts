@@ -1,17 +1,17 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { USUAL_ROOT } from "../../store/config/board-file.ts";
 import { defaultRosterPath, readRosterFile, type RosterEntry } from "../../store/config/roster-file.ts";
 import { FileProblem } from "../../base/user-files/read.ts";
 import type { Board } from "../../monitor/board.ts";
-import { type Overview, rowWithoutRecord, type RunEntry, type Supplement } from "../../monitor/entry.ts";
+import { type Overview, type RowSource, rowWithoutRecord, type RunEntry } from "../../monitor/entry.ts";
 import { remoteShell } from "../../monitor/herdr/shell.ts";
 import type { Machine } from "../../monitor/machine.ts";
 import { runsFolder } from "../../store/record/layout.ts";
 import { resolve } from "../../base/os/paths.ts";
-import { FarRoster } from "./remote-roster.ts";
+import { RemoteRoster } from "./remote-roster.ts";
 import { checkedHere } from "./roster.ts";
 import { whyMissing } from "./seat-report.ts";
-import { byName, standingOf } from "./restart-policy.ts";
+import { byName, decideRestart } from "./restart-policy.ts";
 
 const REREAD_MS = 5000;
 
@@ -23,11 +23,11 @@ interface Roster {
 }
 
 /** An `offline` row for each roster seat that ought to have a process and has none. */
-export class MissingSeats implements Supplement {
+export class MissingSeats implements RowSource {
   readonly #path: string;
   readonly #isNamed: boolean;
   readonly #pastRuns = new WeakMap<Overview["history"], ReturnType<typeof byName>>();
-  readonly #far = new Map<string | null, FarRoster>();
+  readonly #far = new Map<string | null, RemoteRoster>();
   #roster: Roster | null = null;
 
   constructor(file?: string, board?: Board) {
@@ -35,7 +35,7 @@ export class MissingSeats implements Supplement {
     for (
       const config of board?.configs.filter(({ local, root }) => !local && (root ?? USUAL_ROOT) === USUAL_ROOT) ?? []
     ) {
-      this.#far.set(config.name, new FarRoster(config.name, remoteShell(board!.connection(config))));
+      this.#far.set(config.name, new RemoteRoster(config.name, remoteShell(board!.connection(config))));
     }
     this.#path = file === undefined ? defaultRosterPath() : resolve(file);
     this.#isNamed = file !== undefined;
@@ -59,7 +59,7 @@ export class MissingSeats implements Supplement {
         key,
         name,
         health,
-        reason: fold(reason, 400),
+        reason: truncateLine(reason, 400),
         since: last?.changed ?? null,
       });
     const broken = isHere ? problem : far?.problem;
@@ -77,7 +77,7 @@ export class MissingSeats implements Supplement {
     const past = this.#pastRuns.get(history) ?? this.#pastRuns.set(history, byName(history)).get(history)!;
     const now = Date.now();
     return entries.flatMap(({ name, seat, problem }, at) => {
-      const standing = standingOf(
+      const standing = decideRestart(
         seat?.restart ?? "crashed",
         [...present.get(name) ?? [], ...past.get(name) ?? []],
         now,

@@ -6,7 +6,7 @@ import { shellWord } from "../../base/os/programs.ts";
 const REREAD_MS = 30_000;
 
 /** The default roster of a machine that is reached over ssh. It travels only when it has changed. */
-export class FarRoster {
+export class RemoteRoster {
   /** The seats that belong there. */
   entries: RosterEntry[] = [];
   problem: string | null = null;

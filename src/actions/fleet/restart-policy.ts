@@ -1,6 +1,6 @@
 // The roster compared with reality. Pure: it sees only a seat and the runs that have carried its name.
 import type { Seat } from "../../store/config/roster-file.ts";
-import { timeOf } from "../../model/health/judge.ts";
+import { parseTime } from "../../model/health/judge.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND } from "../../base/os/programs.ts";
 
@@ -13,7 +13,7 @@ const MAX_DELAY_MS = 3_600_000;
 const STRIKES = { ownFailure: 2, killed: 1, allowed: 3 } as const;
 const EXIT_NOT_STARTED = [EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND];
 
-export type Standing =
+export type SeatState =
   | { kind: "starting" | "running"; run: RunEntry }
   /** Over, and not to be restarted. */
   | { kind: "finished" | "failed"; run: RunEntry }
@@ -21,7 +21,7 @@ export type Standing =
   | { kind: "backing-off"; run: RunEntry; untilMs: number; failures: number };
 
 /** `runs` are those with the seat's name, in any order. */
-export function standingOf(restart: Seat["restart"], runs: readonly RunEntry[], now: number): Standing {
+export function decideRestart(restart: Seat["restart"], runs: readonly RunEntry[], now: number): SeatState {
   const newestFirst = runs.toSorted((a, b) => startOf(b) - startOf(a) || (b.changed ?? 0) - (a.changed ?? 0));
   const open = newestFirst.find((run) => run.open);
   if (open) {
@@ -55,12 +55,13 @@ function wasKilled({ health, state }: RunEntry): boolean {
 
 function strikesFor(run: RunEntry): number {
   const lasted = (run.changed ?? 0) - startOf(run);
-  const blameless = run.health === "done" || run.health === "cancelled" || run.sighting?.pulse?.recorder === "rebooted";
+  const blameless = run.health === "done" || run.health === "cancelled" ||
+    run.snapshot?.heartbeat?.recorder === "rebooted";
   return blameless || lasted >= ESTABLISHED_MS ? 0 : wasKilled(run) ? STRIKES.killed : STRIKES.ownFailure;
 }
 
 function startOf({ state, clockOffset }: RunEntry): number {
-  return (timeOf(state?.started_at ?? null) ?? 0) + clockOffset;
+  return (parseTime(state?.started_at ?? null) ?? 0) + clockOffset;
 }
 
 /** Runs by their name. */

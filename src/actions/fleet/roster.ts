@@ -11,7 +11,7 @@ import { checkLaunch } from "../../recorder/headless/plan-run.ts";
 import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
 import { isFolder } from "../../base/os/files.ts";
 import { resolve } from "../../base/os/paths.ts";
-import { interactiveCommand, runOptionsOf } from "./seat-launch.ts";
+import { interactiveCommand, seatRunSpec } from "./seat-launch.ts";
 
 export interface RosterChoice {
   roster?: string;
@@ -58,7 +58,7 @@ function problemHere(seat: Seat): string | null {
   if (!isFolder(seat.cwd)) return `"cwd" ${quoted(seat.cwd)} is not a folder on this machine.`;
   try {
     if (seat.interactive) interactiveCommand(seat);
-    else checkLaunch(runOptionsOf(seat));
+    else checkLaunch(seatRunSpec(seat));
     return null;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

@@ -1,13 +1,13 @@
 import { flagWith } from "../../agents/agent.ts";
-import { agentNamed, AGENTS } from "../../agents/registry.ts";
+import { AGENTS, findAgent } from "../../agents/registry.ts";
 import type { Seat } from "../../store/config/roster-file.ts";
 import type { RunOrder } from "../../recorder/headless/run-options.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
 
 /** A headless seat as a run. It never resumes a session: a fresh conversation is better than a half-restored one. */
-export function runOptionsOf(seat: Seat): RunOrder {
-  const agent = agentNamed(seat.agent);
+export function seatRunSpec(seat: Seat): RunOrder {
+  const agent = findAgent(seat.agent);
   if (seat.command === null && seat.agent !== "demo") {
     if (!agent?.launch) throw needsCommand(seat.agent!);
     if (!seat.task?.trim()) throw new UserError('it needs a "task" or a "command".');
@@ -31,7 +31,7 @@ export function runOptionsOf(seat: Seat): RunOrder {
 /** The command of an interactive seat's window. */
 export function interactiveCommand({ agent: name, command, task, model, agent_args }: Seat): string[] {
   if (command) return [...command, ...agent_args];
-  const interactive = agentNamed(name)?.interactive;
+  const interactive = findAgent(name)?.interactive;
   if (!interactive) throw needsCommand(name!);
   const [program, ...beforeTask] = interactive;
   if (task?.startsWith("-")) throw new UserError('the "task" of an interactive seat cannot start with "-".');
@@ -40,6 +40,6 @@ export function interactiveCommand({ agent: name, command, task, model, agent_ar
 }
 
 function needsCommand(agent: string): UserError {
-  const hint = agentNamed(agent) ? "" : didYouMean(agent, AGENTS.map(({ name }) => name));
+  const hint = findAgent(agent) ? "" : didYouMean(agent, AGENTS.map(({ name }) => name));
   return new UserError(`the "agent" ${quoted(agent)} has no default command, so the seat needs a "command".${hint}`);
 }

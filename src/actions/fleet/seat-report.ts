@@ -3,13 +3,13 @@ import type { Health } from "../../model/health/health.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { findProgram } from "../../base/os/programs.ts";
-import { duration, plural } from "../../base/text/units.ts";
+import { formatDuration, plural } from "../../base/text/units.ts";
 import { isOnlyAShell } from "./bare-shell.ts";
 import { isHeld } from "./holds.ts";
 import { interactiveCommand } from "./seat-launch.ts";
-import { type Standing, standingOf } from "./restart-policy.ts";
+import { decideRestart, type SeatState } from "./restart-policy.ts";
 
-export type SeatStatus = Standing["kind"] | "stopped" | "no-agent" | "invalid";
+export type SeatStatus = SeatState["kind"] | "stopped" | "no-agent" | "invalid";
 
 /** One seat, as `fleet status --json` prints it. */
 export interface SeatReport {
@@ -25,8 +25,13 @@ export interface SeatReport {
 }
 
 /** `fleetIsBusy` says that a `fleet up` is at work, and will get to the seats that are missing. */
-export function reportOn(entry: RosterEntry, runs: readonly RunEntry[], now: number, fleetIsBusy = false): SeatReport {
-  const standing = standingOf(entry.seat?.restart ?? "crashed", runs, now);
+export function reportSeat(
+  entry: RosterEntry,
+  runs: readonly RunEntry[],
+  now: number,
+  fleetIsBusy = false,
+): SeatReport {
+  const standing = decideRestart(entry.seat?.restart ?? "crashed", runs, now);
   const { run } = standing;
   const report = (status: SeatStatus, health: Health, reason: string): SeatReport => {
     const ok = ["starting", "running", "finished"].includes(status);
@@ -63,10 +68,10 @@ export function reportOn(entry: RosterEntry, runs: readonly RunEntry[], now: num
   return report(standing.kind, "offline", whyMissing(standing, now));
 }
 
-export function whyMissing(standing: Standing, now: number): string {
+export function whyMissing(standing: SeatState, now: number): string {
   const { run } = standing;
   if (standing.kind === "backing-off") {
-    const wait = duration(Math.ceil((standing.untilMs - now) / 1000));
+    const wait = formatDuration(Math.ceil((standing.untilMs - now) / 1000));
     return `Not running its agent: backing off for ${wait} after ${
       plural(standing.failures, "failure")
     } in a row. ${standing.run.reason}`;

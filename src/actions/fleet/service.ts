@@ -1,7 +1,7 @@
 // Installs and removes the timer that runs `fleet up`.
-import { fold } from "../../base/text/clean.ts";
-import { causeOf, quoted, UserError } from "../../base/os/errors.ts";
-import { inspect, removeQuietly, replaceFile } from "../../base/os/files.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
+import { describeError, quoted, UserError } from "../../base/os/errors.ts";
+import { fileInfo, removeQuietly, replaceFile } from "../../base/os/files.ts";
 import { dirname, resolve } from "../../base/os/paths.ts";
 import { findProgram } from "../../base/os/programs.ts";
 import { selfCommand } from "../../base/os/self.ts";
@@ -57,7 +57,7 @@ export async function installService(options: ServiceOptions): Promise<string> {
     );
   }
   files.forEach(write);
-  const paths = files.map(({ path }) => fold(path, 300)).join(" and ");
+  const paths = files.map(({ path }) => truncateLine(path, 300)).join(" and ");
   const failure = platform === "systemd"
     ? await systemctl("daemon-reload") ?? await systemctl("enable", TIMER) ?? await systemctl("restart", TIMER)
     : await loadAgent();
@@ -75,14 +75,14 @@ export async function installService(options: ServiceOptions): Promise<string> {
       : [
         "launchd has no lingering: the timer runs only while you are logged in.",
         "No API keys were copied. Use each agent's own login, or after each restart: launchctl setenv NAME value",
-        `Its log: ${fold(logPath(), 300)}`,
+        `Its log: ${truncateLine(logPath(), 300)}`,
       ],
   ].join("\n");
 }
 
 /** Stops the timer and removes its files. The runs carry on. */
 export async function uninstallService({ platform = NATIVE }: { platform?: Platform } = {}): Promise<string> {
-  const paths = (platform === "systemd" ? [unitPath(SERVICE), unitPath(TIMER)] : [agentPath()]).filter(inspect);
+  const paths = (platform === "systemd" ? [unitPath(SERVICE), unitPath(TIMER)] : [agentPath()]).filter(fileInfo);
   if (paths.length === 0) return "The timer is not installed.";
   // A tick under way is stopped while its unit still exists: without KillMode, its end would take every run with it.
   const failure = platform === "systemd"
@@ -92,14 +92,14 @@ export async function uninstallService({ platform = NATIVE }: { platform?: Platf
     try {
       Deno.removeSync(path);
     } catch (error) {
-      throw new UserError(`cannot remove ${quoted(path)}: ${causeOf(error)}.`, 1);
+      throw new UserError(`cannot remove ${quoted(path)}: ${describeError(error)}.`, 1);
     }
   }
   if (platform === "systemd") {
     removeQuietly(unitPath(`timers.target.wants/${TIMER}`));
     if (!failure) await systemctl("daemon-reload");
   }
-  const removed = `Removed ${paths.map((path) => fold(path, 300)).join(" and ")}. The runs carry on.`;
+  const removed = `Removed ${paths.map((path) => truncateLine(path, 300)).join(" and ")}. The runs carry on.`;
   return failure ? `${removed}\nIf the timer was running, it may go on until the next restart: ${failure}.` : removed;
 }
 
@@ -117,14 +117,14 @@ function systemctl(...args: string[]): Promise<string | null> {
 /** Null on success, else what went wrong. */
 async function manage(program: string, ...args: string[]): Promise<string | null> {
   const failed = (cause: string): string =>
-    `\`${fold([program, ...args].join(" "), 300)}\` failed: ${fold(cause, 200).replace(/\.$/, "")}`;
+    `\`${truncateLine([program, ...args].join(" "), 300)}\` failed: ${truncateLine(cause, 200).replace(/\.$/, "")}`;
   try {
     const signal = AbortSignal.timeout(MANAGER_DEADLINE_MS);
     const { success, code, stderr } = await new Deno.Command(program, { args, stdout: "null", signal }).output();
     if (success) return null;
     return failed(signal.aborted ? "it did not answer" : new TextDecoder().decode(stderr).trim() || `status ${code}`);
   } catch (error) {
-    return failed(causeOf(error));
+    return failed(describeError(error));
   }
 }
 
@@ -135,7 +135,7 @@ function write({ path, text }: ServiceFile): void {
     // systemd complains of a unit that not everyone can read.
     Deno.chmodSync(path, 0o644);
   } catch (error) {
-    throw new UserError(`cannot write ${quoted(path)}: ${causeOf(error)}.`, 1);
+    throw new UserError(`cannot write ${quoted(path)}: ${describeError(error)}.`, 1);
   }
 }
 

@@ -16,7 +16,7 @@ export async function settledRuns(names: readonly string[]): Promise<RunEntry[]>
   }
 }
 
-function isEnding({ open, sighting }: RunEntry): boolean {
-  const worker = open && sighting?.pulse?.recorder === "alive" ? sighting.pulse.beat.worker : null;
+function isEnding({ open, snapshot }: RunEntry): boolean {
+  const worker = open && snapshot?.heartbeat?.recorder === "alive" ? snapshot.heartbeat.beat.worker : null;
   return worker !== null && systemTable.get(worker.pid)?.started !== worker.started;
 }

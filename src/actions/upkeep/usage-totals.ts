@@ -1,7 +1,7 @@
 import type { Usage } from "../../model/activity/activity.ts";
-import { agentOfFormat } from "../../agents/registry.ts";
+import { findAgentByFormat } from "../../agents/registry.ts";
 import { DEMO } from "../../agents/demo/demo.ts";
-import { timeOf } from "../../model/health/judge.ts";
+import { parseTime } from "../../model/health/judge.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { totalUsage } from "../../model/state/usage.ts";
 
@@ -29,10 +29,10 @@ export interface Spending {
 }
 
 /** What each run spent by itself, oldest first. The demo spends nothing. */
-export function spendingOf(entries: readonly RunEntry[]): Spending[] {
+export function listSpending(entries: readonly RunEntry[]): Spending[] {
   const runs = entries.filter(({ kind, state }) => kind === "run" && state && state.agent !== DEMO.agent)
-    .map((run) => ({ run, started: (timeOf(run.state!.started_at) ?? 0) + run.clockOffset }))
-    .sort((a, b) => a.started - b.started || (a.run.sighting?.modified ?? 0) - (b.run.sighting?.modified ?? 0));
+    .map((run) => ({ run, started: (parseTime(run.state!.started_at) ?? 0) + run.clockOffset }))
+    .sort((a, b) => a.started - b.started || (a.run.snapshot?.modified ?? 0) - (b.run.snapshot?.modified ?? 0));
   const conversations = new Map<string, Usage>();
   return runs.map(({ run, started }) => {
     const { session, format, continues, counts } = run.state!;
@@ -40,7 +40,7 @@ export function spendingOf(entries: readonly RunEntry[]): Spending[] {
     const earlier = conversations.get(conversation) ?? {};
     const usage = run.state!.usage && { ...run.state!.usage };
     // `send` leaves the earlier share out as it records. A session that was resumed by hand still holds it.
-    for (const key of usage && continues === null ? agentOfFormat(format)?.runningTotals ?? [] : []) {
+    for (const key of usage && continues === null ? findAgentByFormat(format)?.runningTotals ?? [] : []) {
       if (usage![key]! >= earlier[key]!) usage![key]! -= earlier[key]!;
     }
     conversations.set(conversation, totalUsage([earlier, usage]));

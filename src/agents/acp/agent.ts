@@ -1,5 +1,5 @@
 // Any agent that speaks the Agent Client Protocol, version 1 or 2: JSON-RPC, one message a line.
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asId, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { type Agent, InvalidEvent, type Translator } from "../agent.ts";
@@ -7,7 +7,7 @@ import { tellAside } from "./translate/stateless-updates.ts";
 import { History } from "./translate/history.ts";
 import { OurSide } from "./translate/sent-requests.ts";
 import { Peer } from "./translate/peer.ts";
-import { describeError, LOGIN_REQUIRED } from "./translate/rpc-error.ts";
+import { describeRpcError, LOGIN_REQUIRED } from "./translate/rpc-error.ts";
 import { Session } from "./translate/session.ts";
 import { Turn } from "./translate/turn.ts";
 
@@ -124,7 +124,9 @@ class AcpTranslator implements Translator {
     // A restart supersedes the failure of the first attempt.
     this.#out.working();
     const info = asObject(result.info ?? result.agentInfo);
-    const agent = `${fold(firstText(info.name) ?? "agent", 40)} ${fold(asString(info.version) ?? "", 20)}`.trim();
+    const agent = `${truncateLine(firstText(info.name) ?? "agent", 40)} ${
+      truncateLine(asString(info.version) ?? "", 20)
+    }`.trim();
     this.#out.note(`acp agent ${agent} (protocol ${asNumber(result.protocolVersion) ?? "?"})`);
   }
 
@@ -134,11 +136,11 @@ class AcpTranslator implements Translator {
     const offered = method === "initialize" ? asNumber(asObject(request?.params).protocolVersion) ?? 1 : 1;
     // Our client goes on to offer protocol 1, so the run has not failed.
     if (offered > 1 && error.code !== LOGIN_REQUIRED) {
-      return this.#out.note(`the agent refused protocol ${offered}: ${describeError(error)}`);
+      return this.#out.note(`the agent refused protocol ${offered}: ${describeRpcError(error)}`);
     }
     const weight = method === null ? this.#guessWeight(error) : weigh(method, error);
     if (weight === "doubtful") this.#doubtfulError = error;
-    else if (weight === "minor") this.#out.warning(`${method ?? "a request"} failed: ${describeError(error)}`);
+    else if (weight === "minor") this.#out.warning(`${method ?? "a request"} failed: ${describeRpcError(error)}`);
     else {
       this.#history.end();
       this.#turn.fail(error);
@@ -155,7 +157,7 @@ class AcpTranslator implements Translator {
   }
 
   #dismissDoubt(): void {
-    if (this.#doubtfulError !== null) this.#out.warning(`a request failed: ${describeError(this.#doubtfulError)}`);
+    if (this.#doubtfulError !== null) this.#out.warning(`a request failed: ${describeRpcError(this.#doubtfulError)}`);
     this.#doubtfulError = null;
   }
 

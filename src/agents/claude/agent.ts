@@ -1,10 +1,10 @@
 // Claude Code: `claude -p --output-format stream-json --verbose`.
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import { retryText } from "../narrator/error-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { toolArg, toolDetail } from "../narrator/tool-text.ts";
-import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "../agent.ts";
+import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 import { BackgroundTasks } from "./background-tasks.ts";
 import { ClaudeDialogue } from "./dialogue.ts";
 import { PartialMessages } from "./partial-messages.ts";
@@ -69,7 +69,7 @@ class ClaudeTranslator implements Translator {
   }
 
   translate(event: JsonObject): void {
-    const type = typeOf(event);
+    const type = eventType(event);
     switch (type) {
       case "stream_event":
         // A subagent's deltas would interleave with the main agent's; its whole messages follow anyway.
@@ -124,16 +124,16 @@ class ClaudeTranslator implements Translator {
         this.#compacted = true;
         this.#tokens.includeSideWork();
         return this.#out.note(
-          `context compacted (${fold(firstText(asObject(event.compact_metadata).trigger) ?? "auto", 20)})`,
+          `context compacted (${truncateLine(firstText(asObject(event.compact_metadata).trigger) ?? "auto", 20)})`,
         );
       case "can_use_tool":
-        return this.#out.waiting("permission", fold(asString(event.tool_name) ?? "tool", 60));
+        return this.#out.waiting("permission", truncateLine(asString(event.tool_name) ?? "tool", 60));
       case "task_summary":
         return this.#out.step(asString(event.detail) ?? "");
       case "post_turn_summary": {
         this.#out.summary(asString(event.status_detail) ?? "");
         const action = firstText(event.needs_action);
-        return action === null ? undefined : this.#out.warning(`needs action: ${fold(action, 200)}`);
+        return action === null ? undefined : this.#out.warning(`needs action: ${truncateLine(action, 200)}`);
       }
       default:
         return this.#background.onEvent(event);
@@ -175,7 +175,7 @@ class ClaudeTranslator implements Translator {
       case "redacted_thinking":
         return;
       default:
-        return this.#out.note(`assistant content: ${fold(asString(block.type) ?? "?", 40)}`);
+        return this.#out.note(`assistant content: ${truncateLine(asString(block.type) ?? "?", 40)}`);
     }
   }
 

@@ -1,4 +1,4 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 
@@ -48,8 +48,8 @@ export class BackgroundTasks {
     // A foreground command has its tool card already.
     if (kind === "foreground command") return;
     const type = firstText(event.subagent_type);
-    const who = type === null ? kind : `${kind} ${fold(type, 30)}`;
-    this.#out.note(`${who} started: ${fold(asString(event.description) ?? "", 80)}`);
+    const who = type === null ? kind : `${kind} ${truncateLine(type, 30)}`;
+    this.#out.note(`${who} started: ${truncateLine(asString(event.description) ?? "", 80)}`);
   }
 
   #moveToBackground(id: string | null): void {
@@ -60,8 +60,8 @@ export class BackgroundTasks {
     const kind = this.#open.get(asString(event.task_id)) ?? "subagent";
     this.#open.delete(asString(event.task_id));
     if (kind !== "foreground command") {
-      const status = fold(asString(event.status) ?? "ended", 20);
-      this.#out.note(`${kind} ${status}: ${fold(firstText(event.summary, event.description) ?? "", 100)}`);
+      const status = truncateLine(asString(event.status) ?? "ended", 20);
+      this.#out.note(`${kind} ${status}: ${truncateLine(firstText(event.summary, event.description) ?? "", 100)}`);
     } else if (event.status === "stopped" && this.#stoppedCalls.size < MAX_OPEN_TASKS) {
       this.#stoppedCalls.add(asString(event.tool_use_id));
     }

@@ -3,7 +3,7 @@ import { isTooDeep, MAX_NESTING } from "../../base/json/nesting.ts";
 import { Timer } from "../../base/os/time.ts";
 import type { Answer } from "../../model/state/requests.ts";
 import type { Channel, Dialogue, DialogueOptions } from "../dialogue.ts";
-import { detailOfRequest, type Question, questionsOf } from "./requests.ts";
+import { parseQuestions, type Question, requestDetail } from "./requests.ts";
 
 /** A task that finished during the turn starts another turn right after the result. */
 const NEXT_TURN_PATIENCE_MS = 500;
@@ -65,10 +65,10 @@ export class ClaudeDialogue implements Dialogue {
       this.#channel.out.warning(error);
       return reply({ subtype: "error", error });
     }
-    const questions = questionsOf(request.tool_name, request.input);
+    const questions = parseQuestions(request.tool_name, request.input);
     let answered = false;
     const withdraw = this.#channel.request(
-      { kind: questions.length > 0 ? "input" : "permission", detail: detailOfRequest(request) },
+      { kind: questions.length > 0 ? "input" : "permission", detail: requestDetail(request) },
       (answer) => {
         answered = true;
         this.#open.delete(id);

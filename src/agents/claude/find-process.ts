@@ -1,4 +1,4 @@
-import { commandLine, lineOf } from "../../base/processes/lookup.ts";
+import { ancestry, commandLine } from "../../base/processes/lookup.ts";
 import type { ProcessId } from "../../base/processes/process-tree.ts";
 import { basename } from "../../base/os/paths.ts";
 
@@ -16,7 +16,7 @@ export interface Sender {
 export function findSender(): Sender | null {
   let fallback: ProcessId | null = null;
   let nearest: ProcessId | null = null;
-  for (const { pid, parent, started } of lineOf(Deno.ppid)) {
+  for (const { pid, parent, started } of ancestry(Deno.ppid)) {
     const id = { pid, started };
     const [program = "", ...args] = commandLine(pid);
     const isShell = SHELL.test(basename(program));

@@ -1,14 +1,14 @@
 import { MAX_PLAN_ITEMS } from "../../model/activity/activity.ts";
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asId, asObject, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import { planItems, planStatus } from "../narrator/plan.ts";
-import type { Conversation } from "../interactive-turns.ts";
+import type { TurnState } from "../interactive-turns.ts";
 
-type Plan = Conversation["plan"];
+type Plan = TurnState["plan"];
 
 /** The plan after a plan tool has succeeded. Unlike `PlanTools` it is plain data, which can be kept between hooks. */
 export function planAfter(hook: JsonObject, plan: Plan): Plan {
-  return changed(hook, plan).slice(0, MAX_PLAN_ITEMS).map((item) => ({ ...item, text: fold(item.text, 120) }));
+  return changed(hook, plan).slice(0, MAX_PLAN_ITEMS).map((item) => ({ ...item, text: truncateLine(item.text, 120) }));
 }
 
 function changed({ tool_name, tool_input, tool_response, agent_id }: JsonObject, plan: Plan): Plan {

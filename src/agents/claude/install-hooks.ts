@@ -1,12 +1,12 @@
 // Puts our hook into Claude Code's user settings, and takes it out again.
 import { type Node, parseTree } from "jsonc-parser";
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { resolve } from "../../base/os/paths.ts";
 import { shellWord } from "../../base/os/programs.ts";
 import { selfCommand } from "../../base/os/self.ts";
 import { editUserFile } from "../../base/user-files/edit.ts";
-import { hasComment, member, withAppended, withRemoved, withReplaced } from "../../base/user-files/json-splice.ts";
+import { findMember, hasComment, withAppended, withRemoved, withReplaced } from "../../base/user-files/json-splice.ts";
 import { FileProblem, parseUserJson } from "../../base/user-files/read.ts";
 
 export const HOOK_EVENTS: readonly string[] = [
@@ -32,14 +32,16 @@ export function installHooks({ settings }: HookOptions = {}): string {
   let note = "";
   const changed = edit(path, (original) => {
     const text = original.trim() === "" ? "{}\n" : original;
-    if (member(checkedTree(path, text), "disableAllHooks")?.value === true) {
+    if (findMember(checkedTree(path, text), "disableAllHooks")?.value === true) {
       note = ' It has "disableAllHooks": true, so no hook runs until you remove that.';
     }
     return untilDone(text, (text, root) => installStep(text, root, command));
   });
   return changed
-    ? `Installed the hooks in ${fold(path, 300)}. Claude Code sessions that start from now on are recorded.${note}`
-    : `The hooks are already installed in ${fold(path, 300)}.${note}`;
+    ? `Installed the hooks in ${
+      truncateLine(path, 300)
+    }. Claude Code sessions that start from now on are recorded.${note}`
+    : `The hooks are already installed in ${truncateLine(path, 300)}.${note}`;
 }
 
 /** Like `installHooks`, the other way. */
@@ -51,8 +53,8 @@ export function uninstallHooks({ settings }: HookOptions = {}): string {
     return untilDone(text, uninstallStep);
   });
   return changed
-    ? `Removed the hooks from ${fold(path, 300)}.`
-    : `There are no agent-stream hooks in ${fold(path, 300)}.`;
+    ? `Removed the hooks from ${truncateLine(path, 300)}.`
+    : `There are no agent-stream hooks in ${truncateLine(path, 300)}.`;
 }
 
 function settingsPath(given: string | undefined): string {
@@ -75,9 +77,9 @@ function checkedTree(path: string, text: string): Node {
   parseUserJson(path, text);
   const root = treeOf(text);
   if (root.type !== "object") throw new FileProblem(path, "must hold an object, in { }.");
-  const hooks = member(root, "hooks");
+  const hooks = findMember(root, "hooks");
   if (hooks && hooks.type !== "object") throw new FileProblem(path, '"hooks" must be an object.');
-  const odd = HOOK_EVENTS.find((event) => (member(hooks, event)?.type ?? "array") !== "array");
+  const odd = HOOK_EVENTS.find((event) => (findMember(hooks, event)?.type ?? "array") !== "array");
   if (odd) throw new FileProblem(path, `"hooks.${odd}" must be a list.`);
   return root;
 }
@@ -94,10 +96,10 @@ function untilDone(text: string, step: (text: string, root: Node) => string | nu
 
 function installStep(text: string, root: Node, command: string): string | null {
   const group = { hooks: [{ type: "command", command, timeout: TIMEOUT_S }] };
-  const hooks = member(root, "hooks");
+  const hooks = findMember(root, "hooks");
   if (!hooks) return withAppended(text, root, Object.fromEntries(HOOK_EVENTS.map((each) => [each, [group]])), "hooks");
   for (const event of HOOK_EVENTS) {
-    const groups = member(hooks, event);
+    const groups = findMember(hooks, event);
     if (!groups) return withAppended(text, hooks, [group], event);
     const commands = ourCommands(groups);
     if (commands.length === 0) return withAppended(text, groups, group);
@@ -108,7 +110,7 @@ function installStep(text: string, root: Node, command: string): string | null {
 }
 
 function uninstallStep(text: string, root: Node): string | null {
-  const hooks = member(root, "hooks");
+  const hooks = findMember(root, "hooks");
   const [command] = (hooks?.children ?? []).flatMap((event) => ourCommands(event.children![1]!));
   if (!command) return null;
   const handler = command.parent!.parent!;
@@ -131,7 +133,7 @@ function uninstallStep(text: string, root: Node): string | null {
 /** The `command` values that are ours, in one event's list of matcher groups. */
 function ourCommands(groups: Node): Node[] {
   const items = (list: Node | undefined): Node[] => list?.type === "array" ? list.children! : [];
-  return items(groups).flatMap((group) => items(member(group, "hooks")))
-    .flatMap((handler) => member(handler, "command") ?? [])
+  return items(groups).flatMap((group) => items(findMember(group, "hooks")))
+    .flatMap((handler) => findMember(handler, "command") ?? [])
     .filter(({ value }) => typeof value === "string" && (value.endsWith(ENDING) || TYPED_BY_HAND.test(value)));
 }

@@ -1,4 +1,4 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asId, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { type PlanItem, planItems, planStatus } from "../narrator/plan.ts";
@@ -87,7 +87,7 @@ export class PlanTools {
 
   #set(id: string, item: PlanItem): void {
     // Shortened once here, since the whole list is gone through at every change.
-    const short = { ...item, text: fold(item.text, 240) };
+    const short = { ...item, text: truncateLine(item.text, 240) };
     if (this.#tasks.has(id) || this.#tasks.size < MAX_REMEMBERED) this.#tasks.set(id, short);
   }
 }

@@ -1,9 +1,9 @@
 // Esc and an approval fire no hook. These are the traces that they do leave.
 import { asArray, asNumber, asObject, asString, type JsonObject, tryParse } from "../../base/json/narrow.ts";
-import { childrenOf, commandLine } from "../../base/processes/lookup.ts";
+import { commandLine, listChildren } from "../../base/processes/lookup.ts";
 import { readPart } from "../../base/os/read-part.ts";
 import { readRegularFile } from "../../base/os/files.ts";
-import type { Request, Turns } from "../interactive-turns.ts";
+import type { OpenPrompt, Turns } from "../interactive-turns.ts";
 
 const READ_BYTES = 4 * 1024 * 1024;
 const NEWLINE = 10;
@@ -59,9 +59,9 @@ export function readStatus(turns: Turns, agentPid: number, writtenMs: number): v
 }
 
 /** Whether the agent has started the command that it asked about. Its other children come and go at any time. */
-export function wasApproved({ command, bystanders }: Request, agentPid: number): boolean {
+export function wasApproved({ command, bystanders }: OpenPrompt, agentPid: number): boolean {
   const wanted = squash(command ?? "");
-  return wanted !== "" && childrenOf(agentPid).some((pid) => {
+  return wanted !== "" && listChildren(agentPid).some((pid) => {
     const running = bystanders.includes(pid) ? "" : squash(commandLine(pid).join(" "));
     return running.includes(`eval${wanted.slice(0, COMPARED_LENGTH)}`) || running === wanted ||
       running.endsWith(`-c${wanted}`);

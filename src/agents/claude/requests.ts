@@ -1,4 +1,4 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import { toolArg } from "../narrator/tool-text.ts";
 
@@ -8,7 +8,7 @@ export interface Question {
 }
 
 /** The questions in a call to `AskUserQuestion`, which arrives as a permission request. Empty for other tools. */
-export function questionsOf(toolName: unknown, input: unknown): Question[] {
+export function parseQuestions(toolName: unknown, input: unknown): Question[] {
   if (toolName !== "AskUserQuestion") return [];
   return asArray(asObject(input).questions).map(asObject).map(({ question, options }) => ({
     text: asString(question) ?? "",
@@ -24,7 +24,7 @@ export function describeRequest(
   request: JsonObject,
   cwd: string | null,
 ): { reason: "permission" | "input"; text: string } {
-  const questions = questionsOf(request.tool_name, request.input);
+  const questions = parseQuestions(request.tool_name, request.input);
   if (questions.length > 0) {
     const asked = questions.map(({ text, options }) =>
       options.length > 0 ? `${text} (${options.map(({ label }) => label).join(" / ")})` : text
@@ -32,13 +32,13 @@ export function describeRequest(
     return { reason: "input", text: asked.join(" ") };
   }
   const why = firstText(request.decision_reason);
-  const call = `${fold(asString(request.tool_name) ?? "tool", 40)} ${toolArg(request.input, cwd)}`;
-  return { reason: "permission", text: why === null ? call : `${call} (${fold(why, 80)})` };
+  const call = `${truncateLine(asString(request.tool_name) ?? "tool", 40)} ${toolArg(request.input, cwd)}`;
+  return { reason: "permission", text: why === null ? call : `${call} (${truncateLine(why, 80)})` };
 }
 
 /** All that a request asks, for the person who must decide. */
-export function detailOfRequest(request: JsonObject): string {
-  const questions = questionsOf(request.tool_name, request.input);
+export function requestDetail(request: JsonObject): string {
+  const questions = parseQuestions(request.tool_name, request.input);
   if (questions.length > 0) {
     return questions.flatMap((
       { text, options },

@@ -2,7 +2,7 @@
 import { asObject, asString, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import { apiMessage } from "../narrator/error-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
-import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "../agent.ts";
+import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 import { Items } from "./items.ts";
 
 /** As the first argument, these words would run a subcommand instead of being the task. */
@@ -58,7 +58,7 @@ class CodexTranslator implements Translator {
   }
 
   translate(event: JsonObject): void {
-    const type = typeOf(event);
+    const type = eventType(event);
     const held = this.#error;
     this.#error = null;
     if (type === "turn.failed") {

@@ -1,11 +1,11 @@
 // The items of a Codex turn: messages, tool calls and the plan.
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asId, asNumber, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import { apiMessage, commandFailure } from "../narrator/error-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import type { PlanItem } from "../narrator/plan.ts";
 import { shortPath, toolArg } from "../narrator/tool-text.ts";
-import { typeOf } from "../agent.ts";
+import { eventType } from "../agent.ts";
 
 const SHELL_WRAPPER = /^(?:\S*\/)?(?:ba|z|da)?sh -l?c (.*)$/s;
 const QUOTING = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs;
@@ -20,7 +20,7 @@ export class Items {
   }
 
   onItem(item: JsonObject, completed: boolean): void {
-    const type = typeOf(item);
+    const type = eventType(item);
     switch (type) {
       case "agent_message":
         return completed ? this.#out.say(asString(item.text) ?? "") : undefined;
@@ -31,7 +31,7 @@ export class Items {
       case "todo_list":
         return this.#out.plan(planOf(item, completed));
       case "command_execution":
-        return this.#onTool(item, completed, "shell", fold(unwrapped(asString(item.command) ?? ""), 80));
+        return this.#onTool(item, completed, "shell", truncateLine(unwrapped(asString(item.command) ?? ""), 80));
       case "file_change":
         return this.#onTool(item, completed, "edit", changedPaths(item));
       case "mcp_tool_call":
@@ -42,11 +42,11 @@ export class Items {
           toolArg(item.arguments),
         );
       case "collab_tool_call":
-        return this.#onTool(item, completed, item.tool, fold(asString(item.prompt) ?? "", 80));
+        return this.#onTool(item, completed, item.tool, truncateLine(asString(item.prompt) ?? "", 80));
       case "web_search":
         // The query may be known only once the search is over.
         if (!completed && firstText(item.query) === null) return;
-        return this.#onTool(item, completed, "web_search", fold(asString(item.query) ?? "", 80));
+        return this.#onTool(item, completed, "web_search", truncateLine(asString(item.query) ?? "", 80));
       default:
         return this.#out.unhandled(type, "codex item type");
     }

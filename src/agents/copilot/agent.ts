@@ -1,12 +1,12 @@
 // GitHub Copilot CLI: `copilot -p TASK --output-format json`.
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asId, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import { BoundedMap } from "../narrator/bounded-map.ts";
 import { apiMessage, commandFailure } from "../narrator/error-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { toolArg, toolDetail } from "../narrator/tool-text.ts";
 import { perModel, sumKnown } from "../narrator/usage-meter.ts";
-import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "../agent.ts";
+import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 import { isBookkeeping } from "./ignored-events.ts";
 import { Messages } from "./messages.ts";
 import { isAboutPlan, TodoTable } from "./todo-table.ts";
@@ -68,7 +68,7 @@ class CopilotTranslator implements Translator {
   }
 
   translate(event: JsonObject): void {
-    const type = typeOf(event);
+    const type = eventType(event);
     if (type === "result") return this.#onResult(event);
     const data = asObject(event.data);
     const fromSubagent = Boolean(event.agentId ?? data.parentToolCallId);
@@ -90,7 +90,7 @@ class CopilotTranslator implements Translator {
       case "subagent.completed":
       case "subagent.failed": {
         const name = firstText(data.agentDisplayName, data.agentName) ?? "?";
-        return this.#out.note(`subagent ${type.slice("subagent.".length)}: ${fold(name, 80)}`);
+        return this.#out.note(`subagent ${type.slice("subagent.".length)}: ${truncateLine(name, 80)}`);
       }
       default:
         if (!fromSubagent) this.#onSessionEvent(type, data);

@@ -10,10 +10,10 @@ import {
   tryParse,
 } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
-import { planItems, planOfTool } from "../narrator/plan.ts";
+import { planFromTool, planItems } from "../narrator/plan.ts";
 import { toolArg, toolDetail } from "../narrator/tool-text.ts";
 import { sumKnown } from "../narrator/usage-meter.ts";
-import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "../agent.ts";
+import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
 /** As the first plain argument, these words would run a subcommand instead of being the task. */
 const SUBCOMMANDS =
@@ -78,7 +78,7 @@ class CursorTranslator implements Translator {
   }
 
   translate(event: JsonObject): void {
-    const type = typeOf(event);
+    const type = eventType(event);
     switch (type) {
       case "system":
         if (event.subtype !== "init") return;
@@ -124,7 +124,7 @@ class CursorTranslator implements Translator {
     if (!isObject(event.tool_call)) throw new InvalidEvent();
     const id = asString(event.call_id);
     const { name, args, result } = callOf(event.tool_call);
-    const plan = planOfTool(name, args);
+    const plan = planFromTool(name, args);
     if (event.subtype === "started" || (event.subtype === "completed" && !this.#out.isToolOpen(id))) {
       this.#stoppedAt = null;
       if (plan || name === "updateTodos") this.#out.quietToolStarted(id, name);

@@ -1,16 +1,16 @@
 import type { Agent } from "../agent.ts";
-import { AGENTS, formatOf } from "../registry.ts";
+import { AGENTS, formatName } from "../registry.ts";
 import type { JsonObject } from "../../base/json/narrow.ts";
 import { Narrator } from "../narrator/narrator.ts";
 
 /** The agent that alone could have written an event. */
-export function authorOf(event: JsonObject): Agent | undefined {
+export function detectAgent(event: JsonObject): Agent | undefined {
   return AGENTS.find((agent) => agent.recognises(event));
 }
 
 /** Failing certainty, the first agent for which the event starts or ends a run. */
-export function likelyAuthorOf(event: JsonObject): Agent | undefined {
-  return authorOf(event) ?? AGENTS.find((agent) => {
+export function guessAgent(event: JsonObject): Agent | undefined {
+  return detectAgent(event) ?? AGENTS.find((agent) => {
     const out = new Narrator(agent.name);
     try {
       agent.translator(out).translate(event);
@@ -22,5 +22,5 @@ export function likelyAuthorOf(event: JsonObject): Agent | undefined {
 }
 
 export function wrongFormat(given: string, author: Agent): string {
-  return `this looks like ${formatOf(author)}, not ${given}`;
+  return `this looks like ${formatName(author)}, not ${given}`;
 }

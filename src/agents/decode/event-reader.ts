@@ -1,4 +1,4 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { Utf8Normaliser } from "../../base/json/encoding.ts";
 import { LineSplitter, MAX_LINE_BYTES } from "../../base/json/lines.ts";
 import { isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
@@ -53,7 +53,9 @@ export class EventReader {
   #parse(text: string, whole: boolean): void {
     const value = tryParse(text);
     if (value === undefined) {
-      const warning = `malformed JSON event near input line ${this.#lineNumber}, skipped: ${fold(text, 60).trimEnd()}`;
+      const warning = `malformed JSON event near input line ${this.#lineNumber}, skipped: ${
+        truncateLine(text, 60).trimEnd()
+      }`;
       return this.#handler.skipped(warning, !whole && text[0] === "{");
     }
     if (isObject(value)) return this.#deliver(value);

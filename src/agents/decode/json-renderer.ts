@@ -1,9 +1,9 @@
 import type { Activity } from "../../model/activity/activity.ts";
 import type { Agent, Translator } from "../agent.ts";
-import { formatOf } from "../registry.ts";
+import { formatName } from "../registry.ts";
 import { isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
 import { Narrator } from "../narrator/narrator.ts";
-import { authorOf, wrongFormat } from "./detect.ts";
+import { detectAgent, wrongFormat } from "./detect.ts";
 import { EventReader } from "./event-reader.ts";
 import type { Renderer, RenderOptions } from "./renderer.ts";
 
@@ -66,7 +66,7 @@ export class JsonRenderer implements Renderer {
     this.#events.end();
     if (this.#doubts === EVENTS_TO_DOUBT && this.skipped >= LINES_OF_PLAIN_TEXT) {
       this.out.warning(
-        `this looks like plain text, not ${formatOf(this.#agent)}: ask the agent for JSON, or use the format text`,
+        `this looks like plain text, not ${formatName(this.#agent)}: ask the agent for JSON, or use the format text`,
       );
     }
     const report = this.#translator.usageReport && tryParse(this.#options.usageReport?.() ?? "");
@@ -90,10 +90,10 @@ export class JsonRenderer implements Renderer {
 
   /** Read in the wrong format, a stream would give a page of notes and no verdict. */
   #checkFormat(event: JsonObject): void {
-    const author = this.#agent.recognises(event) ? this.#agent : authorOf(event);
+    const author = this.#agent.recognises(event) ? this.#agent : detectAgent(event);
     this.#doubts = author ? 0 : this.#doubts - 1;
     if (!author || author === this.#agent) return;
-    this.out.warning(`${wrongFormat(formatOf(this.#agent), author)}, so it is read as that`);
+    this.out.warning(`${wrongFormat(formatName(this.#agent), author)}, so it is read as that`);
     this.out.agent = author.name;
     this.#translator = author.translator(this.out);
   }

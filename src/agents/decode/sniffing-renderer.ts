@@ -2,7 +2,7 @@ import type { Activity } from "../../model/activity/activity.ts";
 import type { Agent } from "../agent.ts";
 import { Utf8Normaliser } from "../../base/json/encoding.ts";
 import { concat, keepCopy, MAX_LINE_BYTES } from "../../base/json/lines.ts";
-import { likelyAuthorOf } from "./detect.ts";
+import { guessAgent } from "./detect.ts";
 import { EventReader } from "./event-reader.ts";
 import { JsonRenderer } from "./json-renderer.ts";
 import type { Renderer, RenderOptions } from "./renderer.ts";
@@ -122,7 +122,7 @@ class Probe {
   constructor(expected: Agent | null) {
     this.#reader = new EventReader({
       event: (event) => {
-        if (!this.isDone) this.author = likelyAuthorOf(event) ?? (event.type === "error" ? expected : null);
+        if (!this.isDone) this.author = guessAgent(event) ?? (event.type === "error" ? expected : null);
         return ++this.events > 0;
       },
       skipped: () => this.#badLines++,

@@ -1,10 +1,10 @@
 import { type Activity, TAGS } from "../../model/activity/activity.ts";
-import { StreamCleaner } from "../../base/text/clean.ts";
+import { StreamSanitiser } from "../../base/text/sanitise.ts";
 import { LineReader } from "../../model/activity/line-reader.ts";
 import { Utf8Normaliser } from "../../base/json/encoding.ts";
 import { asObject, tryParse } from "../../base/json/narrow.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
-import { authorOf, wrongFormat } from "./detect.ts";
+import { detectAgent, wrongFormat } from "./detect.ts";
 import type { Renderer, RenderOptions } from "./renderer.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
 
@@ -17,7 +17,7 @@ export class TextRenderer implements Renderer {
   readonly settled = false;
   readonly #utf8 = new Utf8Normaliser();
   readonly #decoder = new TextDecoder();
-  readonly #cleaner = new StreamCleaner();
+  readonly #cleaner = new StreamSanitiser();
   readonly #lines = new LineReader(new Set(TAGS.filter((tag) => tag !== "end")));
   readonly #repeats: RepeatFilter;
   readonly #lastMessage: RenderOptions["lastMessage"];
@@ -56,7 +56,7 @@ export class TextRenderer implements Renderer {
     const end = text.indexOf("\n");
     const line = this.#firstLine + (end < 0 ? text : text.slice(0, end));
     this.#firstLine = end < 0 && line.length < MAX_FIRST_EVENT ? line : null;
-    const author = end < 0 || line[0] !== "{" ? undefined : authorOf(asObject(tryParse(line)));
+    const author = end < 0 || line[0] !== "{" ? undefined : detectAgent(asObject(tryParse(line)));
     return author ? { kind: "warn", text: wrongFormat(TEXT_FORMAT, author) } : null;
   }
 

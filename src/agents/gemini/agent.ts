@@ -5,7 +5,7 @@ import { apiMessage } from "../narrator/error-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { type PlanItem, planItems } from "../narrator/plan.ts";
 import { toolArg } from "../narrator/tool-text.ts";
-import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "../agent.ts";
+import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
 const SHELL = "run_shell_command";
 const NEEDS_APPROVAL = /^(replace|write_file|run_shell_command)$/;
@@ -65,7 +65,7 @@ class GeminiTranslator implements Translator {
   }
 
   translate(event: JsonObject): void {
-    const type = typeOf(event);
+    const type = eventType(event);
     switch (type) {
       case "init":
         this.#session = asString(event.session_id);

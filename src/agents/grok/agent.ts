@@ -1,10 +1,10 @@
 // Grok Build: `grok -p --output-format streaming-json`. Written from its documentation and published source.
 import { asArray, asNumber, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
-import { planItems, planOfTool } from "../narrator/plan.ts";
+import { planFromTool, planItems } from "../narrator/plan.ts";
 import { toolArg, toolDetail, toolName } from "../narrator/tool-text.ts";
 import { sumKnown, type UsageReport } from "../narrator/usage-meter.ts";
-import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "../agent.ts";
+import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
 const REFUSED = /not approved|user (cancell?ed|rejected|denied)|(rejected|denied) by|(requires|needs) approval/i;
 const HOW_TO_ALLOW = "pass --agent-arg --allow with a rule, or --agent-arg --always-approve";
@@ -66,7 +66,7 @@ class GrokTranslator implements Translator {
   }
 
   translate(event: JsonObject): void {
-    const type = typeOf(event);
+    const type = eventType(event);
     switch (type) {
       case "text":
       case "thought":
@@ -114,7 +114,7 @@ class GrokTranslator implements Translator {
   #onCall(event: JsonObject): void {
     const id = asString(event.toolCallId);
     const name = toolName(firstText(event.toolName, event.title));
-    const plan = planOfTool(name, event.rawInput);
+    const plan = planFromTool(name, event.rawInput);
     if (!plan && name !== "todo_write") return this.#out.toolStarted(id, name, toolArg(event.rawInput));
     this.#out.quietToolStarted(id, name);
     // A merge lists only what changes; the `plan` event that follows has it all.

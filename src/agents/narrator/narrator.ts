@@ -1,5 +1,5 @@
 import type { Activity, AnswerKind, Usage } from "../../model/activity/activity.ts";
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asNumber } from "../../base/json/narrow.ts";
 import { resultKind } from "../../model/state/outcome.ts";
 import type { ResultKind } from "../../model/state/run-state.ts";
@@ -74,7 +74,7 @@ export class Narrator {
     const start = {
       kind: "start",
       agent: this.agent,
-      model: model === undefined ? null : fold(model ?? "", 40).trim() || "?",
+      model: model === undefined ? null : truncateLine(model ?? "", 40).trim() || "?",
       session: word(session ?? this.knownSession, 400) || "?",
     } as const;
     const key = `${start.model} ${start.session}`;
@@ -135,7 +135,7 @@ export class Narrator {
     // What was said before a tool call was commentary, not the answer.
     this.setAnswer("");
     this.#tellUsage();
-    this.#tell({ kind: "tool", name: toolName(name), arg: fold(arg, 83) });
+    this.#tell({ kind: "tool", name: toolName(name), arg: truncateLine(arg, 83) });
   }
 
   /** A call that shows only if it fails, such as one that updates the plan. */
@@ -172,20 +172,20 @@ export class Narrator {
   }
 
   step(text: string): void {
-    if (text.trim() !== "") this.#tell({ kind: "step", text: fold(text, 120) });
+    if (text.trim() !== "") this.#tell({ kind: "step", text: truncateLine(text, 120) });
   }
 
   summary(text: string): void {
-    if (text.trim() !== "") this.#tell({ kind: "note", text: `summary: ${fold(text, 200)}` });
+    if (text.trim() !== "") this.#tell({ kind: "note", text: `summary: ${truncateLine(text, 200)}` });
   }
 
   /** What a run changed in its own git worktree. */
   worktreeChanges(text: string): void {
-    this.#tell({ kind: "note", text: `worktree: ${fold(text, 240)}` });
+    this.#tell({ kind: "note", text: `worktree: ${truncateLine(text, 240)}` });
   }
 
   waiting(reason: WaitReason, text: string): void {
-    this.#tell({ kind: "wait", reason, text: fold(text, 240) });
+    this.#tell({ kind: "wait", reason, text: truncateLine(text, 240) });
   }
 
   /** Follows the `waiting` of a request that the recorder must answer. */
@@ -198,20 +198,20 @@ export class Narrator {
   }
 
   note(text: string): void {
-    this.#tell({ kind: "note", text: defuse(fold(text, 240), /^(summary: |worktree: |plan removed$)/) });
+    this.#tell({ kind: "note", text: defuse(truncateLine(text, 240), /^(summary: |worktree: |plan removed$)/) });
   }
 
   warning(text: string): void {
-    this.#tell({ kind: "warn", text: fold(text, 240) });
+    this.#tell({ kind: "warn", text: truncateLine(text, 240) });
   }
 
   /** A fault that belongs to no tool and does not end the turn. */
   error(text: string): void {
-    this.#tell({ kind: "error", text: defuse(fold(text, 240), /^result /) });
+    this.#tell({ kind: "error", text: defuse(truncateLine(text, 240), /^result /) });
   }
 
   unhandled(type: string, what = `${this.agent} event type`): void {
-    const text = `unhandled ${what}: ${fold(type, 40)}`;
+    const text = `unhandled ${what}: ${truncateLine(type, 40)}`;
     if (this.#unhandled.has(text) || this.#unhandled.size >= MAX_UNHANDLED_TYPES) return;
     this.#unhandled.add(text);
     this.note(text);
@@ -298,7 +298,7 @@ export class Narrator {
 }
 
 function word(text: string | null, limit: number): string {
-  return fold(text ?? "", limit).trim().replaceAll(" ", "_");
+  return truncateLine(text ?? "", limit).trim().replaceAll(" ", "_");
 }
 
 /** Some notes and errors carry meaning by their first words; an agent's text must not borrow it. */

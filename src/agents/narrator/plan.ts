@@ -1,5 +1,5 @@
 import { type Activity, MAX_PLAN_ITEMS, type TodoStatus } from "../../model/activity/activity.ts";
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asObject, asString, firstText, isObject } from "../../base/json/narrow.ts";
 
 export interface PlanItem {
@@ -39,7 +39,7 @@ export function planItems(list: unknown): PlanItem[] {
 }
 
 /** The plan in a call to a tool that, by its name and input, looks like a plan tool; else null. */
-export function planOfTool(name: string, input: unknown): PlanItem[] | null {
+export function planFromTool(name: string, input: unknown): PlanItem[] | null {
   if (!/todo|plan|task/i.test(name) || !isObject(input)) return null;
   const items = planItems(input[LIST_KEYS.find((key) => Array.isArray(input[key])) ?? ""]);
   return items.length > 0 ? items : null;
@@ -53,7 +53,7 @@ export class PlanDiffer {
   replace(items: readonly PlanItem[]): Activity[] {
     if (items.length === 0) return [];
     const before = this.#shown;
-    const now = items.slice(0, MAX_PLAN_ITEMS).map(({ text, status }) => ({ text: fold(text, 120), status }));
+    const now = items.slice(0, MAX_PLAN_ITEMS).map(({ text, status }) => ({ text: truncateLine(text, 120), status }));
     const unchanged = (at: number): boolean =>
       before[at]?.text === now[at]?.text && before[at]?.status === now[at]?.status;
     const linesUp = before.length === now.length || before.every((_, at) => unchanged(at));

@@ -1,5 +1,5 @@
 // How a tool's input and result are put into a few words.
-import { fold, oneLine } from "../../base/text/clean.ts";
+import { sanitiseLine, truncateLine } from "../../base/text/sanitise.ts";
 import { asString, isObject } from "../../base/json/narrow.ts";
 import { compactJson } from "../../base/json/nesting.ts";
 
@@ -27,22 +27,22 @@ const DETAIL_KEYS = [
 
 /** A tool's name as one word with no colon, so that `[error] NAME: …` can be told apart from other errors. */
 export function toolName(name: unknown): string {
-  return fold(asString(name) ?? "", 40).trim().replace(/[ :]/g, "_") || "tool";
+  return truncateLine(asString(name) ?? "", 40).trim().replace(/[ :]/g, "_") || "tool";
 }
 
 /** The most telling part of a tool's input. Paths under `cwd` are shown relative to it. */
 export function toolArg(input: unknown, cwd: string | null = null): string {
   if (input === null || input === undefined) return "";
   const key = isObject(input) ? ARG_KEYS.find((name) => input[name] !== null && input[name] !== undefined) : undefined;
-  if (key === undefined) return fold(compactJson(input), ARG_LIMIT);
+  if (key === undefined) return truncateLine(compactJson(input), ARG_LIMIT);
   const value = (input as Record<string, unknown>)[key];
-  if (typeof value !== "string") return fold(compactJson(value), ARG_LIMIT);
-  return PATH_KEYS.includes(key) ? shortPath(value, cwd) : fold(value, ARG_LIMIT);
+  if (typeof value !== "string") return truncateLine(compactJson(value), ARG_LIMIT);
+  return PATH_KEYS.includes(key) ? shortPath(value, cwd) : truncateLine(value, ARG_LIMIT);
 }
 
 /** A path keeps its end, where the file's name is. */
 export function shortPath(path: string, cwd: string | null = null): string {
-  const shown = oneLine(cwd && path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path);
+  const shown = sanitiseLine(cwd && path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path);
   if (shown.length <= ARG_LIMIT) return shown;
   const tail = [...shown.slice(-2 * ARG_LIMIT - 2)];
   return tail.length <= ARG_LIMIT ? shown : `...${tail.slice(3 - ARG_LIMIT).join("")}`;
@@ -50,7 +50,7 @@ export function shortPath(path: string, cwd: string | null = null): string {
 
 /** A result of any shape, flattened to one short line. */
 export function toolDetail(result: unknown): string {
-  return fold(flatten(result, 0), DETAIL_LIMIT);
+  return truncateLine(flatten(result, 0), DETAIL_LIMIT);
 }
 
 function flatten(value: unknown, depth: number): string {

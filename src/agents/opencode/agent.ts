@@ -1,10 +1,10 @@
 // OpenCode: `opencode run --format json`. It has no opening or closing event, and shows a tool only once it has ended.
 import { asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
-import { planOfTool } from "../narrator/plan.ts";
+import { planFromTool } from "../narrator/plan.ts";
 import { toolArg } from "../narrator/tool-text.ts";
 import { sumKnown } from "../narrator/usage-meter.ts";
-import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "../agent.ts";
+import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
 const HOW_TO_ALLOW = 'allow it under "permission" in opencode.json, or pass --agent-arg --auto';
 
@@ -58,7 +58,7 @@ class OpenCodeTranslator implements Translator {
   }
 
   translate(event: JsonObject): void {
-    const type = typeOf(event);
+    const type = eventType(event);
     if (!this.#started && typeof event.sessionID === "string") {
       this.#started = true;
       this.#out.started({ session: event.sessionID });
@@ -109,7 +109,7 @@ class OpenCodeTranslator implements Translator {
     const name = asString(part.tool) ?? "tool";
     const state = asObject(part.state);
     const metadata = asObject(state.metadata);
-    const plan = planOfTool(name, state.input);
+    const plan = planFromTool(name, state.input);
     if (!this.#out.isToolOpen(id)) {
       if (plan || /^todo(write|read)$/.test(name)) this.#out.quietToolStarted(id, name);
       else this.#out.toolStarted(id, name, toolArg(state.input));

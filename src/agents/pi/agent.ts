@@ -1,12 +1,12 @@
 // Pi: `pi --mode json -p`. It exits 0 after a fatal API error; only its last message tells how the run went.
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asObject, asString, firstText, isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
 import { retryText } from "../narrator/error-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
-import { planOfTool } from "../narrator/plan.ts";
+import { planFromTool } from "../narrator/plan.ts";
 import { toolArg, toolDetail } from "../narrator/tool-text.ts";
 import { sumKnown } from "../narrator/usage-meter.ts";
-import { type Agent, fitsArgument, flagWith, InvalidEvent, type Translator, typeOf } from "../agent.ts";
+import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
 const SILENT = new Set([
   "turn_end",
@@ -67,7 +67,7 @@ class PiTranslator implements Translator {
   }
 
   translate(event: JsonObject): void {
-    const type = typeOf(event);
+    const type = eventType(event);
     switch (type) {
       case "session":
         this.#session = asString(event.id);
@@ -98,7 +98,7 @@ class PiTranslator implements Translator {
       case "compaction_start":
       case "auto_compaction_start":
         this.#out.working();
-        return this.#out.waiting("compacting", `context (${fold(firstText(event.reason) ?? "auto", 40)})`);
+        return this.#out.waiting("compacting", `context (${truncateLine(firstText(event.reason) ?? "auto", 40)})`);
       case "compaction_end":
       case "auto_compaction_end":
         return this.#onCompactionEnd(event);
@@ -196,7 +196,7 @@ class PiTranslator implements Translator {
 
   #onToolStart(event: JsonObject): void {
     const id = asString(event.toolCallId);
-    const plan = planOfTool(asString(event.toolName) ?? "", event.args);
+    const plan = planFromTool(asString(event.toolName) ?? "", event.args);
     if (!plan) return this.#out.toolStarted(id, event.toolName, toolArg(event.args));
     this.#out.quietToolStarted(id, event.toolName);
     this.#out.plan(plan);
@@ -258,6 +258,6 @@ function readableError(error: unknown): string {
 }
 
 function describeRetry(event: JsonObject): string {
-  const cause = fold(readableError(event.errorMessage), 120);
+  const cause = truncateLine(readableError(event.errorMessage), 120);
   return retryText({ attempt: event.attempt, most: event.maxAttempts, delayMs: event.delayMs }, cause);
 }

@@ -1,7 +1,7 @@
 import { concat } from "./lines.ts";
 
 /** PowerShell saves redirected output as UTF-16. With no byte order mark, ASCII between zero bytes gives it away. */
-function encodingOf(start: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
+function detectEncoding(start: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
   if (start[0] === 0xff && start[1] === 0xfe) return "utf-16le";
   if (start[0] === 0xfe && start[1] === 0xff) return "utf-16be";
   const zerosAt = (side: number): boolean =>
@@ -11,13 +11,13 @@ function encodingOf(start: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
 
 /** A whole file's text, without its byte order mark. */
 export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  return new TextDecoder(detectEncoding(bytes)).decode(bytes);
 }
 
 /** Null for bytes in some other encoding, since a guess at it would silently change words and paths. */
 export function decodeStrictly(bytes: Uint8Array): string | null {
   try {
-    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    return new TextDecoder(detectEncoding(bytes), { fatal: true }).decode(bytes);
   } catch {
     return null;
   }
@@ -36,7 +36,7 @@ export class Utf8Normaliser {
         return new Uint8Array();
       }
       this.#first = null;
-      if (encodingOf(bytes) !== "utf-8") this.#utf16 = new TextDecoder(encodingOf(bytes));
+      if (detectEncoding(bytes) !== "utf-8") this.#utf16 = new TextDecoder(detectEncoding(bytes));
     }
     return this.#utf16 ? new TextEncoder().encode(this.#utf16.decode(bytes, { stream: true })) : bytes;
   }

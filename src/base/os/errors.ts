@@ -1,4 +1,4 @@
-import { fold } from "../text/clean.ts";
+import { truncateLine } from "../text/sanitise.ts";
 
 const EXIT_USAGE = 2;
 
@@ -13,15 +13,15 @@ export class UserError extends Error {
 }
 
 /** The operating system's reason, such as "permission denied", without the call and path that Deno adds. */
-export function causeOf(error: unknown): string {
+export function describeError(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   const reason = /([A-Z][^:]*) \(os error \d+\)/.exec(message)?.[1];
-  return reason ? reason[0]!.toLowerCase() + reason.slice(1) : fold(message, 200);
+  return reason ? reason[0]!.toLowerCase() + reason.slice(1) : truncateLine(message, 200);
 }
 
 /** A value in quotes, safe to put in a message. */
 export function quoted(value: string): string {
-  return `"${fold(value, 200)}"`;
+  return `"${truncateLine(value, 200)}"`;
 }
 
 export function notOneOf(what: string, value: string, choices: readonly string[]): UserError {

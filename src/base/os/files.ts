@@ -1,10 +1,10 @@
-import { causeOf } from "./errors.ts";
+import { describeError } from "./errors.ts";
 
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
 
 /** What is at a path, without following a symbolic link there; null when there is nothing, or no way to look. */
-export function inspect(path: string): Deno.FileInfo | null {
+export function fileInfo(path: string): Deno.FileInfo | null {
   try {
     return Deno.lstatSync(path);
   } catch {
@@ -21,7 +21,7 @@ export function isFolder(path: string): boolean {
 }
 
 /** A folder's entries; none when it cannot be read. */
-export function entriesOf(folder: string): Deno.DirEntry[] {
+export function listFolder(folder: string): Deno.DirEntry[] {
   try {
     return [...Deno.readDirSync(folder)];
   } catch {
@@ -32,14 +32,14 @@ export function entriesOf(folder: string): Deno.DirEntry[] {
 export type FileText = { text: string; problem?: undefined } | { text: null; problem: string };
 
 /** Reads a file that may be hostile: a link could point anywhere, a FIFO would block, and size has no natural limit. */
-export function readRegularFile(path: string, maxBytes: number, info: Deno.FileInfo | null = inspect(path)): FileText {
+export function readRegularFile(path: string, maxBytes: number, info: Deno.FileInfo | null = fileInfo(path)): FileText {
   if (!info) return { text: null, problem: "is missing" };
   if (!info.isFile) return { text: null, problem: info.isSymlink ? "is a symbolic link" : "is not a regular file" };
   if (info.size > maxBytes) return { text: null, problem: `is larger than ${describeSize(maxBytes)}` };
   try {
     return { text: Deno.readTextFileSync(path) };
   } catch (error) {
-    return { text: null, problem: `cannot be read (${causeOf(error)})` };
+    return { text: null, problem: `cannot be read (${describeError(error)})` };
   }
 }
 

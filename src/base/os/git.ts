@@ -1,4 +1,4 @@
-import { inspect } from "./files.ts";
+import { fileInfo } from "./files.ts";
 import { dirname } from "./paths.ts";
 
 export interface GitResult {
@@ -19,7 +19,7 @@ export function git(cwd: string, ...args: string[]): GitResult {
 /** The top of the work tree that holds a folder. Found without running git, since every pane asks. */
 export function gitTopLevel(folder: string): string | null {
   for (let at = folder;; at = dirname(at)) {
-    if (inspect(`${at}/.git`)) return at;
+    if (fileInfo(`${at}/.git`)) return at;
     if (at === "/") return null;
   }
 }

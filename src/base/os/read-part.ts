@@ -1,8 +1,8 @@
-import { inspect } from "./files.ts";
+import { fileInfo } from "./files.ts";
 
 /** Up to `length` bytes of a regular file, and its size. A negative offset counts from the end. */
 export function readPart(path: string, offset: number, length: number): { size: number; bytes: Uint8Array } | null {
-  const info = inspect(path);
+  const info = fileInfo(path);
   if (!info?.isFile) return null;
   const from = offset < 0 ? Math.max(0, info.size + offset) : offset;
   const bytes = new Uint8Array(Math.max(0, Math.min(length, info.size - from)));

@@ -1,4 +1,4 @@
-import { clean } from "../text/clean.ts";
+import { sanitise } from "../text/sanitise.ts";
 import { sleep } from "./time.ts";
 
 interface Writer {
@@ -26,8 +26,8 @@ export function print(text: string | Uint8Array): Promise<void> {
 }
 
 /** One line on stderr. Never fails, since there would be nowhere left to say so. */
-export function complain(message: string): Promise<void> {
-  return writeAll(Deno.stderr, `agent-stream: ${clean(message).replaceAll("\n", " ")}\n`).catch(() => {});
+export function printProblem(message: string): Promise<void> {
+  return writeAll(Deno.stderr, `agent-stream: ${sanitise(message).replaceAll("\n", " ")}\n`).catch(() => {});
 }
 
 export function terminalSize(): { columns: number; rows: number } | null {

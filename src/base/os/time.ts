@@ -19,7 +19,7 @@ export function sleep(ms: number): Promise<void> {
 }
 
 /** Whether a promise settles within the time. It is left running either way. */
-export async function within(ms: number, promise: Promise<unknown>): Promise<boolean> {
+export async function settlesWithin(ms: number, promise: Promise<unknown>): Promise<boolean> {
   const timer = new Timer();
   const settled = await new Promise<boolean>((resolve) => {
     timer.start(ms, () => resolve(false));

@@ -1,14 +1,14 @@
 /** Tells one machine, and one start of it, from another. */
-export interface Place {
+export interface HostIdentity {
   host: string;
   boot: string;
   namespace: string;
 }
 
-let place: Place | undefined;
+let place: HostIdentity | undefined;
 
 /** This machine, this start of it and this set of process ids. A part that the system will not tell is "". */
-export function thisPlace(): Place {
+export function hostIdentity(): HostIdentity {
   return place ??= {
     host: orEmpty(() => Deno.hostname()),
     boot: orEmpty(Deno.build.os === "linux" ? () => Deno.readTextFileSync("/proc/sys/kernel/random/boot_id") : macBoot),

@@ -5,28 +5,28 @@ import type { ProcessId } from "./process-tree.ts";
 const MAX_DEPTH = 32;
 
 /** A process, its parent, and so on up. */
-export function* lineOf(pid: number): Generator<ProcessInfo> {
+export function* ancestry(pid: number): Generator<ProcessInfo> {
   for (let depth = 0, each; depth < MAX_DEPTH && pid > 0 && (each = systemTable.get(pid)); depth++) {
     yield each;
     pid = each.parent;
   }
 }
 
-export function childrenOf(pid: number): number[] {
-  return systemTable.childrenOf(pid) ?? systemTable.all().filter(({ parent }) => parent === pid).map(({ pid }) => pid);
+export function listChildren(pid: number): number[] {
+  return systemTable.children(pid) ?? systemTable.all().filter(({ parent }) => parent === pid).map(({ pid }) => pid);
 }
 
 /** A process as it is now. One that has gone gets a start time that no later process matches. */
-export function identify(pid: number): ProcessId {
+export function identifyProcess(pid: number): ProcessId {
   return { pid, started: systemTable.get(pid)?.started ?? "" };
 }
 
-export function isSame(a: ProcessId, b: ProcessId | null): boolean {
+export function isSameProcess(a: ProcessId, b: ProcessId | null): boolean {
   return a.pid === b?.pid && a.started === b.started;
 }
 
 export function isRunning(id: ProcessId): boolean {
-  return isSame(id, systemTable.get(id.pid));
+  return isSameProcess(id, systemTable.get(id.pid));
 }
 
 export function commandLine(pid: number): string[] {

@@ -1,4 +1,4 @@
-import { entriesOf } from "../os/files.ts";
+import { listFolder } from "../os/files.ts";
 
 export interface ProcessInfo {
   pid: number;
@@ -16,7 +16,7 @@ export interface ProcessTable {
   all(): ProcessInfo[];
   get(pid: number): ProcessInfo | null;
   /** A process's children, where that is much cheaper than `all`; else null. */
-  childrenOf(pid: number): number[] | null;
+  children(pid: number): number[] | null;
   /** The value that a variable had when the process started, where the system tells. */
   variable(pid: number, name: string): string | null;
   /** Bytes read and written so far, where the system tells. */
@@ -29,7 +29,7 @@ const MS_PER_TICK = 10;
 export const procTable: ProcessTable = {
   all: () => numberedEntries("/proc").flatMap((pid) => procTable.get(pid) ?? []),
   get: (pid) => parseProcStat(readOrNull(`/proc/${pid}/stat`) ?? ""),
-  childrenOf(pid) {
+  children(pid) {
     const lists = numberedEntries(`/proc/${pid}/task`).map((task) => readOrNull(`/proc/${pid}/task/${task}/children`));
     if (lists.length > 0 && lists.every((list) => list === null)) return null;
     return lists.join(" ").split(" ").filter(Boolean).map(Number);
@@ -61,7 +61,7 @@ export function parseProcStat(stat: string): ProcessInfo | null {
 export const psTable: ProcessTable = {
   all: () => ps("-A"),
   get: (pid) => ps("-p", String(pid))[0] ?? null,
-  childrenOf: () => null,
+  children: () => null,
   variable: () => null,
   ioBytes: () => 0,
 };
@@ -103,7 +103,7 @@ function ps(...selection: string[]): ProcessInfo[] {
 }
 
 function numberedEntries(folder: string): number[] {
-  return entriesOf(folder).map(({ name }) => Number(name)).filter(Number.isInteger);
+  return listFolder(folder).map(({ name }) => Number(name)).filter(Number.isInteger);
 }
 
 function readOrNull(path: string): string | null {

@@ -46,7 +46,7 @@ export class ProcessTree {
       if (process?.started === started) members.set(pid, process);
     }
     for (const { pid } of members.values()) {
-      const children = this.#table.childrenOf(pid);
+      const children = this.#table.children(pid);
       if (children === null) return this.search();
       for (const child of children) {
         const process = members.has(child) ? null : this.#table.get(child);

@@ -1,7 +1,7 @@
-import { causeOf, quoted, UserError } from "../os/errors.ts";
+import { describeError, quoted, UserError } from "../os/errors.ts";
 import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND, findProgram } from "../os/programs.ts";
-import { within } from "../os/time.ts";
-import { identify } from "./lookup.ts";
+import { settlesWithin } from "../os/time.ts";
+import { identifyProcess } from "./lookup.ts";
 import { type ProcessId, ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
 
 export const STOP_GRACE_MS = 8000;
@@ -43,7 +43,7 @@ export class Worker {
   /** Throws a `UserError` that carries a shell's exit status when the program cannot be started. */
   constructor(spec: WorkerSpec) {
     const child = spawn(spec, this.token);
-    this.id = identify(child.pid);
+    this.id = identifyProcess(child.pid);
     this.tree = new ProcessTree(this.id, this.token);
     this.#input = spec.takesInput ? child.stdin.getWriter() : null;
     this.finished = this.#supervise(child, spec);
@@ -88,12 +88,12 @@ export class Worker {
     const { code } = await child.status;
     this.#exited = true;
     // The end of the pipes proves nothing and may never come: a grandchild can hold them open.
-    await within(DRAIN_MS, drained);
+    await settlesWithin(DRAIN_MS, drained);
     // After a clean exit, a process that was given a session of its own was meant to stay.
     const reach = code === 0 && this.#sparesOtherSessions ? "group" : "tree";
     if (!this.#stopping) await this.tree.stop(reach, LEFTOVER_GRACE_MS, this.#hurry.signal);
     await this.#stopping;
-    if (!await within(DRAIN_MS, drained)) await Promise.allSettled(readers.map((reader) => reader.cancel()));
+    if (!await settlesWithin(DRAIN_MS, drained)) await Promise.allSettled(readers.map((reader) => reader.cancel()));
     this.#input?.abort().catch(() => {});
     return code;
   }
@@ -123,7 +123,7 @@ function spawn({ command, cwd, env, takesInput, mergesOutput }: WorkerSpec, toke
     }).spawn();
   } catch (error) {
     const status = error instanceof Deno.errors.NotFound ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
-    throw new UserError(`cannot start ${quoted(name)}: ${causeOf(error)}.`, status);
+    throw new UserError(`cannot start ${quoted(name)}: ${describeError(error)}.`, status);
   }
 }
 

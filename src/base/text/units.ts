@@ -1,7 +1,7 @@
 // Quantities and paths, written the way a person reads them.
 
 /** `42s`, `3m12s`, `1h02m`. */
-export function duration(seconds: number): string {
+export function formatDuration(seconds: number): string {
   const whole = Math.max(0, Math.floor(seconds));
   if (whole < 60) return `${whole}s`;
   if (whole < 3600) return `${Math.floor(whole / 60)}m${twoDigits(whole % 60)}s`;
@@ -18,7 +18,7 @@ export function plural(count: number, one: string, many: string = `${one}s`): st
 }
 
 /** `950`, `12.4k`, `1.2M`. */
-export function tokenCount(tokens: number): string {
+export function formatTokens(tokens: number): string {
   if (Math.round(tokens) < 1000) return String(Math.round(tokens));
   const inUnitsOf = (size: number): number => Math.round(tokens / (size / 10)) / 10;
   if (inUnitsOf(1e3) < 1000) return `${inUnitsOf(1e3)}k`;
@@ -27,11 +27,11 @@ export function tokenCount(tokens: number): string {
 
 /** `1 token`, `12.4k tokens`. */
 export function tokenPhrase(tokens: number): string {
-  return `${tokenCount(tokens)} ${tokens === 1 ? "token" : "tokens"}`;
+  return `${formatTokens(tokens)} ${tokens === 1 ? "token" : "tokens"}`;
 }
 
 /** `$1.20`. A cost too small for cents is `<$0.01`, so that it does not read as free. */
-export function cost(dollars: number): string {
+export function formatCost(dollars: number): string {
   return dollars > 0 && dollars < 0.005 ? "<$0.01" : `$${dollars.toFixed(2)}`;
 }
 
@@ -42,7 +42,7 @@ export function tildePath(path: string, home: string | null): string {
 }
 
 /** `950 B`, `12.4 KiB`, `1.2 GiB`. */
-export function byteSize(bytes: number): string {
+export function formatBytes(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }

@@ -1,7 +1,7 @@
 // Text measured and fitted in terminal columns. Every function takes one line; only `fillsLastRow` expects tabs.
 
 import { eastAsianWidth } from "get-east-asian-width";
-import { oneLine } from "./clean.ts";
+import { sanitiseLine } from "./sanitise.ts";
 
 /** Latin letters, punctuation, arrows and box drawing: every one of these takes one column. */
 const NARROW = /^[ -~\xa0-\xac\xae-\u02ff\u2010-\u2027\u2190-\u22ff\u2500-\u25fc]*$/;
@@ -42,7 +42,7 @@ export function displayWidth(text: string): number {
 }
 
 /** The longest start of `text` that fits. It never splits a grapheme, and ends any colour that it cuts through. */
-export function clip(text: string, columns: number): string {
+export function sliceColumns(text: string, columns: number): string {
   if (NARROW.test(text)) return text.slice(0, Math.max(0, columns));
   let kept = "";
   let room = columns;
@@ -68,20 +68,20 @@ export function clip(text: string, columns: number): string {
 }
 
 /** Like `clip`, but text that was too long ends in the ellipsis. */
-export function ellipsize(text: string, columns: number, ellipsis: string): string {
-  const fitting = clip(text, columns);
+export function truncateColumns(text: string, columns: number, ellipsis: string): string {
+  const fitting = sliceColumns(text, columns);
   if (fitting === text) return text;
-  return clip(clip(fitting, columns - displayWidth(ellipsis)).trimEnd() + ellipsis, columns);
+  return sliceColumns(sliceColumns(fitting, columns - displayWidth(ellipsis)).trimEnd() + ellipsis, columns);
 }
 
 /** Untrusted text made safe: cleaned, folded onto one line and ellipsized. */
-export function shorten(text: string, columns: number, ellipsis: string): string {
-  return ellipsize(oneLine(text).trim(), columns, ellipsis);
+export function fitLine(text: string, columns: number, ellipsis: string): string {
+  return truncateColumns(sanitiseLine(text).trim(), columns, ellipsis);
 }
 
 /** Like `shorten`, but keeps the end, which is the telling part of a path. */
-export function shortenStart(text: string, columns: number, ellipsis: string): string {
-  const line = oneLine(text).trim();
+export function fitLineEnd(text: string, columns: number, ellipsis: string): string {
+  const line = sanitiseLine(text).trim();
   if (displayWidth(line) <= columns) return line;
   let room = columns - displayWidth(ellipsis);
   let kept = "";
@@ -90,7 +90,7 @@ export function shortenStart(text: string, columns: number, ellipsis: string): s
     if (room < 0) break;
     kept = grapheme + kept;
   }
-  return clip(ellipsis + kept, columns);
+  return sliceColumns(ellipsis + kept, columns);
 }
 
 export function padEnd(text: string, columns: number): string {
@@ -121,7 +121,7 @@ export function wrap(text: string, columns: number): string[] {
   for (let rest = text.trim(); rest !== "";) {
     // Measuring only what could possibly fit keeps the cost of a long text linear.
     const ahead = rest.slice(0, Math.max(1, columns) * 16).replace(/[\ud800-\udbff]$/, "");
-    let line = clip(ahead, columns) || graphemes(ahead).next().value as string;
+    let line = sliceColumns(ahead, columns) || graphemes(ahead).next().value as string;
     const space = line.lastIndexOf(" ");
     if (line !== rest && rest[line.length] !== " " && space > 0) line = line.slice(0, space);
     lines.push(line.trimEnd());

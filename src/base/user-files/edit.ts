@@ -1,5 +1,5 @@
-import { causeOf } from "../os/errors.ts";
-import { inspect, PRIVATE_FILE, removeQuietly } from "../os/files.ts";
+import { describeError } from "../os/errors.ts";
+import { fileInfo, PRIVATE_FILE, removeQuietly } from "../os/files.ts";
 import { dirname } from "../os/paths.ts";
 import { FileProblem, readUserText } from "./read.ts";
 
@@ -16,7 +16,7 @@ export function editUserFile(path: string, edit: (text: string) => string): bool
   let temporary: string | null = null;
   try {
     const target = linkTarget(path);
-    const info = inspect(target);
+    const info = fileInfo(target);
     const mode = (info?.mode ?? PRIVATE_FILE) & 0o7777;
     if ((mode & 0o200) === 0) throw new Error("it is read-only");
     const mark = info ? byteOrderMark(target) : "";
@@ -33,13 +33,13 @@ export function editUserFile(path: string, edit: (text: string) => string): bool
     return true;
   } catch (error) {
     if (temporary) removeQuietly(temporary);
-    throw new FileProblem(path, `cannot be written: ${causeOf(error)}.`);
+    throw new FileProblem(path, `cannot be written: ${describeError(error)}.`);
   }
 }
 
 /** Unlike `realPath`, this follows a link to a file that does not exist yet. Reading has already refused a loop. */
 function linkTarget(path: string): string {
-  if (!inspect(path)?.isSymlink) return path;
+  if (!fileInfo(path)?.isSymlink) return path;
   const next = Deno.readLinkSync(path);
   return linkTarget(next.startsWith("/") ? next : `${dirname(path)}/${next}`);
 }

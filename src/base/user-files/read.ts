@@ -1,17 +1,17 @@
 // The one reader of JSON files that people type: themes, configs, the board and the roster.
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import * as v from "valibot";
-import { fold } from "../text/clean.ts";
+import { truncateLine } from "../text/sanitise.ts";
 import { decodeStrictly } from "../json/encoding.ts";
 import { tryParse } from "../json/narrow.ts";
-import { causeOf, didYouMean, quoted, UserError } from "../os/errors.ts";
+import { describeError, didYouMean, quoted, UserError } from "../os/errors.ts";
 
 export const MAX_USER_FILE_BYTES = 1024 * 1024;
 
 /** What is wrong with a file. The message names the file and, where there is one, the key. */
 export class FileProblem extends UserError {
   constructor(path: string, problem: string) {
-    super(`${fold(path, 300)}: ${problem}`);
+    super(`${truncateLine(path, 300)}: ${problem}`);
   }
 }
 
@@ -25,7 +25,7 @@ export function readUserText(path: string): string | null {
     bytes = Deno.readFileSync(path);
   } catch (error) {
     if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return null;
-    throw new FileProblem(path, `cannot be read: ${causeOf(error)}.`);
+    throw new FileProblem(path, `cannot be read: ${describeError(error)}.`);
   }
   const text = decodeStrictly(bytes);
   if (text !== null && !text.includes("\0")) return text;
@@ -54,7 +54,7 @@ export function parseUserJson(path: string, text: string): unknown {
   const lines = text.slice(0, first.offset).split(/\r\n|\r|\n/);
   const code = printParseErrorCode(first.error);
   const what = code === "InvalidSymbol"
-    ? `unexpected ${quoted(fold(text.slice(first.offset, first.offset + first.length), 30))}`
+    ? `unexpected ${quoted(truncateLine(text.slice(first.offset, first.offset + first.length), 30))}`
     : code.replace(/(?<!^)[A-Z]/g, " $&").toLowerCase();
   const hint = /^['‘’“”]/.test(text.slice(first.offset)) ? ' JSON needs straight double quotes (").' : "";
   throw new FileProblem(
@@ -64,7 +64,7 @@ export function parseUserJson(path: string, text: string): unknown {
 }
 
 /** A value that has been checked against a schema. `within` names the part of the file that it came from. */
-export function checked<Schema extends v.GenericSchema>(
+export function checkSchema<Schema extends v.GenericSchema>(
   path: string,
   schema: Schema,
   value: unknown,
@@ -74,12 +74,12 @@ export function checked<Schema extends v.GenericSchema>(
   if (parsed.success) return parsed.output;
   const [issue] = parsed.issues;
   const key = v.getDotPath(issue);
-  const subject = key === null ? within || "the file" : `${within && `${within}: `}"${fold(key, 80)}"`;
-  throw new FileProblem(path, `${subject} ${fold(issue.message, 300)}`);
+  const subject = key === null ? within || "the file" : `${within && `${within}: `}"${truncateLine(key, 80)}"`;
+  throw new FileProblem(path, `${subject} ${truncateLine(issue.message, 300)}`);
 }
 
 /** `v.object` would take an array for an object with no keys. */
-export function fields<Entries extends v.ObjectEntries>(
+export function objectSchema<Entries extends v.ObjectEntries>(
   entries: Entries,
 ): v.GenericSchema<unknown, v.InferOutput<v.ObjectSchema<Entries, undefined>>> {
   return v.pipe(
@@ -90,11 +90,11 @@ export function fields<Entries extends v.ObjectEntries>(
 }
 
 /** A schema for one of a few words, whose message suggests the nearest. */
-export function oneOf<const Words extends readonly string[]>(words: Words): v.GenericSchema<Words[number]> {
+export function choiceSchema<const Words extends readonly string[]>(words: Words): v.GenericSchema<Words[number]> {
   return v.picklist(
     words,
     ({ input, received }) =>
-      `must be one of ${words.join(", ")}, not ${fold(received, 40)}.${
+      `must be one of ${words.join(", ")}, not ${truncateLine(received, 40)}.${
         typeof input === "string" ? didYouMean(input, words) : ""
       }`,
   );
@@ -110,5 +110,7 @@ const TYPE_WORDS: Record<string, string> = {
 
 function describeIssue({ expected, received }: v.BaseIssue<unknown>): string {
   if (received === "undefined") return "is missing.";
-  return `must be ${TYPE_WORDS[expected ?? ""] ?? expected}, not ${TYPE_WORDS[received] ?? fold(received, 40)}.`;
+  return `must be ${TYPE_WORDS[expected ?? ""] ?? expected}, not ${
+    TYPE_WORDS[received] ?? truncateLine(received, 40)
+  }.`;
 }

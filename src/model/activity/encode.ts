@@ -11,19 +11,19 @@ export function encode(activities: readonly Activity[]): string {
       lines += activity.endsLine ? `${activity.text}\n` : activity.text;
       continue;
     }
-    const body = bodyOf(activity);
-    lines += body === "" ? `[${tagOf(activity)}]\n` : `[${tagOf(activity)}] ${body}\n`;
+    const body = lineBody(activity);
+    lines += body === "" ? `[${lineTag(activity)}]\n` : `[${lineTag(activity)}] ${body}\n`;
   }
   return lines;
 }
 
-export function tagOf(activity: Tagged): Tag {
+export function lineTag(activity: Tagged): Tag {
   if (activity.kind === "malformed") return activity.tag;
   return activity.kind === "start" || activity.kind === "result" ? "run" : activity.kind;
 }
 
 /** What follows the tag on an activity's line. */
-export function bodyOf(activity: Tagged): string {
+export function lineBody(activity: Tagged): string {
   switch (activity.kind) {
     case "start":
       return words(activity.agent, activity.model, "session", activity.session);
@@ -47,7 +47,7 @@ export function bodyOf(activity: Tagged): string {
         ...USAGE_KEYS.map((key) => activity.usage[key] === undefined ? "" : `${key}=${activity.usage[key]}`),
       );
     case "wait":
-      return words(needsPerson(activity.reason) ? `${activity.reason}:` : activity.reason, activity.text);
+      return words(waitsForPerson(activity.reason) ? `${activity.reason}:` : activity.reason, activity.text);
     case "asked":
       return activity.id;
     case "answered":
@@ -70,7 +70,7 @@ export function bodyOf(activity: Tagged): string {
 }
 
 /** Whether a wait of this kind lasts until someone answers. Retries and compaction pass by themselves. */
-export function needsPerson(waitReason: string): boolean {
+export function waitsForPerson(waitReason: string): boolean {
   return waitReason === "permission" || waitReason === "input";
 }
 

@@ -1,5 +1,5 @@
 import { type Activity, type Tag, TAGS } from "./activity.ts";
-import { StreamCleaner } from "../../base/text/clean.ts";
+import { StreamSanitiser } from "../../base/text/sanitise.ts";
 import { parseTagLine } from "./parse.ts";
 
 /** A longer line is prose, whatever it starts with, so that no reader has to hold more than this back. */
@@ -15,7 +15,7 @@ const EVERY_TAG: ReadonlySet<Tag> = new Set(TAGS);
  */
 export class LineReader {
   readonly #allowed: ReadonlySet<Tag>;
-  readonly #cleaner = new StreamCleaner();
+  readonly #cleaner = new StreamSanitiser();
   #held = "";
   #inProse = false;
 

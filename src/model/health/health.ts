@@ -24,7 +24,7 @@ export function isAlarm(health: Health): boolean {
   return urgency(health) <= urgency("unconfirmed");
 }
 
-export interface Verdict {
+export interface Judgement {
   health: Health;
   /** One sentence, clean for a terminal. */
   reason: string;

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { tryParse } from "../../base/json/narrow.ts";
-import type { Place } from "../../base/processes/host-identity.ts";
+import type { HostIdentity } from "../../base/processes/host-identity.ts";
 
 export const HEARTBEAT_SCHEMA = "agent-stream/heartbeat/1";
 export const HEARTBEAT_MS = 2000;
@@ -58,7 +58,7 @@ export type RecorderStatus = "alive" | "suspended" | "gone" | "rebooted" | "else
 /** `find` looks a process id up on the machine `here`. */
 export function recorderStatus(
   beat: Heartbeat,
-  here: Place,
+  here: HostIdentity,
   find: (pid: number) => { started: string; suspended: boolean } | null,
 ): RecorderStatus {
   if (beat.boot !== here.boot) return beat.host === here.host ? "rebooted" : "elsewhere";

@@ -1,11 +1,11 @@
-import { fold } from "../../base/text/clean.ts";
-import { needsPerson } from "../activity/encode.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
+import { waitsForPerson } from "../activity/encode.ts";
 import { isInteractive } from "../state/interactive.ts";
-import { deniedCount, failureCause, statedLoss, succeeded } from "../state/outcome.ts";
+import { deniedCount, failureCause, recordLoss, succeeded } from "../state/outcome.ts";
 import type { ParsedState } from "../state/parse-state.ts";
 import type { RunState } from "../state/run-state.ts";
-import { duration } from "../../base/text/units.ts";
-import type { Health, Verdict } from "./health.ts";
+import { formatDuration } from "../../base/text/units.ts";
+import type { Health, Judgement } from "./health.ts";
 import { DEFAULT_STALL_MS, type Heartbeat, HEARTBEAT_MS, type RecorderStatus } from "./heartbeat.ts";
 
 /** All that a reader can see of one run. Times are milliseconds on the clock of the record's machine. */
@@ -14,10 +14,10 @@ export interface Evidence {
   /** When `state.json` was last written. */
   modified: number | null;
   /** Only looked for while the state is open. */
-  pulse: Pulse | null;
+  heartbeat: HeartbeatReading | null;
 }
 
-export interface Pulse {
+export interface HeartbeatReading {
   beat: Heartbeat;
   modified: number;
   recorder: RecorderStatus;
@@ -28,7 +28,7 @@ const OLDEST_BEAT_MS = 10 * HEARTBEAT_MS;
 const BUSY = { cpuMs: 50, withinS: 5 };
 
 /** How old a heartbeat may be. A short stall time asks for a quicker verdict. An interactive agent owes no beats. */
-export function isOverdue({ beat, modified }: Pulse, now: number): boolean {
+export function isOverdue({ beat, modified }: HeartbeatReading, now: number): boolean {
   if (beat.stand_in) return false;
   return now - modified > Math.min(Math.max(beat.stall_after_s * 1000, 3 * HEARTBEAT_MS), OLDEST_BEAT_MS);
 }
@@ -37,59 +37,63 @@ export function isOverdue({ beat, modified }: Pulse, now: number): boolean {
  * The one place where evidence becomes health. Just after a machine wakes, every heartbeat on it is overdue, so one
  * counts as stopped only when `missedBeat` says that the reader has also watched it fail to come.
  */
-export function judge({ file, modified, pulse }: Evidence, now: number, missedBeat: boolean): Verdict {
+export function judgeHealth({ file, modified, heartbeat }: Evidence, now: number, missedBeat: boolean): Judgement {
   const { state } = file;
-  const verdict = (health: Health, reason: string, since: number | null, open = true): Verdict => ({
+  const verdict = (health: Health, reason: string, since: number | null, open = true): Judgement => ({
     health,
-    reason: fold(/[.?!]$/.test(reason) ? reason : `${reason}.`, 400),
+    reason: truncateLine(/[.?!]$/.test(reason) ? reason : `${reason}.`, 400),
     since,
     open,
   });
   if (!state) return verdict("unknown", `The record cannot be read: ${file.problem}`, modified, false);
-  if (state.status === "ended") return verdict(...judgeEnded(state), timeOf(state.ended_at) ?? modified, false);
+  if (state.status === "ended") return verdict(...judgeEnded(state), parseTime(state.ended_at) ?? modified, false);
 
-  if (pulse?.recorder === "gone" && pulse.beat.obstacle && !pulse.beat.stand_in) {
-    const problem = `The recorder could not write the record (${pulse.beat.obstacle})`;
-    return verdict("crashed", `${problem}, and is gone without having saved an ending`, pulse.modified, false);
+  if (heartbeat?.recorder === "gone" && heartbeat.beat.obstacle && !heartbeat.beat.stand_in) {
+    const problem = `The recorder could not write the record (${heartbeat.beat.obstacle})`;
+    return verdict("crashed", `${problem}, and is gone without having saved an ending`, heartbeat.modified, false);
   }
-  if (pulse?.recorder === "gone") {
+  if (heartbeat?.recorder === "gone") {
     return verdict(
       "crashed",
-      `The ${pulse.beat.stand_in ? "agent" : "recorder"} (process ${pulse.beat.pid}) died before the run ended`,
-      pulse.modified,
+      `The ${heartbeat.beat.stand_in ? "agent" : "recorder"} (process ${heartbeat.beat.pid}) died before the run ended`,
+      heartbeat.modified,
       false,
     );
   }
-  if (pulse?.recorder === "rebooted") {
-    return verdict("crashed", "The machine restarted before the run ended", pulse.modified, false);
+  if (heartbeat?.recorder === "rebooted") {
+    return verdict("crashed", "The machine restarted before the run ended", heartbeat.modified, false);
   }
-  const interactive = pulse?.beat.stand_in && judgeInteractive(state, modified, pulse, now);
+  const interactive = heartbeat?.beat.stand_in && judgeInteractive(state, modified, heartbeat, now);
   if (interactive) return verdict(...interactive);
-  const overdue = pulse !== null && isOverdue(pulse, now);
-  if (overdue && (missedBeat || pulse.recorder === "suspended")) {
-    const stopped = `its heartbeat stopped ${span(now - pulse.modified)} ago`;
-    if (pulse.recorder === "elsewhere") {
-      return verdict("unknown", `It was recorded on another host (${pulse.beat.host}), and ${stopped}`, pulse.modified);
+  const overdue = heartbeat !== null && isOverdue(heartbeat, now);
+  if (overdue && (missedBeat || heartbeat.recorder === "suspended")) {
+    const stopped = `its heartbeat stopped ${span(now - heartbeat.modified)} ago`;
+    if (heartbeat.recorder === "elsewhere") {
+      return verdict(
+        "unknown",
+        `It was recorded on another host (${heartbeat.beat.host}), and ${stopped}`,
+        heartbeat.modified,
+      );
     }
-    const exists = pulse.recorder === "suspended" ? "is suspended" : "exists";
-    const guess = pulse.recorder === "suspended" ? "" : ": it is stuck, or cannot write to its disk";
-    return verdict("stalled", `The recorder ${exists}, and ${stopped}${guess}`, pulse.modified);
+    const exists = heartbeat.recorder === "suspended" ? "is suspended" : "exists";
+    const guess = heartbeat.recorder === "suspended" ? "" : ": it is stuck, or cannot write to its disk";
+    return verdict("stalled", `The recorder ${exists}, and ${stopped}${guess}`, heartbeat.modified);
   }
-  if (pulse?.beat.obstacle) {
-    const problem = `The recorder is running but cannot write the record (${pulse.beat.obstacle})`;
+  if (heartbeat?.beat.obstacle) {
+    const problem = `The recorder is running but cannot write the record (${heartbeat.beat.obstacle})`;
     return verdict("stalled", `${problem}. The worker carries on; what is shown of it may be old`, modified);
   }
 
   const { waiting, activity } = state;
-  if (waiting && needsPerson(waiting.kind)) {
+  if (waiting && waitsForPerson(waiting.kind)) {
     const wanted = waiting.kind === "permission" ? "permission" : "an answer";
     return verdict(
       "blocked",
       `Waiting for ${wanted}${waiting.text && `: ${waiting.text}`}`,
-      timeOf(waiting.since) ?? modified,
+      parseTime(waiting.since) ?? modified,
     );
   }
-  if (!pulse) {
+  if (!heartbeat) {
     const quiet = now - (modified ?? 0);
     if (quiet <= -DEFAULT_STALL_MS) return verdict("unknown", "It has no heartbeat, and is dated in the future", null);
     if (quiet >= DEFAULT_STALL_MS) {
@@ -98,19 +102,19 @@ export function judge({ file, modified, pulse }: Evidence, now: number, missedBe
   }
   // A run is born with an idle activity that has no text; only `[idle]` gives it some.
   if (activity.kind === "idle" && activity.text !== null) {
-    return verdict("idle", "The agent finished its turn", timeOf(activity.since));
+    return verdict("idle", "The agent finished its turn", parseTime(activity.since));
   }
-  const started = timeOf(state.started_at);
-  if (!pulse) {
+  const started = parseTime(state.started_at);
+  if (!heartbeat) {
     return verdict("working", `It has no heartbeat, but its state changed ${span(now - modified!)} ago`, started);
   }
 
-  const { inactive_s: inactive, stall_after_s: limit } = pulse.beat;
+  const { inactive_s: inactive, stall_after_s: limit } = heartbeat.beat;
   // A state written since the last beat is output that the heartbeat does not know of yet.
-  const silent = (modified ?? 0) > pulse.modified ? 0 : pulse.beat.silent_s;
+  const silent = (modified ?? 0) > heartbeat.modified ? 0 : heartbeat.beat.silent_s;
   const quiet = Math.min(silent, inactive) * 1000;
   if (quiet >= limit * 1000 + announcedDelayMs(state)) {
-    return verdict("stalled", `No output and no process activity for ${span(quiet)}`, pulse.modified - quiet);
+    return verdict("stalled", `No output and no process activity for ${span(quiet)}`, heartbeat.modified - quiet);
   }
   if (quiet >= limit * 1000) return verdict("working", `The agent is waiting to retry: ${waiting?.text}`, started);
   if (state.status === "starting") return verdict("working", "The agent is starting", started);
@@ -134,7 +138,7 @@ function announcedDelayMs({ waiting }: RunState): number {
 function judgeInteractive(
   state: RunState,
   modified: number | null,
-  { beat, modified: beaten, recorder }: Pulse,
+  { beat, modified: beaten, recorder }: HeartbeatReading,
   now: number,
 ): [Health, string, number | null] | null {
   const { activity, waiting } = state;
@@ -145,12 +149,16 @@ function judgeInteractive(
   }
   if (state.session === null || beat.stand_in?.hooks_lost) {
     return !unwatched && beat.cpu_ms >= BUSY.cpuMs && beat.inactive_s < BUSY.withinS
-      ? ["working", "It sends no hooks, but its processes are busy", timeOf(state.started_at)]
+      ? ["working", "It sends no hooks, but its processes are busy", parseTime(state.started_at)]
       : ["unknown", "It sends no hooks, and its processes are not seen to be busy", beaten - beat.inactive_s * 1000];
   }
-  if ((waiting && needsPerson(waiting.kind)) || (activity.kind === "idle" && activity.text !== null)) return null;
+  if ((waiting && waitsForPerson(waiting.kind)) || (activity.kind === "idle" && activity.text !== null)) return null;
   if (activity.kind === "error" && activity.text?.startsWith("result ")) {
-    return ["failed", `Its turn failed, and it waits in its terminal: ${state.result?.detail}`, timeOf(activity.since)];
+    return [
+      "failed",
+      `Its turn failed, and it waits in its terminal: ${state.result?.detail}`,
+      parseTime(activity.since),
+    ];
   }
   if (!unwatched) return null;
   return ["unknown", `Its turn is open, but nothing has watched it for ${span(now - lastSign)}`, lastSign];
@@ -158,7 +166,7 @@ function judgeInteractive(
 
 function judgeEnded(state: RunState): [Health, string] {
   const { kind = null, exit = null, capture = null } = state.outcome ?? {};
-  const lost = capture === "failed" || statedLoss(state) ? "; part of the record was lost" : "";
+  const lost = capture === "failed" || recordLoss(state) ? "; part of the record was lost" : "";
   if (succeeded(state)) {
     if (isInteractive(state)) return ["done", `The agent was closed in good order${lost}`];
     const denied = deniedCount(state);
@@ -187,11 +195,11 @@ function judgeEnded(state: RunState): [Health, string] {
   }
 }
 
-export function timeOf(timestamp: string | null): number | null {
+export function parseTime(timestamp: string | null): number | null {
   const ms = Date.parse(timestamp ?? "");
   return Number.isNaN(ms) ? null : ms;
 }
 
 function span(ms: number): string {
-  return duration(Math.max(0, Math.floor(ms / 1000)));
+  return formatDuration(Math.max(0, Math.floor(ms / 1000)));
 }

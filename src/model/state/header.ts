@@ -39,7 +39,7 @@ export interface Worktree {
 }
 
 /** As much of a header as a state can tell, for a record on another machine. */
-export function headerOf(state: RunState, dir: string): Header {
+export function headerFromState(state: RunState, dir: string): Header {
   const { id, agent, task, format, parent, project, model_requested, theme } = state;
   return {
     ...{ id: id ?? "", agent, task, format, parent, dir, model_requested, theme, created: state.started_at },

@@ -37,7 +37,7 @@ export function failureCause({ activity, format, last_error, result }: RunState)
 export const INCOMPLETE = "the record is incomplete: ";
 
 /** The worst that the record is missing, if the recorder's last warning says. */
-export function statedLoss({ status, last_warning }: RunState): string | null {
+export function recordLoss({ status, last_warning }: RunState): string | null {
   return status === "ended" && last_warning?.startsWith(INCOMPLETE) ? last_warning.slice(INCOMPLETE.length) : null;
 }
 

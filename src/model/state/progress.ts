@@ -1,5 +1,5 @@
 import type { ActivityOf } from "../activity/activity.ts";
-import { cut } from "../../base/text/clean.ts";
+import { truncate } from "../../base/text/sanitise.ts";
 import type { Metric, RunState, Stage, Todo } from "./run-state.ts";
 
 export const MAX_METRICS = 32;
@@ -25,7 +25,7 @@ export class Progress {
   setTodo({ index, total, status, text }: ActivityOf<"todo">): void {
     while (this.#todos.length < total) this.#todos.push({ n: this.#todos.length + 1, text: "", status: "pending" });
     this.#todos.length = total;
-    this.#todos[index - 1] = { n: index, text: cut(text, 240), status };
+    this.#todos[index - 1] = { n: index, text: truncate(text, 240), status };
   }
 
   removePlan(): void {
@@ -50,7 +50,7 @@ export class Progress {
     if (this.#stage && this.#stage !== stage) this.#stage.ended_s ??= elapsed;
     if (!stage) this.#stages.push(stage = { i: index, n: total, name: "", started_s: elapsed, ended_s: null });
     stage.n = total;
-    stage.name = cut(name, 80);
+    stage.name = truncate(name, 80);
     this.#stage = stage;
   }
 
@@ -89,7 +89,7 @@ export function countTodos(todos: readonly Pick<Todo, "status">[]): RunState["to
 }
 
 /** Seconds left at the pace so far. One finished step is too little to forecast from. */
-export function forecast(progress: RunState["progress"], elapsed: number): number | null {
+export function forecastSeconds(progress: RunState["progress"], elapsed: number): number | null {
   if (!progress || progress.done < 2 || progress.done >= progress.total) return null;
   return Math.floor(elapsed * (progress.total - progress.done) / progress.done);
 }

@@ -28,15 +28,15 @@ const asked = v.object({
 });
 
 /** An entry of `requests.json`: a request put to a person. The open ones are there, and the last few closed. */
-export type Asked = v.InferOutput<typeof asked>;
+export type LoggedRequest = v.InferOutput<typeof asked>;
 
-export function parseAsked(json: string | null): Asked[] {
+export function parseRequestLog(json: string | null): LoggedRequest[] {
   const parsed = v.safeParse(v.array(asked), tryParse(json ?? ""));
   return parsed.success ? parsed.output : [];
 }
 
 /** A request's text as lines that are safe to show. Controls are spelt out, since removing one could hide a command. */
-export function detailLines({ detail }: Pick<Asked, "detail">): string[] {
+export function detailLines({ detail }: Pick<LoggedRequest, "detail">): string[] {
   const spelt = detail.toWellFormed().replace(
     /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
     (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,

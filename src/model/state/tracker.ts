@@ -1,9 +1,9 @@
 import type { Activity, ActivityOf, Usage } from "../activity/activity.ts";
-import { cut } from "../../base/text/clean.ts";
-import { bodyOf, type Tagged } from "../activity/encode.ts";
+import { truncate } from "../../base/text/sanitise.ts";
+import { lineBody, type Tagged } from "../activity/encode.ts";
 import { isInteractive } from "./interactive.ts";
 import { resultKind } from "./outcome.ts";
-import { countTodos, forecast, Progress } from "./progress.ts";
+import { countTodos, forecastSeconds, Progress } from "./progress.ts";
 import {
   type Counts,
   NO_OUTCOME,
@@ -21,7 +21,7 @@ const MAX_REQUESTS = 256;
 /** Enough UTF-16 units of a prose line to tell whether it has more than 240 code points. */
 const LINE_START = 482;
 
-export type Glance = Pick<RunState, "todos" | "todo_counts" | "counts" | "activity" | "step" | "waiting">;
+export type CurrentWork = Pick<RunState, "todos" | "todo_counts" | "counts" | "activity" | "step" | "waiting">;
 
 /**
  * Folds activities into a `RunState`. The result depends only on the lines and their times, never on how they were
@@ -113,7 +113,7 @@ export class Tracker {
   }
 
   /** What the run is doing, at a fraction of the cost of a snapshot. Valid until the next `push`. */
-  glance(): Glance {
+  currentWork(): CurrentWork {
     const todos = this.#progress.todos;
     return {
       todos,
@@ -153,7 +153,7 @@ export class Tracker {
       requests: [...this.#requests],
       open_tools: this.#openTools.map(({ body }) => body),
       ...progress,
-      eta_s: ended ? null : forecast(progress.progress, this.#elapsed),
+      eta_s: ended ? null : forecastSeconds(progress.progress, this.#elapsed),
       counts: { ...this.#counts, tokens },
       last_text: this.#last.text,
       last_error: this.#last.error,
@@ -181,7 +181,7 @@ export class Tracker {
       if (!this.#lineCounted) this.#counts.text_lines++;
       this.#lineCounted = true;
       this.#phase = "running";
-      this.#last.text = cut(this.#line, 240);
+      this.#last.text = truncate(this.#line, 240);
       this.#doing("text", this.#line);
     }
     if (endsLine) {
@@ -196,11 +196,11 @@ export class Tracker {
     switch (activity.kind) {
       case "start":
         this.#agent ??= activity.agent;
-        if (activity.model !== null && activity.model !== "?") this.#model = cut(activity.model, 120);
+        if (activity.model !== null && activity.model !== "?") this.#model = truncate(activity.model, 120);
         if (activity.session !== "" && activity.session !== "?") this.#session = activity.session;
         return;
       case "result":
-        this.#setResult(bodyOf(activity).slice("result ".length), resultKind(activity.subtype));
+        this.#setResult(lineBody(activity).slice("result ".length), resultKind(activity.subtype));
         return this.#doing("done", `result ${activity.subtype}`);
       case "tool":
         return this.#onTool(activity);
@@ -214,7 +214,7 @@ export class Tracker {
       case "note":
         return this.#onNote(activity.text);
       case "step":
-        this.#step = cut(activity.text, 160);
+        this.#step = truncate(activity.text, 160);
         return this.#resume();
       case "think":
         return this.#doing("think", null);
@@ -227,8 +227,8 @@ export class Tracker {
         return;
       case "wait":
         this.#counts.waits++;
-        this.#doing("wait", bodyOf(activity));
-        this.#wait = { kind: cut(activity.reason, 40), text: cut(activity.text, 200), since: this.#now };
+        this.#doing("wait", lineBody(activity));
+        this.#wait = { kind: truncate(activity.reason, 40), text: truncate(activity.text, 200), since: this.#now };
         return;
       case "asked":
         return this.#onAsked(activity.id);
@@ -244,7 +244,7 @@ export class Tracker {
         return;
       case "stage":
         this.#progress.enterStage(activity, this.#elapsed);
-        return this.#doing("stage", bodyOf(activity));
+        return this.#doing("stage", lineBody(activity));
       case "end":
         return this.#end(activity);
       case "malformed":
@@ -255,7 +255,7 @@ export class Tracker {
   }
 
   #doing(kind: RunState["activity"]["kind"], text: string | null): void {
-    this.#activity = { kind, text: text === null ? null : cut(text, 120), since: this.#now };
+    this.#activity = { kind, text: text === null ? null : truncate(text, 120), since: this.#now };
     this.#resume();
   }
 
@@ -265,7 +265,7 @@ export class Tracker {
   }
 
   #onTool({ name, arg }: ActivityOf<"tool">): void {
-    const body = cut(arg === "" ? name : `${name} ${arg}`, 120);
+    const body = truncate(arg === "" ? name : `${name} ${arg}`, 120);
     this.#counts.tools++;
     if (this.#openTools.push({ name, body }) > MAX_OPEN_TOOLS) this.#openTools.shift();
     this.#doing("tool", body);
@@ -273,7 +273,7 @@ export class Tracker {
 
   #onError(text: string): void {
     this.#counts.errors++;
-    this.#last.error = cut(text, 240);
+    this.#last.error = truncate(text, 240);
     const at = this.#openTools.findIndex(({ name }) => text === name || text.startsWith(`${name}:`));
     if (at >= 0) {
       this.#counts.tool_errors++;
@@ -285,15 +285,15 @@ export class Tracker {
 
   #onWarning(text: string): void {
     this.#counts.warnings++;
-    this.#last.warning = cut(text, 240);
+    this.#last.warning = truncate(text, 240);
     const at = this.#openTools.findIndex(({ name }) => text === `${name} was interrupted`);
     if (at >= 0) this.#openTools.splice(at, 1);
   }
 
   #onNote(text: string): void {
-    if (text.startsWith("summary: ")) this.#setOutcome({ summary: cut(text.slice("summary: ".length), 240) });
+    if (text.startsWith("summary: ")) this.#setOutcome({ summary: truncate(text.slice("summary: ".length), 240) });
     else if (text.startsWith("worktree: ") && this.#identity.worktree) {
-      this.#changes = cut(text.slice("worktree: ".length), 240);
+      this.#changes = truncate(text.slice("worktree: ".length), 240);
     } else if (text === "plan removed") this.#progress.removePlan();
     else this.#counts.notes++;
     this.#resume();
@@ -305,7 +305,7 @@ export class Tracker {
   }
 
   #setResult(whole: string, kind: NonNullable<RunState["result"]>["kind"]): void {
-    const detail = cut(whole, 400);
+    const detail = truncate(whole, 400);
     this.#result = { subtype: detail.split(/[ :]/, 1)[0]!, detail, kind };
     this.#setOutcome({ kind, detail });
     const turns = /^[^\s:]+ \(\d+ms, (\d{1,12}) turns/.exec(detail)?.[1];

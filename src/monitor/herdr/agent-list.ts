@@ -1,8 +1,8 @@
 // Asks the `herdr` program on a machine for the agents of all its sessions.
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asNumber, asObject, asString, firstText, type JsonObject, tryParse } from "../../base/json/narrow.ts";
 import { USUAL_FOLDERS } from "../ssh/remote-program.ts";
-import { causeOf } from "../../base/os/errors.ts";
+import { describeError } from "../../base/os/errors.ts";
 import { EXIT_NOT_FOUND, shellWord } from "../../base/os/programs.ts";
 import { HERDR_AGENT } from "../../model/herdr-label.ts";
 import type { Shell } from "./shell.ts";
@@ -48,7 +48,7 @@ export async function listSessions(shell: Shell): Promise<SessionList[]> {
       ...names.slice(MAX_SESSIONS).map((session) => ({ session, problem: "there are too many sessions to ask" })),
     ];
   } catch (error) {
-    return [{ session: "", problem: causeOf(error) }];
+    return [{ session: "", problem: describeError(error) }];
   }
 }
 
@@ -92,7 +92,7 @@ function parseList(session: string, answer: Answer): SessionList {
   if (answer.code === EXIT_NOT_FOUND) return { session, problem: "herdr is not on the PATH there" };
   if (answer.code === EXIT_KILLED) return { session, problem: `it did not answer within ${CALL_DEADLINE_S} s` };
   const said = typeof code === "string" ? [code, asString(message)].filter(Boolean).join(": ") : answer.text;
-  return { session, problem: said.trim() ? `it said ${fold(said, 160)}` : "it said nothing" };
+  return { session, problem: said.trim() ? `it said ${truncateLine(said, 160)}` : "it said nothing" };
 }
 
 function parseAgent(row: JsonObject): HerdrAgent[] {

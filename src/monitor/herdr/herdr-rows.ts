@@ -1,8 +1,8 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import type { Health } from "../../model/health/health.ts";
-import { type Overview, rowWithoutRecord, type RunEntry, type Supplement } from "../entry.ts";
+import { type Overview, type RowSource, rowWithoutRecord, type RunEntry } from "../entry.ts";
 import type { Machine } from "../machine.ts";
-import { within } from "../../base/os/time.ts";
+import { settlesWithin } from "../../base/os/time.ts";
 import { type HerdrAgent, listSessions, type SessionList } from "./agent-list.ts";
 import type { Shell } from "./shell.ts";
 
@@ -28,7 +28,7 @@ interface Seen {
 }
 
 /** The agents that Herdr knows on one machine, as rows beside that machine's runs. */
-export class HerdrRows implements Supplement {
+export class HerdrRows implements RowSource {
   readonly #machine: string;
   readonly #shell: Shell;
   readonly #everyMs: number;
@@ -61,7 +61,7 @@ export class HerdrRows implements Supplement {
     if (this.#asking || Math.abs(Date.now() - (this.#answeredAt ?? 0)) < this.#everyMs) return;
     this.#asking = true;
     const answered = listSessions(this.#shell).then((lists) => this.#take(lists));
-    await within(this.#answeredAt === null ? FIRST_PATIENCE_MS : PATIENCE_MS, answered);
+    await settlesWithin(this.#answeredAt === null ? FIRST_PATIENCE_MS : PATIENCE_MS, answered);
   }
 
   #take(lists: SessionList[]): void {
@@ -90,16 +90,16 @@ export class HerdrRows implements Supplement {
 function agentRow(machine: Machine, key: string, { session, agent, since }: Seen, isStale: boolean): RunEntry {
   const { pane, program, title, readOffScreen } = agent;
   const who = [program ?? "the agent", pane && `in pane ${pane}`, session && `of session ${session}`];
-  const status = agent.status === "done" ? "idle and not yet looked at" : fold(agent.status, 30);
+  const status = agent.status === "done" ? "idle and not yet looked at" : truncateLine(agent.status, 30);
   const health = HEALTH_OF.get(agent.status) ?? "unknown";
   const caveat = readOffScreen && health === "idle" ? ", which is also its guess when it cannot tell" : "";
-  const claim = `${fold(who.filter(Boolean).join(" "), 100)} ${isStale ? "was" : "is"} ${status}`;
+  const claim = `${truncateLine(who.filter(Boolean).join(" "), 100)} ${isStale ? "was" : "is"} ${status}`;
   return rowWithoutRecord({
     kind: "herdr",
     machine,
     key,
-    id: fold(agent.terminal, 80),
-    name: fold(agent.name ?? title ?? `${program ?? "agent"} ${pane ?? ""}`, 80),
+    id: truncateLine(agent.terminal, 80),
+    name: truncateLine(agent.name ?? title ?? `${program ?? "agent"} ${pane ?? ""}`, 80),
     health: isStale ? "unknown" : health,
     reason: isStale
       ? `Herdr's opinion is out of date: ${claim}.`
@@ -110,7 +110,7 @@ function agentRow(machine: Machine, key: string, { session, agent, since }: Seen
 }
 
 function problemRow(machine: Machine, session: string, problem: string): RunEntry {
-  const where = session && ` in session ${fold(session, 40)}`;
+  const where = session && ` in session ${truncateLine(session, 40)}`;
   return rowWithoutRecord({
     kind: "herdr",
     machine,

@@ -1,7 +1,7 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { removeQuietly } from "../../base/os/files.ts";
 import { dirname } from "../../base/os/paths.ts";
-import { within } from "../../base/os/time.ts";
+import { settlesWithin } from "../../base/os/time.ts";
 import type { Env } from "../../base/text/capabilities.ts";
 import { Frame, GarbledReply } from "./frame.ts";
 import { ShellPool } from "./shell-pool.ts";
@@ -59,7 +59,7 @@ export class SshConnection {
     if (this.#calls.size === 0) this.#noticeSleep(4 * SLEPT_MS);
     await this.#resetting;
     // The first command makes the master; others that started with it would each open a connection.
-    if (this.#opening) await within(CONTROL_DEADLINE_MS, this.#opening);
+    if (this.#opening) await settlesWithin(CONTROL_DEADLINE_MS, this.#opening);
     while (this.#calls.size >= MAX_SESSIONS) await Promise.race(this.#calls.values());
     this.#closing.signal.throwIfAborted();
 
@@ -114,8 +114,10 @@ export class SshConnection {
     const complaint = stderr.split("\n").map((line) => line.replace(/^[@\s]+|[@\s]+$/g, "")).filter((line) =>
       /\p{L}/u.test(line)
     );
-    if (code === EXIT_SSH_FAILED) throw new Error(fold(complaint[0] ?? "ssh could not connect", 200));
-    throw new GarbledReply(`the answer is garbled${complaint.length > 0 ? `: ${fold(complaint.at(-1)!, 160)}` : ""}`);
+    if (code === EXIT_SSH_FAILED) throw new Error(truncateLine(complaint[0] ?? "ssh could not connect", 200));
+    throw new GarbledReply(
+      `the answer is garbled${complaint.length > 0 ? `: ${truncateLine(complaint.at(-1)!, 160)}` : ""}`,
+    );
   }
 
   #noticeSleep(gapMs: number): void {

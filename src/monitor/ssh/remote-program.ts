@@ -1,4 +1,4 @@
-import { clean } from "../../base/text/clean.ts";
+import { sanitise } from "../../base/text/sanitise.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { shellWord } from "../../base/os/programs.ts";
 import type { SshConnection } from "./connection.ts";
@@ -70,6 +70,6 @@ printf '${marker}%s %s' $s "$e"`;
     }
     const match = /^(\d{1,3}) (.*)$/s.exec(ending);
     if (!match) throw new GarbledReply("the answer is garbled: it has no exit status");
-    return { code: Number(match[1]), stdout, stderr: clean(match[2]!) };
+    return { code: Number(match[1]), stdout, stderr: sanitise(match[2]!) };
   }
 }

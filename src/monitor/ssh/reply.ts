@@ -1,5 +1,5 @@
 // What the scripts print, read with no trust: the far side may be broken, or not be ours.
-import type { Place } from "../../base/processes/host-identity.ts";
+import type { HostIdentity } from "../../base/processes/host-identity.ts";
 import { parseProcStat, parsePs, type ProcessInfo } from "../../base/processes/process-table.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { GarbledReply } from "./frame.ts";
@@ -28,7 +28,7 @@ export interface Scan {
   /** By position in the request. */
   heartbeats: Map<number, string>;
   heartbeatStats: FileStat[];
-  place: Place;
+  place: HostIdentity;
   /** Holds at least the remote shell itself, when processes were asked for and could be listed. */
   processes: ProcessInfo[];
 }

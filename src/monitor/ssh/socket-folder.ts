@@ -1,4 +1,4 @@
-import { inspect, PRIVATE_FOLDER } from "../../base/os/files.ts";
+import { fileInfo, PRIVATE_FOLDER } from "../../base/os/files.ts";
 import type { Env } from "../../base/text/capabilities.ts";
 
 /** ssh adds 41 bytes of name and 17 more while it sets a socket up, and macOS allows 104 in all. */
@@ -26,6 +26,6 @@ function isUsable(folder: string): boolean {
   } catch {
     return false;
   }
-  const info = inspect(folder);
+  const info = fileInfo(folder);
   return info !== null && info.isDirectory && info.uid === Deno.uid() && ((info.mode ?? 0o777) & 0o077) === 0;
 }

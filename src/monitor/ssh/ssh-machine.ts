@@ -1,9 +1,16 @@
 import { MAX_HEARTBEAT_BYTES, parseHeartbeat, recorderStatus } from "../../model/health/heartbeat.ts";
-import { FILES, MAX_FILE_BYTES, pathOf } from "../../store/record/layout.ts";
+import { FILES, MAX_FILE_BYTES, recordPath } from "../../store/record/layout.ts";
 import type { FileText } from "../../base/os/files.ts";
 import { dirname, resolve } from "../../base/os/paths.ts";
-import { type FilePart, isSettled, type Machine, type ReadableFile, type Report, type Sighting } from "../machine.ts";
-import { sight } from "../record-snapshot.ts";
+import {
+  type FilePart,
+  isSettled,
+  type Machine,
+  type MachineReport,
+  type ReadableFile,
+  type RecordSnapshot,
+} from "../machine.ts";
+import { readSnapshot } from "../record-snapshot.ts";
 import type { SshConnection } from "./connection.ts";
 import { GarbledReply } from "./frame.ts";
 import { RemoteProgram } from "./remote-program.ts";
@@ -23,7 +30,7 @@ const NO_HALF: Half = { checksum: "none", files: [] };
 interface Known {
   /** Empty while the file could have changed again within the same second. */
   stamp: string;
-  sighting: Sighting;
+  snapshot: RecordSnapshot;
   /** The recorder named by the last heartbeat; undefined until one has been looked for. */
   pid?: number | null;
 }
@@ -53,7 +60,7 @@ export class SshMachine implements Machine {
   #split: number | null = null;
   /** Whether every listed file is known in its listed version. */
   #upToDate = false;
-  #settled: Sighting[] | null = null;
+  #settled: RecordSnapshot[] | null = null;
   /** Until a poll has succeeded, no shell is kept waiting for the next: there may be none. */
   #answering = false;
 
@@ -66,7 +73,7 @@ export class SshMachine implements Machine {
     this.#deadlineMs = deadlineMs;
   }
 
-  async poll(): Promise<Report> {
+  async poll(): Promise<MachineReport> {
     let now = 0;
     for (let round = 1; round <= MAX_ROUNDS; round++) {
       const asked = [...this.#live];
@@ -75,15 +82,15 @@ export class SshMachine implements Machine {
       const answeredAt = Date.now();
       if (!this.#upToDate) await this.#catchUp(scan);
       now = scan.now + Date.now() - answeredAt;
-      if (this.#takePulses(scan, asked, pids)) break;
+      if (this.#takeHeartbeats(scan, asked, pids)) break;
     }
     this.#answering = true;
-    this.#settled ??= [...this.#known].flatMap(([path, { sighting }]) => this.#live.has(path) ? [] : sighting);
-    return { now, live: [...this.#live].map((path) => this.#known.get(path)!.sighting), settled: this.#settled };
+    this.#settled ??= [...this.#known].flatMap(([path, { snapshot }]) => this.#live.has(path) ? [] : snapshot);
+    return { now, live: [...this.#live].map((path) => this.#known.get(path)!.snapshot), settled: this.#settled };
   }
 
   async read(dir: string, file: ReadableFile, offset: number, length: number): Promise<FilePart | null> {
-    return parseRead(await this.#run(readScript(pathOf(dir, file), offset, length), length + 32));
+    return parseRead(await this.#run(readScript(recordPath(dir, file), offset, length), length + 32));
   }
 
   close(): Promise<void> {
@@ -125,14 +132,14 @@ export class SshMachine implements Machine {
     const changed = [...listed.values()].filter(({ path, stamp }) => this.#known.get(path)?.stamp !== stamp);
     let inDoubt = false;
     const learn = (file: FileStat, text: FileText): void => {
-      const sighting = sight(resolve(dirname(file.path), scan.root), text, file.modified, this.#keepsJson);
+      const snapshot = readSnapshot(resolve(dirname(file.path), scan.root), text, file.modified, this.#keepsJson);
       // Times are whole seconds, and the clock was read before the listing.
       const isFresh = file.modified >= scan.now && file.modified < scan.now + MAX_SCAN_MS;
-      const mayChangeUnseen = isFresh && sighting.file.state?.status !== "ended";
+      const mayChangeUnseen = isFresh && snapshot.file.state?.status !== "ended";
       inDoubt ||= mayChangeUnseen;
       this.#remember(file.path, {
         stamp: mayChangeUnseen ? "" : file.stamp,
-        sighting,
+        snapshot,
         pid: this.#known.get(file.path)?.pid,
       });
     };
@@ -149,7 +156,7 @@ export class SshMachine implements Machine {
   }
 
   /** Returns false when an open run's recorder has yet to be looked for. */
-  #takePulses(scan: Scan, asked: string[], askedPids: Set<number>): boolean {
+  #takeHeartbeats(scan: Scan, asked: string[], askedPids: Set<number>): boolean {
     const stats = new Map(scan.heartbeatStats.map((stat) => [stat.path, stat]));
     let complete = true;
     for (const path of [...this.#live]) {
@@ -160,15 +167,15 @@ export class SshMachine implements Machine {
       const lookedFor = beat ? askedPids.has(beat.pid) : asked.includes(path);
       const recorder = beat && lookedFor &&
         recorderStatus(beat, scan.place, (pid) => scan.processes.find((each) => each.pid === pid) ?? null);
-      const pulse = recorder ? { beat, modified: stat!.modified, recorder } : null;
+      const heartbeat = recorder ? { beat, modified: stat!.modified, recorder } : null;
       complete &&= lookedFor;
-      this.#remember(path, { ...known, pid: beat?.pid, sighting: { ...known.sighting, pulse } });
+      this.#remember(path, { ...known, pid: beat?.pid, snapshot: { ...known.snapshot, heartbeat } });
     }
     return complete;
   }
 
   #remember(path: string, known: Known | null): void {
-    const isLive = known !== null && !isSettled(known.sighting);
+    const isLive = known !== null && !isSettled(known.snapshot);
     if (!isLive || (this.#known.has(path) && !this.#live.has(path))) this.#settled = null;
     if (known) this.#known.set(path, known);
     else this.#known.delete(path);

@@ -1,5 +1,5 @@
-import { causeOf } from "../../base/os/errors.ts";
-import { within } from "../../base/os/time.ts";
+import { describeError } from "../../base/os/errors.ts";
+import { settlesWithin } from "../../base/os/time.ts";
 import { reapAtExit } from "./reaper.ts";
 
 const DRAIN_MS = 200;
@@ -34,7 +34,7 @@ export class SshProcess {
       const options = { args, stdin: "piped", stdout: "piped", stderr: "piped", detached: true } as const;
       this.#child = new Deno.Command(program!, options).spawn();
     } catch (error) {
-      const cause = error instanceof Deno.errors.NotFound ? "it is not on the PATH" : causeOf(error);
+      const cause = error instanceof Deno.errors.NotFound ? "it is not on the PATH" : describeError(error);
       throw new Error(`cannot run ${program}: ${cause}`);
     }
     this.#stdin = this.#child.stdin.getWriter();
@@ -71,7 +71,7 @@ export class SshProcess {
   /** Something that an rc file started can keep a session open for ever, so the wait is short. */
   async finish(): Promise<void> {
     this.#stdin.close().catch(() => {});
-    if (!await within(GRACE_MS, this.ended)) this.kill();
+    if (!await settlesWithin(GRACE_MS, this.ended)) this.kill();
     await this.ended;
   }
 
@@ -96,7 +96,7 @@ export class SshProcess {
     spare();
     this.#stdin.abort().catch(() => {});
     // A new master connection inherits the pipes, so their end may be a minute away.
-    if (this.#onStdout) await within(DRAIN_MS, Promise.all([readOut, readErr]));
+    if (this.#onStdout) await settlesWithin(DRAIN_MS, Promise.all([readOut, readErr]));
     await Promise.allSettled([out.cancel(), err.cancel()]);
     return { code, stderr };
   }

@@ -2,14 +2,14 @@ import type { Activity } from "../../model/activity/activity.ts";
 import { acp } from "../../agents/acp/agent.ts";
 import type { DialogueOptions } from "../../agents/dialogue.ts";
 import { JsonRenderer } from "../../agents/decode/json-renderer.ts";
-import { complain, writeAll } from "../../base/os/stdio.ts";
+import { printProblem, writeAll } from "../../base/os/stdio.ts";
 import { acpDialogue, acpGraceMs, type AcpOptions } from "../../agents/acp/options.ts";
-import { Conversation } from "./two-way-worker.ts";
+import { TwoWayWorker } from "./two-way-worker.ts";
 
 const MAX_BACKLOG_BYTES = 8 * 1024 * 1024;
 
 /** Gives an ACP agent one task and copies its output through, with no record. Resolves to the agent's exit status. */
-export async function bridge(command: readonly string[], options: DialogueOptions & AcpOptions): Promise<number> {
+export async function runAcpBridge(command: readonly string[], options: DialogueOptions & AcpOptions): Promise<number> {
   const renderer = new JsonRenderer(acp, {});
   const stdout = new Relay(Deno.stdout);
   const stderr = new Relay(Deno.stderr);
@@ -17,7 +17,7 @@ export async function bridge(command: readonly string[], options: DialogueOption
     for (const activity of activities) {
       // A failed tool call is the agent's own business.
       const isNews = activity.kind === "warn" || (activity.kind === "error" && !/^[^\s:]+: /.test(activity.text));
-      if (isNews) stderr.after(() => complain(activity.text.replace(/^result /, "")));
+      if (isNews) stderr.after(() => printProblem(activity.text.replace(/^result /, "")));
     }
   };
   let stopping = false;
@@ -28,7 +28,7 @@ export async function bridge(command: readonly string[], options: DialogueOption
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) Deno.addSignalListener(signal, stop);
 
-  const conversation = new Conversation({
+  const conversation = new TwoWayWorker({
     worker: {
       command,
       cwd: options.cwd,

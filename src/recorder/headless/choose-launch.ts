@@ -1,8 +1,8 @@
 import type { Agent, Launch } from "../../agents/agent.ts";
 import type { DialogueOptions } from "../../agents/dialogue.ts";
 import type { Permission } from "../../model/state/requests.ts";
-import { agentNamed, agentOfFormat, formatOf } from "../../agents/registry.ts";
-import { pathOf } from "../../store/record/layout.ts";
+import { findAgent, findAgentByFormat, formatName } from "../../agents/registry.ts";
+import { recordPath } from "../../store/record/layout.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { acpDialogue } from "../../agents/acp/options.ts";
 import type { RunOrder } from "./run-options.ts";
@@ -19,13 +19,15 @@ export interface Settled {
 export function chooseLaunch(options: RunOrder, { format, task, cwd, recordDir, permission }: Settled): Launch {
   const extraArgs = options.agentArgs ?? [];
   const command = options.command?.length ? [...options.command, ...extraArgs] : null;
-  const agent = options.agent ? agentNamed(options.agent) : agentOfFormat(format);
+  const agent = options.agent ? findAgent(options.agent) : findAgentByFormat(format);
   const called = options.agent ? `--agent ${options.agent}` : `--format ${format}`;
   const request = { model: options.model || null, resume: options.continues?.session ?? null };
   if (command && !permission) return { command };
 
   const isAcp = options.agent === "acp";
-  if (permission && !(agent && format === formatOf(agent) && (isAcp || agent.dialogue))) throw cannotAsk(agent, called);
+  if (permission && !(agent && format === formatName(agent) && (isAcp || agent.dialogue))) {
+    throw cannotAsk(agent, called);
+  }
   if (isAcp && (!command || task === null)) {
     throw new UserError(
       '--agent acp needs a task and a command, as in: run --agent acp "fix the tests" -- gemini --acp',
@@ -33,7 +35,7 @@ export function chooseLaunch(options: RunOrder, { format, task, cwd, recordDir, 
   }
   if (!command && !agent?.launch) throw new UserError(`${called} has no default command. Give one after --.`);
   if (task === null) throw new UserError(`${called} needs a task, as in: agent-stream run ${called} "fix the tests"`);
-  const files = { recordDir, usageFile: pathOf(recordDir, "usage") };
+  const files = { recordDir, usageFile: recordPath(recordDir, "usage") };
   const launch = command
     ? { command }
     : agent!.launch!({ ...request, ...files, task, extraArgs, twoWay: Boolean(permission) });

@@ -1,6 +1,6 @@
 import { asObject, asString, tryParse } from "../../base/json/narrow.ts";
 import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
-import { causeOf, UserError } from "../../base/os/errors.ts";
+import { describeError, UserError } from "../../base/os/errors.ts";
 import { selfCommand } from "../../base/os/self.ts";
 import { print } from "../../base/os/stdio.ts";
 import type { RunOrder } from "./run-options.ts";
@@ -13,7 +13,7 @@ export interface Started {
 }
 
 /** Starts a recorder that outlives this process and its terminal. Resolves once the worker has been started. */
-export async function detach(options: RunOrder): Promise<Started> {
+export async function startDetached(options: RunOrder): Promise<Started> {
   const [program, ...args] = selfCommand();
   const child = new Deno.Command(program!, {
     args: [...args, "recorder"],
@@ -49,7 +49,7 @@ export async function recordDetached(): Promise<number> {
     return (await ended).outcome?.exit ?? 1;
   } catch (error) {
     await report(
-      error instanceof UserError ? { error: error.message, exitCode: error.exitCode } : { error: causeOf(error) },
+      error instanceof UserError ? { error: error.message, exitCode: error.exitCode } : { error: describeError(error) },
     );
     return 1;
   }

@@ -1,10 +1,10 @@
-import { agentOfFormat } from "../../agents/registry.ts";
+import { findAgentByFormat } from "../../agents/registry.ts";
 import type { Narrator } from "../../agents/narrator/narrator.ts";
-import { pathOf } from "../../store/record/layout.ts";
+import { recordPath } from "../../store/record/layout.ts";
 import type { Header } from "../../model/state/header.ts";
-import { causeOf } from "../../base/os/errors.ts";
+import { describeError } from "../../base/os/errors.ts";
 import { replaceFile } from "../../base/os/files.ts";
-import { lastWords } from "../stderr-summary.ts";
+import { summariseStderr } from "../stderr-summary.ts";
 
 export interface Failure {
   /** What the recorder itself knows: the program is missing, or a limit was reached. */
@@ -18,8 +18,8 @@ export interface Failure {
 export function explainFailure({ ownCause, admitted, stderrTail }: Failure, header: Header, out: Narrator): void {
   if (ownCause !== null) return out.error(ownCause);
   // An agent that fails before it has anything to say, or after it reported success, leaves its reason on stderr.
-  const cause = admitted ? null : lastWords(stderrTail);
-  const advice = agentOfFormat(header.format)?.advise?.(stderrTail) ?? null;
+  const cause = admitted ? null : summariseStderr(stderrTail);
+  const advice = findAgentByFormat(header.format)?.advise?.(stderrTail) ?? null;
   if (cause !== null) out.error(cause);
   if (advice !== null) out[admitted ? "warning" : "error"](advice);
 }
@@ -27,9 +27,9 @@ export function explainFailure({ ownCause, admitted, stderrTail }: Failure, head
 /** Returns what was lost, if anything. */
 export function saveAnswer(dir: string, answer: string | null): string[] {
   try {
-    if (answer !== null) replaceFile(pathOf(dir, "answer"), answer);
+    if (answer !== null) replaceFile(recordPath(dir, "answer"), answer);
     return [];
   } catch (error) {
-    return [`the answer could not be saved (${causeOf(error)})`];
+    return [`the answer could not be saved (${describeError(error)})`];
   }
 }

@@ -1,17 +1,17 @@
 import type { Usage } from "../../model/activity/activity.ts";
-import { cut } from "../../base/text/clean.ts";
+import { truncate } from "../../base/text/sanitise.ts";
 import type { Launch } from "../../agents/agent.ts";
 import { type Permission, PERMISSIONS } from "../../model/state/requests.ts";
-import { agentNamed, agentOfFormat, formatOf, FORMATS } from "../../agents/registry.ts";
+import { findAgent, findAgentByFormat, formatName, FORMATS } from "../../agents/registry.ts";
 import { chooseTheme } from "../../store/config/theme-choice.ts";
 import { DEMO } from "../../agents/demo/demo.ts";
 import { DEFAULT_STALL_MS } from "../../model/health/heartbeat.ts";
-import { agentOfFormatName, projectName } from "../../store/record/header-file.ts";
-import { isRunId, isRunName, pathOf, RUN_NAME_RULE, runsFolder } from "../../store/record/layout.ts";
+import { agentInFormatName, projectName } from "../../store/record/header-file.ts";
+import { isRunId, isRunName, recordPath, RUN_NAME_RULE, runsFolder } from "../../store/record/layout.ts";
 import type { Header } from "../../model/state/header.ts";
 import { TEXT_FORMAT, timestamp } from "../../model/state/run-state.ts";
 import { didYouMean, notOneOf, quoted, UserError } from "../../base/os/errors.ts";
-import { inspect, isFolder } from "../../base/os/files.ts";
+import { fileInfo, isFolder } from "../../base/os/files.ts";
 import { gitBranch } from "../../base/os/git.ts";
 import { basename, resolve } from "../../base/os/paths.ts";
 import { acpGraceMs, defaultAcpPermission } from "../../agents/acp/options.ts";
@@ -53,13 +53,13 @@ export function planRun(given: RunOrder, now: number): RunPlan {
   const launch = chooseLaunch(options, { format, task, cwd, recordDir: dir, permission });
   const parent = options.parent ?? Deno.env.get("AGENT_STREAM_PARENT") ?? "";
   const { theme, loudness } = chooseTheme(worktree?.repository ?? cwd, Deno.env.toObject());
-  const agent = agentNamed(options.agent ?? null);
-  const install = options.command?.length ? undefined : (agent ?? agentOfFormat(format))?.install;
+  const agent = findAgent(options.agent ?? null);
+  const install = options.command?.length ? undefined : (agent ?? findAgentByFormat(format))?.install;
   return {
     header: {
       id,
-      agent: agent?.name ?? (options.agent || agentOfFormatName(format)),
-      label: options.label || (task && cut(task.trimStart().split("\n", 1)[0]!.trimEnd(), 1000)),
+      agent: agent?.name ?? (options.agent || agentInFormatName(format)),
+      label: options.label || (task && truncate(task.trimStart().split("\n", 1)[0]!.trimEnd(), 1000)),
       project: options.project || projectName(from),
       task,
       format,
@@ -122,8 +122,8 @@ function chooseFormat({ agent: name, format }: RunOrder): string {
   const names = AGENT_NAMES.join(", ");
   if (!name) throw new UserError(`say what to run with --agent (${names}), or with --format and a command.`);
   if (name === TEXT_FORMAT) return TEXT_FORMAT;
-  const agent = agentNamed(name);
-  if (agent) return formatOf(agent);
+  const agent = findAgent(name);
+  if (agent) return formatName(agent);
   throw new UserError(
     `unknown agent ${quoted(name)}.${didYouMean(name, AGENT_NAMES)} Use one of ${names}; ` +
       "any other needs --format and a command after --.",
@@ -139,7 +139,7 @@ function chooseFolder(options: RunOrder, cwd: string, now: number): { id: string
   const id = options.id ?? newRunId(now);
   if (!options.dir) return { id, dir: `${runsFolder()}/${id}` };
   const dir = resolve(options.dir, cwd);
-  return { id: options.id ?? (inspect(pathOf(dir, "header")) ? basename(dir) : id), dir };
+  return { id: options.id ?? (fileInfo(recordPath(dir, "header")) ? basename(dir) : id), dir };
 }
 
 export function newRunId(now: number): string {

@@ -1,33 +1,33 @@
 import type { Activity } from "../../model/activity/activity.ts";
-import { oneLine } from "../../base/text/clean.ts";
+import { sanitiseLine } from "../../base/text/sanitise.ts";
 import { Narrator } from "../../agents/narrator/narrator.ts";
-import { type HealthListener, RunAnnouncer } from "../notify/health-changes.ts";
+import { HealthChanges, type HealthListener } from "../notify/health-changes.ts";
 import { headerIsBroken } from "../../store/record/header-file.ts";
 import { postedAnswer, stopWasPosted } from "../../store/record/inbox.ts";
-import type { Journal } from "../../store/record/display-writer.ts";
-import { MAX_FILE_BYTES, pathOf } from "../../store/record/layout.ts";
+import type { DisplayWriter } from "../../store/record/display-writer.ts";
+import { MAX_FILE_BYTES, recordPath } from "../../store/record/layout.ts";
 import { placeCapture, prepareCapture, writeMarker } from "../../store/record/markers.ts";
 import type { RawCapture } from "../../store/record/raw-capture.ts";
 import { halveReserve } from "../../store/record/disk-reserve.ts";
 import type { Overflow } from "../../store/record/tail.ts";
 import { createRenderer } from "../../agents/decode/formats.ts";
 import { EXIT_SKIPPED_LINES } from "../../agents/decode/renderer.ts";
-import type { Asked } from "../../model/state/requests.ts";
+import type { LoggedRequest } from "../../model/state/requests.ts";
 import type { Header } from "../../model/state/header.ts";
 import { INCOMPLETE, settleOutcome, type StopCause } from "../../model/state/outcome.ts";
 import { type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
-import { causeOf, UserError } from "../../base/os/errors.ts";
+import { describeError, UserError } from "../../base/os/errors.ts";
 import { readRegularFile } from "../../base/os/files.ts";
 import { EXIT_NOT_FOUND } from "../../base/os/programs.ts";
-import { sleep, Timer, within } from "../../base/os/time.ts";
-import { duration } from "../../base/text/units.ts";
+import { settlesWithin, sleep, Timer } from "../../base/os/time.ts";
+import { formatDuration } from "../../base/text/units.ts";
 import { explainFailure, saveAnswer } from "./explain-failure.ts";
-import { Heart } from "../heartbeat-writer.ts";
+import { HeartbeatWriter } from "../heartbeat-writer.ts";
 import { openRecord } from "./open-record.ts";
 import type { RunPlan } from "./plan-run.ts";
 import { SafeRenderer } from "./safe-renderer.ts";
 import { startWorker } from "./start-worker.ts";
-import type { Supervised } from "./running-worker.ts";
+import type { RunningWorker } from "./running-worker.ts";
 import { describeChanges } from "../../store/worktree.ts";
 
 const RELEASE_MS = 100;
@@ -45,19 +45,19 @@ export interface Viewer {
 /** Supervises one worker and writes its record. */
 export class Recorder {
   readonly header: Header;
-  readonly journal: Journal;
+  readonly journal: DisplayWriter;
   /** Why the worker could not be started, if it could not. */
   startFailure: UserError | null = null;
   readonly #plan: RunPlan;
   readonly #raw: RawCapture;
   readonly #name: Disposable;
-  readonly #heart: Heart;
-  readonly #announcer: RunAnnouncer;
+  readonly #heart: HeartbeatWriter;
+  readonly #announcer: HealthChanges;
   readonly #renderer: SafeRenderer;
   /** The recorder's own remarks go through a narrator too, so that they are cleaned like any others. */
   readonly #remarks = new Narrator("agent-stream");
   readonly #timers = { linger: new Timer(), release: new Timer(), timeout: new Timer() };
-  #running: Supervised | null = null;
+  #running: RunningWorker | null = null;
   #viewer: Viewer | null = null;
   #stoppedBy: StopCause | null = null;
   #limitReached: string | null = null;
@@ -69,23 +69,23 @@ export class Recorder {
   constructor(plan: RunPlan, listeners: readonly HealthListener[] = []) {
     const { dir, format } = plan.header;
     this.#plan = plan;
-    this.#heart = new Heart(dir, plan.stallAfterMs, plan.idleTimeoutMs);
-    this.#announcer = new RunAnnouncer(listeners);
+    this.#heart = new HeartbeatWriter(dir, plan.stallAfterMs, plan.idleTimeoutMs);
+    this.#announcer = new HealthChanges(listeners);
     // The heartbeat comes first: an open state without one could never be known to have crashed.
     const record = openRecord(plan, () => this.#heart.beat(null));
     ({ header: this.header, raw: this.#raw, journal: this.journal, name: this.#name } = record);
     this.#heart.findObstacle = () => [this.#raw.catchUp(), this.journal.catchUp()].find(Boolean) ?? null;
     this.journal.onSaved = (state) => this.#announcer.observe(state, this.#heart.last, true);
     this.#renderer = new SafeRenderer(createRenderer(format, {
-      lastMessage: () => readRegularFile(pathOf(dir, "lastMessage"), MAX_FILE_BYTES).text,
-      usageReport: () => readRegularFile(pathOf(dir, "usage"), MAX_FILE_BYTES).text,
+      lastMessage: () => readRegularFile(recordPath(dir, "lastMessage"), MAX_FILE_BYTES).text,
+      usageReport: () => readRegularFile(recordPath(dir, "usage"), MAX_FILE_BYTES).text,
       session: plan.launch.session,
       earlierUsage: plan.earlierUsage,
     }));
   }
 
   /** The requests that wait for a person, oldest first. */
-  get openRequests(): Asked[] {
+  get openRequests(): LoggedRequest[] {
     return this.#running?.worker.exited ? [] : this.#running?.requests?.open ?? [];
   }
 
@@ -122,7 +122,7 @@ export class Recorder {
   noteFault(error: unknown): void {
     if (this.#toldOfFault) return;
     this.#toldOfFault = true;
-    this.#remarks.warning(`the recorder met an internal error, and carries on: ${causeOf(error)}`);
+    this.#remarks.warning(`the recorder met an internal error, and carries on: ${describeError(error)}`);
     this.#write(this.#remarks.take());
   }
 
@@ -203,7 +203,9 @@ export class Recorder {
 
   #reach(limit: string, ms: number): void {
     if (this.#stoppedBy === null) {
-      this.#limitReached = `timed out: the run reached its ${limit} of ${ms < 1000 ? `${ms}ms` : duration(ms / 1000)}`;
+      this.#limitReached = `timed out: the run reached its ${limit} of ${
+        ms < 1000 ? `${ms}ms` : formatDuration(ms / 1000)
+      }`;
     }
     this.#stop("limit");
   }
@@ -252,7 +254,7 @@ export class Recorder {
       );
     }
     const { elapsedSeconds } = this.journal;
-    this.#write([...this.#remarks.take(), { kind: "end", outcome, exit, elapsedSeconds, record: oneLine(dir) }]);
+    this.#write([...this.#remarks.take(), { kind: "end", outcome, exit, elapsedSeconds, record: sanitiseLine(dir) }]);
 
     // Whoever sees the run ended may take its name at once.
     this.#name[Symbol.dispose]();
@@ -263,7 +265,7 @@ export class Recorder {
       writeMarker(dir, "terminal", all ? 0 : 1)
     );
     // A slow pane corrects this later; the record does not wait for it.
-    if (!await within(VIEWER_PATIENCE_MS, shown)) writeMarker(dir, "terminal", 1);
+    if (!await settlesWithin(VIEWER_PATIENCE_MS, shown)) writeMarker(dir, "terminal", 1);
     placeCapture(dir, captured);
     await this.#announcer.settle();
   }

@@ -1,4 +1,4 @@
-import type { Answer, Asked, Permission, Request } from "../../model/state/requests.ts";
+import type { Answer, LoggedRequest, Permission, Request } from "../../model/state/requests.ts";
 import type { Narrator } from "../../agents/narrator/narrator.ts";
 
 const DENIED_BY_POLICY = "This run is not allowed to do that. Carry on without it if you can.";
@@ -9,20 +9,20 @@ const CLOSED_KEPT = 10;
 export class Requests {
   readonly #policy: Permission;
   readonly #out: Narrator;
-  readonly #publish: (asked: Asked[]) => void;
-  readonly #open = new Map<string, { asked: Asked; respond: (answer: Answer) => void }>();
-  #closed: Asked[] = [];
+  readonly #publish: (asked: LoggedRequest[]) => void;
+  readonly #open = new Map<string, { asked: LoggedRequest; respond: (answer: Answer) => void }>();
+  #closed: LoggedRequest[] = [];
   #count = 0;
 
   /** `publish` gets the requests put to a person, whenever they change and before any line tells of it. */
-  constructor(policy: Permission, out: Narrator, publish: (asked: Asked[]) => void) {
+  constructor(policy: Permission, out: Narrator, publish: (asked: LoggedRequest[]) => void) {
     this.#policy = policy;
     this.#out = out;
     this.#publish = publish;
   }
 
   /** Oldest first. */
-  get open(): Asked[] {
+  get open(): LoggedRequest[] {
     return [...this.#open.values()].map(({ asked }) => asked);
   }
 

@@ -2,7 +2,7 @@ import { Worker, type WorkerSpec } from "../../base/processes/worker.ts";
 import type { Requests } from "./requests.ts";
 
 /** A started worker, whether or not it is talked to. */
-export interface Supervised {
+export interface RunningWorker {
   readonly worker: Worker;
   readonly finished: Promise<number>;
   /** Another worker is about to take the place of this one, so its exit is not the end. */
@@ -14,7 +14,7 @@ export interface Supervised {
 }
 
 /** Starts a worker that at most gets its task on stdin. */
-export function startOneWay(spec: Omit<WorkerSpec, "takesInput">, stdin: string | undefined): Supervised {
+export function startOneWay(spec: Omit<WorkerSpec, "takesInput">, stdin: string | undefined): RunningWorker {
   const worker = new Worker({ ...spec, takesInput: stdin !== undefined });
   if (stdin !== undefined) worker.send(stdin);
   worker.closeInput();

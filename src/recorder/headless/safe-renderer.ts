@@ -1,6 +1,6 @@
 import type { Activity } from "../../model/activity/activity.ts";
 import type { Renderer } from "../../agents/decode/renderer.ts";
-import { causeOf } from "../../base/os/errors.ts";
+import { describeError } from "../../base/os/errors.ts";
 
 /** Keeps a fault in rendering from reaching the worker or the raw files. */
 export class SafeRenderer implements Renderer {
@@ -40,7 +40,10 @@ export class SafeRenderer implements Renderer {
       return render();
     } catch (error) {
       if (this.#faults++ > 0) return [];
-      return [{ kind: "warn", text: `some output could not be shown, but is saved in the record: ${causeOf(error)}` }];
+      return [{
+        kind: "warn",
+        text: `some output could not be shown, but is saved in the record: ${describeError(error)}`,
+      }];
     }
   }
 }

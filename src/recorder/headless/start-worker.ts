@@ -1,18 +1,18 @@
 import type { WorkerSpec } from "../../base/processes/worker.ts";
-import { pathOf } from "../../store/record/layout.ts";
+import { recordPath } from "../../store/record/layout.ts";
 import { JsonRenderer } from "../../agents/decode/json-renderer.ts";
 import type { Renderer } from "../../agents/decode/renderer.ts";
-import type { Asked } from "../../model/state/requests.ts";
+import type { LoggedRequest } from "../../model/state/requests.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { replaceFile } from "../../base/os/files.ts";
-import { Conversation, type ConversationSpec } from "./two-way-worker.ts";
+import { type TwoWaySpec, TwoWayWorker } from "./two-way-worker.ts";
 import type { RunPlan } from "./plan-run.ts";
-import { startOneWay, type Supervised } from "./running-worker.ts";
+import { type RunningWorker, startOneWay } from "./running-worker.ts";
 
-type Events = Pick<WorkerSpec, "onStdout" | "onStderr"> & Pick<ConversationSpec, "onSent" | "onTold" | "onLinger">;
+type Events = Pick<WorkerSpec, "onStdout" | "onStderr"> & Pick<TwoWaySpec, "onSent" | "onTold" | "onLinger">;
 
 /** Starts a run's worker, in a conversation if its agent is one that is talked to. */
-export function startWorker({ header, launch, lingerMs }: RunPlan, renderer: Renderer, events: Events): Supervised {
+export function startWorker({ header, launch, lingerMs }: RunPlan, renderer: Renderer, events: Events): RunningWorker {
   const { onStdout, onStderr, ...talk } = events;
   const defaults = Object.entries(launch.env ?? {}).filter(([name]) => !Deno.env.has(name));
   const worker = {
@@ -26,12 +26,12 @@ export function startWorker({ header, launch, lingerMs }: RunPlan, renderer: Ren
   const { dialogue } = launch;
   const { permission } = header;
   if (!dialogue || !permission || !(renderer instanceof JsonRenderer)) return startOneWay(worker, launch.stdin);
-  const onAsked = (asked: Asked[]): void => {
+  const onAsked = (asked: LoggedRequest[]): void => {
     try {
-      replaceFile(pathOf(header.dir, "requests"), `${JSON.stringify(asked)}\n`);
+      replaceFile(recordPath(header.dir, "requests"), `${JSON.stringify(asked)}\n`);
     } catch {
       // The request still shows in the display and the state, in short.
     }
   };
-  return new Conversation({ worker, renderer, dialogue, permission, graceMs: lingerMs, onAsked, ...talk });
+  return new TwoWayWorker({ worker, renderer, dialogue, permission, graceMs: lingerMs, onAsked, ...talk });
 }

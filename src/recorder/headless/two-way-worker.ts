@@ -1,4 +1,4 @@
-import type { Answer, Asked, Permission, Request } from "../../model/state/requests.ts";
+import type { Answer, LoggedRequest, Permission, Request } from "../../model/state/requests.ts";
 import type { Channel, Dialogue } from "../../agents/dialogue.ts";
 import type { JsonObject } from "../../base/json/narrow.ts";
 import { Worker, type WorkerSpec } from "../../base/processes/worker.ts";
@@ -6,13 +6,13 @@ import type { JsonRenderer } from "../../agents/decode/json-renderer.ts";
 import type { Narrator } from "../../agents/narrator/narrator.ts";
 import { Timer } from "../../base/os/time.ts";
 import { Requests } from "./requests.ts";
-import type { Supervised } from "./running-worker.ts";
+import type { RunningWorker } from "./running-worker.ts";
 
 /** How long an agent has to confirm a cancel and leave, before the signals start. */
 const CANCEL_PATIENCE_MS = 5000;
 const KILL_AFTER_MS = 1000;
 
-export interface ConversationSpec {
+export interface TwoWaySpec {
   worker: Omit<WorkerSpec, "takesInput">;
   renderer: JsonRenderer;
   dialogue(channel: Channel): Dialogue;
@@ -20,7 +20,7 @@ export interface ConversationSpec {
   /** How long the agent may stay once its stdin is closed. */
   graceMs: number;
   onSent(line: string): void;
-  onAsked(asked: Asked[]): void;
+  onAsked(asked: LoggedRequest[]): void;
   /** The narrator may have news that no output brought about. */
   onTold(): void;
   /** The agent outstayed the grace period and is being stopped. */
@@ -28,11 +28,11 @@ export interface ConversationSpec {
 }
 
 /** A worker that is talked to: joins its process, its dialogue and its requests. */
-export class Conversation implements Channel, Supervised {
+export class TwoWayWorker implements Channel, RunningWorker {
   readonly out: Narrator;
   readonly requests: Requests;
   readonly finished: Promise<number>;
-  readonly #spec: ConversationSpec;
+  readonly #spec: TwoWaySpec;
   readonly #dialogue: Dialogue;
   readonly #graceTimer = new Timer();
   readonly #cancelTimer = new Timer();
@@ -40,7 +40,7 @@ export class Conversation implements Channel, Supervised {
   #restarting = false;
   #stopping = false;
 
-  constructor(spec: ConversationSpec) {
+  constructor(spec: TwoWaySpec) {
     this.#spec = spec;
     this.out = spec.renderer.out;
     this.requests = new Requests(spec.permission, this.out, spec.onAsked);

@@ -1,9 +1,9 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import type { Health } from "../../model/health/health.ts";
 import { HERDR_AGENT } from "../../model/herdr-label.ts";
-import { type HealthListener, titleOf } from "../notify/health-changes.ts";
+import { type HealthListener, runTitle } from "../notify/health-changes.ts";
 import type { RunState } from "../../model/state/run-state.ts";
-import { Timer, within } from "../../base/os/time.ts";
+import { settlesWithin, Timer } from "../../base/os/time.ts";
 import { type HerdrPane, tellPane } from "./pane.ts";
 
 const SOURCE = "custom:agent-stream";
@@ -35,13 +35,13 @@ export class PaneReporter implements HealthListener {
 
   changed(health: Health, reason: string, state: RunState): void {
     if (state.status === "ended") return this.#release();
-    this.#news = { health, reason, title: titleOf(state), agent: state.agent ?? HERDR_AGENT };
+    this.#news = { health, reason, title: runTitle(state), agent: state.agent ?? HERDR_AGENT };
     this.#sendNewest();
   }
 
   async settle(): Promise<void> {
     this.#release();
-    await within(PATIENCE_MS, this.#released!);
+    await settlesWithin(PATIENCE_MS, this.#released!);
   }
 
   /** What changed again while Herdr was being slow is never sent. */
@@ -59,12 +59,12 @@ export class PaneReporter implements HealthListener {
     // Herdr has no word for a stall, and its `blocked` is for a question that a person must answer.
     const state = health === "working" || health === "blocked" || health === "idle" ? health : "unknown";
     // We hear only of changes of health, so the reason for `working` would soon be out of date.
-    const message = health === "working" ? null : fold(reason, MAX_TEXT);
+    const message = health === "working" ? null : truncateLine(reason, MAX_TEXT);
     return Promise.all([
       this.#tell("pane.report_agent", { agent: HERDR_AGENT, state, ...message && { message } }),
       this.#tell("pane.report_metadata", {
-        title: fold(title, MAX_TEXT),
-        display_agent: fold(agent, MAX_TEXT),
+        title: truncateLine(title, MAX_TEXT),
+        display_agent: truncateLine(agent, MAX_TEXT),
         state_labels: { unknown: state === "unknown" ? health : "unknown" },
         tokens: { health, reason: message },
         ttl_ms: 3 * this.#refreshMs,

@@ -1,13 +1,13 @@
 // A `fleet up` that is interrupted can leave a window whose record was never made, and so can deleting the records.
 import { asArray, asString, tryParse } from "../../base/json/narrow.ts";
 import { systemTable } from "../../base/processes/process-table.ts";
-import { pathOf, runsFolder } from "../../store/record/layout.ts";
-import { inspect } from "../../base/os/files.ts";
+import { recordPath, runsFolder } from "../../store/record/layout.ts";
+import { fileInfo } from "../../base/os/files.ts";
 import { basename, dirname } from "../../base/os/paths.ts";
 import { findProgram } from "../../base/os/programs.ts";
 import { claimFolder, createInteractive, type Subject } from "./create.ts";
 import { SEAT_VARIABLE } from "./find-record.ts";
-import { summonMinder } from "./start-sidecar.ts";
+import { startSidecar } from "./start-sidecar.ts";
 import { tmux } from "./tmux-client.ts";
 
 const TAG = "@agent-stream-seat";
@@ -32,7 +32,7 @@ export async function adoptStrayWindows(seats: readonly Subject[]): Promise<void
     const [, dead, id, pid, tag] = /^1 ([01]) (%\d+) (\d+) (.+)$/.exec(line) ?? [];
     const [name, dir] = asArray(tryParse(tag ?? "")).map(asString);
     const seat = seats.find((each) => each.name === name);
-    if (!id || !seat || !dir || dirname(dir) !== runsFolder() || inspect(pathOf(dir, "state"))) continue;
+    if (!id || !seat || !dir || dirname(dir) !== runsFolder() || fileInfo(recordPath(dir, "state"))) continue;
     const agent = dead === "0" ? systemTable.get(Number(pid)) : null;
     if (!agent) {
       await tmux(socket, ["kill-pane", "-t", id]);
@@ -41,6 +41,6 @@ export async function adoptStrayWindows(seats: readonly Subject[]): Promise<void
     // The window's hooks already know this folder.
     const claim = await claimFolder(basename(dir));
     using _lock = claim.lock;
-    createInteractive(claim, seat, { pid: agent.pid, started: agent.started }, { socket, id }, summonMinder(dir));
+    createInteractive(claim, seat, { pid: agent.pid, started: agent.started }, { socket, id }, startSidecar(dir));
   }
 }

@@ -1,5 +1,5 @@
 import type { Heartbeat } from "../../model/health/heartbeat.ts";
-import { within } from "../../base/os/time.ts";
+import { settlesWithin } from "../../base/os/time.ts";
 import type { InteractiveRecord } from "./record.ts";
 
 /** The agent waits for its hook, and a notifier only needs long enough to be handed its input. */
@@ -16,11 +16,11 @@ export async function announce(record: InteractiveRecord, beat: Heartbeat | null
 
   const notifier = new (await import("../notify/notifier.ts")).Notifier();
   if (!notifier.isOn) return;
-  const { notifying, RunAnnouncer } = await import("../notify/health-changes.ts");
+  const { notifying, HealthChanges } = await import("../notify/health-changes.ts");
   const { readHeartbeat } = await import("../../store/record/heartbeat-file.ts");
-  const announcer = new RunAnnouncer([notifying(notifier)]);
+  const announcer = new HealthChanges([notifying(notifier)]);
   announcer.observe(state, beat ?? readHeartbeat(record.dir)?.beat ?? null, beat === null);
-  await within(PATIENCE_MS, announcer.settle());
+  await settlesWithin(PATIENCE_MS, announcer.settle());
 }
 
 /** Names a stretch that may be worth telling of, without the cost of loading what judges and tells it. */

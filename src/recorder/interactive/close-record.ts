@@ -1,13 +1,13 @@
 import { recorderStatus } from "../../model/health/heartbeat.ts";
 import { Narrator } from "../../agents/narrator/narrator.ts";
 import { isRunning } from "../../base/processes/lookup.ts";
-import { thisPlace } from "../../base/processes/host-identity.ts";
+import { hostIdentity } from "../../base/processes/host-identity.ts";
 import { systemTable } from "../../base/processes/process-table.ts";
 import { ProcessTree } from "../../base/processes/process-tree.ts";
 import { STOP_GRACE_MS } from "../../base/processes/worker.ts";
 import { readHeartbeat, writeHeartbeat } from "../../store/record/heartbeat-file.ts";
 import { postStop, stopWasPosted } from "../../store/record/inbox.ts";
-import { lastWords } from "../stderr-summary.ts";
+import { summariseStderr } from "../stderr-summary.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { announce } from "./announce.ts";
 import { InteractiveRecord, readMemo } from "./record.ts";
@@ -22,7 +22,7 @@ export async function settleSeat(dir: string): Promise<void> {
   const memo = readMemo(dir);
   if (!memo?.pane) return;
   const exit = await exitStatus(memo);
-  const cause = exit ? lastWords(await lastScreen(memo.pane)) : null;
+  const cause = exit ? summariseStderr(await lastScreen(memo.pane)) : null;
   {
     using record = await InteractiveRecord.open(dir);
     if (!record) return;
@@ -43,7 +43,7 @@ export async function settleSeat(dir: string): Promise<void> {
 export async function stopInteractive(dir: string): Promise<boolean> {
   const beat = readHeartbeat(dir)?.beat;
   if (!beat) return false;
-  const status = recorderStatus(beat, thisPlace(), systemTable.get);
+  const status = recorderStatus(beat, hostIdentity(), systemTable.get);
   if (status === "elsewhere") throw new UserError(`it runs on ${beat.host}. Stop it where it was started.`, 1);
   if (status === "rebooted") return false;
   if (!isRunning(beat)) {

@@ -1,11 +1,11 @@
-import { cut } from "../../base/text/clean.ts";
+import { truncate } from "../../base/text/sanitise.ts";
 import { chooseTheme } from "../../store/config/theme-choice.ts";
 import { DEFAULT_STALL_MS } from "../../model/health/heartbeat.ts";
 import { type ProcessId, ProcessTree } from "../../base/processes/process-tree.ts";
 import { projectName } from "../../store/record/header-file.ts";
-import { pathOf, runsFolder } from "../../store/record/layout.ts";
-import { Heart } from "../heartbeat-writer.ts";
-import { lendName } from "../../store/name-lock.ts";
+import { recordPath, runsFolder } from "../../store/record/layout.ts";
+import { HeartbeatWriter } from "../heartbeat-writer.ts";
+import { assignSeatName } from "../../store/name-lock.ts";
 import { newRunId } from "../headless/plan-run.ts";
 import type { Header } from "../../model/state/header.ts";
 import { INTERACTIVE_FORMAT } from "../../model/state/interactive.ts";
@@ -13,8 +13,8 @@ import { timestamp } from "../../model/state/run-state.ts";
 import { replaceFile } from "../../base/os/files.ts";
 import { gitBranch } from "../../base/os/git.ts";
 import { waitForLock } from "./locking.ts";
-import { newConversation } from "../../agents/interactive-turns.ts";
-import type { Pane } from "./saved-state.ts";
+import { newTurnState } from "../../agents/interactive-turns.ts";
+import type { TmuxPane } from "./saved-state.ts";
 import { InteractiveRecord } from "./record.ts";
 
 export interface Subject {
@@ -35,14 +35,14 @@ export interface Claim {
 
 export async function claimFolder(id: string = newRunId(Date.now())): Promise<Claim> {
   const dir = `${runsFolder()}/${id}`;
-  return { id, dir, lock: await waitForLock(pathOf(dir, "writerLock")) };
+  return { id, dir, lock: await waitForLock(recordPath(dir, "writerLock")) };
 }
 
 export function createInteractive(
   { id, dir, lock }: Claim,
   subject: Subject,
   agent: ProcessId,
-  pane: Pane | null,
+  pane: TmuxPane | null,
   minder: ProcessId | null = null,
 ): InteractiveRecord {
   const now = Date.now();
@@ -51,21 +51,21 @@ export function createInteractive(
     ...{ id, dir, name, cwd, task, command, agent: subject.agent, format: INTERACTIVE_FORMAT, created: timestamp(now) },
     ...{ project: projectName(cwd), branch: gitBranch(cwd), theme: themeFor(cwd) },
     ...{ parent: null, model_requested: null, model_source: null, seat: pane !== null || undefined },
-    label: task && cut(task.trim().split("\n", 1)[0]!, 1000),
+    label: task && truncate(task.trim().split("\n", 1)[0]!, 1000),
   };
   // The heartbeat comes first: an open state without one could never be known to have crashed.
-  const heart = new Heart(dir, DEFAULT_STALL_MS, null);
+  const heart = new HeartbeatWriter(dir, DEFAULT_STALL_MS, null);
   heart.standIn = { seat: pane !== null, minder, hooks_lost: false };
   heart.beat({ id: agent, token: null, tree: new ProcessTree(agent, null) });
-  replaceFile(pathOf(dir, "header"), `${JSON.stringify(header)}\n`);
-  if (name !== undefined) lendName(name, dir);
-  if (task !== null) replaceFile(pathOf(dir, "task"), `${task}\n`);
-  replaceFile(pathOf(dir, "timing"), `0 ${now}\n`);
-  for (const file of ["events", "display"] as const) replaceFile(pathOf(dir, file), "");
+  replaceFile(recordPath(dir, "header"), `${JSON.stringify(header)}\n`);
+  if (name !== undefined) assignSeatName(name, dir);
+  if (task !== null) replaceFile(recordPath(dir, "task"), `${task}\n`);
+  replaceFile(recordPath(dir, "timing"), `0 ${now}\n`);
+  for (const file of ["events", "display"] as const) replaceFile(recordPath(dir, file), "");
   return new InteractiveRecord(dir, {
     ...{ agent, pane, speaker: null, startedMs: now, writtenMs: now, announced: "" },
     lengths: [-1, -1],
-    conversation: newConversation(),
+    conversation: newTurnState(),
   }, lock);
 }
 

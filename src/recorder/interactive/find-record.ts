@@ -1,8 +1,8 @@
 import { firstText, type JsonObject } from "../../base/json/narrow.ts";
-import { isRunning, isSame, lineOf } from "../../base/processes/lookup.ts";
-import { thisPlace } from "../../base/processes/host-identity.ts";
+import { ancestry, isRunning, isSameProcess } from "../../base/processes/lookup.ts";
+import { hostIdentity } from "../../base/processes/host-identity.ts";
 import { homeFolder } from "../../store/record/layout.ts";
-import { entriesOf, readRegularFile, removeQuietly, replaceFile } from "../../base/os/files.ts";
+import { listFolder, readRegularFile, removeQuietly, replaceFile } from "../../base/os/files.ts";
 import { resolve } from "../../base/os/paths.ts";
 import { type Sender } from "../../agents/claude/find-process.ts";
 import { waitForLock } from "./locking.ts";
@@ -24,11 +24,12 @@ async function seatRecord({ id }: Sender): Promise<InteractiveRecord | null> {
   const { agent, speaker } = record.memo;
   const isWrapped = (): boolean =>
     [null, "claude"].includes(record.state.agent) && !(speaker && isRunning(speaker)) &&
-    lineOf(id.pid).some((each) => isSame(each, agent));
+    ancestry(id.pid).some((each) => isSameProcess(each, agent));
   // A window whose command is `sh -c` is passed over in the search for the sender.
   const isPassedOver = (): boolean =>
-    lineOf(agent.pid).some((each) => isSame(each, id)) && lineOf(Deno.ppid).some((each) => isSame(each, agent));
-  if (isSame(id, speaker)) return record;
+    ancestry(agent.pid).some((each) => isSameProcess(each, id)) &&
+    ancestry(Deno.ppid).some((each) => isSameProcess(each, agent));
+  if (isSameProcess(id, speaker)) return record;
   if (isPassedOver()) record.memo.speaker = agent;
   else if (isWrapped()) record.memo.speaker = id;
   else {
@@ -40,7 +41,7 @@ async function seatRecord({ id }: Sender): Promise<InteractiveRecord | null> {
 
 async function ownRecord({ id, recognised }: Sender, hook: JsonObject): Promise<InteractiveRecord | null> {
   const folder = `${homeFolder()}/interactive`;
-  const { boot, namespace } = thisPlace();
+  const { boot, namespace } = hostIdentity();
   const place = fileName(`${boot}${namespace}`);
   const byProcess = `${folder}/${place}.${id.pid}.${fileName(id.started)}`;
   // Whatever else runs hooks may run them for several agents, which only their sessions tell apart.
@@ -72,9 +73,9 @@ async function ownRecord({ id, recognised }: Sender, hook: JsonObject): Promise<
 }
 
 function forgetTheDead(folder: string, here: string): void {
-  for (const { name } of entriesOf(folder)) {
+  for (const { name } of listFolder(folder)) {
     const [place, pid] = name.split(".");
-    if (place === here && lineOf(Number(pid)).next().done) removeQuietly(`${folder}/${name}`);
+    if (place === here && ancestry(Number(pid)).next().done) removeQuietly(`${folder}/${name}`);
   }
 }
 

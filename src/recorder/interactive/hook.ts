@@ -1,18 +1,18 @@
-import { cut } from "../../base/text/clean.ts";
+import { truncate } from "../../base/text/sanitise.ts";
 import { asObject, asString, firstText, type JsonObject, tryParse } from "../../base/json/narrow.ts";
-import { childrenOf } from "../../base/processes/lookup.ts";
+import { listChildren } from "../../base/processes/lookup.ts";
 import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
 import { readHeader } from "../../store/record/header-file.ts";
 import { stopWasPosted } from "../../store/record/inbox.ts";
-import { pathOf } from "../../store/record/layout.ts";
-import { inspect, removeQuietly, replaceFile } from "../../base/os/files.ts";
+import { recordPath } from "../../store/record/layout.ts";
+import { fileInfo, removeQuietly, replaceFile } from "../../base/os/files.ts";
 import { findSender } from "../../agents/claude/find-process.ts";
 import { announce } from "./announce.ts";
 import { isFarewell, translateHook } from "../../agents/claude/hooks.ts";
 import { recordFor } from "./find-record.ts";
-import { type Conversation, Turns } from "../../agents/interactive-turns.ts";
+import { Turns, type TurnState } from "../../agents/interactive-turns.ts";
 import type { InteractiveRecord } from "./record.ts";
-import { summonMinder } from "./start-sidecar.ts";
+import { startSidecar } from "./start-sidecar.ts";
 
 /** Adds one hook's payload to its agent's record. The state is on disk by the time this resolves. */
 export async function recordHook(payload: string): Promise<void> {
@@ -29,7 +29,7 @@ export async function recordHook(payload: string): Promise<void> {
   followTranscript(hook, talk);
   if (hook.hook_event_name === "UserPromptSubmit") adoptTask(record, firstText(hook.prompt));
   const turns = new Turns(talk);
-  translateHook(hook, turns, () => childrenOf(sender.id.pid));
+  translateHook(hook, turns, () => listChildren(sender.id.pid));
   if (hook.hook_event_name === "Stop") keepAnswer(dir, turns.out.answer);
   if (hook.hook_event_name === "StopFailure") keepAnswer(dir, null);
   record.write(turns.take());
@@ -38,7 +38,7 @@ export async function recordHook(payload: string): Promise<void> {
   if (isFarewell(hook) && !memo.pane && !stopWasPosted(dir)) {
     const failed = hook.reason === "other" && record.state.activity.kind === "error";
     record.end(wasInTurn ? "cancelled" : failed ? "error" : "success", 0);
-  } else if (memo.pane || !talk.resting) summonMinder(dir);
+  } else if (memo.pane || !talk.resting) startSidecar(dir);
   await announce(record, null);
 }
 
@@ -48,23 +48,26 @@ function isUnderRun(): boolean {
 }
 
 /** What a transcript held before the agent went to work says nothing about that work. */
-function followTranscript(hook: JsonObject, talk: Conversation): void {
+function followTranscript(hook: JsonObject, talk: TurnState): void {
   const path = asString(hook.transcript_path);
   if (!path?.startsWith("/")) return;
   if (talk.resting || path !== talk.transcript?.path || hook.hook_event_name === "UserPromptSubmit") {
-    talk.transcript = { path, offset: inspect(path)?.size ?? 0 };
+    talk.transcript = { path, offset: fileInfo(path)?.size ?? 0 };
   }
 }
 
 /** An agent that was started with no task is known by its first prompt. */
 function adoptTask({ dir, state }: InteractiveRecord, task: string | null): void {
   if (state.task !== null || task === null) return;
-  const label = cut(task.trim().split("\n", 1)[0]!, 1000);
-  replaceFile(pathOf(dir, "header"), `${JSON.stringify({ ...readHeader(dir), task: cut(task, 10_000), label })}\n`);
-  replaceFile(pathOf(dir, "task"), `${task}\n`);
+  const label = truncate(task.trim().split("\n", 1)[0]!, 1000);
+  replaceFile(
+    recordPath(dir, "header"),
+    `${JSON.stringify({ ...readHeader(dir), task: truncate(task, 10_000), label })}\n`,
+  );
+  replaceFile(recordPath(dir, "task"), `${task}\n`);
 }
 
 function keepAnswer(dir: string, answer: string | null): void {
-  if (answer === null) removeQuietly(pathOf(dir, "answer"));
-  else replaceFile(pathOf(dir, "answer"), answer);
+  if (answer === null) removeQuietly(recordPath(dir, "answer"));
+  else replaceFile(recordPath(dir, "answer"), answer);
 }

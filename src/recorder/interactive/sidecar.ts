@@ -1,14 +1,14 @@
 import { DEFAULT_STALL_MS, HEARTBEAT_MS } from "../../model/health/heartbeat.ts";
-import { identify, isRunning } from "../../base/processes/lookup.ts";
+import { identifyProcess, isRunning } from "../../base/processes/lookup.ts";
 import { ProcessTree } from "../../base/processes/process-tree.ts";
-import { pathOf } from "../../store/record/layout.ts";
-import { Heart } from "../heartbeat-writer.ts";
-import { inspect } from "../../base/os/files.ts";
+import { recordPath } from "../../store/record/layout.ts";
+import { HeartbeatWriter } from "../heartbeat-writer.ts";
+import { fileInfo } from "../../base/os/files.ts";
 import { tryLock } from "../../base/os/lock.ts";
 import { sleep } from "../../base/os/time.ts";
 import { announce } from "./announce.ts";
 import { settleSeat } from "./close-record.ts";
-import type { Memo } from "./saved-state.ts";
+import type { SavedState } from "./saved-state.ts";
 import { InteractiveRecord, readMemo } from "./record.ts";
 import { readStatus, readTranscript, wasApproved } from "../../agents/claude/polled-events.ts";
 import { Turns } from "../../agents/interactive-turns.ts";
@@ -20,13 +20,13 @@ const LOOK_MS = Deno.build.os === "linux" ? 200 : 1000;
  * Watches an interactive agent for what fires no hook, and beats its heartbeat. It stays for as long as a turn is
  * open, or for a seat until its process has gone.
  */
-export async function mind(dir: string): Promise<void> {
-  let minder: Minder;
+export async function runSidecar(dir: string): Promise<void> {
+  let minder: Sidecar;
   {
     using record = await InteractiveRecord.open(dir);
-    const post = record && tryLock(pathOf(dir, "minderLock"));
+    const post = record && tryLock(recordPath(dir, "minderLock"));
     if (!record || !post) return;
-    minder = new Minder(dir, record.memo, post);
+    minder = new Sidecar(dir, record.memo, post);
   }
   for (let memo; (memo = readMemo(dir)); await sleep(LOOK_MS)) {
     if (!isRunning(memo.agent)) return memo.pane ? await settleSeat(dir) : undefined;
@@ -35,25 +35,25 @@ export async function mind(dir: string): Promise<void> {
   }
 }
 
-class Minder {
+class Sidecar {
   readonly #dir: string;
   readonly #post: Disposable;
-  readonly #heart: Heart;
+  readonly #heart: HeartbeatWriter;
   readonly #tree: ProcessTree;
-  readonly #self = identify(Deno.pid);
+  readonly #self = identifyProcess(Deno.pid);
   #beatenAt = -Infinity;
   #seen = "";
 
-  constructor(dir: string, { agent }: Memo, post: Disposable) {
+  constructor(dir: string, { agent }: SavedState, post: Disposable) {
     this.#dir = dir;
     this.#post = post;
-    this.#heart = new Heart(dir, DEFAULT_STALL_MS, null);
+    this.#heart = new HeartbeatWriter(dir, DEFAULT_STALL_MS, null);
     this.#tree = new ProcessTree(agent, null);
   }
 
   /** Resolves to whether there is still something to mind. The record is taken only when there is news. */
-  async look({ agent, speaker, conversation: { transcript, requests }, writtenMs }: Memo): Promise<boolean> {
-    const seen = `${writtenMs} ${transcript && inspect(transcript.path)?.size}`;
+  async look({ agent, speaker, conversation: { transcript, requests }, writtenMs }: SavedState): Promise<boolean> {
+    const seen = `${writtenMs} ${transcript && fileInfo(transcript.path)?.size}`;
     const isDue = performance.now() - this.#beatenAt >= HEARTBEAT_MS;
     const approved = requests.filter((request) => wasApproved(request, (speaker ?? agent).pid)).map(({ id }) => id);
     if (seen !== this.#seen) this.#heart.noteOutput();
@@ -79,7 +79,7 @@ class Minder {
     return false;
   }
 
-  #beat({ agent, speaker, pane }: Memo): void {
+  #beat({ agent, speaker, pane }: SavedState): void {
     this.#beatenAt = performance.now();
     const hooks_lost = speaker !== null && !isRunning(speaker);
     this.#heart.standIn = { seat: pane !== null, minder: pane && this.#self, hooks_lost };

@@ -1,12 +1,12 @@
-import { identify } from "../../base/processes/lookup.ts";
+import { identifyProcess } from "../../base/processes/lookup.ts";
 import { DETACHED, type ProcessId, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
-import { pathOf } from "../../store/record/layout.ts";
+import { recordPath } from "../../store/record/layout.ts";
 import { tryLock } from "../../base/os/lock.ts";
 import { selfCommand } from "../../base/os/self.ts";
 
 /** Starts a record's minder unless it has one. Call it while holding the record, so that none is just leaving. */
-export function summonMinder(dir: string): ProcessId | null {
-  const vacancy = tryLock(pathOf(dir, "minderLock"));
+export function startSidecar(dir: string): ProcessId | null {
+  const vacancy = tryLock(recordPath(dir, "minderLock"));
   if (!vacancy) return null;
   vacancy[Symbol.dispose]();
   const [program, ...args] = selfCommand();
@@ -19,5 +19,5 @@ export function summonMinder(dir: string): ProcessId | null {
     detached: true,
   }).spawn();
   child.unref();
-  return identify(child.pid);
+  return identifyProcess(child.pid);
 }

@@ -1,7 +1,7 @@
 import { UserError } from "../../base/os/errors.ts";
 import { findProgram } from "../../base/os/programs.ts";
 import { sleep } from "../../base/os/time.ts";
-import type { Memo, Pane } from "./saved-state.ts";
+import type { SavedState, TmuxPane } from "./saved-state.ts";
 
 const REPLY_PATIENCE_MS = 10_000;
 const STATUS_PATIENCE_MS = 3000;
@@ -40,14 +40,14 @@ export async function tmux(socket: string | null, ...commands: string[][]): Prom
 }
 
 /** What tmux says of a seat's pane; null once it is gone. A new server reuses pane ids, so the process must match. */
-export async function askPane({ pane, agent }: Memo, format: string): Promise<string | null> {
+export async function askPane({ pane, agent }: SavedState, format: string): Promise<string | null> {
   if (!pane) return null;
   const { ok, text } = await tmux(pane.socket, ["display-message", "-p", "-t", pane.id, `#{pane_pid}:${format}`]);
   return ok && text.startsWith(`${agent.pid}:`) ? text.slice(`${agent.pid}:`.length) : null;
 }
 
 /** The exit status of a seat's process that has gone; null if it was killed, or its window went with it. */
-export async function exitStatus(memo: Memo): Promise<number | null> {
+export async function exitStatus(memo: SavedState): Promise<number | null> {
   for (const giveUpAt = performance.now() + STATUS_PATIENCE_MS; performance.now() < giveUpAt; await sleep(25)) {
     const said = await askPane(memo, "#{pane_dead_status}/#{pane_dead_signal}");
     if (said !== "/") return said === null || said.startsWith("/") ? null : parseInt(said);
@@ -58,11 +58,11 @@ export async function exitStatus(memo: Memo): Promise<number | null> {
 }
 
 /** What a pane showed last, without tmux's own notice of its death. */
-export async function lastScreen({ socket, id }: Pane): Promise<string> {
+export async function lastScreen({ socket, id }: TmuxPane): Promise<string> {
   const { ok, text } = await tmux(socket, ["capture-pane", "-p", "-J", "-S", "-20", "-t", id]);
   return ok ? text.replace(/^Pane is dead.*$/m, "").trim() : "";
 }
 
-export async function closeWindow(memo: Memo): Promise<void> {
+export async function closeWindow(memo: SavedState): Promise<void> {
   if (await askPane(memo, "") !== null) await tmux(memo.pane!.socket, ["kill-pane", "-t", memo.pane!.id]);
 }

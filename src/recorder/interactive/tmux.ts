@@ -1,4 +1,4 @@
-import { identify } from "../../base/processes/lookup.ts";
+import { identifyProcess } from "../../base/processes/lookup.ts";
 import { homeFolder } from "../../store/record/layout.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
 import { isFolder } from "../../base/os/files.ts";
@@ -6,10 +6,10 @@ import { findProgram } from "../../base/os/programs.ts";
 import { sleep } from "../../base/os/time.ts";
 import { claimFolder, createInteractive } from "./create.ts";
 import { SEAT_VARIABLE } from "./find-record.ts";
-import type { Pane } from "./saved-state.ts";
+import type { TmuxPane } from "./saved-state.ts";
 import { readMemo } from "./record.ts";
 import { tagWindow } from "./adopt-windows.ts";
-import { summonMinder } from "./start-sidecar.ts";
+import { startSidecar } from "./start-sidecar.ts";
 import { askPane, CALLERS_VARIABLES, tmux, tmuxEnvironment, tmuxProgram } from "./tmux-client.ts";
 
 const SESSION = "agent-stream";
@@ -38,11 +38,11 @@ export async function startInteractive(seat: InteractiveSeat): Promise<{ id: str
   const claim = await claimFolder();
   const { id, dir } = claim;
   using _lock = claim.lock;
-  let window: { pane: Pane; pid: number } | undefined;
+  let window: { pane: TmuxPane; pid: number } | undefined;
   try {
     window = await openWindow(seat, dir);
-    const agent = identify(window.pid);
-    createInteractive(claim, seat, agent, window.pane, summonMinder(dir));
+    const agent = identifyProcess(window.pid);
+    createInteractive(claim, seat, agent, window.pane, startSidecar(dir));
     return { id, dir };
   } catch (error) {
     // A window without a record would be started a second time.
@@ -52,7 +52,10 @@ export async function startInteractive(seat: InteractiveSeat): Promise<{ id: str
   }
 }
 
-async function openWindow({ name, cwd, command }: InteractiveSeat, dir: string): Promise<{ pane: Pane; pid: number }> {
+async function openWindow(
+  { name, cwd, command }: InteractiveSeat,
+  dir: string,
+): Promise<{ pane: TmuxPane; pid: number }> {
   const variables = { PATH: Deno.env.get("PATH") ?? "", AGENT_STREAM_HOME: homeFolder(), [SEAT_VARIABLE]: dir };
   const window = [
     ...["-d", "-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}"],

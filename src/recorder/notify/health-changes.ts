@@ -1,7 +1,7 @@
-import { inertJson } from "../../base/text/clean.ts";
+import { inertJson } from "../../base/text/sanitise.ts";
 import { type Health, isAlarm } from "../../model/health/health.ts";
 import type { Heartbeat } from "../../model/health/heartbeat.ts";
-import { judge } from "../../model/health/judge.ts";
+import { judgeHealth } from "../../model/health/judge.ts";
 import { isInRunsFolder } from "../../store/record/layout.ts";
 import type { RunState } from "../../model/state/run-state.ts";
 import type { Notifier } from "./notifier.ts";
@@ -15,7 +15,7 @@ export interface HealthListener {
 }
 
 /** Judges a run from inside its recorder, just as a reader would, and tells listeners of each change once. */
-export class RunAnnouncer {
+export class HealthChanges {
   readonly #listeners: readonly HealthListener[];
   #last = "";
 
@@ -27,8 +27,8 @@ export class RunAnnouncer {
   observe(state: RunState, beat: Heartbeat | null, stateIsNewer: boolean): void {
     if (this.#listeners.length === 0) return;
     const now = Date.now();
-    const pulse = beat && { beat, modified: now - Number(stateIsNewer), recorder: "alive" as const };
-    const { health, reason } = judge({ file: { state }, modified: now, pulse }, now, false);
+    const heartbeat = beat && { beat, modified: now - Number(stateIsNewer), recorder: "alive" as const };
+    const { health, reason } = judgeHealth({ file: { state }, modified: now, heartbeat }, now, false);
     // One request after another is a change, even with no work between them.
     const spell = `${health} ${health === "blocked" ? state.requests[0]?.id ?? state.waiting?.text : ""}`;
     if (spell === this.#last) return;
@@ -50,7 +50,7 @@ export function notifying(notifier: Notifier): HealthListener {
       const summary = { id, name, machine: null, health, reason, needs_person: isAlarm(health) };
       notifier.notify({
         run: (record && !isInRunsFolder(record.dir) ? record.dir : id) ?? "",
-        title: titleOf(state),
+        title: runTitle(state),
         health,
         reason,
         json: summaryJson(summary, inertJson(state)),
@@ -60,6 +60,6 @@ export function notifying(notifier: Notifier): HealthListener {
   };
 }
 
-export function titleOf({ name, project, agent, id }: RunState): string {
+export function runTitle({ name, project, agent, id }: RunState): string {
   return name ?? ([project.name, agent].filter(Boolean).join(" ") || (id ?? "a run"));
 }

@@ -1,10 +1,10 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import { expandHome } from "../../store/config/folders.ts";
 import { readUserConfig, type UserConfig } from "../../store/config/user-config.ts";
 import { FileProblem } from "../../base/user-files/read.ts";
 import type { Health } from "../../model/health/health.ts";
 import { currentFolder } from "../../base/os/paths.ts";
-import { within } from "../../base/os/time.ts";
+import { settlesWithin } from "../../base/os/time.ts";
 
 const DEADLINE_S = 30;
 const PATIENCE_MS = 1000;
@@ -51,20 +51,22 @@ export class Notifier {
     const { notify, desktop } = this.#config;
     // What the agent wrote reaches the command as data, on stdin and in variables, and never as part of its text.
     const env = {
-      AGENT_STREAM_RUN: fold(notice.run, 1000),
+      AGENT_STREAM_RUN: truncateLine(notice.run, 1000),
       AGENT_STREAM_HEALTH: notice.health,
-      AGENT_STREAM_MESSAGE: `${fold(notice.title, 80)} is ${notice.health}: ${notice.reason}`,
+      AGENT_STREAM_MESSAGE: `${truncateLine(notice.title, 80)} is ${notice.health}: ${notice.reason}`,
     };
     if (notify) {
       const command = typeof notify === "string" ? ["/bin/sh", "-c", notify] : notify.map((word) => expandHome(word));
       this.#start(command, env, `${notice.json}\n`);
     }
-    if (desktop) this.#start(desktopCommand(`${fold(notice.title, 80)} is ${notice.health}`, notice.reason), {}, "");
+    if (desktop) {
+      this.#start(desktopCommand(`${truncateLine(notice.title, 80)} is ${notice.health}`, notice.reason), {}, "");
+    }
   }
 
   /** Gives notifiers that are under way a moment, before this process exits. */
   async settle(): Promise<void> {
-    await within(PATIENCE_MS, Promise.all(this.#underWay));
+    await settlesWithin(PATIENCE_MS, Promise.all(this.#underWay));
   }
 
   #start(command: string[], env: Record<string, string>, stdin: string): void {

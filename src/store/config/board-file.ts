@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { quoted } from "../../base/os/errors.ts";
 import { configFolder } from "./folders.ts";
-import { checked, fields, FileProblem, readUserJson } from "../../base/user-files/read.ts";
+import { checkSchema, FileProblem, objectSchema, readUserJson } from "../../base/user-files/read.ts";
 
 const MACHINE_NAME = /^[\w.-]{1,24}$/;
 export const USUAL_ROOT = "~/.agent-stream/runs";
@@ -25,7 +25,7 @@ export interface MachineConfig {
 
 const path = v.pipe(v.string(), v.regex(/^[^\0\n\r]+$/, "must be a path on one line."));
 
-const boardFile = fields({
+const boardFile = objectSchema({
   machines: v.pipe(
     v.array(v.unknown()),
     v.minLength(1, `needs at least one machine, as in ${BOARD_EXAMPLE}`),
@@ -33,7 +33,7 @@ const boardFile = fields({
   ),
 });
 
-const machineEntry = fields({
+const machineEntry = objectSchema({
   name: v.pipe(v.string(), v.regex(MACHINE_NAME, "must be 1 to 24 letters, digits or . _ -")),
   ssh: v.optional(v.string()),
   root: v.optional(path),
@@ -51,8 +51,8 @@ export function readBoardFile(file: string): MachineConfig[] | null {
   const value = readUserJson(file);
   if (value === undefined) return null;
   const names = new Set<string>();
-  return checked(file, boardFile, value).machines.map((entry, at) => {
-    const { name, ssh = name, root = null, bin = null, ...rest } = checked(
+  return checkSchema(file, boardFile, value).machines.map((entry, at) => {
+    const { name, ssh = name, root = null, bin = null, ...rest } = checkSchema(
       file,
       machineEntry,
       entry,

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { gitTopLevel } from "../../base/os/git.ts";
-import { checked, fields, FileProblem, oneOf, readUserJson } from "../../base/user-files/read.ts";
+import { checkSchema, choiceSchema, FileProblem, objectSchema, readUserJson } from "../../base/user-files/read.ts";
 
 export const LOUDNESSES = ["loud", "balanced", "quiet"] as const;
 export type Loudness = typeof LOUDNESSES[number];
@@ -8,10 +8,10 @@ export type Loudness = typeof LOUDNESSES[number];
 const MAX_METRICS = 8;
 
 // A project's config can come from anyone's repository, so it holds looks only and can never name a command.
-const configFile = fields({
+const configFile = objectSchema({
   schema: v.optional(v.literal("agent-stream/project/1")),
   theme: v.optional(v.pipe(v.string(), v.trim(), v.maxLength(1000, "is too long for a name or a path."))),
-  loudness: v.optional(oneOf(LOUDNESSES)),
+  loudness: v.optional(choiceSchema(LOUDNESSES)),
   eggs: v.optional(v.boolean()),
   metrics: v.optional(v.pipe(v.array(v.string()), v.transform((names) => names.slice(0, MAX_METRICS)))),
 });
@@ -35,7 +35,7 @@ export function readProjectConfig(dir: string | null): ProjectConfig {
   const path = `${folder}/config.json`;
   try {
     const value = readUserJson(path);
-    return value === undefined ? { folder } : { ...checked(path, configFile, value), folder };
+    return value === undefined ? { folder } : { ...checkSchema(path, configFile, value), folder };
   } catch (error) {
     if (error instanceof FileProblem) return { folder, problem: error.message };
     throw error;

@@ -5,7 +5,7 @@ import { isRunName, RUN_NAME_RULE } from "../record/layout.ts";
 import { didYouMean, quoted } from "../../base/os/errors.ts";
 import { dirname, resolve } from "../../base/os/paths.ts";
 import { configFolder, expandHome } from "./folders.ts";
-import { checked, fields, FileProblem, oneOf, readUserJson } from "../../base/user-files/read.ts";
+import { checkSchema, choiceSchema, FileProblem, objectSchema, readUserJson } from "../../base/user-files/read.ts";
 
 const MAX_SEATS = 500;
 export const ROSTER_EXAMPLE =
@@ -21,13 +21,13 @@ const SEAT_KEYS = {
   command: v.nullish(v.pipe(argumentList, v.minLength(1, "must name a program.")), null),
   machine: v.nullish(v.string(), null),
   interactive: v.nullish(v.boolean(), false),
-  restart: v.nullish(oneOf(["crashed", "always"]), "crashed"),
+  restart: v.nullish(choiceSchema(["crashed", "always"]), "crashed"),
   model: v.nullish(v.string(), null),
-  permission: v.nullish(oneOf(PERMISSIONS), null),
+  permission: v.nullish(choiceSchema(PERMISSIONS), null),
   agent_args: v.nullish(argumentList, []),
 };
-const seatEntry = fields(SEAT_KEYS);
-const rosterFile = fields({
+const seatEntry = objectSchema(SEAT_KEYS);
+const rosterFile = objectSchema({
   seats: v.pipe(v.array(v.unknown()), v.maxLength(MAX_SEATS, `has more than ${MAX_SEATS} entries.`)),
 });
 
@@ -51,7 +51,7 @@ export function readRosterFile(path: string): RosterEntry[] | null {
 
 export function rosterFrom(path: string, value: unknown): RosterEntry[] {
   const entries: RosterEntry[] = [];
-  for (const [at, written] of checked(path, rosterFile, value).seats.entries()) {
+  for (const [at, written] of checkSchema(path, rosterFile, value).seats.entries()) {
     const given = asString(asObject(written).name);
     const machine = asString(asObject(written).machine);
     const name = given !== null && isRunName(given) ? given : `#${at + 1}`;
@@ -77,7 +77,7 @@ function checkSeat(path: string, written: unknown, label: string): Seat {
   if (unknown !== undefined) {
     throw refuse(`unknown key ${quoted(unknown)}.${didYouMean(unknown, known) || ` A seat has: ${known.join(", ")}.`}`);
   }
-  const seat = checked(path, seatEntry, written, label);
+  const seat = checkSchema(path, seatEntry, written, label);
   if (seat.agent === null && seat.command === null) throw refuse('it needs an "agent" or a "command".');
   if (seat.interactive && seat.permission !== null) {
     throw refuse('"permission" is for headless seats; this one asks in its own window.');

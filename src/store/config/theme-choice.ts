@@ -10,15 +10,15 @@ export interface ThemeFlags {
   noEggs?: boolean;
 }
 
-export interface Setting {
+export interface ThemeSetting {
   value: string;
   source: "flag" | "environment" | "project config" | "default";
 }
 
 /** What was asked for, whatever a terminal can show of it. */
 export interface ThemeChoice {
-  theme: Setting;
-  loudness: Setting;
+  theme: ThemeSetting;
+  loudness: ThemeSetting;
   /** Null leaves it to the theme. */
   eggs: boolean | null;
   project: ProjectConfig;
@@ -28,22 +28,22 @@ export interface ThemeChoice {
 /** `dir` is where to look for a project's config, unless AGENT_STREAM_PROJECT_DIR names another place. */
 export function chooseTheme(dir: string | null, env: Env, flags: ThemeFlags = {}): ThemeChoice {
   const project = readProjectConfig(env.AGENT_STREAM_PROJECT_DIR ? resolve(env.AGENT_STREAM_PROJECT_DIR) : dir);
-  const theme = firstOf(flags.theme, env.AGENT_STREAM_THEME, project.theme, DEFAULT_THEME);
+  const theme = firstSetting(flags.theme, env.AGENT_STREAM_THEME, project.theme, DEFAULT_THEME);
   return {
     theme: theme.value === "auto" ? { ...theme, value: DEFAULT_THEME } : theme,
-    loudness: firstOf(flags.loudness, env.AGENT_STREAM_LOUDNESS, project.loudness, "loud"),
+    loudness: firstSetting(flags.loudness, env.AGENT_STREAM_LOUDNESS, project.loudness, "loud"),
     eggs: flags.noEggs || env.AGENT_STREAM_EGGS === "0" ? false : project.eggs ?? null,
     project,
     env,
   };
 }
 
-function firstOf(
+function firstSetting(
   flag: string | undefined,
   variable: string | undefined,
   configured: string | undefined,
   usual: string,
-): Setting {
+): ThemeSetting {
   if (flag) return { value: flag, source: "flag" };
   if (variable) return { value: variable, source: "environment" };
   return configured ? { value: configured, source: "project config" } : { value: usual, source: "default" };

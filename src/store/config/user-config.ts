@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { didYouMean, quoted } from "../../base/os/errors.ts";
 import { configFolder } from "./folders.ts";
-import { checked, fields, FileProblem, readUserJson } from "../../base/user-files/read.ts";
+import { checkSchema, FileProblem, objectSchema, readUserJson } from "../../base/user-files/read.ts";
 
-const configFile = fields({
+const configFile = objectSchema({
   notify: v.nullish(
     v.union(
       [v.string(), v.pipe(v.array(v.string()), v.minLength(1))],
@@ -24,7 +24,7 @@ export function userConfigPath(): string {
 /** Throws a `FileProblem` for a broken file; a missing one gives the defaults. */
 export function readUserConfig(path: string = userConfigPath()): UserConfig {
   const written = readUserJson(path) ?? {};
-  const config = checked(path, configFile, written);
+  const config = checkSchema(path, configFile, written);
   // Other keys are ignored, but a slip in one of these would mean that nobody is ever told.
   const unset = Object.keys(config).filter((key) => !Object.hasOwn(written, key));
   for (const key of Object.keys(written).filter((key) => !Object.hasOwn(config, key))) {

@@ -1,5 +1,5 @@
-import { causeOf } from "../../base/os/errors.ts";
-import { inspect, PRIVATE_FILE } from "../../base/os/files.ts";
+import { describeError } from "../../base/os/errors.ts";
+import { fileInfo, PRIVATE_FILE } from "../../base/os/files.ts";
 import { basename } from "../../base/os/paths.ts";
 import type { Overflow, Piece } from "./tail.ts";
 
@@ -68,7 +68,7 @@ export class AppendFile implements Overflow {
       return `${name} lost its last ${this.#offered - this.#saved} of ${this.#offered} bytes (${this.#failure})`;
     }
     // Writes to a deleted file succeed.
-    return (inspect(this.path)?.size ?? -1) < this.#saved ? `${name} was deleted or cut short during the run` : null;
+    return (fileInfo(this.path)?.size ?? -1) < this.#saved ? `${name} was deleted or cut short during the run` : null;
   }
 
   close(): void {
@@ -85,7 +85,7 @@ export class AppendFile implements Overflow {
     try {
       while (at < bytes.length) at += this.#file.writeSync(bytes.subarray(at));
     } catch (error) {
-      this.#failure = causeOf(error);
+      this.#failure = describeError(error);
     }
     this.#saved += at;
     return at;

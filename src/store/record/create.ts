@@ -1,11 +1,11 @@
 import type { Header } from "../../model/state/header.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
-import { causeOf, quoted, UserError } from "../../base/os/errors.ts";
-import { inspect, PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../../base/os/files.ts";
+import { describeError, quoted, UserError } from "../../base/os/errors.ts";
+import { fileInfo, PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../../base/os/files.ts";
 import { AppendFile } from "./append-file.ts";
-import { identityOf, readHeader } from "./header-file.ts";
-import { Journal } from "./display-writer.ts";
-import { isRecord, pathOf } from "./layout.ts";
+import { identityFromHeader, readHeader } from "./header-file.ts";
+import { DisplayWriter } from "./display-writer.ts";
+import { isRecord, recordPath } from "./layout.ts";
 import { writeMarker } from "./markers.ts";
 import { RawCapture } from "./raw-capture.ts";
 import { reserveSpace } from "./disk-reserve.ts";
@@ -16,7 +16,7 @@ export interface NewRecord {
   /** As readers will see it, which differs from the one given where a caller wrote its own first. */
   header: Header;
   raw: RawCapture;
-  journal: Journal;
+  journal: DisplayWriter;
 }
 
 /** Makes a record with all that must exist before its worker starts. `onClaim` runs before there is any state. */
@@ -25,19 +25,21 @@ export function createRecord(planned: Header, now: () => number, onClaim: () => 
   const display = claim(dir);
   try {
     onClaim();
-    const headerPath = pathOf(dir, inspect(pathOf(dir, "header")) ? "launch" : "header");
+    const headerPath = recordPath(dir, fileInfo(recordPath(dir, "header")) ? "launch" : "header");
     replaceFile(headerPath, `${JSON.stringify(planned)}\n`);
-    if (planned.task !== null) Deno.writeTextFileSync(pathOf(dir, "task"), `${planned.task}\n`, { mode: PRIVATE_FILE });
+    if (planned.task !== null) {
+      Deno.writeTextFileSync(recordPath(dir, "task"), `${planned.task}\n`, { mode: PRIVATE_FILE });
+    }
     const header = readHeader(dir);
     const record = {
       header,
       raw: new RawCapture(dir, { merged: planned.format === TEXT_FORMAT, twoWay: planned.permission !== undefined }),
-      journal: new Journal(dir, display, identityOf(header), now),
+      journal: new DisplayWriter(dir, display, identityFromHeader(header), now),
     };
     reserveSpace(dir);
     return record;
   } catch (error) {
-    const reason = `cannot write the record in ${quoted(dir)}: ${causeOf(error)}`;
+    const reason = `cannot write the record in ${quoted(dir)}: ${describeError(error)}`;
     writeMarker(dir, "startup", reason);
     throw new UserError(
       `${reason}. The worker was not started; free some space or choose another --dir.`,
@@ -57,12 +59,12 @@ function claim(dir: string): AppendFile {
   refuseIfTaken(dir);
   try {
     Deno.mkdirSync(dir, { recursive: true, mode: PRIVATE_FOLDER });
-    return new AppendFile(pathOf(dir, "display"));
+    return new AppendFile(recordPath(dir, "display"));
   } catch (error) {
     refuseIfTaken(dir);
     throw new UserError(
       `cannot create the record ${quoted(dir)}: ${
-        causeOf(error)
+        describeError(error)
       }. Set AGENT_STREAM_HOME or --dir to a writable folder.`,
     );
   }

@@ -1,12 +1,12 @@
 import type { Activity } from "../../model/activity/activity.ts";
-import { inertJson } from "../../base/text/clean.ts";
+import { inertJson } from "../../base/text/sanitise.ts";
 import { LineWriter } from "../../model/activity/line-writer.ts";
 import { DisplayReader } from "../../model/activity/line-reader.ts";
 import type { RunIdentity, RunState } from "../../model/state/run-state.ts";
 import { Tracker } from "../../model/state/tracker.ts";
 import { Timer } from "../../base/os/time.ts";
 import { AppendFile } from "./append-file.ts";
-import { pathOf } from "./layout.ts";
+import { recordPath } from "./layout.ts";
 import { writeMarker } from "./markers.ts";
 import { releaseReserve } from "./disk-reserve.ts";
 import { ReplacedFile } from "./replaced-file.ts";
@@ -17,7 +17,7 @@ const PROSE_STATE_DELAY_MS = 500;
 const STATE_RETRY_MS = 2000;
 
 /** Writes the story of a run: `display.txt`, `timing.txt` and the `state.json` that follows from the two. */
-export class Journal {
+export class DisplayWriter {
   /** The state as last written, or as it would have been. */
   saved: RunState;
   /** Called with each state while the run is open, just after it is written. */
@@ -44,9 +44,9 @@ export class Journal {
     this.#now = now;
     this.#startedMs = this.#stretchMs = now();
     this.#tracker = new Tracker(identity, this.#startedMs);
-    this.#timing = new AppendFile(pathOf(dir, "timing"));
+    this.#timing = new AppendFile(recordPath(dir, "timing"));
     this.#noteTime();
-    this.#stateFile = new ReplacedFile(pathOf(dir, "state"));
+    this.#stateFile = new ReplacedFile(recordPath(dir, "state"));
     this.saved = this.state;
     if (!this.#tryWriteState()) throw new Error(this.#stateFile.obstacle!);
   }

@@ -4,13 +4,13 @@ import type { Header, Worktree } from "../../model/state/header.ts";
 import type { RunIdentity } from "../../model/state/run-state.ts";
 import { gitBranch, gitTopLevel } from "../../base/os/git.ts";
 import { basename } from "../../base/os/paths.ts";
-import { MAX_FILE_BYTES, pathOf } from "./layout.ts";
+import { MAX_FILE_BYTES, recordPath } from "./layout.ts";
 import { readPart } from "../../base/os/read-part.ts";
 
 /** A record's header with its gaps filled: other programs may write any part of one, or none. */
 export function readHeader(dir: string): Header {
-  const written = readObject(pathOf(dir, "header"));
-  const launched = readObject(pathOf(dir, "launch"));
+  const written = readObject(recordPath(dir, "header"));
+  const launched = readObject(recordPath(dir, "launch"));
   const text = (key: string): string | null => firstText(written[key], launched[key]);
   // What was really run outranks what a caller meant to run.
   const format = firstText(launched.format, written.format);
@@ -21,10 +21,10 @@ export function readHeader(dir: string): Header {
   const branchIsSettled = "branch" in written || "branch" in launched || cwd === null;
   return {
     id: text("id") ?? basename(dir),
-    agent: text("agent") ?? agentOfFormatName(format),
+    agent: text("agent") ?? agentInFormatName(format),
     label: text("label"),
     project: text("project") ?? (cwd === null ? null : projectName(cwd)),
-    task: text("task") ?? text("label") ?? readText(pathOf(dir, "brief"))?.trimEnd() ??
+    task: text("task") ?? text("label") ?? readText(recordPath(dir, "brief"))?.trimEnd() ??
       null,
     format,
     parent: text("parent"),
@@ -48,11 +48,11 @@ export function readHeader(dir: string): Header {
 
 /** Whether there is a header that `readHeader` has to pass over. */
 export function headerIsBroken(dir: string): boolean {
-  const text = readText(pathOf(dir, "header"));
+  const text = readText(recordPath(dir, "header"));
   return text !== null && !isObject(tryParse(text));
 }
 
-export function identityOf(header: Header): RunIdentity {
+export function identityFromHeader(header: Header): RunIdentity {
   const { dir } = header;
   return {
     id: header.id,
@@ -68,10 +68,10 @@ export function identityOf(header: Header): RunIdentity {
     worktree: header.worktree ? { path: header.worktree.path, branch: header.worktree.branch, changes: null } : null,
     record: {
       dir,
-      events: pathOf(dir, "events"),
-      display: pathOf(dir, "display"),
-      state: pathOf(dir, "state"),
-      log: pathOf(dir, "log"),
+      events: recordPath(dir, "events"),
+      display: recordPath(dir, "display"),
+      state: recordPath(dir, "state"),
+      log: recordPath(dir, "log"),
     },
   };
 }
@@ -80,7 +80,7 @@ export function projectName(cwd: string): string {
   return basename(gitTopLevel(cwd) ?? cwd) || "/";
 }
 
-export function agentOfFormatName(format: string | null): string | null {
+export function agentInFormatName(format: string | null): string | null {
   return format?.endsWith("-json") ? format.slice(0, -"-json".length) : null;
 }
 

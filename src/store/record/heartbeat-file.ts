@@ -1,22 +1,22 @@
 import { type Heartbeat, MAX_HEARTBEAT_BYTES, parseHeartbeat } from "../../model/health/heartbeat.ts";
-import { inspect, readRegularFile, removeQuietly, replaceFile } from "../../base/os/files.ts";
-import { pathOf } from "./layout.ts";
+import { fileInfo, readRegularFile, removeQuietly, replaceFile } from "../../base/os/files.ts";
+import { recordPath } from "./layout.ts";
 
 export function writeHeartbeat(dir: string, beat: Heartbeat): void {
   try {
-    replaceFile(pathOf(dir, "heartbeat"), `${JSON.stringify(beat)}\n`);
+    replaceFile(recordPath(dir, "heartbeat"), `${JSON.stringify(beat)}\n`);
   } catch {
     // Readers will see that the heartbeat has stopped, which is the truth.
   }
 }
 
 export function readHeartbeat(dir: string): { beat: Heartbeat; modified: number } | null {
-  const path = pathOf(dir, "heartbeat");
-  const info = inspect(path);
+  const path = recordPath(dir, "heartbeat");
+  const info = fileInfo(path);
   const beat = parseHeartbeat(readRegularFile(path, MAX_HEARTBEAT_BYTES, info).text ?? "");
   return beat && { beat, modified: info!.mtime?.getTime() ?? 0 };
 }
 
 export function removeHeartbeat(dir: string): void {
-  removeQuietly(pathOf(dir, "heartbeat"));
+  removeQuietly(recordPath(dir, "heartbeat"));
 }

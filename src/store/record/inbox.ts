@@ -4,8 +4,8 @@ import type { Answer } from "../../model/state/requests.ts";
 import { asObject, asString, tryParse } from "../../base/json/narrow.ts";
 import { timestamp } from "../../model/state/run-state.ts";
 import { UserError } from "../../base/os/errors.ts";
-import { inspect, PRIVATE_FILE, PRIVATE_FOLDER, readRegularFile, removeQuietly } from "../../base/os/files.ts";
-import { pathOf } from "./layout.ts";
+import { fileInfo, PRIVATE_FILE, PRIVATE_FOLDER, readRegularFile, removeQuietly } from "../../base/os/files.ts";
+import { recordPath } from "./layout.ts";
 
 const MAX_MESSAGE_BYTES = 1024 * 1024;
 const STOP = "stop";
@@ -31,7 +31,7 @@ export function postedAnswer(dir: string, requestId: string): Answer | null {
 }
 
 function pathFor(dir: string, name: string): string {
-  return `${pathOf(dir, "control")}/${name}.json`;
+  return `${recordPath(dir, "control")}/${name}.json`;
 }
 
 function post(dir: string, name: string, message: object): boolean {
@@ -42,8 +42,8 @@ function post(dir: string, name: string, message: object): boolean {
   }
   const path = pathFor(dir, name);
   const draft = `${path}.${crypto.randomUUID()}.tmp`;
-  if (!inspect(pathOf(dir, "control"))) {
-    Deno.mkdirSync(pathOf(dir, "control"), { recursive: true, mode: PRIVATE_FOLDER });
+  if (!fileInfo(recordPath(dir, "control"))) {
+    Deno.mkdirSync(recordPath(dir, "control"), { recursive: true, mode: PRIVATE_FOLDER });
   }
   try {
     Deno.writeTextFileSync(draft, text, { mode: PRIVATE_FILE });
@@ -59,6 +59,6 @@ function post(dir: string, name: string, message: object): boolean {
 }
 
 function read(dir: string, name: string): string | null {
-  const info = inspect(pathFor(dir, name));
+  const info = fileInfo(pathFor(dir, name));
   return info?.uid === Deno.uid() ? readRegularFile(pathFor(dir, name), MAX_MESSAGE_BYTES, info).text : null;
 }

@@ -1,18 +1,18 @@
-import { causeOf } from "../../base/os/errors.ts";
-import { inspect, PRIVATE_FILE, removeQuietly } from "../../base/os/files.ts";
-import { FILES, pathOf } from "./layout.ts";
+import { describeError } from "../../base/os/errors.ts";
+import { fileInfo, PRIVATE_FILE, removeQuietly } from "../../base/os/files.ts";
+import { FILES, recordPath } from "./layout.ts";
 
 /** A copy this large is only made if it leaves this much free: other runs are writing to the same disk. */
 const LARGE_BYTES = 16 * 1024 * 1024;
 
 /** Makes `log.txt` out of a JSON agent's two outputs. Resolves to what went wrong, if anything. */
 export async function joinLog(dir: string): Promise<string | null> {
-  const [events, stderr, log] = [pathOf(dir, "events"), pathOf(dir, "stderr"), pathOf(dir, "log")];
+  const [events, stderr, log] = [recordPath(dir, "events"), recordPath(dir, "stderr"), recordPath(dir, "log")];
   const temporary = `${log}.tmp`;
   try {
-    const stderrBytes = inspect(stderr)?.size ?? 0;
+    const stderrBytes = fileInfo(stderr)?.size ?? 0;
     if (stderrBytes > 0 || !tryLink(events, temporary)) {
-      await requireRoom(dir, (inspect(events)?.size ?? 0) + stderrBytes);
+      await requireRoom(dir, (fileInfo(events)?.size ?? 0) + stderrBytes);
       // The kernel does the copying, and shares the blocks where the file system can.
       await Deno.copyFile(events, temporary);
       const tail = await Deno.open(stderr);
@@ -24,7 +24,9 @@ export async function joinLog(dir: string): Promise<string | null> {
     removeQuietly(temporary);
     // It says that the run is open.
     removeQuietly(log);
-    return `${FILES.log}, a copy of ${FILES.events} and ${FILES.stderr}, could not be written (${causeOf(error)})`;
+    return `${FILES.log}, a copy of ${FILES.events} and ${FILES.stderr}, could not be written (${
+      describeError(error)
+    })`;
   }
 }
 

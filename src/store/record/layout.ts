@@ -1,4 +1,4 @@
-import { inspect } from "../../base/os/files.ts";
+import { fileInfo } from "../../base/os/files.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { dirname, resolve } from "../../base/os/paths.ts";
 
@@ -32,12 +32,12 @@ export const FILES = {
 /** The most that is read of a header, a state file or an answer. */
 export const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
-export function pathOf(dir: string, file: keyof typeof FILES): string {
+export function recordPath(dir: string, file: keyof typeof FILES): string {
   return `${dir}/${FILES[file]}`;
 }
 
 export function isRecord(dir: string): boolean {
-  return (["state", "display", "events"] as const).some((file) => inspect(pathOf(dir, file)) !== null);
+  return (["state", "display", "events"] as const).some((file) => fileInfo(recordPath(dir, file)) !== null);
 }
 
 export function isRunId(text: string): boolean {

@@ -1,9 +1,9 @@
 import { asObject, asString, tryParse } from "../../base/json/narrow.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
-import { entriesOf, inspect, isFolder, readRegularFile } from "../../base/os/files.ts";
+import { fileInfo, isFolder, listFolder, readRegularFile } from "../../base/os/files.ts";
 import { resolve } from "../../base/os/paths.ts";
 import { type Candidate, chooseRun } from "./choose-run.ts";
-import { isRecord, isRunId, MAX_FILE_BYTES, pathOf, runsFolder } from "./layout.ts";
+import { isRecord, isRunId, MAX_FILE_BYTES, recordPath, runsFolder } from "./layout.ts";
 
 /** The record on this computer that a user means by a folder, a run id, a name, a unique prefix of an id, or `last`. */
 export function locateRun(wanted: string): string {
@@ -18,14 +18,14 @@ export function locateRun(wanted: string): string {
 /** The records in the runs folder, without reading any state. */
 export function runCandidates(withNames: boolean): (Candidate & { dir: string })[] {
   const root = runsFolder();
-  return entriesOf(root).flatMap(({ name: id }) => {
+  return listFolder(root).flatMap(({ name: id }) => {
     const dir = `${root}/${id}`;
     if (!isRecord(dir)) return [];
     // The header is written once, so its time is the start's.
-    const header = inspect(pathOf(dir, "header"));
-    const text = withNames ? readRegularFile(pathOf(dir, "header"), MAX_FILE_BYTES, header).text : null;
+    const header = fileInfo(recordPath(dir, "header"));
+    const text = withNames ? readRegularFile(recordPath(dir, "header"), MAX_FILE_BYTES, header).text : null;
     const name = text?.includes('"name"') ? asString(asObject(tryParse(text)).name) : null;
-    return { id, dir, name, started: (header ?? inspect(dir))?.mtime?.getTime() ?? 0 };
+    return { id, dir, name, started: (header ?? fileInfo(dir))?.mtime?.getTime() ?? 0 };
   });
 }
 

@@ -1,4 +1,4 @@
-import { inspect, readRegularFile, replaceFile } from "../../base/os/files.ts";
+import { fileInfo, readRegularFile, replaceFile } from "../../base/os/files.ts";
 
 /** Small files that each hold one status: 0 for "all went well". */
 export type Marker = "events" | "errtee" | "render" | "display-write" | "state" | "terminal" | "exit" | "capture";
@@ -35,7 +35,7 @@ export function placeCapture(dir: string, whole: boolean): void {
 export function wasCaptured(dir: string): boolean {
   // In this order, the rename cannot hide both.
   const pending = readMarker(dir, PENDING_CAPTURE);
-  return (inspect(`${dir}/capture`) ? readMarker(dir, "capture") : pending) === 0;
+  return (fileInfo(`${dir}/capture`) ? readMarker(dir, "capture") : pending) === 0;
 }
 
 function readMarker(dir: string, marker: Marker | typeof PENDING_CAPTURE): number {

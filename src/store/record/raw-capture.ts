@@ -2,7 +2,7 @@ import { concat } from "../../base/json/lines.ts";
 import { replaceFile } from "../../base/os/files.ts";
 import { AppendFile } from "./append-file.ts";
 import { joinLog } from "./join-log.ts";
-import { pathOf } from "./layout.ts";
+import { recordPath } from "./layout.ts";
 import { writeMarker } from "./markers.ts";
 import type { Overflow } from "./tail.ts";
 
@@ -19,11 +19,11 @@ export class RawCapture {
   #whole = { events: false, errtee: false };
 
   constructor(dir: string, { merged, twoWay }: { merged: boolean; twoWay: boolean }) {
-    this.#sent = twoWay ? new AppendFile(pathOf(dir, "sent")) : null;
+    this.#sent = twoWay ? new AppendFile(recordPath(dir, "sent")) : null;
     this.#dir = dir;
-    this.#stdout = new AppendFile(pathOf(dir, merged ? "log" : "events"));
-    this.#stderr = merged ? null : new AppendFile(pathOf(dir, "stderr"));
-    if (!merged) replaceFile(pathOf(dir, "log"), `The run is open; follow it in ${pathOf(dir, "display")}\n`);
+    this.#stdout = new AppendFile(recordPath(dir, merged ? "log" : "events"));
+    this.#stderr = merged ? null : new AppendFile(recordPath(dir, "stderr"));
+    if (!merged) replaceFile(recordPath(dir, "log"), `The run is open; follow it in ${recordPath(dir, "display")}\n`);
   }
 
   get stderrTail(): string {

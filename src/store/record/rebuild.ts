@@ -2,9 +2,9 @@ import { DisplayReader } from "../../model/activity/line-reader.ts";
 import { LineSplitter } from "../../base/json/lines.ts";
 import type { RunState } from "../../model/state/run-state.ts";
 import { Tracker } from "../../model/state/tracker.ts";
-import { inspect } from "../../base/os/files.ts";
-import { identityOf, readHeader } from "./header-file.ts";
-import { pathOf } from "./layout.ts";
+import { fileInfo } from "../../base/os/files.ts";
+import { identityFromHeader, readHeader } from "./header-file.ts";
+import { recordPath } from "./layout.ts";
 import { wasCaptured } from "./markers.ts";
 import { Tail } from "./tail.ts";
 
@@ -19,11 +19,11 @@ export function rebuildState(dir: string): RunState {
   const header = readHeader(dir);
   const stretches = readStretches(dir);
   const first = stretches.next().value;
-  const lastWrite = inspect(pathOf(dir, "display"))?.mtime?.getTime() ?? Date.now();
+  const lastWrite = fileInfo(recordPath(dir, "display"))?.mtime?.getTime() ?? Date.now();
   const startedMs = first?.ms ?? (Date.parse(header.created ?? "") || lastWrite);
-  const tracker = new Tracker(identityOf(header), startedMs);
+  const tracker = new Tracker(identityFromHeader(header), startedMs);
   const reader = new DisplayReader();
-  using display = new Tail(pathOf(dir, "display"));
+  using display = new Tail(recordPath(dir, "display"));
 
   let ms = startedMs;
   let offset = 0;
@@ -50,7 +50,7 @@ export function rebuildState(dir: string): RunState {
 }
 
 function* readStretches(dir: string): Generator<Stretch, undefined> {
-  using timing = new Tail(pathOf(dir, "timing"));
+  using timing = new Tail(recordPath(dir, "timing"));
   const found: Stretch[] = [];
   const lines = new LineSplitter({
     line(text) {

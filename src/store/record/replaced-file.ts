@@ -1,5 +1,5 @@
-import { causeOf } from "../../base/os/errors.ts";
-import { inspect, PRIVATE_FILE, removeQuietly } from "../../base/os/files.ts";
+import { describeError } from "../../base/os/errors.ts";
+import { fileInfo, PRIVATE_FILE, removeQuietly } from "../../base/os/files.ts";
 
 const SPACE = 0x20;
 
@@ -26,7 +26,7 @@ export class ReplacedFile {
       [file, this.#current, this.obstacle] = [this.#current, file, null];
     } catch (error) {
       removeQuietly(temporary);
-      this.obstacle = error instanceof Deno.errors.NotFound ? "its folder has been deleted" : causeOf(error);
+      this.obstacle = error instanceof Deno.errors.NotFound ? "its folder has been deleted" : describeError(error);
     }
     closeQuietly(file);
     return this.obstacle === null;
@@ -38,7 +38,7 @@ export class ReplacedFile {
     try {
       if (!file) return false;
       const { size, ino } = file.statSync();
-      if (inspect(this.#path)?.ino !== ino) return false;
+      if (fileInfo(this.#path)?.ino !== ino) return false;
       const bytes = this.#encoder.encode(json);
       const padded = new Uint8Array(Math.max(size, bytes.length)).fill(SPACE);
       // Growing is what can fail, so it is done first, with spaces that leave the old contents valid.

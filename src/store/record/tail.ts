@@ -1,4 +1,4 @@
-import { inspect } from "../../base/os/files.ts";
+import { fileInfo } from "../../base/os/files.ts";
 
 const READ_BYTES = 16 * 1024;
 
@@ -48,7 +48,7 @@ export class Tail implements Disposable {
 
   #open(): Deno.FsFile | null {
     try {
-      return this.#file = inspect(this.#path)?.isFile ? Deno.openSync(this.#path) : null;
+      return this.#file = fileInfo(this.#path)?.isFile ? Deno.openSync(this.#path) : null;
     } catch {
       return null;
     }

@@ -1,8 +1,8 @@
 // What every ending says, whichever card a look draws it on.
 
-import { deniedCount, failureCause, statedLoss } from "../../model/state/outcome.ts";
+import { deniedCount, failureCause, recordLoss } from "../../model/state/outcome.ts";
 import { type OutcomeKind, type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
-import { cost, duration, tokenPhrase } from "../../base/text/units.ts";
+import { formatCost, formatDuration, tokenPhrase } from "../../base/text/units.ts";
 import { endingEgg } from "../theme/easter-eggs.ts";
 import { type Look, unpainted } from "../theme/look.ts";
 import { type Field, type Phrase, safe, spaced } from "./layout.ts";
@@ -31,7 +31,7 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
   const denied = deniedCount(state);
   const { counts: { tokens }, worktree } = state;
   const dollars = state.usage?.cost_usd;
-  const loss = statedLoss(state);
+  const loss = recordLoss(state);
   const capture = state.outcome?.capture !== "failed" ? loss : loss ? `failed: ${loss}` : CAPTURE_FAILED;
   return {
     kind,
@@ -41,12 +41,12 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
         text: spaced(exit === null ? "" : safe(`exit ${exit}`), remark && `(${remark})`),
         paint: remark ? paint.warn : unpainted,
       },
-      { text: duration(state.elapsed_s), paint: unpainted },
+      { text: formatDuration(state.elapsed_s), paint: unpainted },
     ],
     spent: [
       { text: denied > 0 ? `${denied} denied` : "", paint: paint.warn },
       { text: tokens === null ? "" : tokenPhrase(tokens), paint: unpainted },
-      { text: dollars === undefined ? "" : cost(dollars), paint: unpainted },
+      { text: dollars === undefined ? "" : formatCost(dollars), paint: unpainted },
     ],
     fields: [
       { label: "why", value: crash, overflow: "wrap", paint: paint.err },

@@ -1,5 +1,5 @@
 import type { Explanation, Signal } from "../../actions/explain.ts";
-import { duration } from "../../base/text/units.ts";
+import { formatDuration } from "../../base/text/units.ts";
 import { displayWidth, padEnd, padStart, wrap } from "../../base/text/width.ts";
 import type { Paint } from "../theme/look.ts";
 import type { PaneContext } from "./context.ts";
@@ -38,7 +38,7 @@ export function explanationRows(explanation: Explanation, context: PaneContext):
 }
 
 function signalRows({ signal, value, age_s }: Signal, { look, width }: PaneContext): string[] {
-  const age = age_s === null ? "" : age_s === 0 ? "now" : `${duration(age_s)} ago`;
+  const age = age_s === null ? "" : age_s === 0 ? "now" : `${formatDuration(age_s)} ago`;
   if (width < TABLE_WIDTH) {
     return [`  ${signal} ${look.paint.dim(age)}`, ...wrap(value, Math.max(8, width - 4)).map((line) => `    ${line}`)];
   }

@@ -1,5 +1,5 @@
 import type { Header } from "../../model/state/header.ts";
-import { ellipsize } from "../../base/text/width.ts";
+import { truncateColumns } from "../../base/text/width.ts";
 import { callsignOf } from "../theme/callsign.ts";
 import type { Look } from "../theme/look.ts";
 import type { PaneContext } from "./context.ts";
@@ -18,7 +18,7 @@ export function headerCard(header: Header, context: PaneContext): string {
     ? spaced(accent(look.marks.active), callsign.paint(callsign.text), accent(title(header, look)))
     : accent(`${look.marks.active} ${title(header, look)}`);
   return ruled([
-    ellipsize(heading, width, look.marks.ellipsis),
+    truncateColumns(heading, width, look.marks.ellipsis),
     ...field(labels.task, header.task, "shorten", context),
     ...field(labels.agent, separated(look, safe(header.id), safe(header.agent)), "wrap", context),
     ...field("model", requestedModel(header, look), "wrap", context),

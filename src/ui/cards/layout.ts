@@ -1,8 +1,8 @@
 // The pieces that the header, the ending, status cards and the footer are laid out from.
 
-import { oneLine } from "../../base/text/clean.ts";
+import { sanitiseLine } from "../../base/text/sanitise.ts";
 import { tildePath } from "../../base/text/units.ts";
-import { displayWidth, padEnd, shorten, shortenStart, wrap } from "../../base/text/width.ts";
+import { displayWidth, fitLine, fitLineEnd, padEnd, wrap } from "../../base/text/width.ts";
 import type { Look, Paint } from "../theme/look.ts";
 import type { PaneContext } from "./context.ts";
 
@@ -11,7 +11,7 @@ const MAX_FIELD_ROWS = 10;
 
 /** Untrusted text as one safe line. Nothing gives "". */
 export function safe(text: string | null | undefined): string {
-  return oneLine(text ?? "").trim();
+  return sanitiseLine(text ?? "").trim();
 }
 
 /** Joins the parts that are not empty with spaces. */
@@ -98,11 +98,11 @@ export function fitted(text: string, overflow: Overflow, room: number, { look, h
   const { ellipsis } = look.marks;
   switch (overflow) {
     case "shorten":
-      return [shorten(text, room, ellipsis)];
+      return [fitLine(text, room, ellipsis)];
     case "wrap":
-      return wrap(shorten(text, room * MAX_FIELD_ROWS, ellipsis), room);
+      return wrap(fitLine(text, room * MAX_FIELD_ROWS, ellipsis), room);
     case "path":
-      return [shortenStart(tildePath(text, home), room, ellipsis)];
+      return [fitLineEnd(tildePath(text, home), room, ellipsis)];
     case "whole path":
       return [tildePath(text, home)];
   }

@@ -1,4 +1,4 @@
-import { misleads } from "../theme/label-guard.ts";
+import { looksLikeSuccess } from "../theme/label-guard.ts";
 import { BASE_WORDS, type Look, type Paint, sgr } from "../theme/look.ts";
 
 export interface OutcomeStyle {
@@ -15,7 +15,7 @@ export function outcomeStyle(kind: string | null, { marks, words, paint, decor }
   const style = (key: keyof typeof words.report, mark: string, tint: Paint): OutcomeStyle => {
     const word = BASE_WORDS.report[key];
     const phrase = words.report[key];
-    const hidden = phrase === word || (key !== "success" && misleads(phrase, words.report.success));
+    const hidden = phrase === word || (key !== "success" && looksLikeSuccess(phrase, words.report.success));
     return { mark, word, headline: hidden ? "" : phrase, paint: tint };
   };
   switch (kind) {

@@ -1,6 +1,6 @@
 import { liveElapsed, type RunState } from "../../model/state/run-state.ts";
-import { duration } from "../../base/text/units.ts";
-import { displayWidth, ellipsize, fillsLastRow } from "../../base/text/width.ts";
+import { formatDuration } from "../../base/text/units.ts";
+import { displayWidth, fillsLastRow, truncateColumns } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
 import type { PaneContext } from "./context.ts";
 import { safe, separated, spaced } from "./layout.ts";
@@ -73,15 +73,20 @@ function footerRows(state: RunState | null, now: number, width: number, look: Lo
   const rows = state
     ? [totalsRow(state, now, width, look), doingRow(state, look)]
     : ["", paint.dim(`${marks.idle} no status yet`)];
-  return rows.map((row) => ellipsize(row, width, marks.ellipsis));
+  return rows.map((row) => truncateColumns(row, width, marks.ellipsis));
 }
 
 /** The project gives way before the figures do. */
 function totalsRow(state: RunState, now: number, width: number, look: Look): string {
   const { paint, marks } = look;
-  const figures = separated(look, duration(liveElapsed(state, now)), planPhrase(state, look), countsPhrase(state));
+  const figures = separated(
+    look,
+    formatDuration(liveElapsed(state, now)),
+    planPhrase(state, look),
+    countsPhrase(state),
+  );
   const room = width - displayWidth(` ${marks.separator} ${figures}`);
-  const place = room < MIN_PLACE_WIDTH ? "" : ellipsize(placePhrase(state), room, marks.ellipsis);
+  const place = room < MIN_PLACE_WIDTH ? "" : truncateColumns(placePhrase(state), room, marks.ellipsis);
   return separated(look, paint.accent(place), paint.title(figures));
 }
 

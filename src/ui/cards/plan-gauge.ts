@@ -1,6 +1,6 @@
 import type { TodoStatus } from "../../model/activity/activity.ts";
 import type { Health } from "../../model/health/health.ts";
-import { displayWidth, ellipsize } from "../../base/text/width.ts";
+import { displayWidth, truncateColumns } from "../../base/text/width.ts";
 import { gauge } from "../theme/gauge.ts";
 import type { Look } from "../theme/look.ts";
 import { spaced } from "./layout.ts";
@@ -25,7 +25,7 @@ export function planGauge(statuses: readonly TodoStatus[], columns: number, look
   const finished = statuses.filter((status) => status === "done" || status === "dropped").length;
   const figures = `${finished}/${statuses.length}`;
   const labelRoom = columns - NARROWEST_GAUGE - figures.length - 3;
-  const label = labelRoom > 1 ? ellipsize(words.altitude, labelRoom, marks.ellipsis) : "";
+  const label = labelRoom > 1 ? truncateColumns(words.altitude, labelRoom, marks.ellipsis) : "";
   const caption = spaced(paint.dim(label), paint.title(figures));
   const drawn = gauge(statuses, Math.min(WIDEST_GAUGE, columns - displayWidth(caption) - 2), look, 2);
   return drawn === null ? caption : `${drawn}  ${caption}`;

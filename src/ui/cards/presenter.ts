@@ -1,6 +1,6 @@
 import type { Activity } from "../../model/activity/activity.ts";
-import { clean, cut } from "../../base/text/clean.ts";
-import { type Tagged, tagOf } from "../../model/activity/encode.ts";
+import { sanitise, truncate } from "../../base/text/sanitise.ts";
+import { lineTag, type Tagged } from "../../model/activity/encode.ts";
 import { type RunState, UNKNOWN_IDENTITY } from "../../model/state/run-state.ts";
 import { Tracker } from "../../model/state/tracker.ts";
 import { plural } from "../../base/text/units.ts";
@@ -64,7 +64,7 @@ export class Presenter {
 
   /** A dim note from outside the activity stream. While a prose line is arriving, the note waits for its end. */
   aside(line: string): string {
-    const text = cut(clean(line).replaceAll("\n", " ").trimEnd(), MAX_ASIDE_LENGTH);
+    const text = truncate(sanitise(line).replaceAll("\n", " ").trimEnd(), MAX_ASIDE_LENGTH);
     if (text === "") return "";
     if (!this.#midLine) return this.#write([this.#styler.aside(text)]);
     if (this.#heldAsides.length < MAX_HELD_ASIDES) this.#heldAsides.push(this.#styler.aside(text));
@@ -97,7 +97,7 @@ export class Presenter {
 
   #tagLine(activity: Tagged): string {
     const unfinished = this.#endLine();
-    if (tagOf(activity) !== "end") return unfinished + this.#write(this.#styler.rows(activity)) + this.#countLine();
+    if (lineTag(activity) !== "end") return unfinished + this.#write(this.#styler.rows(activity)) + this.#countLine();
     return this.#options.hideEnd ? unfinished : unfinished + this.#write(this.#styler.rows(activity));
   }
 
@@ -127,7 +127,7 @@ export class Presenter {
   #statusCard(): string {
     const run = this.#options.status?.();
     if (!run) return "";
-    const state = { ...run, ...this.#shown!.glance() };
+    const state = { ...run, ...this.#shown!.currentWork() };
     const gauge = this.#styler.closePlan();
     this.#styler.interrupt();
     return this.#write([...gauge, "", ...statusCard(state, (this.#options.now ?? Date.now)(), this.#context)]);
@@ -136,7 +136,7 @@ export class Presenter {
   #announcement(): string {
     const { streaming } = this.#options;
     if (!streaming) return "";
-    const line = `agent-run ${safe(streaming.id)} streaming ${clean(streaming.display).replaceAll("\n", " ")}`;
+    const line = `agent-run ${safe(streaming.id)} streaming ${sanitise(streaming.display).replaceAll("\n", " ")}`;
     return this.#write([this.#context.look.paint.dim(line)]);
   }
 }

@@ -3,7 +3,7 @@ import { LineReader } from "../../model/activity/line-reader.ts";
 import { HEALTHS } from "../../model/health/health.ts";
 import { type RunState, UNKNOWN_IDENTITY } from "../../model/state/run-state.ts";
 import { Tracker } from "../../model/state/tracker.ts";
-import { ellipsize, padEnd, wrap } from "../../base/text/width.ts";
+import { padEnd, truncateColumns, wrap } from "../../base/text/width.ts";
 import { callsignOf } from "../theme/callsign.ts";
 import { EGGS, type Theme } from "../theme/theme.ts";
 import type { PaneContext } from "./context.ts";
@@ -68,7 +68,7 @@ function healthRows({ look, width }: PaneContext): string[] {
   return HEALTHS.map((health) => {
     const { mark, word, paint } = healthStyle(health, look);
     const row = `  ${padEnd(look.paint.dim(health), HEALTH_WIDTH)}${paint(`${mark} ${word}`)}`;
-    return ellipsize(row, width, look.marks.ellipsis);
+    return truncateColumns(row, width, look.marks.ellipsis);
   });
 }
 

@@ -1,8 +1,8 @@
 import type { ActivityOf, AnswerKind, TodoStatus } from "../../model/activity/activity.ts";
-import { bodyOf, type Tagged, tagOf } from "../../model/activity/encode.ts";
+import { lineBody, lineTag, type Tagged } from "../../model/activity/encode.ts";
 import { resultKind } from "../../model/state/outcome.ts";
 import { tildePath } from "../../base/text/units.ts";
-import { displayWidth, shorten, wrap } from "../../base/text/width.ts";
+import { displayWidth, fitLine, wrap } from "../../base/text/width.ts";
 import { StreamEggs } from "../theme/easter-eggs.ts";
 import type { Look } from "../theme/look.ts";
 import type { PaneContext } from "./context.ts";
@@ -147,11 +147,11 @@ export class RowStyler {
         return this.#start(activity);
       case "result":
         return resultKind(activity.subtype) === "success"
-          ? this.#inside(paint.ok(spaced(marks.done, words.result_ok)), bodyOf(activity))
-          : this.#inside(paint.warn(spaced(marks.warn, bodyOf(activity))));
+          ? this.#inside(paint.ok(spaced(marks.done, words.result_ok)), lineBody(activity))
+          : this.#inside(paint.warn(spaced(marks.warn, lineBody(activity))));
       case "end": {
         const record = activity.record && tildePath(activity.record, this.#context.home);
-        return this.#end(activity.outcome, bodyOf({ ...activity, record }));
+        return this.#end(activity.outcome, lineBody({ ...activity, record }));
       }
       case "malformed":
         return this.#malformed(activity);
@@ -179,7 +179,7 @@ export class RowStyler {
     if (card.inPlace) return [row];
     const recalled = separated(
       this.#look,
-      shorten(card.arg, RECALLED_ARG, marks.ellipsis),
+      fitLine(card.arg, RECALLED_ARG, marks.ellipsis),
       card.stillOpen > 0 ? `${card.stillOpen} still running` : "",
     );
     return [recalled === "" ? row : `${row} ${paint.dim(`${marks.separator} ${recalled}`)}`];
@@ -208,10 +208,10 @@ export class RowStyler {
   #start(activity: ActivityOf<"start">): string[] {
     const { paint, marks, words } = this.#look;
     const row = (session: string): string[] =>
-      this.#inside(paint.dim(spaced(marks.launch, words.run, bodyOf({ ...activity, session }))));
+      this.#inside(paint.dim(spaced(marks.launch, words.run, lineBody({ ...activity, session }))));
     const whole = row(activity.session);
     if (displayWidth(whole[0]!) <= this.#context.width) return whole;
-    return row(shorten(activity.session, SHORT_SESSION_ID - 1 + displayWidth(marks.ellipsis), marks.ellipsis));
+    return row(fitLine(activity.session, SHORT_SESSION_ID - 1 + displayWidth(marks.ellipsis), marks.ellipsis));
   }
 
   #end(outcome: string | null, body: string): string[] {
@@ -229,6 +229,6 @@ export class RowStyler {
 
 /** Lines that only matter to the tracker, and so do not break a plan block. */
 function isHidden(activity: Tagged): boolean {
-  const tag = tagOf(activity);
+  const tag = lineTag(activity);
   return tag === "usage" || tag === "asked" || activity.kind === "say";
 }

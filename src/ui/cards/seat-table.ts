@@ -1,4 +1,4 @@
-import { fold } from "../../base/text/clean.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 import type { PaneContext } from "./context.ts";
 import { healthStyle } from "./health-style.ts";
 import { padEnd } from "../../base/text/width.ts";
@@ -16,6 +16,6 @@ export function statusTable(reports: readonly SeatReport[], { look }: PaneContex
     const lead = `${style.paint(style.mark)} ${padEnd(report.name, nameWidth)}  ${
       padEnd(style.paint(state(report)), stateWidth)
     }`;
-    return `${lead}  ${fold(report.reason, 500)}\n`;
+    return `${lead}  ${truncateLine(report.reason, 500)}\n`;
   }).join("");
 }

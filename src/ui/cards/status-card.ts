@@ -1,6 +1,6 @@
 import { liveElapsed, type RunState } from "../../model/state/run-state.ts";
-import { duration } from "../../base/text/units.ts";
-import { displayWidth, shorten } from "../../base/text/width.ts";
+import { formatDuration } from "../../base/text/units.ts";
+import { displayWidth, fitLine } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
 import type { PaneContext } from "./context.ts";
 import { flow, safe, spaced } from "./layout.ts";
@@ -13,9 +13,9 @@ const NOW_WIDTH = 50;
 export function statusCard(state: RunState, now: number, context: PaneContext): string[] {
   const { marks, paint } = context.look;
   const plan = planPhrase(state, context.look);
-  const active = shorten(activeItem(state), ACTIVE_WIDTH, marks.ellipsis);
+  const active = fitLine(activeItem(state), ACTIVE_WIDTH, marks.ellipsis);
   const phrases = [
-    `${marks.divider} ${duration(liveElapsed(state, now))}`,
+    `${marks.divider} ${formatDuration(liveElapsed(state, now))}`,
     placePhrase(state),
     plan && active ? `${plan}: ${active}` : plan,
     nowPhrase(state, context.look),
@@ -25,7 +25,7 @@ export function statusCard(state: RunState, now: number, context: PaneContext): 
 }
 
 function nowPhrase(state: RunState, { words, marks }: Look): string {
-  const short = (text: string | null): string => shorten(text ?? "", NOW_WIDTH, marks.ellipsis);
+  const short = (text: string | null): string => fitLine(text ?? "", NOW_WIDTH, marks.ellipsis);
   if (state.waiting) return spaced(words.wait, safe(state.waiting.kind), short(state.waiting.text));
   const work = currentWork(state);
   if (work !== "") return spaced(words.step, short(work));

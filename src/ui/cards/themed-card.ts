@@ -1,6 +1,6 @@
 // The frame that the launch header and the mission report share.
 
-import { displayWidth, ellipsize, padEnd } from "../../base/text/width.ts";
+import { displayWidth, padEnd, truncateColumns } from "../../base/text/width.ts";
 import { backgroundRow, type Scene } from "../theme/background.ts";
 import { callsignOf, hashOf } from "../theme/callsign.ts";
 import { type Look, unpainted } from "../theme/look.ts";
@@ -17,7 +17,7 @@ export function card(title: string, rows: readonly string[], { look, width }: Pa
   const { marks, paint } = look;
   const ruledOut = (start: string): string =>
     start + paint.dim(marks.rule.repeat(Math.max(0, width - displayWidth(start))));
-  const fittedTitle = ellipsize(title, width - 5, marks.ellipsis);
+  const fittedTitle = truncateColumns(title, width - 5, marks.ellipsis);
   return [
     ruledOut(fittedTitle === "" ? paint.dim(marks.cardOpen) : `${paint.dim(marks.cardOpen)} ${fittedTitle} `),
     ...rows.map((row) => `${paint.dim(marks.side)} ${row}`),

@@ -1,6 +1,6 @@
 import { safe } from "./layout.ts";
-import { cost, plural, tokenCount } from "../../base/text/units.ts";
-import { displayWidth, padEnd, padStart, shorten } from "../../base/text/width.ts";
+import { formatCost, formatTokens, plural } from "../../base/text/units.ts";
+import { displayWidth, fitLine, padEnd, padStart } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
 import type { Grouping, UsageRow } from "../../actions/upkeep/usage-totals.ts";
 
@@ -16,10 +16,10 @@ export function usageTable(
   const { dim, title } = look.paint;
   const figures = (row: UsageRow): string[] => [
     String(row.runs),
-    ...[row.input, row.cached, row.output, row.tokens].map((tokens) => tokens === null ? "-" : tokenCount(tokens)),
-    row.cost_usd === null ? "-" : cost(row.cost_usd),
+    ...[row.input, row.cached, row.output, row.tokens].map((tokens) => tokens === null ? "-" : formatTokens(tokens)),
+    row.cost_usd === null ? "-" : formatCost(row.cost_usd),
   ];
-  const label = (text: string | null | undefined): string => shorten(safe(text) || "-", MAX_LABEL, look.marks.ellipsis);
+  const label = (text: string | null | undefined): string => fitLine(safe(text) || "-", MAX_LABEL, look.marks.ellipsis);
   const cells = [
     [...groupings.map((grouping) => grouping.toUpperCase()), ...FIGURES],
     ...rows.map((row) => [...groupings.map((grouping) => label(row[grouping])), ...figures(row)]),

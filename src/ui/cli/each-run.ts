@@ -1,7 +1,7 @@
-import { fold } from "../../base/text/clean.ts";
-import type { OneRun } from "../../monitor/run-monitor.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
+import type { RunMonitor } from "../../monitor/run-monitor.ts";
 import { UserError } from "../../base/os/errors.ts";
-import { complain } from "../../base/os/stdio.ts";
+import { printProblem } from "../../base/os/stdio.ts";
 import { openRun } from "./run-operand.ts";
 
 /**
@@ -11,18 +11,18 @@ import { openRun } from "./run-operand.ts";
 export async function forEachRun<Result>(
   wanted: readonly string[],
   boardFile: string | undefined,
-  act: (run: OneRun) => Promise<Result>,
+  act: (run: RunMonitor) => Promise<Result>,
   report: (label: string, result: Result) => Promise<void>,
 ): Promise<number> {
   await using runs = new AsyncDisposableStack();
   const outcomes = await Promise.allSettled(wanted.map(async (each) => act(runs.use(await openRun(each, boardFile)))));
   let exit = 0;
   for (const [at, outcome] of outcomes.entries()) {
-    const label = fold(wanted[at]!, 300);
+    const label = truncateLine(wanted[at]!, 300);
     if (outcome.status === "fulfilled") await report(label, outcome.value);
     else if (!(outcome.reason instanceof UserError)) throw outcome.reason;
     else {
-      await complain(wanted.length > 1 ? `${label}: ${outcome.reason.message}` : outcome.reason.message);
+      await printProblem(wanted.length > 1 ? `${label}: ${outcome.reason.message}` : outcome.reason.message);
       exit = Math.max(exit, outcome.reason.exitCode);
     }
   }

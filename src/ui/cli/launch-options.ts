@@ -1,7 +1,7 @@
 import type { RunOptions, RunOrder } from "../../recorder/headless/run-options.ts";
 import { succeeded } from "../../model/state/outcome.ts";
 import { UserError } from "../../base/os/errors.ts";
-import { complain, print } from "../../base/os/stdio.ts";
+import { print, printProblem } from "../../base/os/stdio.ts";
 import type { Flags, Options } from "./command.ts";
 import { durationFlag } from "./values.ts";
 
@@ -42,9 +42,9 @@ export function refuseCheckWhenDetached(flags: LaunchFlags, detached: boolean): 
 /** Starts a run on this computer, attached or not. Resolves to the command's exit status. */
 export async function launch(options: RunOrder, flags: LaunchFlags): Promise<number> {
   if (flags.detach) {
-    const { detach } = await import("../../recorder/headless/detach.ts");
-    const { id, warning } = await detach(options);
-    if (warning) await complain(warning);
+    const { startDetached } = await import("../../recorder/headless/detach.ts");
+    const { id, warning } = await startDetached(options);
+    if (warning) await printProblem(warning);
     await print(`${id}\n`);
     return 0;
   }

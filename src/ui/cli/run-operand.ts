@@ -1,6 +1,6 @@
 import type { Board } from "../../monitor/board.ts";
 import { LocalMachine } from "../../monitor/local-machine.ts";
-import { OneRun } from "../../monitor/run-monitor.ts";
+import { RunMonitor } from "../../monitor/run-monitor.ts";
 import { locateRun } from "../../store/record/locate.ts";
 import { splitMachine } from "./machine-operand.ts";
 
@@ -13,8 +13,8 @@ export async function boardFor(file: string | undefined): Promise<Board> {
 }
 
 /** The run that a user means by a RUN or MACHINE:RUN argument. */
-export async function openRun(wanted: string, boardFile?: string): Promise<OneRun> {
+export async function openRun(wanted: string, boardFile?: string): Promise<RunMonitor> {
   const parts = splitMachine(wanted);
-  if (!parts) return new OneRun(new LocalMachine([locateRun(wanted)], { keepsJson: true }));
+  if (!parts) return new RunMonitor(new LocalMachine([locateRun(wanted)], { keepsJson: true }));
   return await (await boardFor(boardFile)).openRun(parts.machine, parts.run);
 }

@@ -1,9 +1,9 @@
-import type { Overview, Supplement } from "../../monitor/entry.ts";
+import type { Overview, RowSource } from "../../monitor/entry.ts";
 import { LocalMachine } from "../../monitor/local-machine.ts";
-import { Survey } from "../../monitor/board-monitor.ts";
+import { BoardMonitor } from "../../monitor/board-monitor.ts";
 import { runsFolder } from "../../store/record/layout.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
-import { complain } from "../../base/os/stdio.ts";
+import { printProblem } from "../../base/os/stdio.ts";
 import { boardFor } from "./run-operand.ts";
 
 /** For commands whose only operand is the FILE of `--board [FILE]`. */
@@ -16,7 +16,7 @@ export interface SurveyRequest {
   file?: string;
   keepsJson?: boolean;
   /** Given this, the rows that have no record are wanted too. */
-  supplements?: Supplement[];
+  supplements?: RowSource[];
 }
 
 /** One look at this computer, or at every machine of the board. */
@@ -25,8 +25,8 @@ export async function surveyOnce({ board: onBoard, file, keepsJson, supplements 
     throw new UserError(`a file belongs after --board, so ${quoted(file)} is out of place.`);
   }
   const board = onBoard ? await boardFor(file) : null;
-  if (board && !board.exists) await complain(board.howToWrite);
+  if (board && !board.exists) await printProblem(board.howToWrite);
   const machines = board?.machines(keepsJson) ?? [new LocalMachine([runsFolder()], { keepsJson })];
-  const survey = new Survey(machines, supplements && [...supplements, ...board?.supplements() ?? []]);
+  const survey = new BoardMonitor(machines, supplements && [...supplements, ...board?.supplements() ?? []]);
   return await survey.once().finally(() => survey.close());
 }

@@ -1,6 +1,6 @@
 import { decodeStrictly } from "../../base/json/encoding.ts";
 import { concat } from "../../base/json/lines.ts";
-import { causeOf, quoted, UserError } from "../../base/os/errors.ts";
+import { describeError, quoted, UserError } from "../../base/os/errors.ts";
 
 const MAX_TASK_BYTES = 8 * 1024 * 1024;
 
@@ -31,7 +31,7 @@ async function readTask(file: string): Promise<string> {
       if ((size += part.length) > MAX_TASK_BYTES) throw new Error(`it is larger than ${MAX_TASK_BYTES / 2 ** 20} MiB`);
     }
   } catch (error) {
-    throw new UserError(`cannot read the task file ${quoted(file)}: ${causeOf(error)}.`);
+    throw new UserError(`cannot read the task file ${quoted(file)}: ${describeError(error)}.`);
   }
   const text = decodeStrictly(concat(parts));
   if (text === null) throw new UserError(`the task file ${quoted(file)} is not UTF-8 text. Save it as UTF-8.`);

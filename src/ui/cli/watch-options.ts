@@ -4,11 +4,11 @@ import { lookFor } from "../theme/choose-look.ts";
 import { MissingSeats } from "../../actions/fleet/missing-seats.ts";
 import type { Board } from "../../monitor/board.ts";
 import type { Overview } from "../../monitor/entry.ts";
-import { Survey } from "../../monitor/board-monitor.ts";
+import { BoardMonitor } from "../../monitor/board-monitor.ts";
 import { CrashAnnouncer } from "../../actions/notify-crashes.ts";
 import { Notifier } from "../../recorder/notify/notifier.ts";
 import { currentFolder } from "../../base/os/paths.ts";
-import { complain, print, terminalSize } from "../../base/os/stdio.ts";
+import { print, printProblem, terminalSize } from "../../base/os/stdio.ts";
 import { detectCapabilities } from "../../base/text/capabilities.ts";
 import { LOUDNESSES } from "../../store/config/project-config.ts";
 import type { WatcherOptions } from "../watch/app.ts";
@@ -32,7 +32,7 @@ export const SHOW_OPTIONS = {
 export type ShowOptions = Flags<typeof SHOW_OPTIONS> & Pick<WatcherOptions, "places" | "open" | "notices">;
 
 /** The full-screen app where a terminal can hold one, and otherwise the printed table. */
-export async function showFleet(survey: Survey, options: ShowOptions): Promise<number> {
+export async function showFleet(survey: BoardMonitor, options: ShowOptions): Promise<number> {
   const { once, ascii, theme, loudness, places, open } = options;
   const env = Deno.env.toObject();
   const detected = detectCapabilities(env, Deno.stdout.isTerminal());
@@ -42,7 +42,7 @@ export async function showFleet(survey: Survey, options: ShowOptions): Promise<n
   const crashes = new CrashAnnouncer(notifier);
   const notices = [warning, notifier.problem, ...options.notices ?? []].filter((notice) => notice !== null);
   // Said before the alternate screen, so that they are still there after it.
-  for (const notice of notices) await complain(notice);
+  for (const notice of notices) await printProblem(notice);
   const machines = survey.machines.filter(({ name }) => name !== null);
   const context = { look, lookOf: runLooks(look, env), home: env.HOME ?? null };
   if (!once && detected.isTerminal && env.TERM !== "dumb") {
@@ -60,9 +60,12 @@ export async function showFleet(survey: Survey, options: ShowOptions): Promise<n
 
 export function showBoard(board: Board, options: Omit<ShowOptions, "places" | "open" | "notices">): Promise<number> {
   const places = board.configs.map(({ name }) => name);
-  return showFleet(new Survey(board.machines(), [new MissingSeats(options.roster, board), ...board.supplements()]), {
-    ...options,
-    places,
-    notices: board.exists ? [] : [board.howToWrite],
-  });
+  return showFleet(
+    new BoardMonitor(board.machines(), [new MissingSeats(options.roster, board), ...board.supplements()]),
+    {
+      ...options,
+      places,
+      notices: board.exists ? [] : [board.howToWrite],
+    },
+  );
 }

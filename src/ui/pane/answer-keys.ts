@@ -1,4 +1,4 @@
-import type { Answer, Asked } from "../../model/state/requests.ts";
+import type { Answer, LoggedRequest } from "../../model/state/requests.ts";
 import { isInsideRun } from "../../actions/control/guards.ts";
 import { Timer } from "../../base/os/time.ts";
 import { Keyboard } from "./keyboard.ts";
@@ -12,7 +12,7 @@ const RETRY_MS = 1000;
 export class AnswerKeys {
   readonly #onAnswer: (id: string, answer: Answer) => void;
   readonly #retry = new Timer();
-  #request: Asked | null = null;
+  #request: LoggedRequest | null = null;
   #keyboard: Keyboard | null = null;
   /** The keyboard changes hands one step at a time. */
   #changes: Promise<unknown> = Promise.resolve();
@@ -24,7 +24,7 @@ export class AnswerKeys {
   }
 
   /** Listens for an answer to this request, and to no other. Resolves to false when there is no keyboard for now. */
-  listen(request: Asked): Promise<boolean> {
+  listen(request: LoggedRequest): Promise<boolean> {
     this.#request = !isInsideRun() && Deno.stdout.isTerminal() ? request : null;
     return this.#retake();
   }
@@ -51,7 +51,7 @@ export class AnswerKeys {
     }).catch(() => false);
   }
 
-  async #read(keyboard: Keyboard, { id, kind }: Asked): Promise<void> {
+  async #read(keyboard: Keyboard, { id, kind }: LoggedRequest): Promise<void> {
     const shownAt = performance.now();
     for await (const typed of keyboard.typed) {
       if (id !== this.#request?.id || performance.now() - shownAt < TYPE_AHEAD_MS) continue;

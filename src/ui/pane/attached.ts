@@ -1,14 +1,14 @@
 import { DisplayReader } from "../../model/activity/line-reader.ts";
 import { answerCommand } from "../../monitor/requests.ts";
 import { postAnswer } from "../../store/record/inbox.ts";
-import { isInRunsFolder, pathOf } from "../../store/record/layout.ts";
+import { isInRunsFolder, recordPath } from "../../store/record/layout.ts";
 import { Tail } from "../../store/record/tail.ts";
 import type { Recorder, Viewer } from "../../recorder/headless/recorder.ts";
 import type { RunOrder } from "../../recorder/headless/run-options.ts";
 import { standaloneRecorder } from "../../recorder/headless/standalone.ts";
 import { type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
-import { complain } from "../../base/os/stdio.ts";
-import { within } from "../../base/os/time.ts";
+import { printProblem } from "../../base/os/stdio.ts";
+import { settlesWithin } from "../../base/os/time.ts";
 import { AnswerKeys } from "./answer-keys.ts";
 import { LivePane } from "./live-pane.ts";
 
@@ -20,21 +20,21 @@ const MAX_STDERR_LINE = 4096;
 export async function runAttached(options: RunOrder): Promise<RunState> {
   let interrupted = false;
   const { recorder, warning } = standaloneRecorder(options, () => interrupted = true);
-  if (warning) complain(warning);
+  if (warning) printProblem(warning);
   const viewer = new AttachedPane(recorder);
   const state = await recorder.run(viewer);
 
-  await within(READER_PATIENCE_MS, viewer.keys.stop());
+  await settlesWithin(READER_PATIENCE_MS, viewer.keys.stop());
   interrupted = false;
-  while (!await within(100, viewer.shownAll)) {
+  while (!await settlesWithin(100, viewer.shownAll)) {
     if (!interrupted && viewer.pane.stuckMs < READER_PATIENCE_MS) continue;
-    await within(
+    await settlesWithin(
       200,
-      complain(`the output was not read to its end. \`agent-stream follow ${recorder.header.dir}\` shows it all.`),
+      printProblem(`the output was not read to its end. \`agent-stream follow ${recorder.header.dir}\` shows it all.`),
     );
     break;
   }
-  if (recorder.startFailure !== null) await within(200, complain(recorder.startFailure.message));
+  if (recorder.startFailure !== null) await settlesWithin(200, printProblem(recorder.startFailure.message));
   return state;
 }
 
@@ -79,8 +79,8 @@ class AttachedPane implements Viewer {
 
   async #show(recorder: Recorder): Promise<void> {
     const { header, journal } = recorder;
-    using display = new Tail(pathOf(header.dir, "display"), journal.displayOverflow);
-    using stderr = new Tail(pathOf(header.dir, "stderr"), recorder.stderrOverflow);
+    using display = new Tail(recordPath(header.dir, "display"), journal.displayOverflow);
+    using stderr = new Tail(recordPath(header.dir, "stderr"), recorder.stderrOverflow);
     const reader = new DisplayReader();
     const decoder = new TextDecoder();
     let unfinished = "";

@@ -1,10 +1,10 @@
 import { DisplayReader } from "../../model/activity/line-reader.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
-import type { OneRun } from "../../monitor/run-monitor.ts";
+import type { RunMonitor } from "../../monitor/run-monitor.ts";
 import { answerCommand, openRequests } from "../../monitor/requests.ts";
 import { readHeader } from "../../store/record/header-file.ts";
 import { rebuildState } from "../../store/record/rebuild.ts";
-import { headerOf } from "../../model/state/header.ts";
+import { headerFromState } from "../../model/state/header.ts";
 import type { RunState } from "../../model/state/run-state.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { sleep } from "../../base/os/time.ts";
@@ -18,7 +18,7 @@ const REMOTE_PAUSE_MS = 500;
 const WORTH_A_NOTE = new Set(["stalled", "offline", "unknown"]);
 
 /** Shows a record from the top and, while it is open, keeps up with it. Resolves to 1 after a crash, else 0. */
-export async function followRun(run: OneRun): Promise<number> {
+export async function followRun(run: RunMonitor): Promise<number> {
   const isLocal = run.machine.remote === null;
   const fullState = async (): Promise<RunState> => {
     const state = await run.state() ?? (isLocal ? rebuildState(run.dir) : null);
@@ -37,7 +37,7 @@ export async function followRun(run: OneRun): Promise<number> {
   pane.closeOnSignals();
   try {
     if (await run.machine.read(run.dir, "header", 0, 0)) {
-      await pane.showHeader(isLocal ? readHeader(run.dir) : headerOf(first, run.dir));
+      await pane.showHeader(isLocal ? readHeader(run.dir) : headerFromState(first, run.dir));
     }
     const display = new DisplayFollower(run, pane);
     if (!wasOver && WORTH_A_NOTE.has(entry.health)) {
@@ -91,12 +91,12 @@ async function showRequest(pane: LivePane, entry: RunEntry): Promise<void> {
 
 class DisplayFollower {
   sawEnd = false;
-  readonly #run: OneRun;
+  readonly #run: RunMonitor;
   readonly #pane: LivePane;
   readonly #reader = new DisplayReader();
   #offset = 0;
 
-  constructor(run: OneRun, pane: LivePane) {
+  constructor(run: RunMonitor, pane: LivePane) {
     this.#run = run;
     this.#pane = pane;
   }

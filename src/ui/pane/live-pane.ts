@@ -4,13 +4,13 @@ import { headerCard } from "../cards/header.ts";
 import { PinnedFooter } from "../cards/pinned-footer.ts";
 import { type PaneContext, Presenter } from "../cards/presenter.ts";
 import { requestCard } from "../cards/request-card.ts";
-import { pathOf } from "../../store/record/layout.ts";
-import type { Asked } from "../../model/state/requests.ts";
+import { recordPath } from "../../store/record/layout.ts";
+import type { LoggedRequest } from "../../model/state/requests.ts";
 import type { Header } from "../../model/state/header.ts";
 import type { RunState } from "../../model/state/run-state.ts";
 import { SIGNAL_EXITS } from "../../base/os/programs.ts";
-import { complain, print, terminalSize } from "../../base/os/stdio.ts";
-import { within } from "../../base/os/time.ts";
+import { print, printProblem, terminalSize } from "../../base/os/stdio.ts";
+import { settlesWithin } from "../../base/os/time.ts";
 import { paneWidth } from "../../base/text/capabilities.ts";
 import { stdoutPane } from "./pane-context.ts";
 
@@ -45,12 +45,12 @@ export class LivePane {
     const id = env.AGENT_RUN_RUN;
     const { context, warning } = stdoutPane(projectDir);
     // The warning goes above the header, unless nobody is reading stderr.
-    if (warning) this.#writing = within(WARNING_PATIENCE_MS, complain(warning)).then(() => {});
+    if (warning) this.#writing = settlesWithin(WARNING_PATIENCE_MS, printProblem(warning)).then(() => {});
     this.#context = context;
     this.#state = state;
     this.#presenter = new Presenter(this.#context, {
       status: state,
-      streaming: id && dir !== null ? { id, display: pathOf(dir, "display") } : undefined,
+      streaming: id && dir !== null ? { id, display: recordPath(dir, "display") } : undefined,
       hideEnd,
     });
     if (state && env.AGENT_RUN_STATUS === "pinned" && this.#isTerminal && env.TERM && env.TERM !== "dumb") {
@@ -78,7 +78,7 @@ export class LivePane {
   }
 
   /** All of a request that waits for a person, and the command that answers it. */
-  showRequest(request: Asked, command: string): Promise<void> {
+  showRequest(request: LoggedRequest, command: string): Promise<void> {
     return this.#write(this.#presenter.end() + requestCard(request, command, this.#context));
   }
 
@@ -95,7 +95,7 @@ export class LivePane {
     for (const [signal, status] of Object.entries(SIGNAL_EXITS)) {
       Deno.addSignalListener(
         signal as Deno.Signal,
-        () => within(FOOTER_MS, this.close()).then(() => Deno.exit(status)),
+        () => settlesWithin(FOOTER_MS, this.close()).then(() => Deno.exit(status)),
       );
     }
   }

@@ -1,8 +1,8 @@
-import { clean } from "../../base/text/clean.ts";
+import { sanitise } from "../../base/text/sanitise.ts";
 import { chooseTheme } from "../../store/config/theme-choice.ts";
 import { lookFor } from "../theme/choose-look.ts";
 import type { PaneContext } from "../cards/presenter.ts";
-import { causeOf } from "../../base/os/errors.ts";
+import { describeError } from "../../base/os/errors.ts";
 import { currentFolder } from "../../base/os/paths.ts";
 import { terminalSize } from "../../base/os/stdio.ts";
 import { detectCapabilities, type Env, paneWidth } from "../../base/text/capabilities.ts";
@@ -35,7 +35,7 @@ export function choosePane(
     const { look, warning } = lookFor(chooseTheme(projectDir, env), base.look.capabilities, "pane");
     return { context: { ...base, look }, warning };
   } catch (error) {
-    return { context: base, warning: `the theme could not be loaded: ${causeOf(error)}. Using the base look.` };
+    return { context: base, warning: `the theme could not be loaded: ${describeError(error)}. Using the base look.` };
   }
 }
 
@@ -52,7 +52,7 @@ export function stdoutContext(projectDir: string | null = currentFolder()): Pane
   if (warning === null || hasWarned) return context;
   hasWarned = true;
   try {
-    Deno.stderr.writeSync(new TextEncoder().encode(`agent-stream: ${clean(warning).replaceAll("\n", " ")}\n`));
+    Deno.stderr.writeSync(new TextEncoder().encode(`agent-stream: ${sanitise(warning).replaceAll("\n", " ")}\n`));
   } catch {
     // There is nowhere left to say so.
   }

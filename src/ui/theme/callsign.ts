@@ -1,4 +1,4 @@
-import { clip } from "../../base/text/width.ts";
+import { sliceColumns } from "../../base/text/width.ts";
 import type { Look, Paint } from "./look.ts";
 
 export const CALLSIGN_WIDTH = 10;
@@ -14,6 +14,6 @@ export function callsignOf(runId: string, { decor, paint }: Look): { text: strin
   const hash = hashOf(runId);
   const { callsigns, ships, eggs } = decor;
   const usual = `${callsigns[hash % callsigns.length]}-${Math.floor(hash / callsigns.length) % 9 + 1}`;
-  const text = runId.includes("1701") && eggs.callsign_1701 ? clip(eggs.callsign_1701, CALLSIGN_WIDTH) : usual;
+  const text = runId.includes("1701") && eggs.callsign_1701 ? sliceColumns(eggs.callsign_1701, CALLSIGN_WIDTH) : usual;
   return { text, paint: ships[hash % ships.length] ?? paint.accent };
 }

@@ -1,7 +1,7 @@
 // What `themes` knows: every theme within reach, and why one of them or none applies.
 import { UserError } from "../../base/os/errors.ts";
 import type { Capabilities, Env } from "../../base/text/capabilities.ts";
-import type { Setting, ThemeChoice } from "../../store/config/theme-choice.ts";
+import type { ThemeChoice, ThemeSetting } from "../../store/config/theme-choice.ts";
 import { findTheme, type FoundTheme, isThemePath, themeNames } from "./search.ts";
 
 export type CatalogueEntry = { name: string } & ({ found: FoundTheme } | { problem: string });
@@ -20,7 +20,7 @@ export function themeCatalogue({ theme, project, env }: ThemeChoice): CatalogueE
 }
 
 /** Where a setting came from, as the end of a sentence. */
-export function sourceOf({ source }: Setting, variable: string, { project }: ThemeChoice): string {
+export function sourceOf({ source }: ThemeSetting, variable: string, { project }: ThemeChoice): string {
   return {
     flag: "set on the command line",
     environment: `set by ${variable}`,

@@ -15,19 +15,19 @@ const STAND_INS: { readonly [Key in StateWord]?: StateWord } = {
 };
 
 /** Whether a word for something that is no success would be taken for one, or for one of the theme's `successes`. */
-export function misleads(word: string, ...successes: (string | undefined)[]): boolean {
+export function looksLikeSuccess(word: string, ...successes: (string | undefined)[]): boolean {
   return !READABLE.test(word) || CLAIMS_SUCCESS.test(word) ||
     successes.some((success) => success?.toLowerCase() === word.toLowerCase());
 }
 
 /** A theme's state words, less those that would leave a state blank or call it a success when it is none. */
-export function honestStates(states: Texts): Record<string, string> {
+export function dropMisleadingLabels(states: Texts): Record<string, string> {
   const standIns = Object.entries(STAND_INS).map(([health, other]) => [health, states[health] ?? states[other]]);
   const all: Texts = { ...states, ...Object.fromEntries(standIns) };
   return Object.fromEntries(
     Object.entries(all).filter((entry): entry is [string, string] => {
       const [key, word] = entry;
-      return Boolean(word) && (key === "done" || key === "success" || !misleads(word!, all.done, all.success));
+      return Boolean(word) && (key === "done" || key === "success" || !looksLikeSuccess(word!, all.done, all.success));
     }),
   );
 }

@@ -1,12 +1,12 @@
 // A theme may come from a cloned repository, so nothing in it is trusted to be text, short, or one column wide.
 import * as v from "valibot";
-import { oneLine } from "../../base/text/clean.ts";
+import { sanitiseLine } from "../../base/text/sanitise.ts";
 import { HEALTHS } from "../../model/health/health.ts";
 import { basename } from "../../base/os/paths.ts";
-import { displayWidth, ellipsize } from "../../base/text/width.ts";
+import { displayWidth, truncateColumns } from "../../base/text/width.ts";
 import { BASE_WORDS, ROW_WORDS } from "./look.ts";
 import { BACKGROUNDS, EGGS, FEATURES, GAUGES, GLYPH_LISTS, GLYPHS, ROLES, type Theme, THEME_SCHEMA } from "./theme.ts";
-import { checked, fields, oneOf } from "../../base/user-files/read.ts";
+import { checkSchema, choiceSchema, objectSchema } from "../../base/user-files/read.ts";
 
 const MAX_WORD = 24;
 const MAX_PHRASE = 100;
@@ -19,11 +19,11 @@ type Schema<Output> = v.GenericSchema<unknown, Output>;
 
 function plain(text: string): string {
   // Stacked accents spill over the rows above and below.
-  return oneLine(text.slice(0, 2000)).replace(/(\p{M}{2})\p{M}+/gu, "$1").replace(/\p{Cf}(?<!\u200d)/gu, "");
+  return sanitiseLine(text.slice(0, 2000)).replace(/(\p{M}{2})\p{M}+/gu, "$1").replace(/\p{Cf}(?<!\u200d)/gu, "");
 }
 
 function text(columns: number): Schema<string> {
-  return v.pipe(v.string(), v.transform((value) => ellipsize(plain(value).trim(), columns, "…")));
+  return v.pipe(v.string(), v.transform((value) => truncateColumns(plain(value).trim(), columns, "…")));
 }
 
 function whole(least: number, most: number): Schema<number> {
@@ -38,8 +38,8 @@ function each<Key extends string, Output>(
   return v.entriesFromList(keys, v.optional(schema));
 }
 
-function section<Entries extends v.ObjectEntries>(entries: Entries): ReturnType<typeof fields<Entries>> {
-  return v.optional(fields(entries), {});
+function section<Entries extends v.ObjectEntries>(entries: Entries): ReturnType<typeof objectSchema<Entries>> {
+  return v.optional(objectSchema(entries), {});
 }
 
 function list<Output>(item: Schema<Output>): Schema<Output[]> {
@@ -75,7 +75,7 @@ const glyphSet = section({
   ...each(GLYPH_LISTS, glyphList),
 });
 
-const colour = fields({
+const colour = objectSchema({
   hex: v.optional(v.pipe(v.string(), v.regex(/^#[\da-f]{6}$/i, 'must look like "#1a2b3c".'))),
   ansi256: v.optional(whole(0, 255)),
   ansi: v.optional(whole(0, 15)),
@@ -93,7 +93,7 @@ const STATE_WORDS = [
   "dialing",
 ];
 
-const themeFile = fields({
+const themeFile = objectSchema({
   schema: v.literal(THEME_SCHEMA),
   name: v.optional(text(64)),
   description: v.optional(text(300), ""),
@@ -109,9 +109,12 @@ const themeFile = fields({
     states: section(each(STATE_WORDS, word)),
     columns: section(each(Object.keys(BASE_WORDS.columns), word)),
   }),
-  background: section({ kind: v.optional(oneOf(BACKGROUNDS), "none"), density: v.optional(whole(2, Infinity), 9) }),
-  gauge: v.nullish(oneOf(GAUGES), null),
-  features: v.optional(v.record(oneOf(FEATURES), v.boolean()), {}),
+  background: section({
+    kind: v.optional(choiceSchema(BACKGROUNDS), "none"),
+    density: v.optional(whole(2, Infinity), 9),
+  }),
+  gauge: v.nullish(choiceSchema(GAUGES), null),
+  features: v.optional(v.record(choiceSchema(FEATURES), v.boolean()), {}),
   callsigns: section({ names: list(text(MAX_CALLSIGN_NAME)) }),
   eggs: section(each(EGGS, text(MAX_PHRASE))),
   eggs_default: v.optional(v.boolean(), true),
@@ -119,10 +122,10 @@ const themeFile = fields({
 
 /** Throws a `FileProblem` that names the key at fault. */
 export function parseTheme(path: string, value: unknown): Theme {
-  const file = checked(path, themeFile, value);
+  const file = checkSchema(path, themeFile, value);
   const { header, report, states, columns, ...rows } = file.words;
   return {
-    name: file.name || oneLine(basename(path).replace(/\.json$/, "")),
+    name: file.name || sanitiseLine(basename(path).replace(/\.json$/, "")),
     description: file.description,
     colors: file.colors,
     glyphs: file.glyphs.unicode,

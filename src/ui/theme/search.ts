@@ -5,7 +5,7 @@ import radio from "../../../themes/radio.json" with { type: "json" };
 import space from "../../../themes/space.json" with { type: "json" };
 import { asObject } from "../../base/json/narrow.ts";
 import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
-import { entriesOf } from "../../base/os/files.ts";
+import { listFolder } from "../../base/os/files.ts";
 import { resolve } from "../../base/os/paths.ts";
 import type { Env } from "../../base/text/capabilities.ts";
 import type { Theme } from "./theme.ts";
@@ -68,7 +68,7 @@ export function findTheme(wanted: string, projectFolder: string | null, env: Env
 /** Every name that `findTheme` would look further into, in search order. */
 export function themeNames(projectFolder: string | null, env: Env): string[] {
   const names = themeFolders(projectFolder, env).flatMap((folder) =>
-    entriesOf(folder).map(({ name }) => name).filter((name) => name.endsWith(".json")).sort().flatMap((file) => {
+    listFolder(folder).map(({ name }) => name).filter((name) => name.endsWith(".json")).sort().flatMap((file) => {
       if (folder !== projectFolder) return file.slice(0, -".json".length);
       return file === "config.json" ? [] : file === "theme.json" ? "project" : file.slice(0, -".json".length);
     })

@@ -1,6 +1,6 @@
 import type { Capabilities } from "../../base/text/capabilities.ts";
 import { paintOf, standsOut } from "./colour.ts";
-import { honestStates, misleads } from "./label-guard.ts";
+import { dropMisleadingLabels, looksLikeSuccess } from "./label-guard.ts";
 import { baseLook, type Look, type Marks, type Paint } from "./look.ts";
 import { type Role, ROLES, type Theme } from "./theme.ts";
 
@@ -16,7 +16,7 @@ export interface Manner {
 export function themedLook(theme: Theme, capabilities: Capabilities, { surface, motion, eggs }: Manner): Look {
   const base = baseLook(capabilities);
   const { glyphs, words } = theme;
-  const trouble = (word = ""): string => misleads(word, words.rows.done, words.rows.result_ok) ? "" : word;
+  const trouble = (word = ""): string => looksLikeSuccess(word, words.rows.done, words.rows.result_ok) ? "" : word;
   const paintFor = (role: Role): Paint => {
     const colour = theme.colors[role];
     if (role !== "err" && role !== "warn") return paintOf(colour, capabilities.depth) ?? base.paint[role];
@@ -36,7 +36,7 @@ export function themedLook(theme: Theme, capabilities: Capabilities, { surface, 
       warn: trouble(words.rows.warn),
       header: { ...base.words.header, ...given(words.header) },
       report: { ...base.words.report, ...given(words.report) },
-      states: honestStates(words.states),
+      states: dropMisleadingLabels(words.states),
       columns: { ...base.words.columns, ...given(words.columns) },
     },
     decor: {

@@ -1,6 +1,6 @@
 import type { Overview, RunEntry } from "../../monitor/entry.ts";
 import { explain } from "../../actions/explain.ts";
-import type { Survey } from "../../monitor/board-monitor.ts";
+import type { BoardMonitor } from "../../monitor/board-monitor.ts";
 import { SIGNAL_EXITS } from "../../base/os/programs.ts";
 import { Timer } from "../../base/os/time.ts";
 import { Bell } from "./bell.ts";
@@ -33,7 +33,7 @@ export interface WatcherOptions extends Settings {
 }
 
 /** Runs the full-screen app and closes the survey. However it ends, the terminal is restored first. */
-export async function runWatcher(survey: Survey, options: WatcherOptions): Promise<number> {
+export async function runWatcher(survey: BoardMonitor, options: WatcherOptions): Promise<number> {
   try {
     return await new Watcher(survey, options).run();
   } finally {
@@ -43,7 +43,7 @@ export async function runWatcher(survey: Survey, options: WatcherOptions): Promi
 
 /** Turns the world into messages, and the model into frames and effects. */
 class Watcher {
-  readonly #survey: Survey;
+  readonly #survey: BoardMonitor;
   readonly #screen = new Screen();
   readonly #bell = new Bell();
   readonly #steering = new Steering(() => this.#redraw(), () => this.#ended || this.#survey.refresh());
@@ -57,7 +57,7 @@ class Watcher {
   #explaining = false;
   #ended = false;
 
-  constructor(survey: Survey, { open, onPoll, ...settings }: WatcherOptions) {
+  constructor(survey: BoardMonitor, { open, onPoll, ...settings }: WatcherOptions) {
     this.#survey = survey;
     this.#toOpen = open;
     this.#onPoll = onPoll;

@@ -1,12 +1,12 @@
 // The table of runs: what each column says, and which of them a width has room for.
 
-import { handleOf, isMachineRow, type RunEntry } from "../../monitor/entry.ts";
+import { isMachineRow, type RunEntry, runHandle } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { safe } from "../cards/layout.ts";
 import { planLook } from "../cards/plan-gauge.ts";
 import { liveElapsed } from "../../model/state/run-state.ts";
-import { cost, tokenCount } from "../../base/text/units.ts";
-import { displayWidth, ellipsize, shortenStart } from "../../base/text/width.ts";
+import { formatCost, formatTokens } from "../../base/text/units.ts";
+import { displayWidth, fitLineEnd, truncateColumns } from "../../base/text/width.ts";
 import { CALLSIGN_WIDTH, callsignOf } from "../theme/callsign.ts";
 import { gauge } from "../theme/gauge.ts";
 import { type Look, type Paint, unpainted } from "../theme/look.ts";
@@ -103,7 +103,7 @@ const COLUMNS = {
   /** The whole of what other commands take. */
   handle: {
     heading: () => "RUN",
-    text: ({ entry }) => entry.kind === "run" ? safe(handleOf(entry)) : safe(entry.name),
+    text: ({ entry }) => entry.kind === "run" ? safe(runHandle(entry)) : safe(entry.name),
     paint: plain,
   },
   /** Stands in for the name and the project on a narrow screen. */
@@ -172,14 +172,14 @@ const COLUMNS = {
   },
   tokens: {
     heading: () => "TOKENS",
-    text: ({ entry: { state } }) => state?.counts.tokens ? tokenCount(state.counts.tokens) : "",
+    text: ({ entry: { state } }) => state?.counts.tokens ? formatTokens(state.counts.tokens) : "",
     paint: dim,
     most: () => 7,
     right: true,
   },
   cost: {
     heading: () => "COST",
-    text: ({ entry: { state } }) => state?.usage?.cost_usd ? cost(state.usage.cost_usd) : "",
+    text: ({ entry: { state } }) => state?.usage?.cost_usd ? formatCost(state.usage.cost_usd) : "",
     paint: dim,
     most: () => 9,
     right: true,
@@ -239,7 +239,7 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
       const column: Column = COLUMNS[name];
       const [text, paint] = content(column, name);
       const room = widths.get(name)!;
-      const shorten = column.keepsEnd ? shortenStart : ellipsize;
+      const shorten = column.keepsEnd ? fitLineEnd : truncateColumns;
       const fitted = widthOf(text) <= room ? text : shorten(text, room, look.marks.ellipsis);
       if (name === "now" && entry) return withEgg(paint(fitted), room, entry, context.now, look);
       const padding = " ".repeat(Math.max(0, room - widthOf(fitted)));
@@ -262,7 +262,11 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
 
 /** A row's NOW text. Of a machine's silence it keeps the end, where ssh says what went wrong. */
 export function reasonWithin(entry: RunEntry, room: number, { look, now }: Pick<TableContext, "look" | "now">): string {
-  return (entry.kind === "no signal" ? shortenStart : ellipsize)(nowText(entry, now, look), room, look.marks.ellipsis);
+  return (entry.kind === "no signal" ? fitLineEnd : truncateColumns)(
+    nowText(entry, now, look),
+    room,
+    look.marks.ellipsis,
+  );
 }
 
 const MOST_MEASURED = 2000;

@@ -5,7 +5,7 @@ import { isMachineRow, isOver, mostUrgent, type Overview, type RunEntry } from "
 import type { Machine } from "../../monitor/machine.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { safe, separated } from "../cards/layout.ts";
-import { displayWidth, ellipsize } from "../../base/text/width.ts";
+import { displayWidth, truncateColumns } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
 import { nest, type Row } from "./run-tree.ts";
 
@@ -73,7 +73,7 @@ export function groupHeading({ machine, health, open, ended, answers }: Group, l
   const { accent, dim } = look.paint;
   const style = health && healthStyle(health, look);
   const alarm = style ? ` ${style.paint(`${style.mark} ${style.brief}`)}` : "";
-  const lead = accent(ellipsize(safe(machine.name), width - displayWidth(alarm), look.marks.ellipsis)) + alarm;
+  const lead = accent(truncateColumns(safe(machine.name), width - displayWidth(alarm), look.marks.ellipsis)) + alarm;
   const counts = open + ended === 0 ? "no runs" : separated(look, `${open} open`, `${ended} ended`);
   const text = answers && displayWidth(lead + counts) + 2 <= width ? `${lead}  ${dim(counts)}` : lead;
   const room = width - displayWidth(text) - 1;

@@ -5,8 +5,8 @@ import { isMachineRow, isOver, type Overview, type RunEntry } from "../../monito
 import type { PaneContext } from "../cards/context.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { separated } from "../cards/layout.ts";
-import { cost, tildePath, tokenCount } from "../../base/text/units.ts";
-import { clip, displayWidth, padEnd, shortenStart } from "../../base/text/width.ts";
+import { formatCost, formatTokens, tildePath } from "../../base/text/units.ts";
+import { displayWidth, fitLineEnd, padEnd, sliceColumns } from "../../base/text/width.ts";
 import { titleEgg } from "../theme/easter-eggs.ts";
 import type { Look, Paint } from "../theme/look.ts";
 import { PLAIN_WORDS_WIDTH } from "./columns.ts";
@@ -85,7 +85,7 @@ function countRows(all: ReturnType<typeof counts>, context: PaneContext): string
     const phrase = paint(`${mark} ${text}`);
     const joined = rows.at(-1) + gap + phrase;
     if (rows.length > 0 && displayWidth(joined) <= context.width) rows[rows.length - 1] = joined;
-    else rows.push(clip(phrase, context.width));
+    else rows.push(sliceColumns(phrase, context.width));
   }
   return rows;
 }
@@ -94,19 +94,19 @@ function titleRow(overview: Overview, places: readonly string[], { look, width, 
   const { dim, title } = look.paint;
   const total = (field: Exclude<keyof Tally, "healths">): number =>
     tally(overview.current)[field] + tally(overview.history)[field];
-  const dollars = total("dollars") > 0 ? cost(total("dollars")) : "";
-  const tokens = total("tokens") > 0 ? `${tokenCount(total("tokens"))} tokens` : "";
+  const dollars = total("dollars") > 0 ? formatCost(total("dollars")) : "";
+  const tokens = total("tokens") > 0 ? `${formatTokens(total("tokens"))} tokens` : "";
   const named = (look.decor ? look.paint.accent : title)(look.words.fleet_title);
   const counted = `${named}  ${separated(look, `${total("open")} open`, `${total("ended")} ended`)}`
     .trimStart();
   const egg = look.decor && titleEgg(overview.current, overview.history, now, look);
   const left =
     [...egg ? [`${counted}  ${look.paint.egg(egg)}`] : [], counted].find((text) => displayWidth(text) <= width) ??
-      clip(named, width);
+      sliceColumns(named, width);
   const free = width - displayWidth(left) - 2;
   const spent = [separated(look, tokens, dollars), dollars || tokens].find((text) => displayWidth(text) <= free) ?? "";
   const room = free - displayWidth(spent) - 2;
   const where = places.map((place) => tildePath(place, home)).join(", ");
-  const middle = room < 12 ? "" : `  ${dim(shortenStart(where, room, look.marks.ellipsis))}`;
+  const middle = room < 12 ? "" : `  ${dim(fitLineEnd(where, room, look.marks.ellipsis))}`;
   return (padEnd(left + middle, width - displayWidth(spent)) + spent).trimEnd();
 }

@@ -3,13 +3,13 @@
 import type { RunEntry } from "../../monitor/entry.ts";
 import { safe, separated } from "../cards/layout.ts";
 import { basename } from "../../base/os/paths.ts";
-import { duration } from "../../base/text/units.ts";
+import { formatDuration } from "../../base/text/units.ts";
 import type { Look } from "../theme/look.ts";
 
 const DAY_S = 86_400;
 
-export function folderName({ sighting }: RunEntry): string {
-  return safe(basename(sighting?.dir ?? ""));
+export function folderName({ snapshot }: RunEntry): string {
+  return safe(basename(snapshot?.dir ?? ""));
 }
 
 /** `NAME · BRANCH`, else the record's folder. */
@@ -30,7 +30,7 @@ export function agentLabel({ state }: RunEntry, look: Look): string {
 
 /** A duration that stays short: days from the second one on. */
 export function span(seconds: number): string {
-  return seconds < 2 * DAY_S ? duration(seconds) : `${Math.min(99_999, Math.floor(seconds / DAY_S))}d`;
+  return seconds < 2 * DAY_S ? formatDuration(seconds) : `${Math.min(99_999, Math.floor(seconds / DAY_S))}d`;
 }
 
 /** The time since a moment in its largest unit: `42s`, `3m`, `5h`, `2d`. */

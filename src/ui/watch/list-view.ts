@@ -1,8 +1,16 @@
 import { isMachineRow } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { safe, separated, spaced } from "../cards/layout.ts";
-import { cost, plural, tokenCount } from "../../base/text/units.ts";
-import { clip, displayWidth, ellipsize, padEnd, padStart, shortenStart, wrap } from "../../base/text/width.ts";
+import { formatCost, formatTokens, plural } from "../../base/text/units.ts";
+import {
+  displayWidth,
+  fitLineEnd,
+  padEnd,
+  padStart,
+  sliceColumns,
+  truncateColumns,
+  wrap,
+} from "../../base/text/width.ts";
 import { filled, type Hint, hints, rule } from "./chrome.ts";
 import { layOut, nowPaint, reasonWithin, type TablePlan } from "./columns.ts";
 import { groupHeading, isSelectable, runRows } from "./groups.ts";
@@ -76,7 +84,7 @@ export function fleetView(model: Model, width: number, height: number): string[]
     rule(model.look, width, "", position(model, capacityOf(regions))),
     ...filled(detailRows(model, width), regions.detail),
     footer(model, width),
-  ].slice(0, height).map((row) => clip(row, width));
+  ].slice(0, height).map((row) => sliceColumns(row, width));
 }
 
 function planFor(width: number, grouped: boolean): TablePlan {
@@ -154,7 +162,7 @@ function feedRows({ feed, look, now }: Model, count: number, width: number): str
     ...change,
     ...healthStyle(change.entry.health, look),
     ...change.entry.kind === "no signal" ? { brief: "no signal" } : {},
-    label: ellipsize(shortLabel(change.entry), Math.max(22, Math.floor(width / 4)), look.marks.ellipsis),
+    label: truncateColumns(shortLabel(change.entry), Math.max(22, Math.floor(width / 4)), look.marks.ellipsis),
   }));
   const widest = (field: "brief" | "label"): number => Math.max(...changes.map((each) => displayWidth(each[field])));
   const lines = changes.map(({ at, entry, from, mark, brief, paint, label }) => {
@@ -168,7 +176,7 @@ function feedRows({ feed, look, now }: Model, count: number, width: number): str
     );
     const lead = `${dim(when)} ${paint(`${mark} ${padEnd(brief, widest("brief"))}`)} `;
     const rest = width < TABLE_WIDTH ? label : `${padEnd(label, widest("label"))}  ${dim(why)}`;
-    return ellipsize(lead + rest, width, look.marks.ellipsis);
+    return truncateColumns(lead + rest, width, look.marks.ellipsis);
   });
   return [rule(look, width, "changes"), ...lines];
 }
@@ -189,15 +197,15 @@ function detailRows(model: Model, width: number): string[] {
     look,
     safe(state?.agent),
     look.decor?.gauge && state?.todo_counts.total ? `plan ${state.todo_counts.done}/${state.todo_counts.total}` : "",
-    state?.counts.tokens ? `${tokenCount(state.counts.tokens)} tokens` : "",
-    state?.usage?.cost_usd ? cost(state.usage.cost_usd) : "",
+    state?.counts.tokens ? `${formatTokens(state.counts.tokens)} tokens` : "",
+    state?.usage?.cost_usd ? formatCost(state.usage.cost_usd) : "",
   );
   const about = spaced(look.paint.accent(folderName(entry) || shortLabel(entry)), safe(state?.task));
-  const shownFacts = clip(facts, Math.floor(width / 2));
+  const shownFacts = sliceColumns(facts, Math.floor(width / 2));
   const room = width - displayWidth(shownFacts);
   return [
-    padEnd(ellipsize(about, room - 2, look.marks.ellipsis), room) + look.paint.dim(shownFacts),
-    withEgg(look.paint.dim(ellipsize(entry.reason, width, look.marks.ellipsis)), width, entry, model.now, look),
+    padEnd(truncateColumns(about, room - 2, look.marks.ellipsis), room) + look.paint.dim(shownFacts),
+    withEgg(look.paint.dim(truncateColumns(entry.reason, width, look.marks.ellipsis)), width, entry, model.now, look),
   ];
 }
 
@@ -214,7 +222,7 @@ function footer(model: Model, width: number): string {
   const { accent, dim } = look.paint;
   if (typing || filter !== "") {
     const caret = typing ? accent(look.capabilities.unicode ? "▏" : "_") : "";
-    const text = shortenStart(filter, width - 3, look.marks.ellipsis) + (filter.endsWith(" ") ? " " : "");
+    const text = fitLineEnd(filter, width - 3, look.marks.ellipsis) + (filter.endsWith(" ") ? " " : "");
     const steering = typing ? [] : [...answerHints(entry), ...stopHints(entry)];
     const keys = hints([...steering, ["enter", typing ? "keep" : "open"], ["esc", "clear"]], look, width);
     return `${accent("/")}${text}${caret}  ${

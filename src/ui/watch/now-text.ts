@@ -3,7 +3,7 @@ import { safe, separated, spaced } from "../cards/layout.ts";
 import { activeItem } from "../cards/run-phrases.ts";
 import { failureCause } from "../../model/state/outcome.ts";
 import { type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
-import { duration } from "../../base/text/units.ts";
+import { formatDuration } from "../../base/text/units.ts";
 import type { Look } from "../theme/look.ts";
 
 const QUIET_MS = 2 * 60_000;
@@ -29,7 +29,7 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
   const isQuiet = quiet >= QUIET_MS && health !== "blocked";
   return separated(
     look,
-    isQuiet ? spaced(look.words.quiet, duration(quiet / 1000)) : "",
+    isQuiet ? spaced(look.words.quiet, formatDuration(quiet / 1000)) : "",
     doing(state, look) || (state.status === "starting" ? "starting" : brief(reason)),
   );
 }

@@ -1,5 +1,5 @@
 import { explanationRows } from "../cards/explanation.ts";
-import { clip, displayWidth, wrap } from "../../base/text/width.ts";
+import { displayWidth, sliceColumns, wrap } from "../../base/text/width.ts";
 import { filled, hints, rule } from "./chrome.ts";
 import { helpRows } from "./help.ts";
 import type { Model, Overlay } from "./model.ts";
@@ -18,7 +18,7 @@ export function overlayView(model: Model, overlay: Overlay, width: number, heigh
     ...filled(rows.slice(top), page),
     rule(look, width, "", top < furthest ? `${furthest - top} more` : ""),
     hints([...furthest > 0 ? [["j/k", "scroll"] as const] : [], ["esc", "back"], ["q", "quit"]], look, width),
-  ].slice(0, height).map((row) => clip(row, width));
+  ].slice(0, height).map((row) => sliceColumns(row, width));
 }
 
 export function overlayExtent(

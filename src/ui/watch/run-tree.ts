@@ -38,7 +38,7 @@ function parentsOf(entries: readonly RunEntry[]): Map<RunEntry, RunEntry> {
   const parents = new Map<RunEntry, RunEntry>();
   const nested = entries.filter(({ state }) => state?.parent);
   if (nested.length === 0) return parents;
-  const byFolder = Map.groupBy(entries, ({ sighting }) => sighting?.dir);
+  const byFolder = Map.groupBy(entries, ({ snapshot }) => snapshot?.dir);
   for (const entry of nested) {
     const candidates = byFolder.get(entry.state!.parent!.replace(/\/$/, "")) ?? [];
     const parent = candidates.find(({ machine }) => machine === entry.machine) ?? candidates[0];

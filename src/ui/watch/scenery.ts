@@ -3,7 +3,7 @@
 import type { RunEntry } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { liveElapsed } from "../../model/state/run-state.ts";
-import { clip, displayWidth } from "../../base/text/width.ts";
+import { displayWidth, sliceColumns } from "../../base/text/width.ts";
 import { backgroundLevel, backgroundRow } from "../theme/background.ts";
 import { hashOf } from "../theme/callsign.ts";
 import { endingEgg, rowEgg } from "../theme/easter-eggs.ts";
@@ -33,7 +33,7 @@ export function skyRows({ look, now, overview, places, hyperspaceUntil }: Model,
 }
 
 function streaks(text: string, frame: number, width: number, { paint }: Look): string {
-  const label = clip(` ${text} `, width);
+  const label = sliceColumns(` ${text} `, width);
   const room = width - displayWidth(label);
   const start = frame * 7 % STREAKS.length;
   const line = STREAKS.repeat(Math.ceil(width / STREAKS.length) + 1).slice(start, start + room);

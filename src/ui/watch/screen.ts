@@ -1,6 +1,6 @@
-import { oneLine } from "../../base/text/clean.ts";
+import { sanitiseLine } from "../../base/text/sanitise.ts";
 import { terminalSize } from "../../base/os/stdio.ts";
-import { clip } from "../../base/text/width.ts";
+import { sliceColumns } from "../../base/text/width.ts";
 
 // Save the title; alternate screen; no cursor; no wrapping, in case a terminal measures a glyph wider than we do; mouse;
 // marks around a paste.
@@ -63,9 +63,9 @@ export class Screen {
     if (!this.#entered) return;
     const { width, height } = this.size;
     const frame = Array.from({ length: height }, (_, at) => rows[at] ?? "");
-    let output = title === this.#title ? "" : `\x1b]2;${oneLine(title)}\x07`;
+    let output = title === this.#title ? "" : `\x1b]2;${sanitiseLine(title)}\x07`;
     for (const [at, row] of frame.entries()) {
-      if (row !== this.#rows[at]) output += `\x1b[${at + 1}H\x1b[2K${clip(row, width)}`;
+      if (row !== this.#rows[at]) output += `\x1b[${at + 1}H\x1b[2K${sliceColumns(row, width)}`;
     }
     this.#rows = frame;
     this.#title = title;

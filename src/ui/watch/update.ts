@@ -102,7 +102,7 @@ function inFleet(model: Model, key: Key, { width, height }: Moment): Step {
     case "l":
     case "right": {
       const entry = selected(model);
-      return [entry?.kind === "run" && entry.sighting ? { ...model, opened: entry.key } : model];
+      return [entry?.kind === "run" && entry.snapshot ? { ...model, opened: entry.key } : model];
     }
     case "escape":
       return model.filter === "" ? [model, "quit"] : [withRows({ ...model, filter: "" })];

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { encode } from "../../../src/model/activity/encode.ts";
 import { Narrator } from "../../../src/agents/narrator/narrator.ts";
-import { planOfTool, planStatus } from "../../../src/agents/narrator/plan.ts";
+import { planFromTool, planStatus } from "../../../src/agents/narrator/plan.ts";
 import { toolArg, toolDetail, toolName } from "../../../src/agents/narrator/tool-text.ts";
 
 function told(tell) {
@@ -59,8 +59,8 @@ Deno.test("plan statuses are read in any spelling", () => {
     "incomplete",
   ];
   assert.deepEqual(words.map(planStatus), ["active", "active", "done", "dropped", "pending", "pending", "pending"]);
-  assert.deepEqual(planOfTool("update_plan", { plan: ["a", {}] }), [{ text: "a", status: "pending" }]);
-  assert.equal(planOfTool("bash", { items: ["a"] }), null);
+  assert.deepEqual(planFromTool("update_plan", { plan: ["a", {}] }), [{ text: "a", status: "pending" }]);
+  assert.equal(planFromTool("bash", { items: ["a"] }), null);
 });
 
 Deno.test("tools are put in a few words", () => {

@@ -1,17 +1,20 @@
 import assert from "node:assert/strict";
-import { cost, duration, plural, tildePath, tokenCount } from "../../../src/base/text/units.ts";
+import { formatCost, formatDuration, formatTokens, plural, tildePath } from "../../../src/base/text/units.ts";
 
 Deno.test("durations show their two largest units", () => {
-  assert.equal([-1, 42, 60, 192, 3599, 3720, 90_000].map(duration).join(" "), "0s 42s 1m00s 3m12s 59m59s 1h02m 25h00m");
+  assert.equal(
+    [-1, 42, 60, 192, 3599, 3720, 90_000].map(formatDuration).join(" "),
+    "0s 42s 1m00s 3m12s 59m59s 1h02m 25h00m",
+  );
 });
 
 Deno.test("token counts move to the next unit rather than reach a thousand", () => {
   const counts = [950, 1000, 12_400, 999_949, 999_950, 1_234_567, 2e9];
-  assert.equal(counts.map(tokenCount).join(" "), "950 1k 12.4k 999.9k 1M 1.2M 2B");
+  assert.equal(counts.map(formatTokens).join(" "), "950 1k 12.4k 999.9k 1M 1.2M 2B");
 });
 
 Deno.test("a tiny cost does not read as free", () => {
-  assert.equal([0, 0.0004, 0.123, 12].map(cost).join(" "), "$0.00 <$0.01 $0.12 $12.00");
+  assert.equal([0, 0.0004, 0.123, 12].map(formatCost).join(" "), "$0.00 <$0.01 $0.12 $12.00");
 });
 
 Deno.test("only one of a thing is singular", () => {

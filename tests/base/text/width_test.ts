@@ -26,15 +26,15 @@ Deno.test("each grapheme has its width, and colour has none", () => {
 });
 
 Deno.test("clipping keeps graphemes whole and closes a colour that it cuts", () => {
-  assert.equal(width.clip(`a${FAMILY}b`, 2), "a");
-  assert.equal(width.clip(`a${FAMILY}b`, 3), `a${FAMILY}`);
-  assert.equal(width.clip("\x1b[31mredder\x1b[0m", 3), "\x1b[31mred\x1b[0m");
+  assert.equal(width.sliceColumns(`a${FAMILY}b`, 2), "a");
+  assert.equal(width.sliceColumns(`a${FAMILY}b`, 3), `a${FAMILY}`);
+  assert.equal(width.sliceColumns("\x1b[31mredder\x1b[0m", 3), "\x1b[31mred\x1b[0m");
 });
 
 Deno.test("shortened text is clean, on one line, and marked only when something is missing", () => {
-  assert.equal(width.shorten(" one\n\x1b[31mtwo ", 7, "…"), "one two");
-  assert.equal(width.shorten("one two three", 7, "..."), "one...");
-  assert.equal(width.shortenStart("/srv/漢字/app", 8, "…"), "…字/app");
+  assert.equal(width.fitLine(" one\n\x1b[31mtwo ", 7, "…"), "one two");
+  assert.equal(width.fitLine("one two three", 7, "..."), "one...");
+  assert.equal(width.fitLineEnd("/srv/漢字/app", 8, "…"), "…字/app");
 });
 
 Deno.test("padding counts columns", () => {
@@ -57,9 +57,9 @@ Deno.test("whatever the text, fitted text fits and wrapping loses nothing", () =
   const fits = fc.property(texts, fc.integer({ min: 2, max: 20 }), (text, columns) => {
     const lines = width.wrap(text, columns);
     const cut = [
-      width.clip(text, columns),
-      width.shorten(text, columns, "..."),
-      width.shortenStart(text, columns, "…"),
+      width.sliceColumns(text, columns),
+      width.fitLine(text, columns, "..."),
+      width.fitLineEnd(text, columns, "…"),
     ];
     for (const line of [...lines, ...cut]) assert.ok(width.displayWidth(line) <= columns);
     assert.equal(lines.join("").replaceAll(" ", ""), text.replaceAll(" ", ""));

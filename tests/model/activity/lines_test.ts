@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { clean, cut, fold, inertJson, StreamCleaner } from "../../../src/base/text/clean.ts";
+import { inertJson, sanitise, StreamSanitiser, truncate, truncateLine } from "../../../src/base/text/sanitise.ts";
 import { encode } from "../../../src/model/activity/encode.ts";
 import { DisplayReader, LineReader, MAX_TAG_LINE } from "../../../src/model/activity/line-reader.ts";
 import { LineWriter } from "../../../src/model/activity/line-writer.ts";
@@ -32,26 +32,26 @@ const nasty = fc.array(fc.constantFrom(...PIECES, "😀", "\u2028", "[end]", "[d
   .map((pieces) => pieces.join(""));
 
 Deno.test("cleaning removes sequences and controls, and keeps other text", () => {
-  assert.equal(clean("a\x1b[1;31mb\x1b]0;title\x07c\x1bPq\x1b\\d\r\x00\x7f\x85\u202e\t👩‍💻\u2028"), "abcd\t👩‍💻\u2028");
-  assert.equal(clean("a\x1b]8;;never ends\nnext"), "a\nnext");
+  assert.equal(sanitise("a\x1b[1;31mb\x1b]0;title\x07c\x1bPq\x1b\\d\r\x00\x7f\x85\u202e\t👩‍💻\u2028"), "abcd\t👩‍💻\u2028");
+  assert.equal(sanitise("a\x1b]8;;never ends\nnext"), "a\nnext");
 });
 
 Deno.test("cleaning in pieces equals cleaning whole", () => {
   fc.assert(
     fc.property(nasty, fc.integer({ min: 1, max: 4 }), (text, size) => {
-      const cleaner = new StreamCleaner();
+      const cleaner = new StreamSanitiser();
       const pieces = text.match(new RegExp(`[^]{1,${size}}`, "g")) ?? [];
-      assert.equal(pieces.map((piece) => cleaner.push(piece)).join(""), clean(text));
-      assert.doesNotMatch(clean(text), /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]/);
+      assert.equal(pieces.map((piece) => cleaner.push(piece)).join(""), sanitise(text));
+      assert.doesNotMatch(sanitise(text), /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]/);
     }),
     { seed: 3, numRuns: 2000 },
   );
 });
 
 Deno.test("shortening counts code points", () => {
-  assert.equal(cut("😀😀😀", 3), "😀😀😀");
-  assert.equal(cut("😀😀😀", 2), "😀😀...");
-  assert.equal(fold(` a\n\n b${" ".repeat(500)}c`, 10), " a b c");
+  assert.equal(truncate("😀😀😀", 3), "😀😀😀");
+  assert.equal(truncate("😀😀😀", 2), "😀😀...");
+  assert.equal(truncateLine(` a\n\n b${" ".repeat(500)}c`, 10), " a b c");
   assert.equal(JSON.parse(inertJson("\x9b\u202e")), "\x9b\u202e");
   assert.match(inertJson("\x9b\u202e"), /^[ -~]+$/);
 });

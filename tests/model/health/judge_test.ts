@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { judge } from "../../../src/model/health/judge.ts";
+import { judgeHealth } from "../../../src/model/health/judge.ts";
 import { parseState } from "../../../src/model/state/parse-state.ts";
 import { endedState, openState } from "../../monitor/records.ts";
 
@@ -9,9 +9,9 @@ const NOW = Date.now();
 function healthOf(facts) {
   const { state = {}, stateAge = 900, recorder = "alive", beatAge = 1, silent = 0, inactive = 0, missed } = facts;
   const beat = { pid: 7, host: "far", stall_after_s: 300, silent_s: silent, inactive_s: inactive };
-  const pulse = recorder && { beat, recorder, modified: NOW - beatAge * 1000 };
+  const heartbeat = recorder && { beat, recorder, modified: NOW - beatAge * 1000 };
   const file = parseState(JSON.stringify(openState("r", state)));
-  return judge({ file, modified: NOW - stateAge * 1000, pulse }, NOW, missed ?? false).health;
+  return judgeHealth({ file, modified: NOW - stateAge * 1000, heartbeat }, NOW, missed ?? false).health;
 }
 
 const quiet = { silent: 300, inactive: 300 };

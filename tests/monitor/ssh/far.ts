@@ -1,10 +1,10 @@
 /** A machine behind the private sshd, with one open run and one that has ended. */
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
-import { Lookout } from "../../../src/monitor/machine-monitor.ts";
+import { MachineMonitor } from "../../../src/monitor/machine-monitor.ts";
 import { SshConnection } from "../../../src/monitor/ssh/connection.ts";
 import { SshMachine } from "../../../src/monitor/ssh/ssh-machine.ts";
-import { thisPlace } from "../../../src/base/processes/host-identity.ts";
+import { hostIdentity } from "../../../src/base/processes/host-identity.ts";
 import { systemTable } from "../../../src/base/processes/process-table.ts";
 import { liveProcesses } from "../../support/processes.ts";
 import { Sshd } from "../../support/sshd.ts";
@@ -15,7 +15,7 @@ export const SOUND = ["ended done", "open working"];
 
 /** A heartbeat that names this process as the recorder. */
 export function heartbeat(changes: object = {}) {
-  const recorder = { pid: Deno.pid, started: systemTable.get(Deno.pid)!.started, ...thisPlace() };
+  const recorder = { pid: Deno.pid, started: systemTable.get(Deno.pid)!.started, ...hostIdentity() };
   const activity = { processes: 1, cpu_ms: 0, io_bytes: 0, silent_s: 0, inactive_s: 0, worker: null, strays: [] };
   return { schema: "agent-stream/heartbeat/1", beat: 1, stall_after_s: 300, ...recorder, ...activity, ...changes };
 }
@@ -50,10 +50,10 @@ export class Far extends Sshd {
     return `${this.dir}/tools`;
   }
 
-  watch({ host = "far", root = "~/.agent-stream/runs", deadlineMs = 20_000, env = {} } = {}): Lookout {
+  watch({ host = "far", root = "~/.agent-stream/runs", deadlineMs = 20_000, env = {} } = {}): MachineMonitor {
     const machine = new SshMachine({ name: host, root, deadlineMs }, new SshConnection(host, { ...this.env, ...env }));
     this.#machines.push(machine);
-    return new Lookout(machine);
+    return new MachineMonitor(machine);
   }
 
   /** The ssh processes that are running a command here. */
@@ -75,17 +75,17 @@ export function far(...sshdOptions: string[]): Promise<Far> {
   return new Far().plantPair().start(...sshdOptions);
 }
 
-export function entries({ live, recent, history }: Lookout) {
+export function entries({ live, recent, history }: MachineMonitor) {
   return [...live, ...recent, ...history];
 }
 
 /** Polls, and gives "ID HEALTH" for each run and the reason for a machine's own row. */
-export async function rows(lookout: Lookout): Promise<string[]> {
+export async function rows(lookout: MachineMonitor): Promise<string[]> {
   await lookout.poll();
   return entries(lookout).map(({ id, health, reason }) => id === null ? reason : `${id} ${health}`).sort();
 }
 
-export async function assertNoSignal(lookout: Lookout, reason: RegExp): Promise<void> {
+export async function assertNoSignal(lookout: MachineMonitor, reason: RegExp): Promise<void> {
   const all = await rows(lookout);
   const own = all.filter((row) => row.startsWith("No signal"));
   assert.equal(own.length, 1, all.join("\n"));

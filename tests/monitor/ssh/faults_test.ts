@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Survey } from "../../../src/monitor/board-monitor.ts";
+import { BoardMonitor } from "../../../src/monitor/board-monitor.ts";
 import { eventually } from "../../support/eventually.ts";
 import { descendants, signal } from "../../support/processes.ts";
 import { sshTest } from "../../support/sshd.ts";
@@ -13,7 +13,7 @@ sshTest("a refused, an unknown and a hanging host hold up no other, and closing 
   server.configureClient(`Host mute\nPort ${mute.addr.port}`);
   // A stand-in, since a real look-up would leave this computer.
   const tools = server.tool("ssh", "echo 'ssh: Could not resolve hostname lost: Name not known' >&2; exit 255");
-  const survey = new Survey([
+  const survey = new BoardMonitor([
     server.watch({ host: "mute" }).machine,
     server.watch({ host: "shut" }).machine,
     server.watch({ host: "lost", env: { AGENT_STREAM_SSH: `${tools}/ssh` } }).machine,
@@ -55,7 +55,7 @@ sshTest("a host key or a password is never asked for", async () => {
 
 sshTest("a machine that goes away keeps its open runs as offline, and comes back by itself", async () => {
   await using server = await far();
-  const survey = new Survey([server.watch().machine]);
+  const survey = new BoardMonitor([server.watch().machine]);
   const becomes = (...healths: string[]) =>
     eventually(() => {
       survey.refresh();

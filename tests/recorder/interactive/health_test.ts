@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DisplayReader } from "../../../src/model/activity/line-reader.ts";
-import { judge } from "../../../src/model/health/judge.ts";
+import { judgeHealth } from "../../../src/model/health/judge.ts";
 import { UNKNOWN_IDENTITY } from "../../../src/model/state/run-state.ts";
 import { Tracker } from "../../../src/model/state/tracker.ts";
 
@@ -12,8 +12,8 @@ function health(lines: string, ageMs: number, changes = {}) {
   tracker.push(new DisplayReader().push(new TextEncoder().encode(lines)), 0);
   const stand_in = { seat: false, minder: null, hooks_lost: false };
   const beat = { stand_in, stall_after_s: 300, silent_s: 0, inactive_s: 0, cpu_ms: 900, ...changes };
-  const pulse = { beat, modified: 0, recorder: "alive" };
-  return judge({ file: { state: tracker.snapshot() }, modified: 0, pulse }, ageMs, true).health;
+  const heartbeat = { beat, modified: 0, recorder: "alive" };
+  return judgeHealth({ file: { state: tracker.snapshot() }, modified: 0, heartbeat }, ageMs, true).health;
 }
 
 Deno.test("an old heartbeat leaves an idle, blocked or failed agent as it is, and a working one unknown", () => {

@@ -19,7 +19,7 @@ function on(machine: Machine, id: string, health: Health): RunEntry {
 function silent(machine: Machine, kind: "dialing" | "no signal" = "no signal"): RunEntry {
   const reason = "No signal, never answered: ssh: connect to host gpu.example port 22: Connection refused.";
   const health = kind === "dialing" ? "unknown" : "offline";
-  return { ...on(machine, "", health), kind, reason, id: null, name: null, state: null, sighting: null };
+  return { ...on(machine, "", health), kind, reason, id: null, name: null, state: null, snapshot: null };
 }
 
 Deno.test("a record that cannot be read is counted neither as open nor as ended", () => {

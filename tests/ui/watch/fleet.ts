@@ -32,7 +32,7 @@ export function entry(id: string, health: Health, identity: Partial<RunIdentity>
     open: ["working", "blocked", "stalled", "idle"].includes(health),
     needsPerson: isAlarm(health),
     state,
-    sighting: { dir: `/runs/${id}`, file: { state }, json: null, modified: STARTED, pulse: null },
+    snapshot: { dir: `/runs/${id}`, file: { state }, json: null, modified: STARTED, heartbeat: null },
   };
 }
 

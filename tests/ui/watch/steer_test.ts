@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { RunEntry } from "../../../src/monitor/entry.ts";
-import type { Asked } from "../../../src/model/state/requests.ts";
+import type { LoggedRequest } from "../../../src/model/state/requests.ts";
 import { displayWidth } from "../../../src/base/text/width.ts";
 import { ARMING_MS, Dialog } from "../../../src/ui/watch/steer/dialog.ts";
 import { canAnswer, canStop } from "../../../src/ui/watch/steer/available-actions.ts";
@@ -13,11 +13,11 @@ function blocked(id = "r1"): RunEntry {
   return { ...run, state: { ...run.state!, requests: [{ id, kind: "permission", text: "Bash", since: "" }] } };
 }
 
-function asked(detail: string, kind: Asked["kind"] = "permission"): Asked {
+function asked(detail: string, kind: LoggedRequest["kind"] = "permission"): LoggedRequest {
   return { id: "r1", kind, detail, asked_ms: 0, closed_ms: null, how: null };
 }
 
-function opened(request: Asked, width = 80) {
+function opened(request: LoggedRequest, width = 80) {
   const dialog = new Dialog(blocked(), "answer");
   dialog.show(request);
   let now = 0;
@@ -97,7 +97,7 @@ Deno.test("a row with no record is shown like a run, and cannot be opened, answe
     kind: "seat",
     id: null,
     state: null,
-    sighting: null,
+    snapshot: null,
   } as unknown as RunEntry;
   for (const width of [40, 120]) {
     const watcher = watching(width);

@@ -1,4 +1,4 @@
-import { fold } from "../../../base/text/clean.ts";
+import { truncateLine } from "../../../base/text/sanitise.ts";
 import type { Answer, Permission } from "../../../model/state/requests.ts";
 import type { Channel } from "../../dialogue.ts";
 import { asArray, asId, asObject, type JsonObject } from "../../../base/json/narrow.ts";
@@ -46,7 +46,7 @@ export class Permissions {
       this.#open.delete(request);
       if (this.#byPerson && answer.how === "deny" && answer.message !== null) {
         this.#channel.out.warning(
-          `ACP cannot tell the agent why; use \`send\` once it ends: ${fold(answer.message, 200)}`,
+          `ACP cannot tell the agent why; use \`send\` once it ends: ${truncateLine(answer.message, 200)}`,
         );
       }
       const outcome = outcomeOf(answer, params.options);

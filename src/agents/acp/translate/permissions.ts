@@ -1,4 +1,4 @@
-import { fold } from "../../../base/text/clean.ts";
+import { truncateLine } from "../../../base/text/sanitise.ts";
 import { asArray, asId, asObject, firstText, type JsonObject } from "../../../base/json/narrow.ts";
 import { BoundedMap } from "../../narrator/bounded-map.ts";
 import { toolArg } from "../../narrator/tool-text.ts";
@@ -26,7 +26,7 @@ export class Permissions {
     const target = [subject.command, asObject(call.rawInput).command].find((command) => command !== title);
     const path = call.kind === "execute" ? null : asObject(asArray(call.locations)[0]).path;
     const more = firstText(params.description, target, path);
-    return `${fold(title, 80)}${more === null || title.includes(more) ? "" : ` (${fold(more, 100)})`}`;
+    return `${truncateLine(title, 80)}${more === null || title.includes(more) ? "" : ` (${truncateLine(more, 100)})`}`;
   }
 
   answered(id: string | null, result: JsonObject, cancelling: boolean): PermissionState | null {

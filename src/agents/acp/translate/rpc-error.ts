@@ -5,7 +5,7 @@ export const LOGIN_REQUIRED = -32000;
 export const REQUEST_CANCELLED = -32800;
 
 /** `rpc CODE: message (cause)`. The message is often generic, with the cause in `data`. */
-export function describeError(error: JsonObject): string {
+export function describeRpcError(error: JsonObject): string {
   const message = unwrap(asString(error.message) ?? "") || "error";
   const cause = firstText(toolDetail(error.data), asObject(error.data).details, invalidFields(error.data));
   const code = asNumber(error.code);

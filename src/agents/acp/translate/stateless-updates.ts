@@ -1,5 +1,5 @@
 // The updates that need no memory of what came before.
-import { fold } from "../../../base/text/clean.ts";
+import { truncateLine } from "../../../base/text/sanitise.ts";
 import { asObject, asString, firstText, type JsonObject } from "../../../base/json/narrow.ts";
 import type { Narrator } from "../../narrator/narrator.ts";
 import { planItems } from "../../narrator/plan.ts";
@@ -19,8 +19,8 @@ export function tellAside(kind: string, update: JsonObject, out: Narrator): void
 export function tellPlan(update: JsonObject, out: Narrator): void {
   if (update.sessionUpdate === "plan_removed") return out.planRemoved();
   const plan = asObject(update.plan);
-  if (plan.type === "markdown") out.note(`plan (markdown): ${fold(asString(plan.content) ?? "", 120)}`);
-  else if (typeof plan.uri === "string") out.note(`plan file: ${fold(plan.uri, 120)}`);
+  if (plan.type === "markdown") out.note(`plan (markdown): ${truncateLine(asString(plan.content) ?? "", 120)}`);
+  else if (typeof plan.uri === "string") out.note(`plan file: ${truncateLine(plan.uri, 120)}`);
   else out.plan(planItems(update.entries ?? plan.entries));
 }
 
@@ -31,14 +31,17 @@ export function tellCompaction(update: JsonObject, out: Narrator): void {
     case "completed":
       return out.note("context compacted");
     case "failed":
-      return out.error(`compaction failed: ${fold(toolDetail(update.error), 120)}`);
+      return out.error(`compaction failed: ${truncateLine(toolDetail(update.error), 120)}`);
     case "cancelled":
       return out.note("compaction cancelled");
   }
 }
 
 function tellNotice(update: JsonObject, out: Narrator): void {
-  const parts = [fold(firstText(update.title) ?? "", 80), fold(firstText(update.description) ?? "", 160)];
+  const parts = [
+    truncateLine(firstText(update.title) ?? "", 80),
+    truncateLine(firstText(update.description) ?? "", 160),
+  ];
   const text = parts.filter(Boolean).join(": ") || "notice";
   if (update.severity === "error") out.error(text);
   else if (update.severity === "warning") out.warning(text);

@@ -1,7 +1,7 @@
-import { fold } from "../../../base/text/clean.ts";
+import { truncateLine } from "../../../base/text/sanitise.ts";
 import { asArray, asId, asObject, asString, firstText, isObject, type JsonObject } from "../../../base/json/narrow.ts";
 import type { Narrator } from "../../narrator/narrator.ts";
-import { planOfTool } from "../../narrator/plan.ts";
+import { planFromTool } from "../../narrator/plan.ts";
 import { toolArg } from "../../narrator/tool-text.ts";
 import { InvalidEvent } from "../../agent.ts";
 import { isAboutPlan, TodoTable } from "../../copilot/todo-table.ts";
@@ -130,7 +130,7 @@ export class ToolCalls {
 
   #changePlan(call: Call): void {
     const sql = planSql(call);
-    if (sql === null) this.#out.plan(planOfTool(planToolName(call), call.fields.rawInput) ?? []);
+    if (sql === null) this.#out.plan(planFromTool(planToolName(call), call.fields.rawInput) ?? []);
     else this.#todos.follow(sql, this.#out);
   }
 
@@ -157,8 +157,8 @@ function argumentOf({ fields, firstTitle }: Call, name: string): string {
   const input = isObject(fields.rawInput) && Object.keys(fields.rawInput).length === 0 ? "" : toolArg(fields.rawInput);
   if (title === null) return input || toolArg(asArray(fields.locations)[0]);
   const isToolName = title === firstTitle && /^\w+$/.test(title) && input !== "" && input !== title;
-  if (isToolName) return title.toLowerCase() === name.toLowerCase() ? input : fold(`${title} ${input}`, 80);
-  return fold(title.startsWith(`${name} `) ? title.slice(name.length + 1) : title, 80);
+  if (isToolName) return title.toLowerCase() === name.toLowerCase() ? input : truncateLine(`${title} ${input}`, 80);
+  return truncateLine(title.startsWith(`${name} `) ? title.slice(name.length + 1) : title, 80);
 }
 
 function planToolName({ fields, firstTitle }: Call): string {
@@ -174,6 +174,6 @@ function planSql({ fields }: Call): string | null {
 
 /** Gemini's plan tool shows only in the id of its call. */
 function keepsPlan(call: Call): boolean {
-  return planOfTool(planToolName(call), call.fields.rawInput) !== null || call.id.startsWith("write_todos__") ||
+  return planFromTool(planToolName(call), call.fields.rawInput) !== null || call.id.startsWith("write_todos__") ||
     planSql(call) !== null;
 }

@@ -1,4 +1,4 @@
-import { fold } from "../../../base/text/clean.ts";
+import { truncateLine } from "../../../base/text/sanitise.ts";
 import { asArray, asId, asObject, asString, firstText, isObject, type JsonObject } from "../../../base/json/narrow.ts";
 import { BoundedMap } from "../../narrator/bounded-map.ts";
 import type { Narrator } from "../../narrator/narrator.ts";
@@ -7,7 +7,7 @@ import { Messages } from "./messages.ts";
 import type { OurSide } from "./sent-requests.ts";
 import type { Peer } from "./peer.ts";
 import { Permissions } from "./permissions.ts";
-import { describeError, LOGIN_REQUIRED, REQUEST_CANCELLED } from "./rpc-error.ts";
+import { describeRpcError, LOGIN_REQUIRED, REQUEST_CANCELLED } from "./rpc-error.ts";
 import type { Session } from "./session.ts";
 import { countContext, countTurn } from "./token-count.ts";
 import { ToolCalls } from "./tool-calls.ts";
@@ -129,7 +129,7 @@ export class Turn {
     const cancelled = error.code === REQUEST_CANCELLED || (this.#tools.cancelling && error.code !== LOGIN_REQUIRED);
     this.#close(true);
     if (!cancelled) return this.#tellFailure(error);
-    this.#out.warning(describeError(error));
+    this.#out.warning(describeRpcError(error));
     this.#out.result("cancelled");
   }
 
@@ -174,9 +174,9 @@ export class Turn {
 
   #tellFailure(error: unknown): void {
     if (!isObject(error)) return this.#out.failed("error", error);
-    if (error.code !== LOGIN_REQUIRED) return this.#out.failed("error", describeError(error));
+    if (error.code !== LOGIN_REQUIRED) return this.#out.failed("error", describeRpcError(error));
     const methods = this.#peer.loginMethods.join(", ");
-    const message = fold(describeError({ ...error, code: null }), methods ? 60 : 120);
+    const message = truncateLine(describeRpcError({ ...error, code: null }), methods ? 60 : 120);
     this.#out.failed("needs_login", `${message}; log in with the agent itself${methods && `: ${methods}`}`);
   }
 
@@ -223,10 +223,10 @@ export class Turn {
     const title = firstText(update.title, update.description) ?? this.#subagentTitles.get(id) ?? "";
     const state = firstText(asObject(update.state).state, update.state);
     if (state === "idle") this.#subagentTitles.delete(id);
-    else this.#subagentTitles.set(id, fold(title, 80));
+    else this.#subagentTitles.set(id, truncateLine(title, 80));
     if (state === null) return;
     this.#messages.quoteSubagent();
-    this.#out.note(`subagent ${fold(state, 20)}: ${fold(title, 80)}`);
+    this.#out.note(`subagent ${truncateLine(state, 20)}: ${truncateLine(title, 80)}`);
   }
 
   #onCompaction(update: JsonObject): void {

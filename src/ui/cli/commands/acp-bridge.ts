@@ -3,7 +3,7 @@ import { type Command, defineCommand } from "../command.ts";
 import { TASK_OPTIONS, taskFrom } from "../task.ts";
 import { choiceFlag } from "../values.ts";
 import { defaultAcpPermission } from "../../../agents/acp/options.ts";
-import { bridge } from "../../../recorder/headless/acp-bridge.ts";
+import { runAcpBridge } from "../../../recorder/headless/acp-bridge.ts";
 import { workingFolder } from "../../../recorder/headless/plan-run.ts";
 import { UserError } from "../../../base/os/errors.ts";
 
@@ -30,7 +30,7 @@ export const command: Command = defineCommand({
     if (worker.length === 0) {
       throw new UserError("acp-bridge needs the agent's command after --, as in: -- gemini --acp");
     }
-    return await bridge(worker, {
+    return await runAcpBridge(worker, {
       task,
       cwd: workingFolder(flags.cwd),
       model: flags.model || null,

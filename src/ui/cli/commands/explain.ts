@@ -1,4 +1,4 @@
-import { inertJson } from "../../../base/text/clean.ts";
+import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION } from "../machine-operand.ts";
 import { openRun } from "../run-operand.ts";

@@ -1,4 +1,4 @@
-import { inertJson } from "../../../base/text/clean.ts";
+import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand, type Flags } from "../command.ts";
 import { choiceFlag } from "../values.ts";
 import { Fleet, type Step } from "../../../actions/fleet/fleet.ts";
@@ -6,7 +6,7 @@ import { seatsHere, seatsNamed } from "../../../actions/fleet/roster.ts";
 import { statusTable } from "../../cards/seat-table.ts";
 import { notOneOf, quoted, UserError } from "../../../base/os/errors.ts";
 import { resolve } from "../../../base/os/paths.ts";
-import { complain, print } from "../../../base/os/stdio.ts";
+import { print, printProblem } from "../../../base/os/stdio.ts";
 import { stdoutContext } from "../../pane/pane-context.ts";
 
 const PLATFORMS = ["systemd", "launchd"] as const;
@@ -63,7 +63,7 @@ export const command: Command = defineCommand({
 
     const entries = seatsNamed(seatsHere(flags), names);
     const fleet = new Fleet(entries, tell);
-    if (entries.length === 0 && !flags.tick) await complain("the roster has no seat for this machine.");
+    if (entries.length === 0 && !flags.tick) await printProblem("the roster has no seat for this machine.");
     if (action === "up") return Number(!await fleet.up({ dryRun: flags["dry-run"], tick: flags.tick }));
     if (action !== "status") return Number(!await (action === "down" ? fleet.down() : fleet.restart()));
     const reports = await fleet.status();
@@ -76,7 +76,7 @@ export const command: Command = defineCommand({
 function tell({ name, text, ok }: Step): Promise<void> {
   return ok
     ? print(`${name}: ${text}\n`).catch(() => {})
-    : complain(text.includes(quoted(name)) ? text : `seat ${quoted(name)}: ${text}`);
+    : printProblem(text.includes(quoted(name)) ? text : `seat ${quoted(name)}: ${text}`);
 }
 
 async function attach([name, extra]: string[]): Promise<number> {

@@ -3,7 +3,7 @@ import { recordHook } from "../../../recorder/interactive/hook.ts";
 import { MAX_LINE_BYTES } from "../../../base/json/lines.ts";
 import { notOneOf, UserError } from "../../../base/os/errors.ts";
 import { print, readStdin } from "../../../base/os/stdio.ts";
-import { within } from "../../../base/os/time.ts";
+import { settlesWithin } from "../../../base/os/time.ts";
 
 /** Longer than any wait for a lock. An agent is never held up beyond this, even by a stdin that stays open. */
 const DEADLINE_MS = 12_000;
@@ -35,7 +35,7 @@ async function record(): Promise<number> {
   const recorded = readPayload().then(recordHook).catch((error) => {
     if (Deno.env.get("AGENT_STREAM_DEBUG")) console.error(error);
   });
-  await within(DEADLINE_MS, recorded);
+  await settlesWithin(DEADLINE_MS, recorded);
   return 0;
 }
 

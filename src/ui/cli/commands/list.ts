@@ -5,7 +5,7 @@ import { durationFlag, healthsFlag } from "../values.ts";
 import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
 import { HEALTHS } from "../../../model/health/health.ts";
 import { entryJson, type RunEntry } from "../../../monitor/entry.ts";
-import { type Filter, matches } from "../../../monitor/filter.ts";
+import { type Filter, matchesFilter } from "../../../monitor/filter.ts";
 import { print, terminalSize } from "../../../base/os/stdio.ts";
 import { plural } from "../../../base/text/units.ts";
 import { stdoutContext } from "../../pane/pane-context.ts";
@@ -43,8 +43,8 @@ export const command: Command = defineCommand({
     const supplements = [new MissingSeats(flags.roster, flags.board ? await boardFor(file) : undefined)];
     const overview = await surveyOnce({ board: flags.board, file, keepsJson: flags.json, supplements });
     const now = Date.now();
-    const current = overview.current.filter((entry) => matches(entry, filter, now));
-    const history = overview.history.filter((entry) => matches(entry, filter, now));
+    const current = overview.current.filter((entry) => matchesFilter(entry, filter, now));
+    const history = overview.history.filter((entry) => matchesFilter(entry, filter, now));
     if (flags.json) await printJson([...current, ...history]);
     else if (current.length + history.length > 0) {
       await printTable(current, history, flags.all ? Infinity : HISTORY_SHOWN);

@@ -1,5 +1,5 @@
 import { type Command, defineCommand } from "../command.ts";
-import { mind } from "../../../recorder/interactive/sidecar.ts";
+import { runSidecar } from "../../../recorder/interactive/sidecar.ts";
 
 export const command: Command = defineCommand({
   summary: "Watch an interactive agent for what fires no hook; `hook` and `fleet up` start this",
@@ -8,7 +8,7 @@ export const command: Command = defineCommand({
   options: {},
   examples: ["agent-stream hook install"],
   async run({ operands: [dir] }) {
-    await mind(dir!);
+    await runSidecar(dir!);
     return 0;
   },
 });

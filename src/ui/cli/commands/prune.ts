@@ -1,10 +1,10 @@
-import { fold } from "../../../base/text/clean.ts";
+import { truncateLine } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { countFlag, durationFlag, sizeFlag } from "../values.ts";
 import { localRuns } from "../../../monitor/local-runs.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { print } from "../../../base/os/stdio.ts";
-import { byteSize, plural } from "../../../base/text/units.ts";
+import { formatBytes, plural } from "../../../base/text/units.ts";
 import { prune } from "../../../actions/upkeep/prune.ts";
 
 export const command: Command = defineCommand({
@@ -42,15 +42,15 @@ export const command: Command = defineCommand({
       )
     ) {
       const line = spared === null
-        ? `${verb} ${id} (${byteSize(bytes)})${worktree ? ` and its worktree ${worktree}` : ""}`
+        ? `${verb} ${id} (${formatBytes(bytes)})${worktree ? ` and its worktree ${worktree}` : ""}`
         : `kept ${id}: ${spared}`;
-      await print(`${fold(line, 1000)}\n`);
+      await print(`${truncateLine(line, 1000)}\n`);
       total.failed ||= failed;
       if (spared !== null) continue;
       total.runs++;
       total.bytes += bytes;
     }
-    await print(`${verb} ${plural(total.runs, "run")}, ${byteSize(total.bytes)} in all\n`);
+    await print(`${verb} ${plural(total.runs, "run")}, ${formatBytes(total.bytes)} in all\n`);
     return Number(total.failed);
   },
 });

@@ -1,4 +1,4 @@
-import { clean } from "../../../base/text/clean.ts";
+import { sanitise } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { forEachRun } from "../each-run.ts";
 import { BOARD_OPTION } from "../machine-operand.ts";
@@ -15,7 +15,7 @@ export const command: Command = defineCommand({
   examples: ["agent-stream read review", "agent-stream read one two three"],
   run: ({ flags, operands }) =>
     forEachRun(operands, flags.board, finalAnswer, (label, answer) => {
-      const text = (Deno.stdout.isTerminal() ? clean(answer) : answer) + (answer.endsWith("\n") ? "" : "\n");
+      const text = (Deno.stdout.isTerminal() ? sanitise(answer) : answer) + (answer.endsWith("\n") ? "" : "\n");
       return print(operands.length > 1 ? `==> ${label} <==\n${text}\n` : text);
     }),
 });

@@ -3,7 +3,7 @@ import { FORMATS } from "../../../agents/registry.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { AUTO_FORMAT, createRenderer } from "../../../agents/decode/formats.ts";
 import { EXIT_SKIPPED_LINES } from "../../../agents/decode/renderer.ts";
-import { complain, print, readStdin } from "../../../base/os/stdio.ts";
+import { print, printProblem, readStdin } from "../../../base/os/stdio.ts";
 import { plural } from "../../../base/text/units.ts";
 
 export const command: Command = defineCommand({
@@ -23,7 +23,7 @@ export const command: Command = defineCommand({
     for await (const bytes of readStdin()) await print(encode(renderer.push(bytes)));
     await print(encode(renderer.end()));
     if (renderer.skipped === 0) return 0;
-    await complain(`skipped ${plural(renderer.skipped, "input line")}; the [warn] lines say why.`);
+    await printProblem(`skipped ${plural(renderer.skipped, "input line")}; the [warn] lines say why.`);
     return EXIT_SKIPPED_LINES;
   },
 });

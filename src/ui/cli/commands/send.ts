@@ -5,10 +5,10 @@ import { BOARD_OPTION } from "../machine-operand.ts";
 import { openRun } from "../run-operand.ts";
 import { TASK_OPTIONS, taskFrom } from "../task.ts";
 import { choiceFlag } from "../values.ts";
-import { continuationOf } from "../../../actions/control/resume.ts";
-import { startThere, taskArguments } from "../../../actions/control/remote.ts";
+import { planContinuation } from "../../../actions/control/resume.ts";
+import { startRemotely, taskArguments } from "../../../actions/control/remote.ts";
 import { UserError } from "../../../base/os/errors.ts";
-import { complain, print } from "../../../base/os/stdio.ts";
+import { print, printProblem } from "../../../base/os/stdio.ts";
 
 export const command: Command = defineCommand({
   summary: "Continue a run's conversation, as a new run with the same name",
@@ -33,7 +33,7 @@ export const command: Command = defineCommand({
     refuseCheckWhenDetached(flags, Boolean(flags.detach || machine.remote));
     if (machine.remote) {
       const passedOn = asArguments(flags, "board", "task", "task-file");
-      const started = await startThere(
+      const started = await startRemotely(
         machine,
         ["send", "--detach", ...passedOn, ...taskArguments(task), run.dir],
         task,
@@ -41,8 +41,8 @@ export const command: Command = defineCommand({
       await print(`${started}\n`);
       return 0;
     }
-    const { options, warning } = await continuationOf(await run.look(), task);
-    if (warning) await complain(warning);
+    const { options, warning } = await planContinuation(await run.look(), task);
+    if (warning) await printProblem(warning);
     return await launch({ ...options, ...limits, permission: permission ?? options.permission }, flags);
   },
 });

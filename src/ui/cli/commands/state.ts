@@ -1,14 +1,14 @@
-import { inertJson } from "../../../base/text/clean.ts";
+import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION, splitMachine } from "../machine-operand.ts";
 import { isObject, tryParse } from "../../../base/json/narrow.ts";
 import { isTooDeep } from "../../../base/json/nesting.ts";
-import { MAX_FILE_BYTES, pathOf } from "../../../store/record/layout.ts";
+import { MAX_FILE_BYTES, recordPath } from "../../../store/record/layout.ts";
 import { locateRun } from "../../../store/record/locate.ts";
 import { rebuildState } from "../../../store/record/rebuild.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { readRegularFile } from "../../../base/os/files.ts";
-import { complain, print } from "../../../base/os/stdio.ts";
+import { print, printProblem } from "../../../base/os/stdio.ts";
 
 export const command: Command = defineCommand({
   summary: "Print a run's state as JSON",
@@ -22,10 +22,10 @@ export const command: Command = defineCommand({
   async run({ flags, operands: [run] }) {
     if (splitMachine(run!)) return await printRemote(run!, flags.board, flags.rebuild === true);
     const dir = locateRun(run!);
-    const text = flags.rebuild ? null : readRegularFile(pathOf(dir, "state"), MAX_FILE_BYTES).text;
+    const text = flags.rebuild ? null : readRegularFile(recordPath(dir, "state"), MAX_FILE_BYTES).text;
     const saved = tryParse(text ?? "");
     if (text?.trim() && !isPrintable(saved)) {
-      await complain("state.json is damaged, so this state is rebuilt from the record.");
+      await printProblem("state.json is damaged, so this state is rebuilt from the record.");
     }
     await print(`${inertJson(isPrintable(saved) ? saved : rebuildState(dir))}\n`);
     return 0;

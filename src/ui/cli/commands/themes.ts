@@ -8,7 +8,7 @@ import type { PaneContext } from "../../cards/context.ts";
 import { preview } from "../../cards/preview.ts";
 import { quoted, UserError } from "../../../base/os/errors.ts";
 import { currentFolder } from "../../../base/os/paths.ts";
-import { complain, print, terminalSize } from "../../../base/os/stdio.ts";
+import { print, printProblem, terminalSize } from "../../../base/os/stdio.ts";
 import { LOUDNESSES } from "../../../store/config/project-config.ts";
 import { paneContext } from "../../pane/pane-context.ts";
 import { themeList } from "../../cards/theme-list.ts";
@@ -52,8 +52,8 @@ async function showPreview(choice: ThemeChoice, base: PaneContext): Promise<void
   if (warning && choice.theme.source !== "flag" && !look.decor) {
     throw new UserError(warning.replace(/ Using the base look\.$/, ""));
   }
-  if (warning) await complain(warning.replace(/ Using the base look\.$/, ""));
+  if (warning) await printProblem(warning.replace(/ Using the base look\.$/, ""));
   await print(preview({ ...base, look }, look.decor && found ? found.theme.eggs : {}));
   const obstacle = found && whyNoThemes(capabilities, choice.env);
-  if (obstacle) await complain(`this is the base look, because ${obstacle}.`);
+  if (obstacle) await printProblem(`this is the base look, because ${obstacle}.`);
 }

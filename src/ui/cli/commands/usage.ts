@@ -1,12 +1,12 @@
-import { inertJson } from "../../../base/text/clean.ts";
+import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { SURVEY_OPTIONS, surveyOnce } from "../survey-options.ts";
 import { choiceFlag, durationFlag } from "../values.ts";
 import { thisMachineName } from "../../../monitor/board.ts";
 import { allEntries } from "../../../monitor/board-monitor.ts";
-import { complain, print } from "../../../base/os/stdio.ts";
+import { print, printProblem } from "../../../base/os/stdio.ts";
 import { usageTable } from "../../cards/usage-table.ts";
-import { GROUPINGS, spendingOf, totalsBy } from "../../../actions/upkeep/usage-totals.ts";
+import { GROUPINGS, listSpending, totalsBy } from "../../../actions/upkeep/usage-totals.ts";
 import { stdoutContext } from "../../pane/pane-context.ts";
 
 export const command: Command = defineCommand({
@@ -32,13 +32,13 @@ export const command: Command = defineCommand({
     ];
     const from = Date.now() - (durationFlag("since", flags.since) ?? Infinity);
     const entries = allEntries(await surveyOnce({ board: flags.board, file }));
-    const spending = spendingOf(entries).filter(({ started }) => started >= from);
+    const spending = listSpending(entries).filter(({ started }) => started >= from);
     const rows = totalsBy(spending, groupings, thisMachineName());
     const [total] = totalsBy(spending, [], "");
     if (flags.json) await print(`${inertJson(rows)}\n`);
     else await print(total ? usageTable(rows, total, groupings, stdoutContext().look) : "no runs to count\n");
     const silent = entries.filter(({ kind }) => kind === "no signal");
-    for (const { machine, reason } of silent) await complain(`${machine.name} is not counted. ${reason}`);
+    for (const { machine, reason } of silent) await printProblem(`${machine.name} is not counted. ${reason}`);
     return Number(silent.length > 0);
   },
 });

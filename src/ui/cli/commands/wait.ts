@@ -1,4 +1,4 @@
-import { fold } from "../../../base/text/clean.ts";
+import { truncateLine } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION, splitMachine } from "../machine-operand.ts";
 import { boardFor, openRun } from "../run-operand.ts";
@@ -7,7 +7,7 @@ import { answerCommand, openRequests } from "../../../monitor/requests.ts";
 import { WAIT_EXITS, waitFor } from "../../../actions/control/wait.ts";
 import { HEALTHS } from "../../../model/health/health.ts";
 import { entryJson, rowWithoutRecord, type RunEntry } from "../../../monitor/entry.ts";
-import type { OneRun } from "../../../monitor/run-monitor.ts";
+import type { RunMonitor } from "../../../monitor/run-monitor.ts";
 import { detailLines } from "../../../model/state/requests.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { Timer } from "../../../base/os/time.ts";
@@ -62,7 +62,7 @@ async function firstLook(
   boardFile: string | undefined,
   timeoutMs: number | undefined,
   opened: AsyncDisposableStack,
-): Promise<{ run: OneRun | null; entry: RunEntry }> {
+): Promise<{ run: RunMonitor | null; entry: RunEntry }> {
   const look = openRun(wanted, boardFile).then(async (run) => ({ run: opened.use(run), entry: await run.look() }));
   const name = splitMachine(wanted)?.machine;
   if (name === undefined || timeoutMs === undefined) return await look;
@@ -83,5 +83,5 @@ async function describe(label: string, entry: RunEntry): Promise<string> {
     ...detailLines(request).map((line) => `    ${line}`),
     `  A person can answer with: ${answerCommand(entry, request)}`,
   ]);
-  return [`${fold(label, 300)} ${entry.health}: ${entry.reason}`, ...asked, ""].join("\n");
+  return [`${truncateLine(label, 300)} ${entry.health}: ${entry.reason}`, ...asked, ""].join("\n");
 }

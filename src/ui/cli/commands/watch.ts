@@ -1,7 +1,7 @@
 import { type Command, defineCommand } from "../command.ts";
 import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
 import { LocalMachine } from "../../../monitor/local-machine.ts";
-import { Survey } from "../../../monitor/board-monitor.ts";
+import { BoardMonitor } from "../../../monitor/board-monitor.ts";
 import { isRecord, runsFolder } from "../../../store/record/layout.ts";
 import { locateRun } from "../../../store/record/locate.ts";
 import { UserError } from "../../../base/os/errors.ts";
@@ -29,7 +29,7 @@ export const command: Command = defineCommand({
     }
     const roots = operands.length === 0 ? [runsFolder()] : [...new Set(operands.map(rootOf))];
     const open = roots.length === 1 && isRecord(roots[0]!) ? roots[0] : undefined;
-    return showFleet(new Survey([new LocalMachine(roots)], [new MissingSeats(flags.roster)]), {
+    return showFleet(new BoardMonitor([new LocalMachine(roots)], [new MissingSeats(flags.roster)]), {
       ...flags,
       places: roots,
       open,

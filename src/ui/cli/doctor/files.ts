@@ -6,7 +6,7 @@ import { readUserConfig, userConfigPath } from "../../../store/config/user-confi
 import { seatsHere } from "../../../actions/fleet/roster.ts";
 import { Board } from "../../../monitor/board.ts";
 import { notOneOf, UserError } from "../../../base/os/errors.ts";
-import { inspect } from "../../../base/os/files.ts";
+import { fileInfo } from "../../../base/os/files.ts";
 import type { Env } from "../../../base/text/capabilities.ts";
 import { plural } from "../../../base/text/units.ts";
 import { LOUDNESSES } from "../../../store/config/project-config.ts";
@@ -35,7 +35,7 @@ const FILE_CHECKS: readonly FileCheck[] = [
     read({ cwd, env }): string | null {
       const { folder, problem } = chooseTheme(cwd, env).project;
       if (problem) throw new UserError(problem);
-      return folder && inspect(`${folder}/config.json`) && `${folder}/config.json is valid`;
+      return folder && fileInfo(`${folder}/config.json`) && `${folder}/config.json is valid`;
     },
     fix: "Correct the file, or delete it to get the defaults.",
     absent: "no .agent-stream/config.json here, so the defaults apply",
@@ -64,7 +64,7 @@ const FILE_CHECKS: readonly FileCheck[] = [
   {
     subject: "config",
     read(): string | null {
-      if (!inspect(userConfigPath())) return null;
+      if (!fileInfo(userConfigPath())) return null;
       const { notify, desktop } = readUserConfig();
       return `${userConfigPath()} is valid${notify || desktop ? "" : ", and asks for no notifications"}`;
     },
@@ -74,7 +74,7 @@ const FILE_CHECKS: readonly FileCheck[] = [
   {
     subject: "roster",
     read(): string | null {
-      if (!inspect(defaultRosterPath())) return null;
+      if (!fileInfo(defaultRosterPath())) return null;
       const seats = seatsHere({});
       const problems = seats.flatMap(({ problem }) => problem ?? []);
       if (problems.length > 0) throw new UserError(problems.join(" "));

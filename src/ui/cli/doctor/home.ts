@@ -1,6 +1,6 @@
 import { runsFolder } from "../../../store/record/layout.ts";
-import { causeOf } from "../../../base/os/errors.ts";
-import { inspect } from "../../../base/os/files.ts";
+import { describeError } from "../../../base/os/errors.ts";
+import { fileInfo } from "../../../base/os/files.ts";
 import { dirname } from "../../../base/os/paths.ts";
 import { failure, type Finding, ok } from "./finding.ts";
 
@@ -9,7 +9,7 @@ export function checkHome(): Finding {
   let runs: string | undefined;
   try {
     let nearest = runs = runsFolder();
-    while (nearest !== "/" && !inspect(nearest)) nearest = dirname(nearest);
+    while (nearest !== "/" && !fileInfo(nearest)) nearest = dirname(nearest);
     const probe = Deno.makeTempFileSync({ dir: nearest, prefix: ".agent-stream-doctor-" });
     try {
       Deno.writeTextFileSync(probe, "probe");
@@ -20,6 +20,6 @@ export function checkHome(): Finding {
   } catch (error) {
     if (runs === undefined) return failure("home", "HOME is not set", "Set HOME or AGENT_STREAM_HOME.");
     const fix = "Make it a folder that you can write to, or set AGENT_STREAM_HOME to one.";
-    return failure("home", `${runs} cannot be written: ${causeOf(error)}`, fix);
+    return failure("home", `${runs} cannot be written: ${describeError(error)}`, fix);
   }
 }

@@ -3,7 +3,7 @@ import type { Board } from "../../../monitor/board.ts";
 import type { Machine } from "../../../monitor/machine.ts";
 import type { SshConnection } from "../../../monitor/ssh/connection.ts";
 import { ProgramMissing, type RemoteProgram } from "../../../monitor/ssh/remote-program.ts";
-import { causeOf } from "../../../base/os/errors.ts";
+import { describeError } from "../../../base/os/errors.ts";
 import type { Env } from "../../../base/text/capabilities.ts";
 import { plural } from "../../../base/text/units.ts";
 import { failure, type Finding, note, ok } from "./finding.ts";
@@ -31,7 +31,7 @@ async function checkRuns(machine: Machine): Promise<Finding> {
     const { live, settled } = await machine.poll();
     return ok("runs", `${machine.roots[0]} holds ${plural(live.length + settled.length, "record")}`);
   } catch (error) {
-    const reason = causeOf(error);
+    const reason = describeError(error);
     const fix = reason.includes("runs folder")
       ? 'Start a run there, or set "root" in the board file to the folder that holds its records.'
       : "Watching needs sh, awk, date, find, sed and stat on its PATH, and /proc or ps.";
@@ -60,7 +60,7 @@ async function checkProgram(remote: RemoteProgram, { bin }: MachineConfig): Prom
     if (code === 0) return ok("program", stdout.trim().split("\n")[0]!);
     return failure("program", `agent-stream --version exits with ${code} there${stderr && `: ${stderr}`}`, fix);
   } catch (error) {
-    if (!(error instanceof ProgramMissing)) return failure("program", causeOf(error), "Run the doctor again.");
+    if (!(error instanceof ProgramMissing)) return failure("program", describeError(error), "Run the doctor again.");
     if (bin !== null) return failure("program", `there is no ${bin}`, fix);
     return note("program", "agent-stream is not on its PATH: its runs can be watched, but not steered", fix);
   }

@@ -1,4 +1,4 @@
-import { fold } from "../../../base/text/clean.ts";
+import { truncateLine } from "../../../base/text/sanitise.ts";
 import { plural } from "../../../base/text/units.ts";
 import type { Look } from "../../theme/look.ts";
 import type { Finding } from "./finding.ts";
@@ -10,9 +10,10 @@ const MAX_TEXT = 600;
 export function section(title: string, findings: readonly Finding[], { paint, marks }: Look): string {
   const mark = { ok: paint.ok(marks.done), note: paint.dim(marks.idle), failure: paint.err(marks.error) };
   const rows = findings.flatMap(({ level, subject, text, fix }) => {
-    const advice = fix && (level === "failure" ? `${paint.warn("fix:")} ${fold(fix, MAX_TEXT)}` : paint.dim(fix));
+    const advice = fix &&
+      (level === "failure" ? `${paint.warn("fix:")} ${truncateLine(fix, MAX_TEXT)}` : paint.dim(fix));
     return [
-      `  ${mark[level]} ${subject.padEnd(SUBJECT_WIDTH)}  ${fold(text, MAX_TEXT)}`,
+      `  ${mark[level]} ${subject.padEnd(SUBJECT_WIDTH)}  ${truncateLine(text, MAX_TEXT)}`,
       ...advice ? [`${" ".repeat(SUBJECT_WIDTH + 6)}${advice}`] : [],
     ];
   });

@@ -1,7 +1,7 @@
 // The lines of a display, styled as the pane styles them.
 
 import type { Activity } from "../../../model/activity/activity.ts";
-import { clean } from "../../../base/text/clean.ts";
+import { sanitise } from "../../../base/text/sanitise.ts";
 import { LineReader } from "../../../model/activity/line-reader.ts";
 import type { PaneContext } from "../../cards/context.ts";
 import { spaced } from "../../cards/layout.ts";
@@ -40,7 +40,7 @@ export const plainProse: ProseStyle = (stretch, reasoning, { look }) =>
   }));
 
 export function activityOf({ text, continued }: SourceLine): Activity {
-  if (continued) return { kind: "text", text: clean(text), endsLine: true };
+  if (continued) return { kind: "text", text: sanitise(text), endsLine: true };
   return new LineReader().push(`${text}\n`)[0]!;
 }
 

@@ -1,5 +1,5 @@
 import { concat } from "../../../base/json/lines.ts";
-import { causeOf } from "../../../base/os/errors.ts";
+import { describeError } from "../../../base/os/errors.ts";
 import type { RecordReader } from "./record-reader.ts";
 import type { Excerpt } from "./source-lines.ts";
 
@@ -82,7 +82,7 @@ export class DisplayWindow {
     try {
       part = await this.#reader.read("display", offset, length);
     } catch (error) {
-      this.problem = causeOf(error);
+      this.problem = describeError(error);
       return false;
     }
     this.problem = null;

@@ -2,8 +2,8 @@ import type { RunEntry } from "../../../monitor/entry.ts";
 import type { PaneContext } from "../../cards/context.ts";
 import { safe } from "../../cards/layout.ts";
 import { outcomeStyle } from "../../cards/outcome-style.ts";
-import { duration, tildePath } from "../../../base/text/units.ts";
-import { displayWidth, ellipsize, shorten, shortenStart } from "../../../base/text/width.ts";
+import { formatDuration, tildePath } from "../../../base/text/units.ts";
+import { displayWidth, fitLine, fitLineEnd, truncateColumns } from "../../../base/text/width.ts";
 import { endingEgg } from "../../theme/easter-eggs.ts";
 import type { Hint } from "../chrome.ts";
 import { nowText } from "../now-text.ts";
@@ -31,18 +31,23 @@ export interface Controls {
 /** What the run is doing, or how it ended. `trouble` says why the screen may be out of date, and takes its place. */
 export function nowRow({ entry, gone }: Subject, trouble: string | null, now: number, context: PaneContext): string {
   const { look, width } = context;
-  if (gone) return look.paint.warn(shorten("the record is gone", width, look.marks.ellipsis));
-  if (trouble !== null) return look.paint.warn(shorten(trouble, width, look.marks.ellipsis));
+  if (gone) return look.paint.warn(fitLine("the record is gone", width, look.marks.ellipsis));
+  if (trouble !== null) return look.paint.warn(fitLine(trouble, width, look.marks.ellipsis));
   const { state } = entry;
-  const parts = [shorten(nowText(entry, now, look), width, look.marks.ellipsis)];
+  const parts = [fitLine(nowText(entry, now, look), width, look.marks.ellipsis)];
   if (state?.status === "ended") {
     const { mark, word, headline, paint } = outcomeStyle(state.outcome?.kind ?? null, look);
     const exit = state.outcome?.exit ?? null;
     const phrase = width >= HEADLINE_FROM ? paint(headline) : "";
-    parts.unshift(paint(`${mark} ${word}`), phrase, exit === null ? "" : `exit ${exit}`, duration(state.elapsed_s));
+    parts.unshift(
+      paint(`${mark} ${word}`),
+      phrase,
+      exit === null ? "" : `exit ${exit}`,
+      formatDuration(state.elapsed_s),
+    );
     parts.push(look.paint.egg(endingEgg(state, look, "watcher") ?? ""));
   }
-  return ellipsize(parts.filter(Boolean).join(separatorOf(context)), width, look.marks.ellipsis);
+  return truncateColumns(parts.filter(Boolean).join(separatorOf(context)), width, look.marks.ellipsis);
 }
 
 /** The search prompt while it is open; else the position, the keys and the record's path, as far as they fit. */
@@ -52,16 +57,16 @@ export function controlsRow(controls: Controls, dir: string, context: PaneContex
   const hint = ([keys, meaning]: Hint): string => `${paint.accent(keys)} ${paint.dim(meaning)}`;
   if (draft !== null) {
     // The bar keeps a space that was just typed from being trimmed.
-    const typed = shortenStart(`/${draft}|`, width, marks.ellipsis).slice(0, -1);
+    const typed = fitLineEnd(`/${draft}|`, width, marks.ellipsis).slice(0, -1);
     return sides(`${typed}${paint.accent("_")}`, [`${hint(["enter", "find"])}  ${hint(["esc", "cancel"])}`], context);
   }
   const position = (controls.following ? paint.ok : paint.warn)(controls.position);
-  const verdict = (failed ? paint.warn : paint.dim)(shorten(status, width, marks.ellipsis));
-  const sought = query && paint.accent(shorten(`/${query}`, Math.floor(width / 3), marks.ellipsis));
+  const verdict = (failed ? paint.warn : paint.dim)(fitLine(status, width, marks.ellipsis));
+  const sought = query && paint.accent(fitLine(`/${query}`, Math.floor(width / 3), marks.ellipsis));
   const lead = status === "" ? [position, sought] : [verdict, sought, position];
   const left = fitting([...lead, ...hintsFor(controls).map(hint)], width, "  ");
   const room = width - displayWidth(left) - 3;
-  const path = room < MIN_PATH_WIDTH ? "" : shortenStart(tildePath(safe(dir), home), room, marks.ellipsis);
+  const path = room < MIN_PATH_WIDTH ? "" : fitLineEnd(tildePath(safe(dir), home), room, marks.ellipsis);
   return sides(left, [paint.dim(path)], context);
 }
 

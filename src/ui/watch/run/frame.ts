@@ -1,5 +1,5 @@
 import type { PaneContext } from "../../cards/context.ts";
-import { clip, displayWidth } from "../../../base/text/width.ts";
+import { displayWidth, sliceColumns } from "../../../base/text/width.ts";
 import { filled } from "../chrome.ts";
 import type { Panel } from "./plan-panel.ts";
 
@@ -48,7 +48,7 @@ export function frame(
     ...below,
     ...now,
     footer[1],
-  ].slice(0, Math.max(0, height)).map((row) => clip(row, context.width));
+  ].slice(0, Math.max(0, height)).map((row) => sliceColumns(row, context.width));
 }
 
 function rule(title: string, { look: { marks, paint }, width }: PaneContext): string {

@@ -4,8 +4,8 @@ import { safe, separated, spaced } from "../../cards/layout.ts";
 import { planLook } from "../../cards/plan-gauge.ts";
 import { planPhrase } from "../../cards/run-phrases.ts";
 import type { RunState } from "../../../model/state/run-state.ts";
-import { cost, duration, plural, tokenPhrase } from "../../../base/text/units.ts";
-import { displayWidth, ellipsize, shorten, wrap } from "../../../base/text/width.ts";
+import { formatCost, formatDuration, plural, tokenPhrase } from "../../../base/text/units.ts";
+import { displayWidth, fitLine, truncateColumns, wrap } from "../../../base/text/width.ts";
 import { callsignOf } from "../../theme/callsign.ts";
 import { gauge } from "../../theme/gauge.ts";
 import type { Look } from "../../theme/look.ts";
@@ -42,11 +42,11 @@ function titleRow({ entry, gone }: Subject, now: number, context: PaneContext): 
   // A run with no name is known by its project sooner than by its id.
   const names = entry.name || place === "" ? [title(handle), place] : [title(place), dim(handle)];
   const lead = healthLabel({ entry, gone }, now, context);
-  const elapsed = state ? duration(elapsedOf({ entry, gone }, state, now)) : "";
+  const elapsed = state ? formatDuration(elapsedOf({ entry, gone }, state, now)) : "";
   const agent = safe(state?.agent);
   const room = width - displayWidth(lead) - 2 - (width >= 36 ? elapsed.length + 2 : 0);
   const who = displayWidth(names[0]!) > room
-    ? ellipsize(names[0]!, room, look.marks.ellipsis)
+    ? truncateColumns(names[0]!, room, look.marks.ellipsis)
     : fitting([names[0]!, callsign?.paint(callsign.text) ?? "", names[1]!], room, "  ");
   const workers = [spaced(agent, safe(state?.model ?? state?.model_requested)), agent, ""];
   const rights = workers.map((worker) => fitting([dim(worker), elapsed], Infinity, separatorOf(context)));
@@ -69,9 +69,9 @@ function reasonRows({ entry, gone }: Subject, most: number, context: PaneContext
 
 /** Untrusted text on at most `most` rows. */
 function paragraph(text: string, most: number, { width, look: { marks } }: PaneContext): string[] {
-  const rows = wrap(shorten(text, width * (most + 1), marks.ellipsis), width);
+  const rows = wrap(fitLine(text, width * (most + 1), marks.ellipsis), width);
   if (rows.length <= most) return rows;
-  return [...rows.slice(0, most - 1), ellipsize(rows.slice(most - 1).join(" "), width, marks.ellipsis)];
+  return [...rows.slice(0, most - 1), truncateColumns(rows.slice(most - 1).join(" "), width, marks.ellipsis)];
 }
 
 /** On a narrow screen the work and its price get a row each, if there is the height for it. */
@@ -92,7 +92,7 @@ function figureRows(state: RunState, gaugeLook: Look, roomy: boolean, context: P
   const crowded = faults !== "" && displayWidth([plan, ...counts].join(" - ")) > width;
   const work = crowded ? [faults, plan] : [plan, ...counts];
   const spent = [
-    dollars === undefined ? "" : cost(dollars),
+    dollars === undefined ? "" : formatCost(dollars),
     tokens === null ? "" : dim(tokenPhrase(tokens)),
     turns === null ? "" : dim(plural(turns, "turn")),
   ];

@@ -1,5 +1,5 @@
 import { Lexer, type MarkedToken, type Token } from "marked";
-import { clean } from "../../../base/text/clean.ts";
+import { sanitise } from "../../../base/text/sanitise.ts";
 import { type Look, type Paint, sgr } from "../../theme/look.ts";
 
 /** Pairing up marks takes quadratic time or worse, so text with more of them than this stays as it was written. */
@@ -48,7 +48,7 @@ function paintedToken(token: MarkedToken, paint: Paint, look: Look): string {
 
 /** Cleaning comes last, because an entity such as `&#27;` decodes to a control character. */
 function leaf(text: string, paint: Paint): string {
-  return clean(text).replaceAll("\t", " ").split("\n").map((line) => paint(line)).join("\n");
+  return sanitise(text).replaceAll("\t", " ").split("\n").map((line) => paint(line)).join("\n");
 }
 
 function decodeEntities(text: string): string {

@@ -1,7 +1,7 @@
 // Prose drawn as markdown. The library only parses: every byte that reaches the terminal is cleaned and painted here.
 
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import { clean } from "../../../base/text/clean.ts";
+import { sanitise } from "../../../base/text/sanitise.ts";
 import type { PaneContext } from "../../cards/context.ts";
 import { displayWidth } from "../../../base/text/width.ts";
 import { type Paint, unpainted } from "../../theme/look.ts";
@@ -131,5 +131,5 @@ function split(painted: string): Line[] {
 }
 
 function verbatim(text: string, paint: Paint): Line[] {
-  return clean(text).split("\n").map((line) => ({ text: paint(expandTabs(line)), hang: "" }));
+  return sanitise(text).split("\n").map((line) => ({ text: paint(expandTabs(line)), hang: "" }));
 }

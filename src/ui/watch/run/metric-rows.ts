@@ -1,7 +1,7 @@
 import type { PaneContext } from "../../cards/context.ts";
 import { safe } from "../../cards/layout.ts";
 import type { Metric } from "../../../model/state/run-state.ts";
-import { displayWidth, ellipsize, padEnd, padStart } from "../../../base/text/width.ts";
+import { displayWidth, padEnd, padStart, truncateColumns } from "../../../base/text/width.ts";
 import { unpainted } from "../../theme/look.ts";
 
 const LEVELS = { unicode: "▁▂▃▄▅▆▇█", ascii: "_.-=+*#@" };
@@ -65,7 +65,7 @@ export function metricRows(metrics: readonly NamedMetric[], { look, width }: Pan
     const line = tints[at % tints.length]!(sparkline(drawn, capabilities.unicode));
     const [least, most] = [Math.min(...drawn), Math.max(...drawn)];
     return {
-      text: padEnd(ellipsize(name, nameWidth, marks.ellipsis), nameWidth) + GAP +
+      text: padEnd(truncateColumns(name, nameWidth, marks.ellipsis), nameWidth) + GAP +
         (columns > 0 ? padStart(line, columns) + GAP : "") + padStart(paint.title(value), valueWidth) +
         (unitWidth > 0 ? padEnd(` ${paint.dim(unit)}`, unitWidth) : ""),
       range: least < most ? `${GAP} ${paint.dim(`${significant(least)} to ${significant(most)}`)}` : "",

@@ -1,7 +1,7 @@
 import type { PaneContext } from "../../cards/context.ts";
 import { separated } from "../../cards/layout.ts";
 import type { Todo } from "../../../model/state/run-state.ts";
-import { displayWidth, shorten } from "../../../base/text/width.ts";
+import { displayWidth, fitLine } from "../../../base/text/width.ts";
 
 /** A titled part of the run view, between the header and the transcript. */
 export interface Panel {
@@ -34,6 +34,6 @@ function itemRow({ status, text }: Todo, number: string, { look: { marks, paint 
     dropped: paint.dim(marks.dropped),
   }[status];
   const lead = `${mark} ${paint.dim(number)} `;
-  const words = shorten(text, width - displayWidth(lead), marks.ellipsis);
+  const words = fitLine(text, width - displayWidth(lead), marks.ellipsis);
   return lead + (status === "active" ? paint.title(words) : status === "pending" ? words : paint.dim(words));
 }

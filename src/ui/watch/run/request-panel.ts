@@ -2,7 +2,7 @@ import type { RunEntry } from "../../../monitor/entry.ts";
 import { openRequests } from "../../../monitor/requests.ts";
 import type { PaneContext } from "../../cards/context.ts";
 import { separated } from "../../cards/layout.ts";
-import type { Asked } from "../../../model/state/requests.ts";
+import type { LoggedRequest } from "../../../model/state/requests.ts";
 import { plural } from "../../../base/text/units.ts";
 import { ANSWER_KEY, canAnswer } from "../steer/available-actions.ts";
 import { requestRows, requestTitle } from "../steer/request-rows.ts";
@@ -14,7 +14,7 @@ const OTHER_ROWS = 8;
 /** The request that a run waits on. It is read once, since a request never changes. */
 export class RequestPanel {
   readonly #redraw: () => void;
-  #request: Asked | null = null;
+  #request: LoggedRequest | null = null;
   #waiting: readonly { id: string }[] = [];
   #reading = false;
 

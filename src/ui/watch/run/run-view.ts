@@ -2,7 +2,7 @@ import { readProjectConfig } from "../../../store/config/project-config.ts";
 import type { RunEntry } from "../../../monitor/entry.ts";
 import type { PaneContext } from "../../cards/context.ts";
 import { planLook } from "../../cards/plan-gauge.ts";
-import { causeOf } from "../../../base/os/errors.ts";
+import { describeError } from "../../../base/os/errors.ts";
 import type { Look } from "../../theme/look.ts";
 import { type Key, rowsMoved } from "../keys.ts";
 import { plainProse } from "./blocks.ts";
@@ -47,7 +47,7 @@ export class RunView {
     this.#subject = { entry, gone: false };
     this.#context = { look, home };
     this.#redraw = (): void => this.#closed ? undefined : redraw();
-    this.#reader = new RecordReader(entry.machine, entry.sighting?.dir ?? null);
+    this.#reader = new RecordReader(entry.machine, entry.snapshot?.dir ?? null);
     this.#window = new DisplayWindow(this.#reader, (change) => {
       if (change === "restarted") this.#move("end");
       this.#redraw();
@@ -118,7 +118,7 @@ export class RunView {
         body,
         footer: [
           nowRow(subject, trouble, now, context),
-          controlsRow(controls, subject.entry.sighting?.dir ?? "", context),
+          controlsRow(controls, subject.entry.snapshot?.dir ?? "", context),
         ],
       },
       height,
@@ -193,7 +193,7 @@ export class RunView {
       const { markdownProse } = await import("./markdown.ts");
       if (this.#markdown) this.#transcript.proseStyle = markdownProse;
     } catch (error) {
-      this.#markdownProblem = `cannot show markdown: ${causeOf(error)}`;
+      this.#markdownProblem = `cannot show markdown: ${describeError(error)}`;
     }
     this.#redraw();
   }

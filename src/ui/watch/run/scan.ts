@@ -1,6 +1,6 @@
 // Finding a line anywhere in a display, a chunk at a time.
 
-import { bodyOf } from "../../../model/activity/encode.ts";
+import { lineBody } from "../../../model/activity/encode.ts";
 import { activityOf } from "./blocks.ts";
 import type { RecordReader } from "./record-reader.ts";
 import { LONGEST_LINE, type SourceLine, sourceLines } from "./source-lines.ts";
@@ -55,5 +55,5 @@ function matches(line: SourceLine, pattern: RegExp): boolean {
   const activity = activityOf(line);
   if (UNDRAWN.includes(activity.kind)) return false;
   if (activity.kind === "text" || activity.kind === "todo") return activity.text.search(pattern) >= 0;
-  return bodyOf(activity).search(pattern) >= 0;
+  return lineBody(activity).search(pattern) >= 0;
 }

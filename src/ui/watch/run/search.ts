@@ -1,5 +1,5 @@
-import { clean } from "../../../base/text/clean.ts";
-import { causeOf } from "../../../base/os/errors.ts";
+import { sanitise } from "../../../base/text/sanitise.ts";
+import { describeError } from "../../../base/os/errors.ts";
 import { isTyped, type Key } from "../keys.ts";
 import type { DisplayWindow } from "./display-window.ts";
 import type { RecordReader } from "./record-reader.ts";
@@ -47,7 +47,7 @@ export class Search {
     else if (key === "backspace") this.draft = typed.slice(0, -1).join("");
     else if (key === "ctrl+u") this.draft = "";
     else if (!isTyped(key)) return false;
-    else if (typed.length < MAX_QUERY) this.draft += clean(key).replace(/\s/g, " ");
+    else if (typed.length < MAX_QUERY) this.draft += sanitise(key).replace(/\s/g, " ");
     this.#light();
     // From the end of a run, the match that is wanted is the latest.
     if (key === "enter") this.jump(this.#transcript.following);
@@ -109,7 +109,7 @@ export class Search {
       }
     } catch (error) {
       if (signal.aborted) return;
-      this.#say(`search failed: ${causeOf(error)}`, true);
+      this.#say(`search failed: ${describeError(error)}`, true);
     }
     this.#redraw();
   }

@@ -1,4 +1,4 @@
-import { displayWidth, ellipsize, padEnd } from "../../../base/text/width.ts";
+import { displayWidth, padEnd, truncateColumns } from "../../../base/text/width.ts";
 import type { PaneContext } from "../../cards/context.ts";
 
 const GAP = 2;
@@ -16,7 +16,7 @@ export function fitting(parts: readonly string[], room: number, separator: strin
 /** One row with `left` at its start and, at its end, the first of `rights` that there is room for. */
 export function sides(left: string, rights: readonly string[], { width, look }: PaneContext): string {
   const right = rights.find((text) => displayWidth(left) + GAP + displayWidth(text) <= width);
-  return right ? padEnd(left, width - displayWidth(right)) + right : ellipsize(left, width, look.marks.ellipsis);
+  return right ? padEnd(left, width - displayWidth(right)) + right : truncateColumns(left, width, look.marks.ellipsis);
 }
 
 export function separatorOf({ look }: PaneContext): string {

@@ -1,7 +1,7 @@
 import type { PaneContext } from "../../cards/context.ts";
 import { safe, spaced } from "../../cards/layout.ts";
 import type { Stage } from "../../../model/state/run-state.ts";
-import { displayWidth, ellipsize, shorten } from "../../../base/text/width.ts";
+import { displayWidth, fitLine, truncateColumns } from "../../../base/text/width.ts";
 import type { Paint } from "../../theme/look.ts";
 import { span } from "../labels.ts";
 import { separatorOf } from "./sides.ts";
@@ -21,7 +21,7 @@ export interface CurrentStage {
 export function timelineRow(stages: readonly Stage[], current: CurrentStage, context: PaneContext): string {
   const { look: { marks, paint }, width } = context;
   const item = ({ i, name, started_s, ended_s }: Stage, nameRoom: number): string => {
-    const words = spaced(String(i), nameRoom > 3 ? shorten(safe(name), nameRoom, marks.ellipsis) : "");
+    const words = spaced(String(i), nameRoom > 3 ? fitLine(safe(name), nameRoom, marks.ellipsis) : "");
     if (i === current.i) return spaced(current.paint(current.mark), words, span(current.until - started_s));
     return spaced(paint.ok(marks.done), paint.dim(spaced(words, span((ended_s ?? started_s) - started_s))));
   };
@@ -38,5 +38,5 @@ export function timelineRow(stages: readonly Stage[], current: CurrentStage, con
   while (to < items.length && fits(from, to + 1)) to++;
   if (fits(from, to)) return row(from, to);
   const stage = stages[from]!;
-  return ellipsize(item(stage, width - displayWidth(item(stage, 0)) - 1), width, marks.ellipsis);
+  return truncateColumns(item(stage, width - displayWidth(item(stage, 0)) - 1), width, marks.ellipsis);
 }

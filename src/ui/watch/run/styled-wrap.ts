@@ -1,6 +1,6 @@
 // Wrapping of lines that are already painted, with search matches lit.
 
-import { clip, displayWidth } from "../../../base/text/width.ts";
+import { displayWidth, sliceColumns } from "../../../base/text/width.ts";
 
 /** Painted, clean text without tabs. `hang` begins each row after the first. */
 export interface Line {
@@ -48,7 +48,7 @@ export function wrapLines(lines: readonly Line[], width: number, pattern: RegExp
       to: index + found.length,
       style: REVERSE,
     }));
-    const hang = clip(line.hang, Math.floor(width / 2));
+    const hang = sliceColumns(line.hang, Math.floor(width / 2));
     const hangWidth = displayWidth(hang);
     let from = 0;
     do {
@@ -81,7 +81,7 @@ function takeApart(text: string): { plain: string; spans: Span[] } {
 function rowEnd(plain: string, from: number, room: number, lead: number): number {
   // Measuring only what could possibly fit keeps the cost of a long line linear.
   const ahead = plain.slice(from, from + room * 4 + 32).replace(/[\ud800-\udbff]$/, "");
-  const fitting = clip(ahead, room) || String.fromCodePoint(plain.codePointAt(from) ?? 32);
+  const fitting = sliceColumns(ahead, room) || String.fromCodePoint(plain.codePointAt(from) ?? 32);
   const end = Math.min(plain.length, from + fitting.length);
   if (end === plain.length || plain[end] === " ") return end;
   const space = fitting.lastIndexOf(" ");

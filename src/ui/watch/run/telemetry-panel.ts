@@ -1,9 +1,9 @@
 import type { PaneContext } from "../../cards/context.ts";
 import { safe, separated, spaced } from "../../cards/layout.ts";
 import { outcomeStyle } from "../../cards/outcome-style.ts";
-import { forecast } from "../../../model/state/progress.ts";
+import { forecastSeconds } from "../../../model/state/progress.ts";
 import type { RunState } from "../../../model/state/run-state.ts";
-import { displayWidth, ellipsize } from "../../../base/text/width.ts";
+import { displayWidth, truncateColumns } from "../../../base/text/width.ts";
 import type { Look } from "../../theme/look.ts";
 import { span } from "../labels.ts";
 import { inOrder, metricRows } from "./metric-rows.ts";
@@ -69,7 +69,7 @@ function summaryRows(run: Telemetry, current: CurrentStage | null, now: number, 
   const where = stage && current
     ? spaced(current.paint(spaced(current.mark, words.stage, `${stage.i}/${stage.n}`)), paint.title(safe(stage.name)))
     : "";
-  const left = isUnderWay(subject) ? forecast(state.progress, elapsedOf(subject, state, now)) : null;
+  const left = isUnderWay(subject) ? forecastSeconds(state.progress, elapsedOf(subject, state, now)) : null;
   const eta = left === null ? "" : spaced(paint.dim(words.eta), paint.title(span(left)));
   const [beat = "", shortBeat = ""] = heartbeat(subject, now, look);
   const joined = (parts: string[], room = Infinity): string => fitting(parts, room, separatorOf(context));
@@ -78,7 +78,7 @@ function summaryRows(run: Telemetry, current: CurrentStage | null, now: number, 
   const firstToFit = (rows: string[]): string | undefined => rows.find((row) => displayWidth(row) <= width);
   const whole = firstToFit(forms.map((times) => joined([where, ...times])));
   const rows = whole !== undefined ? [whole] : [
-    ellipsize(where, width, marks.ellipsis),
+    truncateColumns(where, width, marks.ellipsis),
     firstToFit(forms.map((times) => joined(times))) ?? joined([eta, shortBeat], width),
   ];
   return rows.filter(Boolean);

@@ -6,8 +6,8 @@ import type { Hint } from "../chrome.ts";
 export const ANSWER_KEY = "A";
 export const STOP_KEY = "X";
 
-function isInReach({ kind, sighting, health }: RunEntry): boolean {
-  return kind === "run" && sighting !== null && health !== "offline";
+function isInReach({ kind, snapshot, health }: RunEntry): boolean {
+  return kind === "run" && snapshot !== null && health !== "offline";
 }
 
 export function canAnswer(entry: RunEntry): boolean {
@@ -29,7 +29,7 @@ export function stopHints(entry: RunEntry | null): Hint[] {
 
 /** Why a key did nothing. */
 export function refusal(entry: RunEntry, wish: "answer" | "stop"): string {
-  if (entry.kind !== "run" || !entry.sighting) return `This is not a recorded run, so there is nothing to ${wish}.`;
+  if (entry.kind !== "run" || !entry.snapshot) return `This is not a recorded run, so there is nothing to ${wish}.`;
   if (entry.health === "offline") return "Its machine does not answer, so the run is out of reach.";
   if (wish === "answer" && entry.health === "blocked") {
     return "Answer this run in its own terminal. Only --permission ask passes requests on.";

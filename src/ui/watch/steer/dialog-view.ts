@@ -2,9 +2,9 @@ import type { RunEntry } from "../../../monitor/entry.ts";
 import type { PaneContext } from "../../cards/context.ts";
 import { healthStyle } from "../../cards/health-style.ts";
 import { field, safe, separated } from "../../cards/layout.ts";
-import type { Asked } from "../../../model/state/requests.ts";
+import type { LoggedRequest } from "../../../model/state/requests.ts";
 import { plural } from "../../../base/text/units.ts";
-import { clip, displayWidth, ellipsize, wrap } from "../../../base/text/width.ts";
+import { displayWidth, sliceColumns, truncateColumns, wrap } from "../../../base/text/width.ts";
 import { filled, type Hint, rule } from "../chrome.ts";
 import { folderName, projectLabel, shortLabel } from "../labels.ts";
 import { broken, requestRows, requestTitle } from "./request-rows.ts";
@@ -16,7 +16,7 @@ export interface DialogState {
   wish: "answer" | "stop";
   /** `over`: it failed, or there is nothing left to decide. */
   phase: "reading" | "asking" | "working" | "over";
-  request: Asked | null;
+  request: LoggedRequest | null;
   /** The words being typed, or null while keys choose. */
   draft: string | null;
   /** Whether the words go with a denial. */
@@ -34,7 +34,7 @@ export function dialogView(
   const { look, width } = context;
   const { entry, request } = state;
   const verb = state.wish === "answer" ? "Answer" : entry.health === "crashed" ? "Clean up after" : "Stop";
-  const title = ellipsize(`${verb} ${fullName(entry)}`, width, look.marks.ellipsis);
+  const title = truncateColumns(`${verb} ${fullName(entry)}`, width, look.marks.ellipsis);
   const facts = [...factRows(entry, context), ""];
   const text = state.wish === "stop"
     ? stopRows(entry, context)
@@ -53,7 +53,7 @@ export function dialogView(
     more ? look.paint.warn(`${look.marks.divider} ${more}: ${scrollKey(state)} scrolls`) : rule(look, width),
     ...bottom,
   ];
-  return { rows: filled(rows, height).map((row) => clip(row, width)), page, furthest };
+  return { rows: filled(rows, height).map((row) => sliceColumns(row, width)), page, furthest };
 }
 
 function scrollKey({ draft }: DialogState): string {

@@ -1,4 +1,4 @@
-import type { Answer, Asked } from "../../../model/state/requests.ts";
+import type { Answer, LoggedRequest } from "../../../model/state/requests.ts";
 import type { RunEntry } from "../../../monitor/entry.ts";
 import type { PaneContext } from "../../cards/context.ts";
 import { isTyped, type Key, rowsMoved } from "../keys.ts";
@@ -35,7 +35,7 @@ export class Dialog {
   }
 
   /** The request that this dialog is about from now on, whatever is asked later. */
-  show(request: Asked): void {
+  show(request: LoggedRequest): void {
     if (this.#state.phase !== "reading") return;
     Object.assign(this.#state, { request, phase: "asking", draft: request.kind === "input" ? "" : null });
   }

@@ -1,8 +1,8 @@
-import { fold } from "../../../base/text/clean.ts";
+import { truncateLine } from "../../../base/text/sanitise.ts";
 import type { RunEntry } from "../../../monitor/entry.ts";
 import { openRequests } from "../../../monitor/requests.ts";
 import type { PaneContext } from "../../cards/context.ts";
-import { causeOf, UserError } from "../../../base/os/errors.ts";
+import { describeError, UserError } from "../../../base/os/errors.ts";
 import { wrap } from "../../../base/text/width.ts";
 import { rule } from "../chrome.ts";
 import type { Key } from "../keys.ts";
@@ -112,7 +112,7 @@ export class Steering {
       if (this.#dialog === dialog) [this.#dialog, this.#finishedAt] = [null, Date.now()];
       this.#report(entry, "done", result);
     } catch (error) {
-      const why = fold(error instanceof UserError ? error.message : causeOf(error), 1000);
+      const why = truncateLine(error instanceof UserError ? error.message : describeError(error), 1000);
       dialog.fail(why);
       this.#report(entry, "failed", why);
     }
@@ -120,7 +120,11 @@ export class Steering {
   }
 
   #report(entry: RunEntry, kind: Report["kind"], text: string): void {
-    this.#reports.set(entry.key, { kind, text: `${fold(fullName(entry), 60)}: ${fold(text, 1000)}`, at: Date.now() });
+    this.#reports.set(entry.key, {
+      kind,
+      text: `${truncateLine(fullName(entry), 60)}: ${truncateLine(text, 1000)}`,
+      at: Date.now(),
+    });
     this.#changed();
   }
 }

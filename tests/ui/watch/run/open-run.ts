@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import type { RunEntry } from "../../../../src/monitor/entry.ts";
 import { LocalMachine } from "../../../../src/monitor/local-machine.ts";
 import type { Machine } from "../../../../src/monitor/machine.ts";
-import { sight } from "../../../../src/monitor/record-snapshot.ts";
+import { readSnapshot } from "../../../../src/monitor/record-snapshot.ts";
 import { displayWidth } from "../../../../src/base/text/width.ts";
 import { baseLook } from "../../../../src/ui/theme/look.ts";
 import { RunView } from "../../../../src/ui/watch/run/run-view.ts";
@@ -48,8 +48,8 @@ export function openRun(display: string, state: object = {}, overrides: Partial<
       return part;
     },
   };
-  const sighting = sight(dir, { text: json }, NOW, false);
-  assert.ok(sighting.file.state, JSON.stringify(sighting.file));
+  const snapshot = readSnapshot(dir, { text: json }, NOW, false);
+  assert.ok(snapshot.file.state, JSON.stringify(snapshot.file));
   const entry: RunEntry = {
     key: dir,
     kind: "run",
@@ -63,8 +63,8 @@ export function openRun(display: string, state: object = {}, overrides: Partial<
     clockOffset: 0,
     open: true,
     needsPerson: false,
-    state: sighting.file.state,
-    sighting,
+    state: snapshot.file.state,
+    snapshot,
     ...overrides,
   };
   const view = new RunView(entry, { look, home: null }, () => {});

@@ -11,12 +11,12 @@ const HAS_CONTROL = new RegExp(CONTROL);
 const UNSAFE = new RegExp([CSI, STRING_SEQUENCE, CHARSET, String.raw`\x1b\\`, CONTROL].join("|"), "g");
 
 /** Removes escape sequences, bidi overrides and every control character but tab and newline. */
-export function clean(text: string): string {
+export function sanitise(text: string): string {
   return (HAS_CONTROL.test(text) ? text.replace(UNSAFE, "") : text).toWellFormed();
 }
 
 /** Cleans text that arrives in pieces, where a sequence or a surrogate pair may be split between two. */
-export class StreamCleaner {
+export class StreamSanitiser {
   #unfinished = "";
 
   push(piece: string): string {
@@ -24,9 +24,9 @@ export class StreamCleaner {
     this.#unfinished = unfinishedSequence(text);
     if (this.#unfinished === "" && /[\ud800-\udbff]/.test(text.slice(-1))) {
       this.#unfinished = text.slice(-1);
-      return clean(text.slice(0, -1));
+      return sanitise(text.slice(0, -1));
     }
-    return clean(text);
+    return sanitise(text);
   }
 
   reset(): void {
@@ -46,7 +46,7 @@ function unfinishedSequence(text: string): string {
 }
 
 /** Keeps `limit` code points and adds `...` when there were more. */
-export function cut(text: string, limit: number): string {
+export function truncate(text: string, limit: number): string {
   if (text.length <= limit) return text;
   let end = 0;
   for (let count = 0; count < limit && end < text.length; count++) end += text.codePointAt(end)! > 0xffff ? 2 : 1;
@@ -54,19 +54,19 @@ export function cut(text: string, limit: number): string {
 }
 
 /** Cleans text, folds it onto one line and cuts it to `limit` code points. */
-export function fold(text: string, limit: number): string {
+export function truncateLine(text: string, limit: number): string {
   // Tool output can be megabytes long, and its start nearly always settles the matter.
   const enough = limit * 4;
   if (text.length > enough) {
-    const start = oneLine(text.slice(0, enough));
-    if (start.length > limit * 2 + 2) return cut(start, limit);
+    const start = sanitiseLine(text.slice(0, enough));
+    if (start.length > limit * 2 + 2) return truncate(start, limit);
   }
-  return cut(oneLine(text), limit);
+  return truncate(sanitiseLine(text), limit);
 }
 
 /** Cleans text and collapses each run of white space to one space. */
-export function oneLine(text: string): string {
-  return clean(text).replace(/\s{2,}|[^\S ]/g, " ");
+export function sanitiseLine(text: string): string {
+  return sanitise(text).replace(/\s{2,}|[^\S ]/g, " ");
 }
 
 /** JSON that means the same as `JSON.stringify(value)` and is also inert on a terminal. */
