@@ -26,7 +26,7 @@ import { Tracker } from "./model/state/tracker.ts";
 import { UserError } from "./base/os/errors.ts";
 import { printProblem } from "./base/os/stdio.ts";
 import type { Env } from "./base/text/capabilities.ts";
-import { choosePane } from "./ui/pane/pane-context.ts";
+import { chooseContext } from "./ui/pane/choose-context.ts";
 
 export type { Activity, Usage } from "./model/activity/activity.ts";
 export type { Permission } from "./model/state/requests.ts";
@@ -65,7 +65,7 @@ export interface PresentOptions {
 export function present(
   { env = {}, isTerminal = false, columns, projectDir, onWarning = printProblem }: PresentOptions = {},
 ): TransformStream<Activity[], string> {
-  const { context, warning } = choosePane(env, isTerminal, columns ?? null, projectDir ?? null);
+  const { context, warning } = chooseContext(env, isTerminal, columns ?? null, projectDir ?? null);
   if (warning) onWarning(warning);
   return batches<Activity[], string>(new Presenter(context));
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { BUILT_IN_THEMES } from "../../src/ui/theme/search.ts";
+import { BUILT_IN_THEMES } from "../../src/ui/theme/find-theme.ts";
 import { HEALTHS } from "../../src/model/health/health.ts";
 import { executable, sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";

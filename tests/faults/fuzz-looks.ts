@@ -1,6 +1,6 @@
 import { chooseTheme } from "../../src/store/config/theme-choice.ts";
-import { lookFor } from "../../src/ui/theme/choose-look.ts";
-import { BUILT_IN_THEMES } from "../../src/ui/theme/search.ts";
+import { chooseLook } from "../../src/ui/theme/choose-look.ts";
+import { BUILT_IN_THEMES } from "../../src/ui/theme/find-theme.ts";
 import type { Surface } from "../../src/ui/theme/themed-look.ts";
 import type { Dice } from "./fuzz-mutate.ts";
 
@@ -8,7 +8,7 @@ export const TERMINAL = { depth: "truecolor", unicode: true, isTerminal: true } 
 
 const looksOn = (surface: Surface) =>
   ["plain", ...BUILT_IN_THEMES.keys()].map((theme) =>
-    lookFor(chooseTheme(null, {}, { theme }), TERMINAL, surface).look
+    chooseLook(chooseTheme(null, {}, { theme }), TERMINAL, surface).look
   );
 const LOOKS = { pane: looksOn("pane"), watcher: looksOn("watcher") };
 

@@ -5,7 +5,7 @@ import { type OutcomeKind, type RunState, TEXT_FORMAT } from "../../model/state/
 import { formatCost, formatDuration, tokenPhrase } from "../../base/text/units.ts";
 import { endingEgg } from "../theme/easter-eggs.ts";
 import { type Look, unpainted } from "../theme/look.ts";
-import { type Field, type Phrase, safe, spaced } from "./layout.ts";
+import { cleanLine, type Field, type Phrase, spaced } from "./layout.ts";
 import { type OutcomeStyle, outcomeStyle } from "./outcome-style.ts";
 
 const CAPTURE_FAILED = "failed: the record does not hold all of the worker's output";
@@ -38,7 +38,7 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
     style: outcomeStyle(kind, look),
     exit: [
       {
-        text: spaced(exit === null ? "" : safe(`exit ${exit}`), remark && `(${remark})`),
+        text: spaced(exit === null ? "" : cleanLine(`exit ${exit}`), remark && `(${remark})`),
         paint: remark ? paint.warn : unpainted,
       },
       { text: formatDuration(state.elapsed_s), paint: unpainted },
@@ -52,7 +52,7 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
       { label: "why", value: crash, overflow: "wrap", paint: paint.err },
       { label: words.header.task, value: state.task, overflow: "shorten" },
       { label: "summary", value: state.outcome?.summary, overflow: "wrap" },
-      { label: "error", value: errorOf(state, kind), overflow: "wrap", paint: paint.err },
+      { label: "error", value: pickError(state, kind), overflow: "wrap", paint: paint.err },
       { label: "branch", value: worktree?.branch, overflow: "wrap" },
       { label: "changes", value: worktree?.changes, overflow: "wrap" },
       { label: "folder", value: worktree?.path, overflow: "whole path" },
@@ -63,7 +63,7 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
   };
 }
 
-function errorOf(state: RunState, kind: EndingFacts["kind"]): string | null {
+function pickError(state: RunState, kind: EndingFacts["kind"]): string | null {
   if (kind !== "failed" && kind !== "error") return kind === "success" ? null : state.last_error;
   return failureCause(state) ?? (state.last_error && `earlier: ${state.last_error}`);
 }

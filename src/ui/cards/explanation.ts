@@ -2,15 +2,14 @@ import type { Explanation, Signal } from "../../actions/explain.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import { displayWidth, padEnd, padStart, wrap } from "../../base/text/width.ts";
 import type { Paint } from "../theme/look.ts";
-import type { PaneContext } from "./context.ts";
+import { type DrawContext, flow } from "./layout.ts";
 import { healthStyle } from "./health-style.ts";
-import { flow } from "./layout.ts";
 
 /** Below this width a signal's value goes under its name. */
 const TABLE_WIDTH = 60;
 
 /** An explanation as rows. Only a command can be wider than the context, so that it can be copied whole. */
-export function explanationRows(explanation: Explanation, context: PaneContext): string[] {
+export function explanationRows(explanation: Explanation, context: DrawContext): string[] {
   const { look, width } = context;
   const { dim, accent, title } = look.paint;
   const { mark, full: word, paint } = healthStyle(explanation.health, look);
@@ -37,7 +36,7 @@ export function explanationRows(explanation: Explanation, context: PaneContext):
   ];
 }
 
-function signalRows({ signal, value, age_s }: Signal, { look, width }: PaneContext): string[] {
+function signalRows({ signal, value, age_s }: Signal, { look, width }: DrawContext): string[] {
   const age = age_s === null ? "" : age_s === 0 ? "now" : `${formatDuration(age_s)} ago`;
   if (width < TABLE_WIDTH) {
     return [`  ${signal} ${look.paint.dim(age)}`, ...wrap(value, Math.max(8, width - 4)).map((line) => `    ${line}`)];

@@ -2,20 +2,28 @@ import type { Header } from "../../model/state/header.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { displayWidth, padEnd, wrap } from "../../base/text/width.ts";
 import { backgroundLevel } from "../theme/background.ts";
-import type { PaneContext } from "./context.ts";
-import { type Field, safe, separated, spaced } from "./layout.ts";
-import { card, cardField, hasValue, insideCard, labelWidth, scenery, ship, titleOf } from "./themed-card.ts";
+import { cleanLine, type DrawContext, type Field, separated, spaced } from "./layout.ts";
+import {
+  agentTitle,
+  cardBackground,
+  cardField,
+  cardTitle,
+  hasValue,
+  insideCard,
+  labelWidth,
+  themedCard,
+} from "./themed-card.ts";
 
 const COUNTDOWN_STEPS = 4;
 /** The countdown is dropped rather than leave the values less room than this. */
 const NARROWEST_VALUE = 20;
 
 /** The header of a theme with `launch_header`. */
-export function launchHeader(header: Header, context: PaneContext): string {
+export function launchHeader(header: Header, context: DrawContext): string {
   const { look } = context;
   const { paint, marks, words } = look;
   const inside = insideCard(context);
-  const fields = fieldsOf(header, context).filter(hasValue);
+  const fields = listFields(header, context).filter(hasValue);
   const labels = labelWidth(fields);
   const steps = countdown(words.header.countdown, fields.length, inside.width - labels - 2 - NARROWEST_VALUE);
   const liftoff = words.header.liftoff && spaced(marks.launch, words.header.liftoff);
@@ -23,21 +31,23 @@ export function launchHeader(header: Header, context: PaneContext): string {
     ...fields.flatMap((field, at) => cardField(field, labels, inside, paint.accent(steps[at] ?? ""))),
     ...wrap(liftoff, inside.width).map(paint.accent),
   ];
-  const place = safe(header.project) === "" ? [safe(header.label)] : [safe(header.project), safe(header.branch)];
-  const title = titleOf(look, ship(header.id, header.agent, look), ...place.map(paint.accent));
-  const sky = scenery(header.id, { row: 0, level: backgroundLevel(null, 0, 0, look) }, context);
-  return `${[...sky, ...card(title, rows, context)].join("\n")}\n`;
+  const place = cleanLine(header.project) === ""
+    ? [cleanLine(header.label)]
+    : [cleanLine(header.project), cleanLine(header.branch)];
+  const title = cardTitle(look, agentTitle(header.id, header.agent, look), ...place.map(paint.accent));
+  const sky = cardBackground(header.id, { row: 0, level: backgroundLevel(null, 0, 0, look) }, context);
+  return `${[...sky, ...themedCard(title, rows, context)].join("\n")}\n`;
 }
 
-function fieldsOf(header: Header, { look }: PaneContext): Field[] {
+function listFields(header: Header, { look }: DrawContext): Field[] {
   const labels = look.words.header;
-  const agent = safe(header.agent);
-  const model = safe(header.model_requested) || (agent && header.format !== TEXT_FORMAT ? "default model" : "");
+  const agent = cleanLine(header.agent);
+  const model = cleanLine(header.model_requested) || (agent && header.format !== TEXT_FORMAT ? "default model" : "");
   return [
     { label: labels.task, value: header.task, overflow: "shorten" },
     { label: labels.cwd, value: header.cwd, overflow: "path" },
     { label: labels.agent, value: separated(look, agent, model), overflow: "shorten" },
-    { label: labels.output, value: safe(header.dir) && header.dir.replace(/\/?$/, "/"), overflow: "whole path" },
+    { label: labels.output, value: cleanLine(header.dir) && header.dir.replace(/\/?$/, "/"), overflow: "whole path" },
   ];
 }
 

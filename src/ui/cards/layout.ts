@@ -4,13 +4,12 @@ import { sanitiseLine } from "../../base/text/sanitise.ts";
 import { tildePath } from "../../base/text/units.ts";
 import { displayWidth, fitLine, fitLineEnd, padEnd, wrap } from "../../base/text/width.ts";
 import type { Look, Paint } from "../theme/look.ts";
-import type { PaneContext } from "./context.ts";
 
 const LABEL_WIDTH = 7;
 const MAX_FIELD_ROWS = 10;
 
 /** Untrusted text as one safe line. Nothing gives "". */
-export function safe(text: string | null | undefined): string {
+export function cleanLine(text: string | null | undefined): string {
   return sanitiseLine(text ?? "").trim();
 }
 
@@ -27,7 +26,7 @@ export function separated(look: Look, ...parts: string[]): string {
 }
 
 /** Rows between two rules, each ended by a newline. */
-export function ruled(rows: readonly string[], { look, width }: PaneContext): string {
+export function ruled(rows: readonly string[], { look, width }: DrawContext): string {
   const rule = look.paint.dim(look.marks.rule.repeat(width));
   return `${[rule, ...rows, rule].join("\n")}\n`;
 }
@@ -39,7 +38,7 @@ export interface Phrase {
 }
 
 /** Separated phrases on as few rows as fit. Rows after the first are indented by `indent` columns. */
-export function flow(phrases: readonly Phrase[], indent: number, { look, width }: PaneContext): string[] {
+export function flow(phrases: readonly Phrase[], indent: number, { look, width }: DrawContext): string[] {
   const separator = ` ${look.paint.dim(look.marks.separator)} `;
   const separatorWidth = displayWidth(look.marks.separator) + 2;
   const rows: string[] = [];
@@ -62,7 +61,7 @@ export function flow(phrases: readonly Phrase[], indent: number, { look, width }
 }
 
 /** What a field does with a value that is too long for its row. */
-export type Overflow =
+export type FieldFit =
   | "shorten"
   | "wrap"
   /** Keeps the end of a path. */
@@ -73,28 +72,28 @@ export type Overflow =
 export interface Field {
   label: string;
   value: string | null | undefined;
-  overflow: Overflow;
+  overflow: FieldFit;
   paint?: Paint;
 }
 
 /** A labelled, untrusted value. An empty one gives no rows. */
-export function field(
+export function fieldRows(
   label: string,
   value: string | null | undefined,
-  overflow: Overflow,
-  context: PaneContext,
+  overflow: FieldFit,
+  context: DrawContext,
   paint: Paint = (text) => text,
 ): string[] {
-  const text = safe(value);
+  const text = cleanLine(value);
   if (text === "") return [];
   const lead = `  ${padEnd(context.look.paint.dim(label), LABEL_WIDTH)} `;
   const margin = displayWidth(lead);
-  return fitted(text, overflow, context.width - margin, context)
+  return fitValue(text, overflow, context.width - margin, context)
     .map((line, at) => (at === 0 ? lead : " ".repeat(margin)) + paint(line));
 }
 
 /** Clean text as the lines of a field with `room` columns. */
-export function fitted(text: string, overflow: Overflow, room: number, { look, home }: PaneContext): string[] {
+export function fitValue(text: string, overflow: FieldFit, room: number, { look, home }: DrawContext): string[] {
   const { ellipsis } = look.marks;
   switch (overflow) {
     case "shorten":
@@ -106,4 +105,12 @@ export function fitted(text: string, overflow: Overflow, room: number, { look, h
     case "whole path":
       return [tildePath(text, home)];
   }
+}
+
+/** What every part of the pane needs in order to draw. */
+export interface DrawContext {
+  look: Look;
+  width: number;
+  /** The directory that is shown as `~`. */
+  home: string | null;
 }

@@ -3,14 +3,22 @@ import { plural } from "../../base/text/units.ts";
 import { displayWidth, wrap } from "../../base/text/width.ts";
 import { backgroundLevel } from "../theme/background.ts";
 import { type Look, unpainted } from "../theme/look.ts";
-import type { PaneContext } from "./context.ts";
+import { cleanLine, type DrawContext, flow, type Phrase, spaced } from "./layout.ts";
 import type { EndingFacts } from "./ending-facts.ts";
-import { flow, type Phrase, safe, spaced } from "./layout.ts";
 import { planGauge, planLook } from "./plan-gauge.ts";
-import { card, cardField, hasValue, insideCard, labelWidth, scenery, ship, titleOf } from "./themed-card.ts";
+import {
+  agentTitle,
+  cardBackground,
+  cardField,
+  cardTitle,
+  hasValue,
+  insideCard,
+  labelWidth,
+  themedCard,
+} from "./themed-card.ts";
 
 /** The ending of a theme with `mission_report`. */
-export function missionReport(state: RunState, facts: EndingFacts, context: PaneContext): string {
+export function missionReport(state: RunState, facts: EndingFacts, context: DrawContext): string {
   const { look } = context;
   const { paint, words } = look;
   const inside = insideCard(context);
@@ -21,20 +29,22 @@ export function missionReport(state: RunState, facts: EndingFacts, context: Pane
   const hasFailed = facts.kind === "failed" || facts.kind === "error" || facts.kind === "crashed";
   const gaugeLook = hasFailed ? planLook({ open: false, health: "failed" }, look) : look;
   const rows = [
-    ...verdictRows(facts, inside),
+    ...outcomeRows(facts, inside),
     ...statuses.length > 0 ? [planGauge(statuses, inside.width, gaugeLook)] : [],
     ...flow([...counts(state, look), ...facts.spent], 0, inside),
     ...fields.flatMap((field) => cardField(field, labels, inside)),
     ...wrap(facts.egg ?? "", inside.width).map(paint.egg),
     ...record.flatMap((field) => cardField(field, labels, inside)),
   ];
-  const title = titleOf(look, paint.title(words.report_title), ship(state.id, state.agent, look));
+  const title = cardTitle(look, paint.title(words.report_title), agentTitle(state.id, state.agent, look));
   const level = backgroundLevel(state, state.elapsed_s, Infinity, look);
-  return `${[...card(title, rows, context), ...scenery(state.id, { row: 2, level }, context)].join("\n")}\n`;
+  return `${
+    [...themedCard(title, rows, context), ...cardBackground(state.id, { row: 2, level }, context)].join("\n")
+  }\n`;
 }
 
 /** The mark and the plain outcome word share the first row, whatever the theme's headline is. */
-function verdictRows({ kind, style, exit }: EndingFacts, context: PaneContext): string[] {
+function outcomeRows({ kind, style, exit }: EndingFacts, context: DrawContext): string[] {
   const word = kind === "success" || kind === "error" ? kind : style.word;
   const headline = style.headline.toLowerCase() === word ? "" : style.headline;
   const together = `${style.mark} ${headline}  ${word}`;
@@ -50,13 +60,13 @@ function counts({ counts: { tools, errors }, todo_counts: { dropped } }: RunStat
     { text: counted(tools, words.tool || "tool"), paint: unpainted },
     { text: errors > 0 ? spaced(marks.error, counted(errors, words.error || "error")) : "", paint: paint.err },
     // The gauge counts these as finished.
-    { text: dropped > 0 ? safe(`${plural(dropped, "plan item")} dropped`) : "", paint: unpainted },
+    { text: dropped > 0 ? cleanLine(`${plural(dropped, "plan item")} dropped`) : "", paint: unpainted },
   ];
 }
 
 /** A theme's word is pluralised only where it looks like a plain English noun. */
 function counted(count: number, word: string): string {
   const noun = word.replace(/:$/, "");
-  if (count === 1 || !/[a-z]$/.test(noun) || /([^s]s|[^e]ed)$/.test(noun)) return safe(`${count} ${noun}`);
-  return safe(`${count} ${noun.replace(/([^aeiou])y$/, "$1ie").replace(/(s|x|z|ch|sh)$/, "$1e")}s`);
+  if (count === 1 || !/[a-z]$/.test(noun) || /([^s]s|[^e]ed)$/.test(noun)) return cleanLine(`${count} ${noun}`);
+  return cleanLine(`${count} ${noun.replace(/([^aeiou])y$/, "$1ie").replace(/(s|x|z|ch|sh)$/, "$1e")}s`);
 }

@@ -2,8 +2,7 @@ import { liveElapsed, type RunState } from "../../model/state/run-state.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import { displayWidth, fillsLastRow, truncateColumns } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
-import type { PaneContext } from "./context.ts";
-import { safe, separated, spaced } from "./layout.ts";
+import { cleanLine, type DrawContext, separated, spaced } from "./layout.ts";
 import { outcomeStyle } from "./outcome-style.ts";
 import { activeItem, countsPhrase, currentWork, placePhrase, planPhrase } from "./run-phrases.ts";
 
@@ -33,7 +32,7 @@ export class PinnedFooter {
   #size: TerminalSize | null = null;
   #shown: readonly string[] = [];
 
-  constructor(context: PaneContext) {
+  constructor(context: DrawContext) {
     this.#look = context.look;
   }
 
@@ -97,11 +96,16 @@ function doingRow(state: RunState, look: Look): string {
     return style.paint(`${style.mark} ended`);
   }
   if (state.waiting) {
-    return spaced(paint.warn(spaced(marks.wait, words.wait, safe(state.waiting.kind))), safe(state.waiting.text));
+    return spaced(
+      paint.warn(spaced(marks.wait, words.wait, cleanLine(state.waiting.kind))),
+      cleanLine(state.waiting.text),
+    );
   }
   const active = activeItem(state);
-  if (active !== "") return spaced(paint.accent(`${marks.active} step`), separated(look, active, safe(state.step)));
+  if (active !== "") {
+    return spaced(paint.accent(`${marks.active} step`), separated(look, active, cleanLine(state.step)));
+  }
   const work = currentWork(state);
   if (work !== "") return spaced(paint.accent(spaced(marks.active, words.step)), work);
-  return spaced(paint.dim(spaced(marks.idle, safe(state.activity.kind))), safe(state.activity.text));
+  return spaced(paint.dim(spaced(marks.idle, cleanLine(state.activity.kind))), cleanLine(state.activity.text));
 }

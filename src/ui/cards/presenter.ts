@@ -4,12 +4,9 @@ import { lineTag, type Tagged } from "../../model/activity/encode.ts";
 import { type RunState, UNKNOWN_IDENTITY } from "../../model/state/run-state.ts";
 import { Tracker } from "../../model/state/tracker.ts";
 import { plural } from "../../base/text/units.ts";
-import type { PaneContext } from "./context.ts";
-import { safe } from "./layout.ts";
+import { cleanLine, type DrawContext } from "./layout.ts";
 import { RowStyler } from "./rows.ts";
 import { statusCard } from "./status-card.ts";
-
-export type { PaneContext };
 
 export interface PresenterOptions {
   /** Asked for the run's state after every 40th line, and only then. */
@@ -28,7 +25,7 @@ const MAX_REMEMBERED_LINE = 16_384;
 
 /** Turns the activities of one run into pane text. It only ever appends, and how input is batched changes no row. */
 export class Presenter {
-  readonly #context: PaneContext;
+  readonly #context: DrawContext;
   readonly #options: PresenterOptions;
   readonly #styler: RowStyler;
   /** Follows the lines as they are drawn. The run's own state is ahead of them by the rest of a batch, or more. */
@@ -41,7 +38,7 @@ export class Presenter {
   #heldAsides: string[] = [];
   #droppedAsides = 0;
 
-  constructor(context: PaneContext, options: PresenterOptions = {}) {
+  constructor(context: DrawContext, options: PresenterOptions = {}) {
     this.#context = context;
     this.#options = options;
     this.#styler = new RowStyler(context);
@@ -136,7 +133,7 @@ export class Presenter {
   #announcement(): string {
     const { streaming } = this.#options;
     if (!streaming) return "";
-    const line = `agent-run ${safe(streaming.id)} streaming ${sanitise(streaming.display).replaceAll("\n", " ")}`;
+    const line = `agent-run ${cleanLine(streaming.id)} streaming ${sanitise(streaming.display).replaceAll("\n", " ")}`;
     return this.#write([this.#context.look.paint.dim(line)]);
   }
 }

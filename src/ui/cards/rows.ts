@@ -5,8 +5,7 @@ import { tildePath } from "../../base/text/units.ts";
 import { displayWidth, fitLine, wrap } from "../../base/text/width.ts";
 import { StreamEggs } from "../theme/easter-eggs.ts";
 import type { Look } from "../theme/look.ts";
-import type { PaneContext } from "./context.ts";
-import { separated, spaced } from "./layout.ts";
+import { type DrawContext, separated, spaced } from "./layout.ts";
 import { type ClosedCard, OpenCards } from "./open-cards.ts";
 import { outcomeStyle } from "./outcome-style.ts";
 import { planGauge } from "./plan-gauge.ts";
@@ -28,7 +27,7 @@ const RECALLED_ARG = 40;
  * clipping are up to the view. A section begins with an empty row, which a view may drop.
  */
 export class RowStyler {
-  readonly #context: PaneContext;
+  readonly #context: DrawContext;
   readonly #look: Look;
   readonly #side: string;
   readonly #cards = new OpenCards();
@@ -39,7 +38,7 @@ export class RowStyler {
   /** What was drawn last, as far as the air around prose goes. */
   #above: "block" | "prose" | null = null;
 
-  constructor(context: PaneContext) {
+  constructor(context: DrawContext) {
     this.#context = context;
     this.#look = context.look;
     this.#eggs = context.look.decor && new StreamEggs(context.look);

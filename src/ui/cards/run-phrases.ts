@@ -3,28 +3,28 @@
 import type { RunState } from "../../model/state/run-state.ts";
 import { plural } from "../../base/text/units.ts";
 import type { Look } from "../theme/look.ts";
-import { safe, spaced } from "./layout.ts";
+import { cleanLine, spaced } from "./layout.ts";
 
 export function placePhrase({ project }: RunState): string {
-  return spaced(safe(project.name), safe(project.branch));
+  return spaced(cleanLine(project.name), cleanLine(project.branch));
 }
 
 /** `plan 2/5`, or "" without a plan. */
 export function planPhrase({ todo_counts: { done, total } }: RunState, look: Look): string {
-  return total > 0 ? spaced(look.words.plan, safe(`${done}/${total}`)) : "";
+  return total > 0 ? spaced(look.words.plan, cleanLine(`${done}/${total}`)) : "";
 }
 
 /** `4 tools, 1 error`; errors only when there were some. */
 export function countsPhrase({ counts: { tools, errors } }: RunState): string {
-  return safe(errors > 0 ? `${plural(tools, "tool")}, ${plural(errors, "error")}` : plural(tools, "tool"));
+  return cleanLine(errors > 0 ? `${plural(tools, "tool")}, ${plural(errors, "error")}` : plural(tools, "tool"));
 }
 
 /** The text of the plan item being worked on, or "". */
 export function activeItem(state: RunState): string {
-  return safe(state.todos.find(({ status }) => status === "active")?.text);
+  return cleanLine(state.todos.find(({ status }) => status === "active")?.text);
 }
 
 /** The agent's own account of its work, else the tool it has just started, else "". */
 export function currentWork({ step, activity }: RunState): string {
-  return safe(step) || (activity.kind === "tool" ? safe(activity.text) : "");
+  return cleanLine(step) || (activity.kind === "tool" ? cleanLine(activity.text) : "");
 }

@@ -1,11 +1,11 @@
 import { truncateLine } from "../../base/text/sanitise.ts";
-import type { PaneContext } from "./context.ts";
+import type { DrawContext } from "./layout.ts";
 import { healthStyle } from "./health-style.ts";
 import { padEnd } from "../../base/text/width.ts";
 import type { SeatReport } from "../../actions/fleet/seat-report.ts";
 
 /** One line for each seat: its status, its run's health while it has one, and why. */
-export function statusTable(reports: readonly SeatReport[], { look }: PaneContext): string {
+export function seatTable(reports: readonly SeatReport[], { look }: DrawContext): string {
   const { marks, paint } = look;
   const widest = (text: (report: SeatReport) => string): number =>
     Math.max(...reports.map((report) => text(report).length));

@@ -2,15 +2,14 @@ import { liveElapsed, type RunState } from "../../model/state/run-state.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import { displayWidth, fitLine } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
-import type { PaneContext } from "./context.ts";
-import { flow, safe, spaced } from "./layout.ts";
+import { cleanLine, type DrawContext, flow, spaced } from "./layout.ts";
 import { activeItem, countsPhrase, currentWork, placePhrase, planPhrase } from "./run-phrases.ts";
 
 const ACTIVE_WIDTH = 40;
 const NOW_WIDTH = 50;
 
 /** Where the run stands, for someone who has just looked back at a pane whose header scrolled away. */
-export function statusCard(state: RunState, now: number, context: PaneContext): string[] {
+export function statusCard(state: RunState, now: number, context: DrawContext): string[] {
   const { marks, paint } = context.look;
   const plan = planPhrase(state, context.look);
   const active = fitLine(activeItem(state), ACTIVE_WIDTH, marks.ellipsis);
@@ -26,7 +25,7 @@ export function statusCard(state: RunState, now: number, context: PaneContext): 
 
 function nowPhrase(state: RunState, { words, marks }: Look): string {
   const short = (text: string | null): string => fitLine(text ?? "", NOW_WIDTH, marks.ellipsis);
-  if (state.waiting) return spaced(words.wait, safe(state.waiting.kind), short(state.waiting.text));
+  if (state.waiting) return spaced(words.wait, cleanLine(state.waiting.kind), short(state.waiting.text));
   const work = currentWork(state);
   if (work !== "") return spaced(words.step, short(work));
   if (state.activity.kind === "think") return "thinking";

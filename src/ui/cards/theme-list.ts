@@ -1,9 +1,8 @@
-import { lookFor } from "../theme/choose-look.ts";
+import { chooseLook } from "../theme/choose-look.ts";
 import type { ThemeChoice } from "../../store/config/theme-choice.ts";
-import { type CatalogueEntry, sourceOf, themeCatalogue, whyNoThemes } from "../theme/catalogue.ts";
-import { findTheme } from "../theme/search.ts";
-import type { PaneContext } from "./context.ts";
-import { safe } from "./layout.ts";
+import { type CatalogueEntry, describeSource, listThemes, whyNoThemes } from "../theme/list-themes.ts";
+import { findTheme } from "../theme/find-theme.ts";
+import { cleanLine, type DrawContext } from "./layout.ts";
 import { planGauge } from "./plan-gauge.ts";
 import { tildePath } from "../../base/text/units.ts";
 import { displayWidth, wrap } from "../../base/text/width.ts";
@@ -14,8 +13,8 @@ const FULL_TERMINAL = { depth: "16", unicode: true, isTerminal: true } as const;
 const SAMPLE_PLAN = ["done", "done", "done", "active", "pending"] as const;
 
 /** Every theme, then which one applies here and why. `context` is in the base look. */
-export function themeList(choice: ThemeChoice, context: PaneContext): string[] {
-  const { look, warning } = lookFor(choice, FULL_TERMINAL, "pane");
+export function themeList(choice: ThemeChoice, context: DrawContext): string[] {
+  const { look, warning } = chooseLook(choice, FULL_TERMINAL, "pane");
   const chosen = look.decor && findTheme(choice.theme.value, choice.project.folder, choice.env);
   const isChosen = (entry: CatalogueEntry): boolean =>
     chosen !== null && "found" in entry &&
@@ -25,18 +24,18 @@ export function themeList(choice: ThemeChoice, context: PaneContext): string[] {
   const say = (text: string, paint: Paint = unpainted): string[] => paragraph(text, 0, paint, context);
   const baseBecause = warning && !chosen ? null : loudness.value === "quiet" ? "the loudness is quiet" : obstacle;
   return [
-    ...themeCatalogue(choice).flatMap((entry) => [...entryRows(entry, isChosen(entry), choice, context), ""]),
-    ...say(`Theme here: ${theme.value}, ${sourceOf(theme, "AGENT_STREAM_THEME", choice)}.`),
-    ...say(`Loudness: ${loudness.value}, ${sourceOf(loudness, "AGENT_STREAM_LOUDNESS", choice)}.`),
+    ...listThemes(choice).flatMap((entry) => [...entryRows(entry, isChosen(entry), choice, context), ""]),
+    ...say(`Theme here: ${theme.value}, ${describeSource(theme, "AGENT_STREAM_THEME", choice)}.`),
+    ...say(`Loudness: ${loudness.value}, ${describeSource(loudness, "AGENT_STREAM_LOUDNESS", choice)}.`),
     ...warning ? say(`${context.look.marks.warn} ${warning}`, context.look.paint.warn) : [],
     ...baseBecause ? say(`The base look is used instead, because ${baseBecause}.`) : [],
     ...say("`agent-stream themes preview NAME` shows one.", context.look.paint.dim),
   ];
 }
 
-function entryRows(entry: CatalogueEntry, chosen: boolean, { env }: ThemeChoice, context: PaneContext): string[] {
+function entryRows(entry: CatalogueEntry, chosen: boolean, { env }: ThemeChoice, context: DrawContext): string[] {
   const { paint, marks, capabilities } = context.look;
-  const name = safe(entry.name);
+  const name = cleanLine(entry.name);
   if ("problem" in entry) {
     return [paint.err(`${marks.error} ${name}  broken`), ...paragraph(entry.problem, 4, paint.err, context)];
   }
@@ -45,7 +44,7 @@ function entryRows(entry: CatalogueEntry, chosen: boolean, { env }: ThemeChoice,
     ? themedLook(theme, capabilities, { surface: "pane", motion: false, eggs: false })
     : context.look;
   const lead = `${chosen ? paint.accent(marks.active) : " "} ${own.paint.accent(name)}`;
-  const origin = paint.dim(path === null ? "built in" : tildePath(safe(path), context.home));
+  const origin = paint.dim(path === null ? "built in" : tildePath(cleanLine(path), context.home));
   const fits = displayWidth(`${lead}  ${origin}`) <= context.width;
   return [
     ...fits ? [`${lead}  ${origin}`] : [lead, `    ${origin}`],
@@ -54,6 +53,6 @@ function entryRows(entry: CatalogueEntry, chosen: boolean, { env }: ThemeChoice,
   ];
 }
 
-function paragraph(text: string, indent: number, paint: Paint, { width }: PaneContext): string[] {
-  return wrap(safe(text), width - indent).map((line) => " ".repeat(indent) + paint(line));
+function paragraph(text: string, indent: number, paint: Paint, { width }: DrawContext): string[] {
+  return wrap(cleanLine(text), width - indent).map((line) => " ".repeat(indent) + paint(line));
 }

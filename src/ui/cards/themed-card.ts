@@ -2,18 +2,17 @@
 
 import { displayWidth, padEnd, truncateColumns } from "../../base/text/width.ts";
 import { backgroundRow, type Scene } from "../theme/background.ts";
-import { callsignOf, hashOf } from "../theme/callsign.ts";
+import { hashText, pickCallsign } from "../theme/callsign.ts";
 import { type Look, unpainted } from "../theme/look.ts";
-import type { PaneContext } from "./context.ts";
-import { type Field, fitted, safe, spaced } from "./layout.ts";
+import { cleanLine, type DrawContext, type Field, fitValue, spaced } from "./layout.ts";
 
 /** The context for what goes inside a card, to the right of its side. */
-export function insideCard(context: PaneContext): PaneContext {
+export function insideCard(context: DrawContext): DrawContext {
   return { ...context, width: context.width - 2 };
 }
 
 /** A painted title and rows, framed on three sides so that the terminal may wrap a path without breaking anything. */
-export function card(title: string, rows: readonly string[], { look, width }: PaneContext): string[] {
+export function themedCard(title: string, rows: readonly string[], { look, width }: DrawContext): string[] {
   const { marks, paint } = look;
   const ruledOut = (start: string): string =>
     start + paint.dim(marks.rule.repeat(Math.max(0, width - displayWidth(start))));
@@ -26,24 +25,28 @@ export function card(title: string, rows: readonly string[], { look, width }: Pa
 }
 
 /** Painted parts with a dim separator between them. */
-export function titleOf({ paint, marks }: Look, ...parts: string[]): string {
+export function cardTitle({ paint, marks }: Look, ...parts: string[]): string {
   return parts.filter(Boolean).join(` ${paint.dim(marks.separator)} `);
 }
 
 /** `CALLSIGN AGENT`, painted. */
-export function ship(id: string | null, agent: string | null, look: Look): string {
-  const callsign = id ? callsignOf(id, look) : null;
-  return spaced(callsign?.paint(callsign.text) ?? "", look.paint.title(safe(agent)));
+export function agentTitle(id: string | null, agent: string | null, look: Look): string {
+  const callsign = id ? pickCallsign(id, look) : null;
+  return spaced(callsign?.paint(callsign.text) ?? "", look.paint.title(cleanLine(agent)));
 }
 
 /** A run's own row of scenery, or none. */
-export function scenery(id: string | null, at: Pick<Scene, "row" | "level">, { look, width }: PaneContext): string[] {
-  const row = backgroundRow({ ...at, width, seed: hashOf(id ?? ""), frame: 0 }, look);
+export function cardBackground(
+  id: string | null,
+  at: Pick<Scene, "row" | "level">,
+  { look, width }: DrawContext,
+): string[] {
+  const row = backgroundRow({ ...at, width, seed: hashText(id ?? ""), frame: 0 }, look);
   return row === null ? [] : [row];
 }
 
 export function hasValue({ value }: Field): boolean {
-  return safe(value) !== "";
+  return cleanLine(value) !== "";
 }
 
 /** The width of a column of labels that lines their values up. */
@@ -52,11 +55,11 @@ export function labelWidth(fields: readonly Field[]): number {
 }
 
 /** A field's rows, after a painted `prefix` and a label padded to `labels` columns. */
-export function cardField(field: Field, labels: number, context: PaneContext, prefix: string = ""): string[] {
+export function cardField(field: Field, labels: number, context: DrawContext, prefix: string = ""): string[] {
   const { label, value, overflow, paint = unpainted } = field;
   const lead = prefix + (labels > 0 ? `${padEnd(context.look.paint.dim(label), labels)}  ` : "");
   const margin = displayWidth(lead);
-  const lines = fitted(safe(value), overflow, context.width - margin, context);
+  const lines = fitValue(cleanLine(value), overflow, context.width - margin, context);
   const needed = displayWidth(lines[0] ?? "");
   // A path that is never cut gets a row of its own, when that saves it from wrapping.
   if (margin + needed > context.width && needed <= context.width) return [lead.trimEnd(), paint(lines[0]!)];

@@ -1,4 +1,4 @@
-import { safe } from "./layout.ts";
+import { cleanLine } from "./layout.ts";
 import { formatCost, formatTokens, plural } from "../../base/text/units.ts";
 import { displayWidth, fitLine, padEnd, padStart } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
@@ -19,7 +19,8 @@ export function usageTable(
     ...[row.input, row.cached, row.output, row.tokens].map((tokens) => tokens === null ? "-" : formatTokens(tokens)),
     row.cost_usd === null ? "-" : formatCost(row.cost_usd),
   ];
-  const label = (text: string | null | undefined): string => fitLine(safe(text) || "-", MAX_LABEL, look.marks.ellipsis);
+  const label = (text: string | null | undefined): string =>
+    fitLine(cleanLine(text) || "-", MAX_LABEL, look.marks.ellipsis);
   const cells = [
     [...groupings.map((grouping) => grouping.toUpperCase()), ...FIGURES],
     ...rows.map((row) => [...groupings.map((grouping) => label(row[grouping])), ...figures(row)]),

@@ -48,7 +48,7 @@ export async function launch(options: RunOrder, flags: LaunchFlags): Promise<num
     await print(`${id}\n`);
     return 0;
   }
-  const { runAttached } = await import("../pane/attached.ts");
+  const { runAttached } = await import("../pane/run-attached.ts");
   const state = await runAttached(options);
   return flags.check ? Number(!succeeded(state)) : state.outcome?.exit ?? 1;
 }

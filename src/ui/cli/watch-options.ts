@@ -1,6 +1,6 @@
 import type { Flags, Options } from "./command.ts";
 import { chooseTheme } from "../../store/config/theme-choice.ts";
-import { lookFor } from "../theme/choose-look.ts";
+import { chooseLook } from "../theme/choose-look.ts";
 import { MissingSeats } from "../../actions/fleet/missing-seats.ts";
 import type { Board } from "../../monitor/board.ts";
 import type { Overview } from "../../monitor/entry.ts";
@@ -11,8 +11,8 @@ import { currentFolder } from "../../base/os/paths.ts";
 import { print, printProblem, terminalSize } from "../../base/os/stdio.ts";
 import { detectCapabilities } from "../../base/text/capabilities.ts";
 import { LOUDNESSES } from "../../store/config/project-config.ts";
-import type { WatcherOptions } from "../watch/app.ts";
-import { printedFleet } from "../watch/printed-table.ts";
+import type { WatcherOptions } from "../watch/watcher.ts";
+import { printedList } from "../watch/printed-table.ts";
 import { runLooks } from "../watch/run-looks.ts";
 
 /** The flags that `watch` and `board` share. */
@@ -37,16 +37,16 @@ export async function showFleet(survey: BoardMonitor, options: ShowOptions): Pro
   const env = Deno.env.toObject();
   const detected = detectCapabilities(env, Deno.stdout.isTerminal());
   const choice = chooseTheme(currentFolder(), env, { theme, loudness, noEggs: options["no-eggs"] });
-  const { look, warning } = lookFor(choice, { ...detected, unicode: detected.unicode && !ascii }, "watcher");
+  const { look, warning } = chooseLook(choice, { ...detected, unicode: detected.unicode && !ascii }, "watcher");
   const notifier = new Notifier();
   const crashes = new CrashAnnouncer(notifier);
   const notices = [warning, notifier.problem, ...options.notices ?? []].filter((notice) => notice !== null);
   // Said before the alternate screen, so that they are still there after it.
   for (const notice of notices) await printProblem(notice);
   const machines = survey.machines.filter(({ name }) => name !== null);
-  const context = { look, lookOf: runLooks(look, env), home: env.HOME ?? null };
+  const context = { look, runLook: runLooks(look, env), home: env.HOME ?? null };
   if (!once && detected.isTerminal && env.TERM !== "dumb") {
-    const { runWatcher } = await import("../watch/app.ts");
+    const { runWatcher } = await import("../watch/watcher.ts");
     const onPoll = ({ current }: Overview): void => void crashes.announce(current);
     return await runWatcher(survey, { ...context, places, machines, open, notices, onPoll });
   }
@@ -54,7 +54,7 @@ export async function showFleet(survey: BoardMonitor, options: ShowOptions): Pro
   await crashes.announce(overview.current);
   await Promise.all([survey.close(), notifier.settle()]);
   const width = Math.min(200, Math.max(60, Math.floor(Number(env.COLUMNS)) || (terminalSize()?.columns ?? 120)));
-  await print(printedFleet(overview, places, { ...context, width, now: Date.now() }, machines));
+  await print(printedList(overview, places, { ...context, width, now: Date.now() }, machines));
   return 0;
 }
 

@@ -1,8 +1,9 @@
 import type { Activity } from "../../model/activity/activity.ts";
-import { endingCard } from "../cards/ending.ts";
-import { headerCard } from "../cards/header.ts";
+import { endingCard } from "../cards/ending-card.ts";
+import { headerCard } from "../cards/header-card.ts";
 import { PinnedFooter } from "../cards/pinned-footer.ts";
-import { type PaneContext, Presenter } from "../cards/presenter.ts";
+import type { DrawContext } from "../cards/layout.ts";
+import { Presenter } from "../cards/presenter.ts";
 import { requestCard } from "../cards/request-card.ts";
 import { recordPath } from "../../store/record/layout.ts";
 import type { LoggedRequest } from "../../model/state/requests.ts";
@@ -12,7 +13,7 @@ import { SIGNAL_EXITS } from "../../base/os/programs.ts";
 import { print, printProblem, terminalSize } from "../../base/os/stdio.ts";
 import { settlesWithin } from "../../base/os/time.ts";
 import { paneWidth } from "../../base/text/capabilities.ts";
-import { stdoutPane } from "./pane-context.ts";
+import { chooseStdoutContext } from "./choose-context.ts";
 
 const FOOTER_MS = 1000;
 const WARNING_PATIENCE_MS = 200;
@@ -31,7 +32,7 @@ export interface LivePaneOptions {
 export class LivePane {
   readonly #env = Deno.env.toObject();
   readonly #isTerminal = Deno.stdout.isTerminal();
-  readonly #context: PaneContext;
+  readonly #context: DrawContext;
   readonly #presenter: Presenter;
   readonly #state: LivePaneOptions["state"];
   #footer: PinnedFooter | null = null;
@@ -43,7 +44,7 @@ export class LivePane {
   constructor({ dir, projectDir, state, hideEnd }: LivePaneOptions) {
     const env = this.#env;
     const id = env.AGENT_RUN_RUN;
-    const { context, warning } = stdoutPane(projectDir);
+    const { context, warning } = chooseStdoutContext(projectDir);
     // The warning goes above the header, unless nobody is reading stderr.
     if (warning) this.#writing = settlesWithin(WARNING_PATIENCE_MS, printProblem(warning)).then(() => {});
     this.#context = context;

@@ -3,7 +3,7 @@ import type { Capabilities } from "../../base/text/capabilities.ts";
 import { baseLook, type Look } from "./look.ts";
 import { LOUDNESSES } from "../../store/config/project-config.ts";
 import { type Surface, themedLook } from "./themed-look.ts";
-import { findTheme, meansBaseLook } from "./search.ts";
+import { findTheme, meansBaseLook } from "./find-theme.ts";
 import { FileProblem } from "../../base/user-files/read.ts";
 import type { ThemeChoice } from "../../store/config/theme-choice.ts";
 
@@ -14,7 +14,7 @@ export interface ChosenLook {
 }
 
 /** Never throws for anything in a file or a variable: whatever is broken gives the base look and a warning. */
-export function lookFor(choice: ThemeChoice, capabilities: Capabilities, surface: Surface): ChosenLook {
+export function chooseLook(choice: ThemeChoice, capabilities: Capabilities, surface: Surface): ChosenLook {
   const base = (problem: string | null = choice.project.problem ?? null): ChosenLook => ({
     look: baseLook(capabilities),
     warning: problem && `${problem} Using the base look.`,

@@ -5,20 +5,22 @@ import type { Colour } from "./theme.ts";
 type Depth = Capabilities["depth"];
 
 /** The colour given for this depth, else for the next lower one; nothing is converted. Null when nothing applies. */
-export function paintOf(colour: Colour | undefined, depth: Depth): Paint | null {
-  const parameters = [colour?.bold && "1", colour?.faint && "2", colour && shadeOf(colour, depth)?.sgr].filter(Boolean);
+export function createPaint(colour: Colour | undefined, depth: Depth): Paint | null {
+  const parameters = [colour?.bold && "1", colour?.faint && "2", colour && pickShade(colour, depth)?.sgr].filter(
+    Boolean,
+  );
   return parameters.length > 0 ? sgr(parameters.join(";")) : null;
 }
 
 /** Whether a colour would show on both a dark and a light background: greys and the very dark or pale may not. */
 export function standsOut(colour: Colour | undefined, depth: Depth): boolean {
-  const rgb = colour && shadeOf(colour, depth)?.rgb;
+  const rgb = colour && pickShade(colour, depth)?.rgb;
   if (rgb === undefined || Math.max(...rgb) - Math.min(...rgb) < 48) return false;
   const luminance = [0.2126, 0.7152, 0.0722].reduce((sum, weight, at) => sum + weight * (rgb[at]! / 255) ** 2.2, 0);
   return luminance >= 0.05 && luminance <= 0.8;
 }
 
-function shadeOf({ hex, ansi256, ansi }: Colour, depth: Depth): { sgr: string; rgb: number[] } | undefined {
+function pickShade({ hex, ansi256, ansi }: Colour, depth: Depth): { sgr: string; rgb: number[] } | undefined {
   if (depth === "truecolor" && hex !== undefined) {
     const rgb = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
     return { sgr: `38;2;${rgb.join(";")}`, rgb };

@@ -67,7 +67,7 @@ export function endingEgg(state: RunState, look: Look, surface: Surface): string
 }
 
 /** What the fleet's eggs need to know of a run. Times are on this computer's clock. */
-export interface FleetRun {
+export interface ListedRun {
   open: boolean;
   /** When its state last changed; for a run that is over, when it ended. */
   changed: number | null;
@@ -75,15 +75,15 @@ export interface FleetRun {
   state: RunState | null;
 }
 
-export function rowEgg({ open, changed, state }: FleetRun, now: number, look: Look): string | null {
+export function rowEgg({ open, changed, state }: ListedRun, now: number, look: Look): string | null {
   const still = open && state !== null && changed !== null && now - changed >= 10 * MINUTE_MS;
   return firstEgg(look, { litany: still && state.status === "waiting", dark_forest: still });
 }
 
 /** `past` is the runs that are not `current`, the newest first; only its last hour is looked at. */
 export function titleEgg(
-  current: readonly FleetRun[],
-  past: readonly FleetRun[],
+  current: readonly ListedRun[],
+  past: readonly ListedRun[],
   now: number,
   look: Look,
 ): string | null {

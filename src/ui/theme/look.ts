@@ -24,7 +24,7 @@ export interface Decor extends Pick<Theme, "name" | "features" | "gauge" | "back
     & Record<"sky" | "field" | "orbit", readonly string[]>;
   /** Empty when the feature is off. */
   callsigns: readonly string[];
-  ships: readonly Paint[];
+  runPaints: readonly Paint[];
   /** Empty when eggs are off. */
   eggs: { readonly [Id in Egg]?: string };
 }

@@ -1,34 +1,34 @@
 import type { Capabilities } from "../../base/text/capabilities.ts";
-import { paintOf, standsOut } from "./colour.ts";
+import { createPaint, standsOut } from "./colour.ts";
 import { dropMisleadingLabels, looksLikeSuccess } from "./label-guard.ts";
 import { baseLook, type Look, type Marks, type Paint } from "./look.ts";
 import { type Role, ROLES, type Theme } from "./theme.ts";
 
 export type Surface = "pane" | "watcher";
 
-export interface Manner {
+export interface LookOptions {
   surface: Surface;
   motion: boolean;
   eggs: boolean;
 }
 
 /** A theme laid over the base look. */
-export function themedLook(theme: Theme, capabilities: Capabilities, { surface, motion, eggs }: Manner): Look {
+export function themedLook(theme: Theme, capabilities: Capabilities, { surface, motion, eggs }: LookOptions): Look {
   const base = baseLook(capabilities);
   const { glyphs, words } = theme;
   const trouble = (word = ""): string => looksLikeSuccess(word, words.rows.done, words.rows.result_ok) ? "" : word;
   const paintFor = (role: Role): Paint => {
     const colour = theme.colors[role];
-    if (role !== "err" && role !== "warn") return paintOf(colour, capabilities.depth) ?? base.paint[role];
+    if (role !== "err" && role !== "warn") return createPaint(colour, capabilities.depth) ?? base.paint[role];
     // A failure drawn in the colour of the background would be a hidden one.
     const shows = standsOut(colour, capabilities.depth);
-    return (shows ? paintOf({ ...colour, faint: false }, capabilities.depth) : null) ?? base.paint[role];
+    return (shows ? createPaint({ ...colour, faint: false }, capabilities.depth) : null) ?? base.paint[role];
   };
   const paint = Object.fromEntries(ROLES.map((role) => [role, paintFor(role)])) as Look["paint"];
   return {
     capabilities,
     paint,
-    marks: { ...base.marks, ...marksOf(theme, surface, base.marks) },
+    marks: { ...base.marks, ...pickMarks(theme, surface, base.marks) },
     words: {
       ...base.words,
       ...given(words.rows),
@@ -55,13 +55,13 @@ export function themedLook(theme: Theme, capabilities: Capabilities, { surface, 
         orbit: glyphs.orbit ?? [],
       },
       callsigns: theme.features.callsigns ? theme.callsigns : [],
-      ships: theme.colors.ships.map((colour) => paintOf(colour, capabilities.depth) ?? paint.accent),
+      runPaints: theme.colors.ships.map((colour) => createPaint(colour, capabilities.depth) ?? paint.accent),
       eggs: eggs ? theme.eggs : {},
     },
   };
 }
 
-function marksOf({ glyphs }: Theme, surface: Surface, base: Marks): Partial<Marks> {
+function pickMarks({ glyphs }: Theme, surface: Surface, base: Marks): Partial<Marks> {
   const { active, lit, pending, dropped, launch, card_open, card_close } = glyphs;
   const everywhere = {
     ...{ active, lit, pending, dropped, launch },

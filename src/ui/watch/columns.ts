@@ -2,19 +2,19 @@
 
 import { isMachineRow, type RunEntry, runHandle } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
-import { safe } from "../cards/layout.ts";
+import { cleanLine } from "../cards/layout.ts";
 import { planLook } from "../cards/plan-gauge.ts";
 import { liveElapsed } from "../../model/state/run-state.ts";
 import { formatCost, formatTokens } from "../../base/text/units.ts";
 import { displayWidth, fitLineEnd, truncateColumns } from "../../base/text/width.ts";
-import { CALLSIGN_WIDTH, callsignOf } from "../theme/callsign.ts";
+import { CALLSIGN_WIDTH, pickCallsign } from "../theme/callsign.ts";
 import { gauge } from "../theme/gauge.ts";
 import { type Look, type Paint, unpainted } from "../theme/look.ts";
-import { age, agentLabel, folderName, projectLabel, shortLabel, span } from "./labels.ts";
-import type { Row } from "./run-tree.ts";
+import { agentLabel, folderName, formatAge, formatSpan, projectLabel, shortLabel } from "./labels.ts";
+import type { RunRow } from "./run-tree.ts";
 import { nowText } from "./now-text.ts";
-import type { LookOf } from "./run-looks.ts";
-import { markOf, withEgg } from "./scenery.ts";
+import type { RunLook } from "./run-looks.ts";
+import { healthMark, withEgg } from "./decorations.ts";
 
 const GAUGE_WIDTH = 13;
 /** From this width an alarm has room for the theme's word after its own. */
@@ -26,13 +26,13 @@ export interface TableContext {
   look: Look;
   width: number;
   now: number;
-  lookOf?: LookOf;
+  runLook?: RunLook;
 }
 
 interface Column {
   heading(look: Look): string;
   /** Clean. A column that is empty in every row is left out. */
-  text(row: Row, context: TableContext): string;
+  text(row: RunRow, context: TableContext): string;
   paint(entry: RunEntry, look: Look): Paint;
   /** The most it may take of a table this wide. */
   most?(width: number): number;
@@ -71,14 +71,14 @@ export function nowPaint(entry: RunEntry, look: Look): Paint {
 const COLUMNS = {
   machine: {
     heading: ({ words }) => words.columns.machine,
-    text: ({ entry }) => safe(entry.machine.name),
+    text: ({ entry }) => cleanLine(entry.machine.name),
     paint: (_, look) => look.paint.accent,
     most: (width) => Math.max(7, Math.floor(width / 6)),
   },
   ship: {
     heading: ({ words }) => words.columns.ship,
-    text({ entry }, { look, lookOf }): string {
-      const callsign = entry.id === null ? null : callsignOf(entry.id, lookOf?.(entry) ?? look);
+    text({ entry }, { look, runLook }): string {
+      const callsign = entry.id === null ? null : pickCallsign(entry.id, runLook?.(entry) ?? look);
       return callsign?.paint(callsign.text) ?? "";
     },
     paint: () => unpainted,
@@ -89,21 +89,21 @@ const COLUMNS = {
     text({ entry }, { look, now, width }): string {
       const { plain, brief, full } = healthStyle(entry.health, look);
       const word = width < PLAIN_WORDS_WIDTH ? plain : width < BOTH_WORDS_WIDTH ? brief : full;
-      return `${markOf(entry, now, look)} ${isMachineRow(entry) ? machineWord(entry, look, width) : word}`;
+      return `${healthMark(entry, now, look)} ${isMachineRow(entry) ? machineWord(entry, look, width) : word}`;
     },
     paint: healthPaint,
     most: (width) => width < PLAIN_WORDS_WIDTH ? 13 : width < BOTH_WORDS_WIDTH ? 16 : 28,
   },
   since: {
     heading: () => "FOR",
-    text: ({ entry }, { now }) => entry.needsPerson && entry.since !== null ? age(entry.since, now) : "",
+    text: ({ entry }, { now }) => entry.needsPerson && entry.since !== null ? formatAge(entry.since, now) : "",
     paint: healthPaint,
     right: true,
   },
   /** The whole of what other commands take. */
   handle: {
     heading: () => "RUN",
-    text: ({ entry }) => entry.kind === "run" ? safe(runHandle(entry)) : safe(entry.name),
+    text: ({ entry }) => entry.kind === "run" ? cleanLine(runHandle(entry)) : cleanLine(entry.name),
     paint: plain,
   },
   /** Stands in for the name and the project on a narrow screen. */
@@ -114,7 +114,7 @@ const COLUMNS = {
   },
   name: {
     heading: () => "NAME",
-    text: ({ entry }) => safe(entry.name),
+    text: ({ entry }) => cleanLine(entry.name),
     paint: strong,
     most: (width) => width < 100 ? 12 : 20,
   },
@@ -126,7 +126,7 @@ const COLUMNS = {
   },
   task: {
     heading: () => "TASK",
-    text: ({ entry }) => safe(entry.state?.task),
+    text: ({ entry }) => cleanLine(entry.state?.task),
     paint: plain,
     most: (width) => Math.max(20, Math.floor(width / 6)),
   },
@@ -163,7 +163,7 @@ const COLUMNS = {
     text({ entry }, { now }): string {
       // The clock of a crashed run stopped with its recorder.
       const until = entry.open ? now : entry.since ?? 0;
-      return entry.state ? span(liveElapsed(entry.state, until - entry.clockOffset)) : "";
+      return entry.state ? formatSpan(liveElapsed(entry.state, until - entry.clockOffset)) : "";
     },
     paint: plain,
     least: 6,
@@ -206,11 +206,11 @@ export interface TablePlan {
 export interface Table {
   headings: string;
   /** `emphasis` replaces the paint of the names. */
-  line(row: Row, emphasis?: Paint): string;
+  line(row: RunRow, emphasis?: Paint): string;
 }
 
 /** Fits the columns to the content of `sample`. */
-export function layOut(sample: readonly Row[], plan: TablePlan, context: TableContext): Table {
+export function layOutTable(sample: readonly RunRow[], plan: TablePlan, context: TableContext): Table {
   const { look, width } = context;
   const gap = width < 100 ? " " : "  ";
   const widths = new Map<ColumnName, number>();
@@ -219,7 +219,7 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
     const column: Column = COLUMNS[name];
     const content = sample.reduce((most, row) => {
       const text = column.text(row, context);
-      return text === column.nothing ? most : Math.max(most, widthOf(text));
+      return text === column.nothing ? most : Math.max(most, measure(text));
     }, 0);
     const natural = Math.max(content, displayWidth(column.heading(look)), column.least ?? 0);
     const needed = Math.min(natural, column.most?.(width) ?? Infinity);
@@ -240,9 +240,9 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
       const [text, paint] = content(column, name);
       const room = widths.get(name)!;
       const shorten = column.keepsEnd ? fitLineEnd : truncateColumns;
-      const fitted = widthOf(text) <= room ? text : shorten(text, room, look.marks.ellipsis);
+      const fitted = measure(text) <= room ? text : shorten(text, room, look.marks.ellipsis);
       if (name === "now" && entry) return withEgg(paint(fitted), room, entry, context.now, look);
-      const padding = " ".repeat(Math.max(0, room - widthOf(fitted)));
+      const padding = " ".repeat(Math.max(0, room - measure(fitted)));
       return column.right ? padding + paint(fitted) : paint(fitted) + padding;
     }).join(gap);
   return {
@@ -254,7 +254,7 @@ export function layOut(sample: readonly Row[], plan: TablePlan, context: TableCo
         emphasis && ["label", "name", "project"].includes(name) ? emphasis : column.paint(entry, look),
       ], entry);
       if (!isMachineRow(entry) || plan.fill !== "now") return line.trimEnd();
-      const why = reasonWithin(entry, width - widthOf(line) - gap.length, context);
+      const why = reasonWithin(entry, width - measure(line) - gap.length, context);
       return line + gap + nowPaint(entry, look)(why);
     },
   };
@@ -273,7 +273,7 @@ const MOST_MEASURED = 2000;
 const measured = new Map<string, number>();
 
 /** Nearly every cell of a frame was in the last one too. */
-function widthOf(text: string): number {
+function measure(text: string): number {
   if (measured.size > MOST_MEASURED) measured.clear();
   if (!measured.has(text)) measured.set(text, displayWidth(text));
   return measured.get(text)!;

@@ -4,12 +4,12 @@ import type { Health } from "../../model/health/health.ts";
 import { isMachineRow, isOver, mostUrgent, type Overview, type RunEntry } from "../../monitor/entry.ts";
 import type { Machine } from "../../monitor/machine.ts";
 import { healthStyle } from "../cards/health-style.ts";
-import { safe, separated } from "../cards/layout.ts";
+import { cleanLine, separated } from "../cards/layout.ts";
 import { displayWidth, truncateColumns } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
-import { nest, type Row } from "./run-tree.ts";
+import { nestRuns, type RunRow } from "./run-tree.ts";
 
-export interface Group {
+export interface MachineGroup {
   entry?: undefined;
   machine: Machine;
   /** Of all its runs, whether or not they have a row. */
@@ -21,7 +21,7 @@ export interface Group {
   hasRows: boolean;
 }
 
-export type Line = Row | Group;
+export type ListLine = RunRow | MachineGroup;
 
 const pastCounts = new WeakMap<Overview["history"], Map<Machine, RunEntry[]>>();
 
@@ -29,16 +29,16 @@ const pastCounts = new WeakMap<Overview["history"], Map<Machine, RunEntry[]>>();
  * The entries in order, children under their parents. When `grouped`, each machine has a heading; otherwise only a
  * machine with no row at all gets one, at the end.
  */
-export function linesOf(
+export function groupRuns(
   entries: readonly RunEntry[],
   overview: Overview,
   machines: readonly Machine[],
   grouped: boolean,
-): Line[] {
-  if (machines.length === 0) return nest(entries);
+): ListLine[] {
+  if (machines.length === 0) return nestRuns(entries);
   if (!pastCounts.has(overview.history)) pastCounts.set(overview.history, byMachine(overview.history.filter(isOver)));
   const [shown, current] = [byMachine(entries), byMachine(overview.current)];
-  const groups = machines.map((machine): Group => {
+  const groups = machines.map((machine): MachineGroup => {
     const own = current.get(machine) ?? [];
     const runs = own.filter(({ kind }) => kind === "run");
     const open = runs.filter((run) => run.open).length;
@@ -46,9 +46,9 @@ export function linesOf(
     const answers = !own.some(isMachineRow);
     return { machine, health: mostUrgent(own), open, ended, answers, hasRows: shown.has(machine) };
   });
-  if (!grouped) return [...nest(entries), ...groups.filter(({ hasRows }) => !hasRows)];
+  if (!grouped) return [...nestRuns(entries), ...groups.filter(({ hasRows }) => !hasRows)];
   const ownRowFirst = (a: RunEntry, b: RunEntry): number => Number(isMachineRow(b)) - Number(isMachineRow(a));
-  return groups.flatMap((group) => [group, ...nest(shown.get(group.machine)?.sort(ownRowFirst) ?? [])]);
+  return groups.flatMap((group) => [group, ...nestRuns(shown.get(group.machine)?.sort(ownRowFirst) ?? [])]);
 }
 
 function byMachine(entries: readonly RunEntry[]): Map<Machine, RunEntry[]> {
@@ -56,24 +56,29 @@ function byMachine(entries: readonly RunEntry[]): Map<Machine, RunEntry[]> {
 }
 
 /** The selection passes over a heading, unless it is all that its machine has. */
-export function isSelectable(line: Line): boolean {
+export function isSelectable(line: ListLine): boolean {
   return line.entry !== undefined || !line.hasRows;
 }
 
-export function keyOf(line: Line): string {
+export function lineKey(line: ListLine): string {
   return line.entry ? line.entry.key : `group ${line.machine.name}`;
 }
 
-export function runRows(lines: readonly Line[]): Row[] {
+export function runRows(lines: readonly ListLine[]): RunRow[] {
   return lines.filter((line) => line.entry !== undefined);
 }
 
 /** `NAME  ~ blocked  3 open · 12 ended ────`. The health is the last thing to be cut. */
-export function groupHeading({ machine, health, open, ended, answers }: Group, look: Look, width: number): string {
+export function groupHeading(
+  { machine, health, open, ended, answers }: MachineGroup,
+  look: Look,
+  width: number,
+): string {
   const { accent, dim } = look.paint;
   const style = health && healthStyle(health, look);
   const alarm = style ? ` ${style.paint(`${style.mark} ${style.brief}`)}` : "";
-  const lead = accent(truncateColumns(safe(machine.name), width - displayWidth(alarm), look.marks.ellipsis)) + alarm;
+  const lead = accent(truncateColumns(cleanLine(machine.name), width - displayWidth(alarm), look.marks.ellipsis)) +
+    alarm;
   const counts = open + ended === 0 ? "no runs" : separated(look, `${open} open`, `${ended} ended`);
   const text = answers && displayWidth(lead + counts) + 2 <= width ? `${lead}  ${dim(counts)}` : lead;
   const room = width - displayWidth(text) - 1;

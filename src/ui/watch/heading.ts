@@ -2,16 +2,15 @@
 
 import { type Health, HEALTHS } from "../../model/health/health.ts";
 import { isMachineRow, isOver, type Overview, type RunEntry } from "../../monitor/entry.ts";
-import type { PaneContext } from "../cards/context.ts";
+import { type DrawContext, separated } from "../cards/layout.ts";
 import { healthStyle } from "../cards/health-style.ts";
-import { separated } from "../cards/layout.ts";
 import { formatCost, formatTokens, tildePath } from "../../base/text/units.ts";
 import { displayWidth, fitLineEnd, padEnd, sliceColumns } from "../../base/text/width.ts";
 import { titleEgg } from "../theme/easter-eggs.ts";
 import type { Look, Paint } from "../theme/look.ts";
 import { PLAIN_WORDS_WIDTH } from "./columns.ts";
 
-export interface HeadingContext extends PaneContext {
+export interface HeadingContext extends DrawContext {
   now: number;
 }
 
@@ -78,7 +77,7 @@ export function heading(overview: Overview, places: readonly string[], context: 
   return [title, ...countRows(counts(overview, context.look, "plain"), context)];
 }
 
-function countRows(all: ReturnType<typeof counts>, context: PaneContext): string[] {
+function countRows(all: ReturnType<typeof counts>, context: DrawContext): string[] {
   const rows: string[] = [];
   const gap = context.width < 60 ? "  " : "   ";
   for (const { mark, text, paint } of all) {

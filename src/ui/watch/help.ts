@@ -2,7 +2,7 @@ import { type Health, HEALTHS } from "../../model/health/health.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { padEnd, wrap } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
-import type { Hint } from "./chrome.ts";
+import type { Hint } from "./screen-rows.ts";
 
 const TERM_WIDTH = 16;
 const PANEL_WIDTH = 66;

@@ -57,7 +57,9 @@ export class KeyDecoder {
   push(bytes: Uint8Array): Key[] {
     const text = this.#held + this.#text.decode(bytes, { stream: true });
     this.#held = UNFINISHED.exec(text)?.[0] ?? "";
-    return (text.slice(0, text.length - this.#held.length).match(TOKEN) ?? []).flatMap((token) => keyOf(token) ?? []);
+    return (text.slice(0, text.length - this.#held.length).match(TOKEN) ?? []).flatMap((token) =>
+      decodeKey(token) ?? []
+    );
   }
 
   /** Call after a pause: only then is an escape byte known to be the Esc key and not the start of another. */
@@ -68,7 +70,7 @@ export class KeyDecoder {
   }
 }
 
-function keyOf(token: string): Key | undefined {
+function decodeKey(token: string): Key | undefined {
   if (CONTROLS[token]) return CONTROLS[token];
   if (token.startsWith("\x1b[<")) return BY_BUTTON[parseInt(token.slice(3))];
   if (token.startsWith("\x1b[M")) return BY_BUTTON[token.charCodeAt(3) - 32];

@@ -1,6 +1,6 @@
 import { isMachineRow } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
-import { safe, separated, spaced } from "../cards/layout.ts";
+import { cleanLine, separated, spaced } from "../cards/layout.ts";
 import { formatCost, formatTokens, plural } from "../../base/text/units.ts";
 import {
   displayWidth,
@@ -11,13 +11,13 @@ import {
   truncateColumns,
   wrap,
 } from "../../base/text/width.ts";
-import { filled, type Hint, hints, rule } from "./chrome.ts";
-import { layOut, nowPaint, reasonWithin, type TablePlan } from "./columns.ts";
+import { type Hint, hintRow, padRows, ruleRow } from "./screen-rows.ts";
+import { layOutTable, nowPaint, reasonWithin, type TablePlan } from "./columns.ts";
 import { groupHeading, isSelectable, runRows } from "./groups.ts";
 import { heading } from "./heading.ts";
-import { age, folderName, shortLabel } from "./labels.ts";
+import { folderName, formatAge, shortLabel } from "./labels.ts";
 import { type Model, selected } from "./model.ts";
-import { skyRows, withEgg } from "./scenery.ts";
+import { listBackground, withEgg } from "./decorations.ts";
 import { answerHints, stopHints } from "./steer/available-actions.ts";
 
 /** Below this width a run's NOW text goes on a second line. */
@@ -40,16 +40,16 @@ interface Regions {
   detail: number;
 }
 
-function regionsOf(model: Model, width: number, height: number): Regions {
+function divideHeight(model: Model, width: number, height: number): Regions {
   const { look, home, overview, places, rows, now } = model;
   const title = heading(overview ?? { current: [], history: [] }, places, { look, home, width, now });
-  const notices = (model.notices ?? []).flatMap((notice) => wrap(safe(notice), width)).map(look.paint.warn);
+  const notices = (model.notices ?? []).flatMap((notice) => wrap(cleanLine(notice), width)).map(look.paint.warn);
   const above = height < 12 ? title.slice(0, 2).slice(-1) : [
     ...title.slice(0, Math.floor(height / 3)),
     ...notices.slice(0, Math.floor(height / 4)),
-    ...height < 16 ? [] : skyRows(model, width),
+    ...height < 16 ? [] : listBackground(model, width),
   ];
-  const top = height < 6 ? [] : [...above, rule(look, width, scrolledMachine(model))];
+  const top = height < 6 ? [] : [...above, ruleRow(look, width, scrolledMachine(model))];
   const hasHeadings = width >= TABLE_WIDTH && height >= 10 && rows.some(({ entry }) => entry);
   const linesPerRun = width < TABLE_WIDTH && height >= 12 ? 2 : 1;
   const usual = height >= 18 && width >= TABLE_WIDTH && rows.length > 0 ? 2 : 0;
@@ -62,27 +62,27 @@ function regionsOf(model: Model, width: number, height: number): Regions {
 
 /** The machine whose heading has scrolled off the top. */
 function scrolledMachine({ grouped, rows, top }: Model): string {
-  return grouped && top > 0 ? safe(rows[top]?.entry?.machine.name) : "";
+  return grouped && top > 0 ? cleanLine(rows[top]?.entry?.machine.name) : "";
 }
 
 /** How many runs are on screen at once. */
-export function fleetCapacity(model: Model, width: number, height: number): number {
-  return capacityOf(regionsOf(model, width, height));
+export function listCapacity(model: Model, width: number, height: number): number {
+  return countVisible(divideHeight(model, width, height));
 }
 
-function capacityOf({ body, linesPerRun }: Regions): number {
+function countVisible({ body, linesPerRun }: Regions): number {
   return Math.max(1, Math.floor(body / linesPerRun));
 }
 
-export function fleetView(model: Model, width: number, height: number): string[] {
-  const regions = regionsOf(model, width, height);
+export function listView(model: Model, width: number, height: number): string[] {
+  const regions = divideHeight(model, width, height);
   const body = model.rows.length > 0 ? tableRows(model, regions, width) : emptyRows(model, width);
   return [
     ...regions.top,
-    ...filled(body, regions.body + Number(regions.hasHeadings)),
+    ...padRows(body, regions.body + Number(regions.hasHeadings)),
     ...feedRows(model, regions.feed, width),
-    rule(model.look, width, "", position(model, capacityOf(regions))),
-    ...filled(detailRows(model, width), regions.detail),
+    ruleRow(model.look, width, "", position(model, countVisible(regions))),
+    ...padRows(detailRows(model, width), regions.detail),
     footer(model, width),
   ].slice(0, height).map((row) => sliceColumns(row, width));
 }
@@ -116,11 +116,11 @@ function planFor(width: number, grouped: boolean): TablePlan {
 }
 
 function tableRows(model: Model, regions: Regions, width: number): string[] {
-  const { look, lookOf, now, rows, top, cursor } = model;
-  const visible = rows.slice(top, top + capacityOf(regions));
+  const { look, runLook, now, rows, top, cursor } = model;
+  const visible = rows.slice(top, top + countVisible(regions));
   const margin = width < 30 ? 1 : 2;
   const sample = runRows([...new Set([...rows.slice(0, SAMPLE_ROWS), ...visible])]);
-  const table = layOut(sample, planFor(width, model.grouped), { look, lookOf, now, width: width - margin });
+  const table = layOutTable(sample, planFor(width, model.grouped), { look, runLook, now, width: width - margin });
   const lines = visible.flatMap((row, at) => {
     const isSelected = top + at === cursor;
     const gutter = padEnd(isSelected ? look.paint.accent(look.capabilities.unicode ? "▌" : "*") : "", margin);
@@ -166,11 +166,11 @@ function feedRows({ feed, look, now }: Model, count: number, width: number): str
   }));
   const widest = (field: "brief" | "label"): number => Math.max(...changes.map((each) => displayWidth(each[field])));
   const lines = changes.map(({ at, entry, from, mark, brief, paint, label }) => {
-    const when = width < TABLE_WIDTH ? padStart(age(at, now), 3) : padStart(`${age(at, now)} ago`, 9);
+    const when = width < TABLE_WIDTH ? padStart(formatAge(at, now), 3) : padStart(`${formatAge(at, now)} ago`, 9);
     const was = isMachineRow(entry) ? "" : from === null ? "new" : `was ${healthStyle(from, look).brief}`;
     const why = separated(
       look,
-      isMachineRow(entry) ? "" : safe(entry.machine.name),
+      isMachineRow(entry) ? "" : cleanLine(entry.machine.name),
       was,
       entry.health === "working" ? "" : entry.reason,
     );
@@ -178,7 +178,7 @@ function feedRows({ feed, look, now }: Model, count: number, width: number): str
     const rest = width < TABLE_WIDTH ? label : `${padEnd(label, widest("label"))}  ${dim(why)}`;
     return truncateColumns(lead + rest, width, look.marks.ellipsis);
   });
-  return [rule(look, width, "changes"), ...lines];
+  return [ruleRow(look, width, "changes"), ...lines];
 }
 
 /** All of why the selected machine does not answer, however narrow the screen. */
@@ -195,12 +195,12 @@ function detailRows(model: Model, width: number): string[] {
   const { state } = entry;
   const facts = separated(
     look,
-    safe(state?.agent),
+    cleanLine(state?.agent),
     look.decor?.gauge && state?.todo_counts.total ? `plan ${state.todo_counts.done}/${state.todo_counts.total}` : "",
     state?.counts.tokens ? `${formatTokens(state.counts.tokens)} tokens` : "",
     state?.usage?.cost_usd ? formatCost(state.usage.cost_usd) : "",
   );
-  const about = spaced(look.paint.accent(folderName(entry) || shortLabel(entry)), safe(state?.task));
+  const about = spaced(look.paint.accent(folderName(entry) || shortLabel(entry)), cleanLine(state?.task));
   const shownFacts = sliceColumns(facts, Math.floor(width / 2));
   const room = width - displayWidth(shownFacts);
   return [
@@ -224,7 +224,7 @@ function footer(model: Model, width: number): string {
     const caret = typing ? accent(look.capabilities.unicode ? "▏" : "_") : "";
     const text = fitLineEnd(filter, width - 3, look.marks.ellipsis) + (filter.endsWith(" ") ? " " : "");
     const steering = typing ? [] : [...answerHints(entry), ...stopHints(entry)];
-    const keys = hints([...steering, ["enter", typing ? "keep" : "open"], ["esc", "clear"]], look, width);
+    const keys = hintRow([...steering, ["enter", typing ? "keep" : "open"], ["esc", "clear"]], look, width);
     return `${accent("/")}${text}${caret}  ${
       dim(plural(runRows(rows).filter(({ entry }) => !isMachineRow(entry)).length, "match", "matches"))
     }  ${keys}`;
@@ -239,5 +239,5 @@ function footer(model: Model, width: number): string {
     ["a", showsAll ? "latest" : "all"],
     ["j/k", "move"],
   ];
-  return hints([...rows.length > 0 ? onRuns : [], ["?", "help"], ["q", "quit"]], look, width);
+  return hintRow([...rows.length > 0 ? onRuns : [], ["?", "help"], ["q", "quit"]], look, width);
 }

@@ -3,14 +3,14 @@ import type { Explanation } from "../../actions/explain.ts";
 import type { Machine } from "../../monitor/machine.ts";
 import type { Look } from "../theme/look.ts";
 import type { Change } from "./feed.ts";
-import { isSelectable, keyOf, type Line, linesOf } from "./groups.ts";
-import type { LookOf } from "./run-looks.ts";
+import { groupRuns, isSelectable, lineKey, type ListLine } from "./groups.ts";
+import type { RunLook } from "./run-looks.ts";
 
 const HISTORY_SHOWN = 10;
 
 export interface Settings {
   look: Look;
-  lookOf?: LookOf;
+  runLook?: RunLook;
   /** What the user should know about how the watcher was set up, such as a broken theme. */
   notices?: readonly string[];
   home: string | null;
@@ -31,7 +31,7 @@ export interface Model extends Settings {
   /** Null until the first poll. */
   overview: Overview | null;
   feed: readonly Change[];
-  rows: readonly Line[];
+  rows: readonly ListLine[];
   /** Whether a board is grouped by machine, or one list by urgency. */
   grouped: boolean;
   /** Whether past runs have given up their rows, so that a later machine's alarm is on the screen. */
@@ -84,38 +84,38 @@ export function withRows(model: Model): Model {
   if (!model.overview) return model;
   const { current, history } = model.overview;
   const line = model.rows[model.cursor];
-  const key = line && keyOf(line);
+  const key = line && lineKey(line);
   const past = matching(history, model.filter);
   const shown = model.showsAll || model.filter !== ""
     ? past
     : latest(past, current.some((entry) => entry.key === key) ? undefined : key, model.crowded);
-  const rows = linesOf(
+  const rows = groupRuns(
     [...matching(current, model.filter), ...shown],
     model.overview,
     model.machines ?? [],
     model.grouped,
   );
-  const found = rows.findIndex((row) => keyOf(row) === key);
+  const found = rows.findIndex((row) => lineKey(row) === key);
   const cursor = selectableAt(rows, found >= 0 ? found : line ? model.cursor : rows.findIndex(({ entry }) => entry), 1);
   return { ...model, rows, cursor, hidden: past.length - shown.length };
 }
 
 /** The row at `wanted`, held to the rows there are, or its neighbour when it is a heading. */
-export function selectableAt(rows: readonly Line[], wanted: number, direction: 1 | -1): number {
+export function selectableAt(rows: readonly ListLine[], wanted: number, direction: 1 | -1): number {
   const at = Math.max(0, Math.min(wanted, rows.length - 1));
   return !rows[at] || isSelectable(rows[at]) ? at : at === 0 ? 1 : at + direction;
 }
 
-const latestOf = new WeakMap<readonly RunEntry[], RunEntry[]>();
+const latestCache = new WeakMap<readonly RunEntry[], RunEntry[]>();
 
 /** The last few of each machine, and the selected run even when newer ones have pushed it out. */
 function latest(history: readonly RunEntry[], selectedKey: string | undefined, crowded: boolean): readonly RunEntry[] {
-  if (!latestOf.has(history)) {
+  if (!latestCache.has(history)) {
     const byMachine = Map.groupBy(history, ({ machine }) => machine);
     const kept = new Set([...byMachine.values()].flatMap((entries) => entries.slice(0, HISTORY_SHOWN)));
-    latestOf.set(history, history.filter((entry) => kept.has(entry)));
+    latestCache.set(history, history.filter((entry) => kept.has(entry)));
   }
-  const few = crowded ? [] : latestOf.get(history)!;
+  const few = crowded ? [] : latestCache.get(history)!;
   const held = selectedKey && history.find(({ key }) => key === selectedKey);
   return held && !few.includes(held) ? [...few, held] : few;
 }

@@ -1,5 +1,5 @@
 import type { RunEntry } from "../../monitor/entry.ts";
-import { safe, separated, spaced } from "../cards/layout.ts";
+import { cleanLine, separated, spaced } from "../cards/layout.ts";
 import { activeItem } from "../cards/run-phrases.ts";
 import { failureCause } from "../../model/state/outcome.ts";
 import { type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
@@ -18,7 +18,7 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
   // The last thing such a run reported is no longer what it is doing.
   if (!state || ["crashed", "offline", "unknown", "unconfirmed"].includes(health)) return brief(reason);
   if (state.status === "ended") {
-    const summary = safe(state.outcome?.summary);
+    const summary = cleanLine(state.outcome?.summary);
     // A summary may be from a turn that went well, so it never stands alone for a failure.
     if (health === "failed") return separated(look, summary, failure(state, look) || brief(reason));
     return summary || lastSaid(state) || brief(reason);
@@ -36,13 +36,13 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
 
 /** A plain program says why it failed in its last line. */
 function failure(state: RunState, look: Look): string {
-  const cause = safe(failureCause(state)).replace(/^result /, "");
+  const cause = cleanLine(failureCause(state)).replace(/^result /, "");
   if (cause !== "" || state.format !== TEXT_FORMAT || lastSaid(state) === "") return cause;
   return separated(look, lastSaid(state), `exit ${state.outcome?.exit ?? "?"}`);
 }
 
 function lastSaid({ last_text: text }: RunState): string {
-  return HAS_WORDS.test(text ?? "") ? safe(text) : "";
+  return HAS_WORDS.test(text ?? "") ? cleanLine(text) : "";
 }
 
 function brief(reason: string): string {
@@ -51,13 +51,13 @@ function brief(reason: string): string {
 
 function doing(state: RunState, { words, marks }: Look): string {
   const { waiting, step, stage, activity } = state;
-  if (waiting) return spaced(words.wait, `(${safe(waiting.kind)})`, safe(waiting.text));
-  if (safe(step)) return spaced(marks.step, safe(step));
-  if (stage) return spaced(words.stage, safe(`${stage.i}/${stage.n} ${stage.name}`));
-  if (activity.kind === "tool") return spaced("running", safe(activity.text));
+  if (waiting) return spaced(words.wait, `(${cleanLine(waiting.kind)})`, cleanLine(waiting.text));
+  if (cleanLine(step)) return spaced(marks.step, cleanLine(step));
+  if (stage) return spaced(words.stage, cleanLine(`${stage.i}/${stage.n} ${stage.name}`));
+  if (activity.kind === "tool") return spaced("running", cleanLine(activity.text));
   const item = activeItem(state);
   if (item) return item;
   if (activity.kind === "think") return "thinking";
   if (activity.kind === "text" && !HAS_WORDS.test(activity.text ?? "")) return "";
-  return activity.kind === "done" ? spaced("finished", safe(activity.text)) : safe(activity.text);
+  return activity.kind === "done" ? spaced("finished", cleanLine(activity.text)) : cleanLine(activity.text);
 }

@@ -1,11 +1,11 @@
 import { explanationRows } from "../cards/explanation.ts";
 import { displayWidth, sliceColumns, wrap } from "../../base/text/width.ts";
-import { filled, hints, rule } from "./chrome.ts";
+import { hintRow, padRows, ruleRow } from "./screen-rows.ts";
 import { helpRows } from "./help.ts";
 import type { Model, Overlay } from "./model.ts";
-import { unstyled } from "./run/styled-wrap.ts";
+import { stripStyles } from "./run/wrap-lines.ts";
 
-const CHROME_ROWS = 3;
+const BORDER_ROWS = 3;
 
 /** The help or an explanation, as a page that scrolls. */
 export function overlayView(model: Model, overlay: Overlay, width: number, height: number): string[] {
@@ -14,10 +14,10 @@ export function overlayView(model: Model, overlay: Overlay, width: number, heigh
   const { page, furthest } = overlayExtent(model, overlay, width, height);
   const top = Math.min(overlay.scroll, furthest);
   return [
-    rule(look, width, overlay.kind),
-    ...filled(rows.slice(top), page),
-    rule(look, width, "", top < furthest ? `${furthest - top} more` : ""),
-    hints([...furthest > 0 ? [["j/k", "scroll"] as const] : [], ["esc", "back"], ["q", "quit"]], look, width),
+    ruleRow(look, width, overlay.kind),
+    ...padRows(rows.slice(top), page),
+    ruleRow(look, width, "", top < furthest ? `${furthest - top} more` : ""),
+    hintRow([...furthest > 0 ? [["j/k", "scroll"] as const] : [], ["esc", "back"], ["q", "quit"]], look, width),
   ].slice(0, height).map((row) => sliceColumns(row, width));
 }
 
@@ -27,7 +27,7 @@ export function overlayExtent(
   width: number,
   height: number,
 ): { page: number; furthest: number } {
-  const page = Math.max(1, height - CHROME_ROWS);
+  const page = Math.max(1, height - BORDER_ROWS);
   return { page, furthest: Math.max(0, content(model, overlay, width).length - page) };
 }
 
@@ -42,6 +42,6 @@ function content({ look, home }: Model, overlay: Overlay, width: number): string
   return explanationRows(explanation, { look: plain, width, home }).flatMap((row) =>
     displayWidth(row) <= width
       ? row
-      : wrap(unstyled(row), Math.max(1, width - 2)).map((line) => `  ${look.paint.accent(line)}`)
+      : wrap(stripStyles(row), Math.max(1, width - 2)).map((line) => `  ${look.paint.accent(line)}`)
   );
 }

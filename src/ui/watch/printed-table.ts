@@ -1,23 +1,23 @@
 import type { Overview, RunEntry } from "../../monitor/entry.ts";
 import type { Machine } from "../../monitor/machine.ts";
-import type { PaneContext } from "../cards/context.ts";
-import { layOut, type TablePlan } from "./columns.ts";
-import { groupHeading, type Line, linesOf, runRows } from "./groups.ts";
+import type { DrawContext } from "../cards/layout.ts";
+import { layOutTable, type TablePlan } from "./columns.ts";
+import { groupHeading, groupRuns, type ListLine, runRows } from "./groups.ts";
 import { heading } from "./heading.ts";
-import { nest } from "./run-tree.ts";
-import type { LookOf } from "./run-looks.ts";
+import { nestRuns } from "./run-tree.ts";
+import type { RunLook } from "./run-looks.ts";
 
-export interface PrintContext extends PaneContext {
+export interface PrintContext extends DrawContext {
   now: number;
-  lookOf?: LookOf;
+  runLook?: RunLook;
 }
 
 /** Headings and a row for each entry. The RUN column is never cut, so that it can be given to other commands. */
 export function printedTable(entries: readonly RunEntry[], context: PrintContext): string {
-  return tableOf(nest(entries), context);
+  return formatTable(nestRuns(entries), context);
 }
 
-function tableOf(lines: readonly Line[], context: PrintContext): string {
+function formatTable(lines: readonly ListLine[], context: PrintContext): string {
   const rows = runRows(lines);
   const isGrouped = rows.length < lines.length;
   const plan: TablePlan = {
@@ -38,20 +38,20 @@ function tableOf(lines: readonly Line[], context: PrintContext): string {
     fill: "now",
     fillLeast: context.width < 80 ? 10 : Math.floor(context.width / 4),
   };
-  const table = layOut(rows, plan, context);
+  const table = layOutTable(rows, plan, context);
   const { look, width } = context;
   const printed = lines.map((line) => line.entry ? table.line(line) : groupHeading(line, look, width));
   return `${[...rows.length > 0 ? [table.headings] : [], ...printed].join("\n")}\n`;
 }
 
 /** What `--once` prints. A board gives its `machines`, and is grouped by them. */
-export function printedFleet(
+export function printedList(
   overview: Overview,
   places: readonly string[],
   context: PrintContext,
   machines: readonly Machine[] = [],
 ): string {
-  const lines = linesOf([...overview.current, ...overview.history], overview, machines, true);
+  const lines = groupRuns([...overview.current, ...overview.history], overview, machines, true);
   const top = heading(overview, places, context).filter(Boolean).join("\n");
-  return `${top}\n${lines.length === 0 ? "no runs\n" : `\n${tableOf(lines, context)}`}`;
+  return `${top}\n${lines.length === 0 ? "no runs\n" : `\n${formatTable(lines, context)}`}`;
 }

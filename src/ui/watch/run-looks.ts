@@ -1,6 +1,6 @@
 // In a fleet, each run keeps the callsign and the colour that its own project's theme gave it.
 
-import { findTheme, isThemePath } from "../theme/search.ts";
+import { findTheme, isThemePath } from "../theme/find-theme.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { LocalMachine } from "../../monitor/local-machine.ts";
 import { gitTopLevel } from "../../base/os/git.ts";
@@ -9,10 +9,10 @@ import type { Look } from "../theme/look.ts";
 import type { Theme } from "../theme/theme.ts";
 import { themedLook } from "../theme/themed-look.ts";
 
-export type LookOf = (entry: RunEntry) => Look;
+export type RunLook = (entry: RunEntry) => Look;
 
 /** The watcher's look, with the callsigns of a run's recorded theme where that theme is to be had here. */
-export function runLooks(look: Look, env: Env): LookOf {
+export function runLooks(look: Look, env: Env): RunLook {
   const { decor } = look;
   if (!decor || decor.callsigns.length === 0) return () => look;
   const known = new Map<string, Look>();
@@ -22,8 +22,8 @@ export function runLooks(look: Look, env: Env): LookOf {
     if (
       !own || own.callsigns.length === 0 || own.name === decor.name && own.callsigns.join() === decor.callsigns.join()
     ) return look;
-    const { callsigns, ships, eggs: { callsign_1701 } } = own;
-    return { ...look, decor: { ...decor, callsigns, ships, eggs: { ...decor.eggs, callsign_1701 } } };
+    const { callsigns, runPaints: ships, eggs: { callsign_1701 } } = own;
+    return { ...look, decor: { ...decor, callsigns, runPaints: ships, eggs: { ...decor.eggs, callsign_1701 } } };
   };
   return ({ state, machine }) => {
     if (!state?.theme) return look;

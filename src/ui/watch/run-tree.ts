@@ -2,7 +2,7 @@ import type { RunEntry } from "../../monitor/entry.ts";
 
 const MAX_DEPTH = 4;
 
-export interface Row {
+export interface RunRow {
   entry: RunEntry;
   depth: number;
 }
@@ -11,8 +11,8 @@ export interface Row {
  * Puts each run under its parent. A family stands where its first member stood, so a blocked child lifts its parent
  * and is never buried under it. Orphans and the members of a parent loop stay ordinary rows.
  */
-export function nest(entries: readonly RunEntry[]): Row[] {
-  const parents = parentsOf(entries);
+export function nestRuns(entries: readonly RunEntry[]): RunRow[] {
+  const parents = findParents(entries);
   if (parents.size === 0) return entries.map((entry) => ({ entry, depth: 0 }));
   const children = new Map<RunEntry | undefined, RunEntry[]>();
   const placed = new Set<RunEntry>();
@@ -24,9 +24,9 @@ export function nest(entries: readonly RunEntry[]): Row[] {
       children.get(parent)!.push(run);
     }
   }
-  const below = (parent: RunEntry | undefined, depth: number): Row[] =>
+  const below = (parent: RunEntry | undefined, depth: number): RunRow[] =>
     (children.get(parent) ?? []).map((entry) => ({ entry, depth: Math.min(depth, MAX_DEPTH) })).reverse();
-  const rows: Row[] = [];
+  const rows: RunRow[] = [];
   for (let pending = below(undefined, 0), row; (row = pending.pop());) {
     rows.push(row);
     for (const child of below(row.entry, row.depth + 1)) pending.push(child);
@@ -34,7 +34,7 @@ export function nest(entries: readonly RunEntry[]): Row[] {
   return rows;
 }
 
-function parentsOf(entries: readonly RunEntry[]): Map<RunEntry, RunEntry> {
+function findParents(entries: readonly RunEntry[]): Map<RunEntry, RunEntry> {
   const parents = new Map<RunEntry, RunEntry>();
   const nested = entries.filter(({ state }) => state?.parent);
   if (nested.length === 0) return parents;

@@ -2,11 +2,11 @@ import type { Overview } from "../../monitor/entry.ts";
 import type { Explanation } from "../../actions/explain.ts";
 import { HYPERSPACE_KEYS } from "../theme/easter-eggs.ts";
 import { withChanges } from "./feed.ts";
-import { fleetCapacity } from "./list-view.ts";
+import { listCapacity } from "./list-view.ts";
 import { isTyped, type Key, rowsMoved } from "./keys.ts";
 import { type Model, type Overlay, selectableAt, selected, withRows } from "./model.ts";
 import { overlayExtent } from "./overlay-view.ts";
-import { HYPERSPACE_MS } from "./scenery.ts";
+import { HYPERSPACE_MS } from "./decorations.ts";
 
 const MAX_FILTER = 100;
 
@@ -34,10 +34,10 @@ type Step = [Model, Effect?];
 export function update(before: Model, message: Message, moment: Moment): Step {
   const [applied, effect] = apply({ ...before, now: moment.now }, message, moment);
   const model = withRoomForAlarms(applied, moment);
-  const capacity = fleetCapacity(model, moment.width, moment.height);
+  const capacity = listCapacity(model, moment.width, moment.height);
   // A machine's heading comes into view with its first row.
   const first = model.cursor > 0 && !model.rows[model.cursor - 1]?.entry ? model.cursor - 1 : model.cursor;
-  const top = held(held(model.top, model.cursor - capacity + 1, first), 0, model.rows.length - capacity);
+  const top = clamp(clamp(model.top, model.cursor - capacity + 1, first), 0, model.rows.length - capacity);
   return [{ ...model, top }, effect];
 }
 
@@ -45,7 +45,7 @@ function withRoomForAlarms(model: Model, { width, height }: Moment): Model {
   const roomy = model.crowded ? withRows({ ...model, crowded: false }) : model;
   if (!model.grouped || (model.machines?.length ?? 0) < 2) return roomy;
   const lastAlarm = roomy.rows.findLastIndex(({ entry }) => entry?.needsPerson);
-  return lastAlarm < fleetCapacity(roomy, width, height) ? roomy : withRows({ ...roomy, crowded: true });
+  return lastAlarm < listCapacity(roomy, width, height) ? roomy : withRows({ ...roomy, crowded: true });
 }
 
 function apply(model: Model, message: Message, moment: Moment): Step {
@@ -93,10 +93,10 @@ function pressed(model: Model, key: Key, moment: Moment): Step {
   if (key === "e" && target) {
     return [{ ...model, overlay: { kind: "explanation", scroll: 0, key: target, explanation: "pending" } }];
   }
-  return model.opened === null ? inFleet(model, key, moment) : [model];
+  return model.opened === null ? inList(model, key, moment) : [model];
 }
 
-function inFleet(model: Model, key: Key, { width, height }: Moment): Step {
+function inList(model: Model, key: Key, { width, height }: Moment): Step {
   switch (key) {
     case "enter":
     case "l":
@@ -116,7 +116,7 @@ function inFleet(model: Model, key: Key, { width, height }: Moment): Step {
     case "r":
       return [model, "refresh"];
   }
-  const rows = rowsMoved(key, fleetCapacity(model, width, height));
+  const rows = rowsMoved(key, listCapacity(model, width, height));
   return [{ ...model, cursor: selectableAt(model.rows, model.cursor + rows, rows < 0 ? -1 : 1) }];
 }
 
@@ -135,10 +135,10 @@ function inFilter(model: Model, key: Key): Model | null {
 function inOverlay(model: Model, overlay: Overlay, key: Key, { width, height }: Moment): Model {
   if (["escape", "backspace", "h", "left", "enter", "e", "?"].includes(key)) return { ...model, overlay: null };
   const { page, furthest } = overlayExtent(model, overlay, width, height);
-  const scroll = held(Math.min(overlay.scroll, furthest) + rowsMoved(key, page), 0, furthest);
+  const scroll = clamp(Math.min(overlay.scroll, furthest) + rowsMoved(key, page), 0, furthest);
   return { ...model, overlay: { ...overlay, scroll } };
 }
 
-function held(value: number, least: number, most: number): number {
+function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(value, most));
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { endingCard } from "../../../src/ui/cards/ending.ts";
+import { endingCard } from "../../../src/ui/cards/ending-card.ts";
 import { NO_OUTCOME, type RunState } from "../../../src/model/state/run-state.ts";
 import { screenOf } from "../../support/terminal.ts";
 import { context, HOSTILE, stateAfter, WIDE } from "./samples.ts";

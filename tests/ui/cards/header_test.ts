@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { headerCard } from "../../../src/ui/cards/header.ts";
+import { headerCard } from "../../../src/ui/cards/header-card.ts";
 import type { Header } from "../../../src/model/state/header.ts";
 import { displayWidth } from "../../../src/base/text/width.ts";
 import { screenOf } from "../../support/terminal.ts";

@@ -1,5 +1,5 @@
 import { LineReader } from "../../../src/model/activity/line-reader.ts";
-import type { PaneContext } from "../../../src/ui/cards/context.ts";
+import type { DrawContext } from "../../../src/ui/cards/layout.ts";
 import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "../../../src/model/state/run-state.ts";
 import { Tracker } from "../../../src/model/state/tracker.ts";
 import { baseLook } from "../../../src/ui/theme/look.ts";
@@ -8,7 +8,7 @@ export const STARTED = Date.UTC(2026, 0, 1);
 export const HOSTILE = "a\x1b[?1049h\x1b]0;title\x07\r\n\u202eb";
 export const WIDE = "漢字とかな 🎉 한국어 ".repeat(12);
 
-export function context({ width = 80, colour = false, unicode = true } = {}): PaneContext {
+export function context({ width = 80, colour = false, unicode = true } = {}): DrawContext {
   return { look: baseLook({ depth: colour ? "16" : "none", unicode, isTerminal: true }), width, home: "/home/dev" };
 }
 

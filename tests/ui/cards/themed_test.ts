@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { chooseTheme } from "../../../src/store/config/theme-choice.ts";
-import { lookFor } from "../../../src/ui/theme/choose-look.ts";
-import { BUILT_IN_THEMES } from "../../../src/ui/theme/search.ts";
+import { chooseLook } from "../../../src/ui/theme/choose-look.ts";
+import { BUILT_IN_THEMES } from "../../../src/ui/theme/find-theme.ts";
 import { HEALTHS } from "../../../src/model/health/health.ts";
-import { endingCard } from "../../../src/ui/cards/ending.ts";
-import { headerCard } from "../../../src/ui/cards/header.ts";
+import { endingCard } from "../../../src/ui/cards/ending-card.ts";
+import { headerCard } from "../../../src/ui/cards/header-card.ts";
 import { healthStyle } from "../../../src/ui/cards/health-style.ts";
 import { Presenter } from "../../../src/ui/cards/presenter.ts";
-import { preview } from "../../../src/ui/cards/preview.ts";
+import { themePreview } from "../../../src/ui/cards/theme-preview.ts";
 import { SAMPLE_ENDINGS, SAMPLE_HEADER } from "../../../src/ui/cards/preview-samples.ts";
 import { displayWidth } from "../../../src/base/text/width.ts";
 import { BASE_WORDS, baseLook, ROW_WORDS } from "../../../src/ui/theme/look.ts";
@@ -87,11 +87,14 @@ Deno.test("each built-in theme shows every state at each loudness and depth", as
     for (const loudness of LOUDNESSES) {
       for (const [depth, width] of [["16", 40], ["256", 80], ["truecolor", 120]] as const) {
         const capabilities = { depth, unicode: true, isTerminal: true };
-        const { look, warning } = lookFor(chooseTheme(null, {}, { theme, loudness }), capabilities, "pane");
+        const { look, warning } = chooseLook(chooseTheme(null, {}, { theme, loudness }), capabilities, "pane");
         const which = `${theme} ${loudness} ${depth}`;
         assert.equal(warning, null, which);
-        const output = preview({ look, width, home: null }, {});
-        assert.equal(output === preview({ look: baseLook(capabilities), width, home: null }, {}), loudness === "quiet");
+        const output = themePreview({ look, width, home: null }, {});
+        assert.equal(
+          output === themePreview({ look: baseLook(capabilities), width, home: null }, {}),
+          loudness === "quiet",
+        );
         assert.equal(output.includes("38;2;"), depth === "truecolor" && loudness !== "quiet", which);
         if (depth === "16") assert.ok(!output.includes("38;5;"), which);
         if (loudness !== "loud") assert.deepEqual(look.decor?.eggs ?? {}, {}, which);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parseTheme } from "../../../src/ui/theme/parse.ts";
+import { parseTheme } from "../../../src/ui/theme/parse-theme.ts";
 import { HEALTHS } from "../../../src/model/health/health.ts";
 import { displayWidth } from "../../../src/base/text/width.ts";
 import { standsOut } from "../../../src/ui/theme/colour.ts";

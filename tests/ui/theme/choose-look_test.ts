@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { chooseTheme, type ThemeFlags } from "../../../src/store/config/theme-choice.ts";
-import { lookFor } from "../../../src/ui/theme/choose-look.ts";
-import { findTheme } from "../../../src/ui/theme/search.ts";
+import { chooseLook } from "../../../src/ui/theme/choose-look.ts";
+import { findTheme } from "../../../src/ui/theme/find-theme.ts";
 import { present } from "../../../src/mod.ts";
 import { THEME_SCHEMA } from "../../../src/ui/theme/theme.ts";
-import { choosePane } from "../../../src/ui/pane/pane-context.ts";
+import { chooseContext } from "../../../src/ui/pane/choose-context.ts";
 import { type Sandbox, sandbox } from "../../support/cli.ts";
 import { activities } from "../cards/samples.ts";
 import { FIXTURE } from "./samples.ts";
@@ -23,7 +23,7 @@ function project() {
 
 const themeText = (fields: object) => JSON.stringify({ schema: THEME_SCHEMA, ...fields });
 const chosen = (box: Sandbox, env = {}, flags: ThemeFlags = {}) =>
-  lookFor(chooseTheme(box.path("src/deep"), env, flags), TERMINAL, "pane");
+  chooseLook(chooseTheme(box.path("src/deep"), env, flags), TERMINAL, "pane");
 
 Deno.test("a flag beats the environment, which beats the project, which beats the default", async () => {
   await using box = project();
@@ -62,7 +62,7 @@ Deno.test("eggs need a loud theme that nobody has switched them off in", async (
 
 Deno.test("a pipe, NO_COLOR, a dumb terminal and another encoding get the base look", () => {
   const decor = (env: object, isTerminal = true) =>
-    choosePane({ ...ENV, ...env }, isTerminal, 80, null).context.look.decor;
+    chooseContext({ ...ENV, ...env }, isTerminal, 80, null).context.look.decor;
   assert.notEqual(decor({}), null);
   assert.equal(decor({}, false), null);
   for (const env of [{ NO_COLOR: "1" }, { TERM: "dumb" }, { LC_ALL: "C" }, { LANG: "en_US.ISO-8859-1" }]) {

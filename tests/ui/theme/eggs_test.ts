@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { Presenter } from "../../../src/ui/cards/presenter.ts";
 import type { RunState } from "../../../src/model/state/run-state.ts";
-import { callsignOf, hashOf } from "../../../src/ui/theme/callsign.ts";
-import { endingEgg, type FleetRun, rowEgg, titleEgg } from "../../../src/ui/theme/easter-eggs.ts";
+import { hashText, pickCallsign } from "../../../src/ui/theme/callsign.ts";
+import { endingEgg, type ListedRun, rowEgg, titleEgg } from "../../../src/ui/theme/easter-eggs.ts";
 import { EGGS } from "../../../src/ui/theme/theme.ts";
 import { activities, STARTED, stateAfter } from "../cards/samples.ts";
 import { fixtureLook, uncoloured } from "./samples.ts";
@@ -90,7 +90,7 @@ Deno.test("midnight is for the watcher, and for a run that crossed it", () => {
   assert.equal(endingEgg({ ...overnight, started_at: at(2, 0) }, look, "watcher"), null);
 });
 
-const running: FleetRun = { open: true, changed: STARTED, clockOffset: 0, state: stateAfter("[tool] Bash\n") };
+const running: ListedRun = { open: true, changed: STARTED, clockOffset: 0, state: stateAfter("[tool] Bash\n") };
 const over = (outcome: string, changed = STARTED) => ({ ...running, open: false, changed, state: ended(outcome) });
 
 Deno.test("a row's egg needs an open run that has not changed for ten minutes", () => {
@@ -105,7 +105,7 @@ Deno.test("a row's egg needs an open run that has not changed for ten minutes", 
 });
 
 Deno.test("each title egg fires on its condition and not otherwise", () => {
-  const egg = (current: FleetRun[], past: FleetRun[], minutes: number) =>
+  const egg = (current: ListedRun[], past: ListedRun[], minutes: number) =>
     titleEgg(current, past, STARTED + minutes * MINUTE, look);
   const pair = (outcome: string, gapMs: number) => [over("success", STARTED + gapMs), over(outcome)];
   const two = [running, running];
@@ -122,12 +122,12 @@ Deno.test("each title egg fires on its condition and not otherwise", () => {
 
 Deno.test("a callsign comes from the hash of the id, unless the id holds 1701", () => {
   const id = "20260101-120000-0a1b2c3d";
-  assert.equal(hashOf(id), 3826482238);
-  assert.equal(callsignOf(id, look)?.text, "O-3");
-  assert.equal(callsignOf(id, look)?.paint("x"), "\x1b[32mx\x1b[0m");
-  assert.equal(callsignOf(id, fixtureLook({ features: {} })), null);
+  assert.equal(hashText(id), 3826482238);
+  assert.equal(pickCallsign(id, look)?.text, "O-3");
+  assert.equal(pickCallsign(id, look)?.paint("x"), "\x1b[32mx\x1b[0m");
+  assert.equal(pickCallsign(id, fixtureLook({ features: {} })), null);
   const eggs = { callsign_1701: "FLAGSHIP" };
-  assert.equal(callsignOf("a-1701", fixtureLook({ eggs }))?.text, "FLAGSHIP");
-  assert.match(callsignOf("a-1702", fixtureLook({ eggs }))!.text, /^[A-P]-[1-9]$/);
-  assert.match(callsignOf("a-1701", fixtureLook({ eggs }, { eggs: false }))!.text, /^[A-P]-[1-9]$/);
+  assert.equal(pickCallsign("a-1701", fixtureLook({ eggs }))?.text, "FLAGSHIP");
+  assert.match(pickCallsign("a-1702", fixtureLook({ eggs }))!.text, /^[A-P]-[1-9]$/);
+  assert.match(pickCallsign("a-1701", fixtureLook({ eggs }, { eggs: false }))!.text, /^[A-P]-[1-9]$/);
 });

@@ -1,4 +1,4 @@
-import { parseTheme } from "../../../src/ui/theme/parse.ts";
+import { parseTheme } from "../../../src/ui/theme/parse-theme.ts";
 import type { Capabilities } from "../../../src/base/text/capabilities.ts";
 import { EGGS, THEME_SCHEMA } from "../../../src/ui/theme/theme.ts";
 import { type Surface, themedLook } from "../../../src/ui/theme/themed-look.ts";

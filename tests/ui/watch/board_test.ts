@@ -3,7 +3,7 @@ import type { Health } from "../../../src/model/health/health.ts";
 import type { RunEntry } from "../../../src/monitor/entry.ts";
 import type { Machine } from "../../../src/monitor/machine.ts";
 import { Bell } from "../../../src/ui/watch/bell.ts";
-import { printedFleet } from "../../../src/ui/watch/printed-table.ts";
+import { printedList } from "../../../src/ui/watch/printed-table.ts";
 import { context } from "../cards/samples.ts";
 import { entry, machineNamed, NOW, watching } from "./fleet.ts";
 
@@ -37,7 +37,7 @@ Deno.test("a board is grouped in file order with each machine's worst health, an
   const grouped = /desk {2}1 open · 12 ended[^]*calm[^]*gpu ~ blocked[^]*asks[^]*broke[^]*oldest[^]*spare {2}no runs/;
   assert.match(app.text(), grouped);
   assert.match(app.text(), /2 hidden/);
-  assert.match(printedFleet({ current, history }, [], { ...context(), now: NOW }, machines), /gpu ~ blocked[^]*spare/);
+  assert.match(printedList({ current, history }, [], { ...context(), now: NOW }, machines), /gpu ~ blocked[^]*spare/);
   app.press("s");
   assert.match(app.text(), /gpu +~ blocked.*\n +gpu +✗ failed.*\n▌ desk +▸ working[^]*spare {2}no runs/);
 });

@@ -4,7 +4,7 @@ import { byUrgency, type RunEntry } from "../../../src/monitor/entry.ts";
 import { LocalMachine } from "../../../src/monitor/local-machine.ts";
 import type { Machine } from "../../../src/monitor/machine.ts";
 import type { RunIdentity } from "../../../src/model/state/run-state.ts";
-import { fleetView } from "../../../src/ui/watch/list-view.ts";
+import { listView } from "../../../src/ui/watch/list-view.ts";
 import { initialModel, type Settings } from "../../../src/ui/watch/model.ts";
 import { overlayView } from "../../../src/ui/watch/overlay-view.ts";
 import { type Message, update } from "../../../src/ui/watch/update.ts";
@@ -44,7 +44,7 @@ export function watching(width = 80, height = 24, settings: Partial<Settings> = 
     model = next;
     return effect;
   };
-  const rows = () => model.overlay ? overlayView(model, model.overlay, width, height) : fleetView(model, width, height);
+  const rows = () => model.overlay ? overlayView(model, model.overlay, width, height) : listView(model, width, height);
   return {
     rows,
     text: () => rows().join("\n").replace(/\x1b\[[\d;]*m/g, ""),

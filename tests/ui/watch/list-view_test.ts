@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { HEALTHS } from "../../../src/model/health/health.ts";
 import { displayWidth } from "../../../src/base/text/width.ts";
 import { KeyDecoder } from "../../../src/ui/watch/keys.ts";
-import { nest } from "../../../src/ui/watch/run-tree.ts";
+import { nestRuns } from "../../../src/ui/watch/run-tree.ts";
 import { printedTable } from "../../../src/ui/watch/printed-table.ts";
 import { context, HOSTILE, WIDE } from "../cards/samples.ts";
 import { screenOf } from "../../support/terminal.ts";
@@ -51,7 +51,7 @@ Deno.test("the filter takes every key as text, reaches all of history, and Esc c
 
 Deno.test("a blocked child lifts its family, and parent loops and orphans stay ordinary rows", () => {
   const under = (id: string, parent: string) => entry(id, "working", { parent: `/runs/${parent}` });
-  const rows = nest([
+  const rows = nestRuns([
     { ...under("child", "boss"), health: "blocked" },
     under("x", "y"),
     under("y", "x"),

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { chooseTheme, type ThemeFlags } from "../../../src/store/config/theme-choice.ts";
-import { lookFor } from "../../../src/ui/theme/choose-look.ts";
-import { parseTheme } from "../../../src/ui/theme/parse.ts";
-import { BUILT_IN_THEMES } from "../../../src/ui/theme/search.ts";
+import { chooseLook } from "../../../src/ui/theme/choose-look.ts";
+import { parseTheme } from "../../../src/ui/theme/parse-theme.ts";
+import { BUILT_IN_THEMES } from "../../../src/ui/theme/find-theme.ts";
 import { HEALTHS, isAlarm } from "../../../src/model/health/health.ts";
 import type { RunEntry } from "../../../src/monitor/entry.ts";
 import { healthStyle } from "../../../src/ui/cards/health-style.ts";
 import type { RunState } from "../../../src/model/state/run-state.ts";
-import { callsignOf, hashOf } from "../../../src/ui/theme/callsign.ts";
+import { hashText, pickCallsign } from "../../../src/ui/theme/callsign.ts";
 import { HYPERSPACE_KEYS } from "../../../src/ui/theme/easter-eggs.ts";
 import { EGGS } from "../../../src/ui/theme/theme.ts";
 import { LOUDNESSES } from "../../../src/store/config/project-config.ts";
@@ -20,7 +20,7 @@ import { entry, machineNamed, NOW, watching } from "./fleet.ts";
 const TERMINAL = { depth: "truecolor", unicode: true, isTerminal: true } as const;
 const PLAN = "[todo] 1/2 done read\n[todo] 2/2 active write\n";
 const MINUTE = 60_000;
-const chosen = (flags: ThemeFlags) => lookFor(chooseTheme(null, {}, flags), TERMINAL, "watcher").look;
+const chosen = (flags: ThemeFlags) => chooseLook(chooseTheme(null, {}, flags), TERMINAL, "watcher").look;
 const custom = (theme: object) =>
   themedLook(parseTheme("t.json", { schema: "agent-stream/theme/1", ...theme }), TERMINAL, {
     surface: "watcher",
@@ -41,7 +41,7 @@ for (const theme of BUILT_IN_THEMES.keys()) {
       assert.equal(text.startsWith("agent-stream"), loudness === "quiet");
       assert.equal(/ 1\/2 +\d/.test(text), loudness === "quiet", "a gauge stands in for the count");
       assert.ok(text.includes(look.words.columns.project) && text.includes(healthStyle("working", look).word));
-      if (loudness !== "quiet") assert.ok(screen.styleOf(callsignOf("r0", look)!.text).colour! > 255);
+      if (loudness !== "quiet") assert.ok(screen.styleOf(pickCallsign("r0", look)!.text).colour! > 255);
       const sky = () => app.rows().slice(0, 4).join();
       const before = sky();
       app.wait(1000);
@@ -82,14 +82,18 @@ Deno.test("a row keeps its own theme's callsign and colour, and only a local run
   Deno.writeTextFileSync(path, JSON.stringify(own));
   const look = chosen({});
   const run = (id: string, name: string) => entry(id, "working", { theme: { name, loudness: "loud" } });
-  const app = watching(120, 24, { look, lookOf: runLooks(look, {}) });
+  const app = watching(120, 24, { look, runLook: runLooks(look, {}) });
   app.poll([run("a", "radio"), run("b", "missing"), run("c", path), { ...run("d", path), machine: machineNamed("x") }]);
   using screen = await screenOf(app.rows().join("\n"), 120, 24);
   Deno.removeSync(path);
-  const radio = callsignOf("a", chosen({ theme: "radio" }))!;
+  const radio = pickCallsign("a", chosen({ theme: "radio" }))!;
   using alone = await screenOf(radio.paint(radio.text));
   assert.deepEqual(screen.styleOf(radio.text), alone.styleOf(radio.text));
-  const expected = { b: callsignOf("b", look)!.text, c: `OWN-${hashOf("c") % 9 + 1}`, d: callsignOf("d", look)!.text };
+  const expected = {
+    b: pickCallsign("b", look)!.text,
+    c: `OWN-${hashText("c") % 9 + 1}`,
+    d: pickCallsign("d", look)!.text,
+  };
   for (const [id, callsign] of Object.entries(expected)) assert.match(app.text(), new RegExp(`${callsign} .* ${id} `));
 });
 

@@ -1,9 +1,9 @@
 import { type Command, defineCommand } from "../command.ts";
-import { examine } from "../doctor/examine.ts";
-import { section, summary } from "../doctor/report.ts";
+import { runChecks } from "../doctor/run-checks.ts";
+import { formatFindings, formatSummary } from "../doctor/finding.ts";
 import { currentFolder } from "../../../base/os/paths.ts";
 import { print } from "../../../base/os/stdio.ts";
-import { paneContext } from "../../pane/pane-context.ts";
+import { baseContext } from "../../pane/choose-context.ts";
 
 export const command: Command = defineCommand({
   summary: "Check the agents, the files and the board's machines, and say how to fix what is wrong",
@@ -14,13 +14,13 @@ export const command: Command = defineCommand({
   examples: ["agent-stream doctor"],
   async run({ flags }) {
     const env = Deno.env.toObject();
-    const { look } = paneContext(env, Deno.stdout.isTerminal(), null);
+    const { look } = baseContext(env, Deno.stdout.isTerminal(), null);
     let failures = 0;
-    for await (const [title, findings] of examine({ cwd: currentFolder(), env, boardFile: flags.board })) {
+    for await (const [title, findings] of runChecks({ cwd: currentFolder(), env, boardFile: flags.board })) {
       failures += findings.filter(({ level }) => level === "failure").length;
-      await print(section(title, findings, look));
+      await print(formatFindings(title, findings, look));
     }
-    await print(summary(failures, look));
+    await print(formatSummary(failures, look));
     return failures === 0 ? 0 : 1;
   },
 });

@@ -5,7 +5,7 @@ import { openRun } from "../run-operand.ts";
 import { explain } from "../../../actions/explain.ts";
 import { explanationRows } from "../../cards/explanation.ts";
 import { print } from "../../../base/os/stdio.ts";
-import { stdoutContext } from "../../pane/pane-context.ts";
+import { stdoutContext } from "../../pane/choose-context.ts";
 
 export const command: Command = defineCommand({
   summary: "Say how a run is doing, on what evidence, and what to do next",

@@ -3,11 +3,11 @@ import { type Command, defineCommand, type Flags } from "../command.ts";
 import { choiceFlag } from "../values.ts";
 import { Fleet, type Step } from "../../../actions/fleet/fleet.ts";
 import { seatsHere, seatsNamed } from "../../../actions/fleet/roster.ts";
-import { statusTable } from "../../cards/seat-table.ts";
+import { seatTable } from "../../cards/seat-table.ts";
 import { notOneOf, quoted, UserError } from "../../../base/os/errors.ts";
 import { resolve } from "../../../base/os/paths.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
-import { stdoutContext } from "../../pane/pane-context.ts";
+import { stdoutContext } from "../../pane/choose-context.ts";
 
 const PLATFORMS = ["systemd", "launchd"] as const;
 
@@ -67,7 +67,7 @@ export const command: Command = defineCommand({
     if (action === "up") return Number(!await fleet.up({ dryRun: flags["dry-run"], tick: flags.tick }));
     if (action !== "status") return Number(!await (action === "down" ? fleet.down() : fleet.restart()));
     const reports = await fleet.status();
-    await print(flags.json ? `${inertJson(reports)}\n` : statusTable(reports, stdoutContext()));
+    await print(flags.json ? `${inertJson(reports)}\n` : seatTable(reports, stdoutContext()));
     return Number(reports.some(({ ok }) => !ok));
   },
 });

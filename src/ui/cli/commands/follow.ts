@@ -1,7 +1,7 @@
 import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION } from "../machine-operand.ts";
 import { openRun } from "../run-operand.ts";
-import { followRun } from "../../pane/follow.ts";
+import { followRun } from "../../pane/follow-run.ts";
 
 export const command: Command = defineCommand({
   summary: "Show a run from its start, and keep up until it ends",

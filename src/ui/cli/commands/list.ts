@@ -8,7 +8,7 @@ import { entryJson, type RunEntry } from "../../../monitor/entry.ts";
 import { type Filter, matchesFilter } from "../../../monitor/filter.ts";
 import { print, terminalSize } from "../../../base/os/stdio.ts";
 import { plural } from "../../../base/text/units.ts";
-import { stdoutContext } from "../../pane/pane-context.ts";
+import { stdoutContext } from "../../pane/choose-context.ts";
 
 const HISTORY_SHOWN = 50;
 const ENTRIES_PER_WRITE = 200;

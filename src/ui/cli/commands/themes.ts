@@ -1,16 +1,16 @@
 import { type Command, defineCommand } from "../command.ts";
 import { choiceFlag } from "../values.ts";
 import { chooseTheme, type ThemeChoice } from "../../../store/config/theme-choice.ts";
-import { lookFor } from "../../theme/choose-look.ts";
-import { whyNoThemes } from "../../theme/catalogue.ts";
-import { findTheme, meansBaseLook } from "../../theme/search.ts";
-import type { PaneContext } from "../../cards/context.ts";
-import { preview } from "../../cards/preview.ts";
+import { chooseLook } from "../../theme/choose-look.ts";
+import { whyNoThemes } from "../../theme/list-themes.ts";
+import { findTheme, meansBaseLook } from "../../theme/find-theme.ts";
+import type { DrawContext } from "../../cards/layout.ts";
+import { themePreview } from "../../cards/theme-preview.ts";
 import { quoted, UserError } from "../../../base/os/errors.ts";
 import { currentFolder } from "../../../base/os/paths.ts";
 import { print, printProblem, terminalSize } from "../../../base/os/stdio.ts";
 import { LOUDNESSES } from "../../../store/config/project-config.ts";
-import { paneContext } from "../../pane/pane-context.ts";
+import { baseContext } from "../../pane/choose-context.ts";
 import { themeList } from "../../cards/theme-list.ts";
 
 export const command: Command = defineCommand({
@@ -37,23 +37,23 @@ export const command: Command = defineCommand({
     // Someone who names a theme wants to see it, even in a quiet project.
     const loudness = choiceFlag("loudness", flags.loudness, LOUDNESSES) ?? (theme ? "loud" : undefined);
     const choice = chooseTheme(currentFolder(), env, { theme, loudness });
-    const base = paneContext(env, Deno.stdout.isTerminal(), terminalSize()?.columns ?? null);
+    const base = baseContext(env, Deno.stdout.isTerminal(), terminalSize()?.columns ?? null);
     await (action ? showPreview(choice, base) : print(`${themeList(choice, base).join("\n")}\n`));
     return 0;
   },
 });
 
-async function showPreview(choice: ThemeChoice, base: PaneContext): Promise<void> {
+async function showPreview(choice: ThemeChoice, base: DrawContext): Promise<void> {
   const { capabilities } = base.look;
   const found = meansBaseLook(choice.theme.value)
     ? null
     : findTheme(choice.theme.value, choice.project.folder, choice.env);
-  const { look, warning } = lookFor(choice, capabilities, "pane");
+  const { look, warning } = chooseLook(choice, capabilities, "pane");
   if (warning && choice.theme.source !== "flag" && !look.decor) {
     throw new UserError(warning.replace(/ Using the base look\.$/, ""));
   }
   if (warning) await printProblem(warning.replace(/ Using the base look\.$/, ""));
-  await print(preview({ ...base, look }, look.decor && found ? found.theme.eggs : {}));
+  await print(themePreview({ ...base, look }, look.decor && found ? found.theme.eggs : {}));
   const obstacle = found && whyNoThemes(capabilities, choice.env);
   if (obstacle) await printProblem(`this is the base look, because ${obstacle}.`);
 }

@@ -7,7 +7,7 @@ import { allEntries } from "../../../monitor/board-monitor.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
 import { usageTable } from "../../cards/usage-table.ts";
 import { GROUPINGS, listSpending, totalsBy } from "../../../actions/upkeep/usage-totals.ts";
-import { stdoutContext } from "../../pane/pane-context.ts";
+import { stdoutContext } from "../../pane/choose-context.ts";
 
 export const command: Command = defineCommand({
   summary: "Total the tokens and cost of runs",

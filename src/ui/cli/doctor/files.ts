@@ -1,18 +1,20 @@
 import { BOARD_EXAMPLE } from "../../../store/config/board-file.ts";
 import { chooseTheme } from "../../../store/config/theme-choice.ts";
 import { defaultRosterPath } from "../../../store/config/roster-file.ts";
-import { findTheme, meansBaseLook } from "../../theme/search.ts";
+import { findTheme, meansBaseLook } from "../../theme/find-theme.ts";
 import { readUserConfig, userConfigPath } from "../../../store/config/user-config.ts";
 import { seatsHere } from "../../../actions/fleet/roster.ts";
 import { Board } from "../../../monitor/board.ts";
-import { notOneOf, UserError } from "../../../base/os/errors.ts";
+import { describeError, notOneOf, UserError } from "../../../base/os/errors.ts";
 import { fileInfo } from "../../../base/os/files.ts";
 import type { Env } from "../../../base/text/capabilities.ts";
 import { plural } from "../../../base/text/units.ts";
 import { LOUDNESSES } from "../../../store/config/project-config.ts";
 import { failure, type Finding, note, ok } from "./finding.ts";
+import { runsFolder } from "../../../store/record/layout.ts";
+import { dirname } from "../../../base/os/paths.ts";
 
-export interface Whereabouts {
+export interface CheckScope {
   cwd: string | null;
   env: Env;
   /** Undefined means the default one. */
@@ -22,7 +24,7 @@ export interface Whereabouts {
 interface FileCheck {
   subject: string;
   /** Says what was found, or null when there is no such file. Throws a `UserError` for a broken one. */
-  read(where: Whereabouts): string | null;
+  read(where: CheckScope): string | null;
   /** For a broken file. */
   fix: string;
   absent: string;
@@ -85,7 +87,7 @@ const FILE_CHECKS: readonly FileCheck[] = [
   },
 ];
 
-export function checkFiles(where: Whereabouts): Finding[] {
+export function checkFiles(where: CheckScope): Finding[] {
   return FILE_CHECKS.map(({ subject, read, fix, absent }) => {
     try {
       const found = read(where);
@@ -95,4 +97,24 @@ export function checkFiles(where: Whereabouts): Finding[] {
       throw error;
     }
   });
+}
+
+/** Whether a run could be recorded. It tries, because permissions do not show a full or read-only disk. */
+export function checkHome(): Finding {
+  let runs: string | undefined;
+  try {
+    let nearest = runs = runsFolder();
+    while (nearest !== "/" && !fileInfo(nearest)) nearest = dirname(nearest);
+    const probe = Deno.makeTempFileSync({ dir: nearest, prefix: ".agent-stream-doctor-" });
+    try {
+      Deno.writeTextFileSync(probe, "probe");
+    } finally {
+      Deno.removeSync(probe);
+    }
+    return ok("home", `${runs} ${nearest === runs ? "is writable" : "will be made by the first run"}`);
+  } catch (error) {
+    if (runs === undefined) return failure("home", "HOME is not set", "Set HOME or AGENT_STREAM_HOME.");
+    const fix = "Make it a folder that you can write to, or set AGENT_STREAM_HOME to one.";
+    return failure("home", `${runs} cannot be written: ${describeError(error)}`, fix);
+  }
 }

@@ -3,19 +3,18 @@
 import type { Activity } from "../../../model/activity/activity.ts";
 import { sanitise } from "../../../base/text/sanitise.ts";
 import { LineReader } from "../../../model/activity/line-reader.ts";
-import type { PaneContext } from "../../cards/context.ts";
-import { spaced } from "../../cards/layout.ts";
+import { type DrawContext, spaced } from "../../cards/layout.ts";
 import { RowStyler } from "../../cards/rows.ts";
 import { displayWidth } from "../../../base/text/width.ts";
 import type { Look } from "../../theme/look.ts";
 import { PIECE, type SourceLine } from "./source-lines.ts";
-import { expandTabs, type Line, unstyled } from "./styled-wrap.ts";
+import { expandTabs, stripStyles, type StyledLine } from "./wrap-lines.ts";
 
 /** What is drawn for the display from one offset on. It is laid out only when it comes into sight. */
 export interface Block {
   offset: number;
   /** At least one. */
-  lines(): Line[];
+  lines(): StyledLine[];
 }
 
 export interface ProseLine {
@@ -25,26 +24,26 @@ export interface ProseLine {
 }
 
 /** Draws one stretch of prose between tag lines. */
-export type ProseStyle = (stretch: readonly ProseLine[], reasoning: boolean, context: PaneContext) => Block[];
+export type ProseStyle = (stretch: readonly ProseLine[], reasoning: boolean, context: DrawContext) => Block[];
 
 const INDENT_AND_BULLET = /^ *(?:[-*+] |\d{1,3}[.)] )?/;
 
 export const plainProse: ProseStyle = (stretch, reasoning, { look }) =>
   stretch.map(({ offset, text }) => ({
     offset,
-    lines: (): Line[] => {
+    lines: (): StyledLine[] => {
       const line = expandTabs(text);
       const hang = " ".repeat(INDENT_AND_BULLET.exec(line)![0].length);
       return [{ text: reasoning ? look.paint.think(line) : line, hang }];
     },
   }));
 
-export function activityOf({ text, continued }: SourceLine): Activity {
+export function parseSourceLine({ text, continued }: SourceLine): Activity {
   if (continued) return { kind: "text", text: sanitise(text), endsLine: true };
   return new LineReader().push(`${text}\n`)[0]!;
 }
 
-export function blocksOf(source: readonly SourceLine[], context: PaneContext, proseStyle: ProseStyle): Block[] {
+export function buildBlocks(source: readonly SourceLine[], context: DrawContext, proseStyle: ProseStyle): Block[] {
   const { look } = context;
   const styler = new RowStyler({ ...context, look: rowLook(look, source[0]?.offset === 0) });
   const groups: Block[][] = [];
@@ -57,7 +56,7 @@ export function blocksOf(source: readonly SourceLine[], context: PaneContext, pr
   const closePlan = (): number => planRows.push(...styler.closePlan());
   for (const line of source) {
     const { offset } = line;
-    const activity = activityOf(line);
+    const activity = parseSourceLine(line);
     if (activity.kind === "text") {
       closePlan();
       planRows.push(...styler.gapBefore(activity.text).filter(() => afterText));
@@ -96,9 +95,9 @@ function rowLook(look: Look, fromStart: boolean): Look {
 }
 
 /** A wrapped row stays inside its card. */
-function withGutter(row: string, { marks, paint }: Look): Line {
+function withGutter(row: string, { marks, paint }: Look): StyledLine {
   const text = row.replaceAll("\t", " ");
-  const mark = unstyled(text).split(" ", 1)[0]!;
+  const mark = stripStyles(text).split(" ", 1)[0]!;
   const inCard = mark === marks.side || mark === marks.cardOpen;
   const indent = displayWidth(mark) + (mark === marks.side ? 3 : 1);
   const hang = inCard ? paint.dim(marks.side) + " ".repeat(indent - displayWidth(marks.side)) : " ".repeat(indent);

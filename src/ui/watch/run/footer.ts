@@ -1,16 +1,14 @@
 import type { RunEntry } from "../../../monitor/entry.ts";
-import type { PaneContext } from "../../cards/context.ts";
-import { safe } from "../../cards/layout.ts";
+import { cleanLine, type DrawContext } from "../../cards/layout.ts";
 import { outcomeStyle } from "../../cards/outcome-style.ts";
 import { formatDuration, tildePath } from "../../../base/text/units.ts";
 import { displayWidth, fitLine, fitLineEnd, truncateColumns } from "../../../base/text/width.ts";
 import { endingEgg } from "../../theme/easter-eggs.ts";
-import type { Hint } from "../chrome.ts";
+import { alignEnds, dimSeparator, type Hint, joinFitting } from "../screen-rows.ts";
 import { nowText } from "../now-text.ts";
 import { answerHints, stopHints } from "../steer/available-actions.ts";
 import type { Search } from "./search.ts";
-import { fitting, separatorOf, sides } from "./sides.ts";
-import type { Subject } from "./subject.ts";
+import type { ViewedRun } from "./viewed-run.ts";
 
 /** Less of a path than this says nothing. */
 const MIN_PATH_WIDTH = 24;
@@ -29,7 +27,7 @@ export interface Controls {
 }
 
 /** What the run is doing, or how it ended. `trouble` says why the screen may be out of date, and takes its place. */
-export function nowRow({ entry, gone }: Subject, trouble: string | null, now: number, context: PaneContext): string {
+export function nowRow({ entry, gone }: ViewedRun, trouble: string | null, now: number, context: DrawContext): string {
   const { look, width } = context;
   if (gone) return look.paint.warn(fitLine("the record is gone", width, look.marks.ellipsis));
   if (trouble !== null) return look.paint.warn(fitLine(trouble, width, look.marks.ellipsis));
@@ -47,27 +45,31 @@ export function nowRow({ entry, gone }: Subject, trouble: string | null, now: nu
     );
     parts.push(look.paint.egg(endingEgg(state, look, "watcher") ?? ""));
   }
-  return truncateColumns(parts.filter(Boolean).join(separatorOf(context)), width, look.marks.ellipsis);
+  return truncateColumns(parts.filter(Boolean).join(dimSeparator(context)), width, look.marks.ellipsis);
 }
 
 /** The search prompt while it is open; else the position, the keys and the record's path, as far as they fit. */
-export function controlsRow(controls: Controls, dir: string, context: PaneContext): string {
+export function controlsRow(controls: Controls, dir: string, context: DrawContext): string {
   const { look: { paint, marks }, width, home } = context;
   const { draft, query, status, failed } = controls.search;
   const hint = ([keys, meaning]: Hint): string => `${paint.accent(keys)} ${paint.dim(meaning)}`;
   if (draft !== null) {
     // The bar keeps a space that was just typed from being trimmed.
     const typed = fitLineEnd(`/${draft}|`, width, marks.ellipsis).slice(0, -1);
-    return sides(`${typed}${paint.accent("_")}`, [`${hint(["enter", "find"])}  ${hint(["esc", "cancel"])}`], context);
+    return alignEnds(
+      `${typed}${paint.accent("_")}`,
+      [`${hint(["enter", "find"])}  ${hint(["esc", "cancel"])}`],
+      context,
+    );
   }
   const position = (controls.following ? paint.ok : paint.warn)(controls.position);
   const verdict = (failed ? paint.warn : paint.dim)(fitLine(status, width, marks.ellipsis));
   const sought = query && paint.accent(fitLine(`/${query}`, Math.floor(width / 3), marks.ellipsis));
   const lead = status === "" ? [position, sought] : [verdict, sought, position];
-  const left = fitting([...lead, ...hintsFor(controls).map(hint)], width, "  ");
+  const left = joinFitting([...lead, ...hintsFor(controls).map(hint)], width, "  ");
   const room = width - displayWidth(left) - 3;
-  const path = room < MIN_PATH_WIDTH ? "" : fitLineEnd(tildePath(safe(dir), home), room, marks.ellipsis);
-  return sides(left, [paint.dim(path)], context);
+  const path = room < MIN_PATH_WIDTH ? "" : fitLineEnd(tildePath(cleanLine(dir), home), room, marks.ellipsis);
+  return alignEnds(left, [paint.dim(path)], context);
 }
 
 /** The most useful first, since a narrow screen drops the last. */

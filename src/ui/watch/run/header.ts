@@ -1,17 +1,17 @@
-import type { PaneContext } from "../../cards/context.ts";
+import { cleanLine, type DrawContext, separated, spaced } from "../../cards/layout.ts";
 import { healthStyle } from "../../cards/health-style.ts";
-import { safe, separated, spaced } from "../../cards/layout.ts";
 import { planLook } from "../../cards/plan-gauge.ts";
 import { planPhrase } from "../../cards/run-phrases.ts";
 import type { RunState } from "../../../model/state/run-state.ts";
 import { formatCost, formatDuration, plural, tokenPhrase } from "../../../base/text/units.ts";
 import { displayWidth, fitLine, truncateColumns, wrap } from "../../../base/text/width.ts";
-import { callsignOf } from "../../theme/callsign.ts";
+import { hashText, pickCallsign } from "../../theme/callsign.ts";
 import { gauge } from "../../theme/gauge.ts";
 import type { Look } from "../../theme/look.ts";
-import { markOf } from "../scenery.ts";
-import { fitting, separatorOf, sides } from "./sides.ts";
-import { elapsedOf, type Subject } from "./subject.ts";
+import { FRAME_MS, healthMark } from "../decorations.ts";
+import { alignEnds, dimSeparator, joinFitting } from "../screen-rows.ts";
+import { isUnderWay, runElapsed, type ViewedRun } from "./viewed-run.ts";
+import { backgroundLevel, backgroundRow } from "../../theme/background.ts";
 
 const GONE = "The record is gone. This is what had been read of it.";
 const GAUGE_WIDTH = 24;
@@ -21,7 +21,7 @@ const BESIDE_GAUGE = 46;
 const ROOMY_HEIGHT = 20;
 
 /** Who the run is and how it is doing. The rows that matter most come first. */
-export function headerRows(subject: Subject, height: number, now: number, context: PaneContext): string[] {
+export function headerRows(subject: ViewedRun, height: number, now: number, context: DrawContext): string[] {
   const { state } = subject.entry;
   const roomy = height >= ROOMY_HEIGHT;
   return [
@@ -32,50 +32,52 @@ export function headerRows(subject: Subject, height: number, now: number, contex
   ];
 }
 
-function titleRow({ entry, gone }: Subject, now: number, context: PaneContext): string {
+function titleRow({ entry, gone }: ViewedRun, now: number, context: DrawContext): string {
   const { look, width } = context;
   const { dim, title } = look.paint;
   const { state } = entry;
-  const callsign = callsignOf(entry.id ?? "", look);
-  const handle = [safe(entry.machine.name), safe(entry.name) || safe(entry.id)].filter(Boolean).join(":");
-  const place = separated(look, safe(state?.project.name), safe(state?.project.branch));
+  const callsign = pickCallsign(entry.id ?? "", look);
+  const handle = [cleanLine(entry.machine.name), cleanLine(entry.name) || cleanLine(entry.id)].filter(Boolean).join(
+    ":",
+  );
+  const place = separated(look, cleanLine(state?.project.name), cleanLine(state?.project.branch));
   // A run with no name is known by its project sooner than by its id.
   const names = entry.name || place === "" ? [title(handle), place] : [title(place), dim(handle)];
   const lead = healthLabel({ entry, gone }, now, context);
-  const elapsed = state ? formatDuration(elapsedOf({ entry, gone }, state, now)) : "";
-  const agent = safe(state?.agent);
+  const elapsed = state ? formatDuration(runElapsed({ entry, gone }, state, now)) : "";
+  const agent = cleanLine(state?.agent);
   const room = width - displayWidth(lead) - 2 - (width >= 36 ? elapsed.length + 2 : 0);
   const who = displayWidth(names[0]!) > room
     ? truncateColumns(names[0]!, room, look.marks.ellipsis)
-    : fitting([names[0]!, callsign?.paint(callsign.text) ?? "", names[1]!], room, "  ");
-  const workers = [spaced(agent, safe(state?.model ?? state?.model_requested)), agent, ""];
-  const rights = workers.map((worker) => fitting([dim(worker), elapsed], Infinity, separatorOf(context)));
-  return sides(room > 3 ? `${lead}  ${who}` : lead, rights, context);
+    : joinFitting([names[0]!, callsign?.paint(callsign.text) ?? "", names[1]!], room, "  ");
+  const workers = [spaced(agent, cleanLine(state?.model ?? state?.model_requested)), agent, ""];
+  const rights = workers.map((worker) => joinFitting([dim(worker), elapsed], Infinity, dimSeparator(context)));
+  return alignEnds(room > 3 ? `${lead}  ${who}` : lead, rights, context);
 }
 
 /** An alarm always goes by its plain name. The theme's word follows where there is room. */
-function healthLabel({ entry, gone }: Subject, now: number, { look, width }: PaneContext): string {
+function healthLabel({ entry, gone }: ViewedRun, now: number, { look, width }: DrawContext): string {
   if (gone) return look.paint.warn(`${look.marks.unknown} gone`);
   const { plain, brief, full, paint } = healthStyle(entry.health, look);
   const word = [full, brief].find((text) => displayWidth(text) <= width / 4) ?? plain;
-  return paint(`${markOf(entry, now, look)} ${word}`);
+  return paint(`${healthMark(entry, now, look)} ${word}`);
 }
 
-function reasonRows({ entry, gone }: Subject, most: number, context: PaneContext): string[] {
+function reasonRows({ entry, gone }: ViewedRun, most: number, context: DrawContext): string[] {
   if (gone) return paragraph(GONE, most, context).map(context.look.paint.warn);
   if (!entry.needsPerson && entry.health !== "unknown") return [];
   return paragraph(entry.reason, most, context).map(healthStyle(entry.health, context.look).paint);
 }
 
 /** Untrusted text on at most `most` rows. */
-function paragraph(text: string, most: number, { width, look: { marks } }: PaneContext): string[] {
+function paragraph(text: string, most: number, { width, look: { marks } }: DrawContext): string[] {
   const rows = wrap(fitLine(text, width * (most + 1), marks.ellipsis), width);
   if (rows.length <= most) return rows;
   return [...rows.slice(0, most - 1), truncateColumns(rows.slice(most - 1).join(" "), width, marks.ellipsis)];
 }
 
 /** On a narrow screen the work and its price get a row each, if there is the height for it. */
-function figureRows(state: RunState, gaugeLook: Look, roomy: boolean, context: PaneContext): string[] {
+function figureRows(state: RunState, gaugeLook: Look, roomy: boolean, context: DrawContext): string[] {
   const { look, width } = context;
   const { dim, err } = look.paint;
   const { tools, errors, turns, tokens } = state.counts;
@@ -96,8 +98,19 @@ function figureRows(state: RunState, gaugeLook: Look, roomy: boolean, context: P
     tokens === null ? "" : dim(tokenPhrase(tokens)),
     turns === null ? "" : dim(plural(turns, "turn")),
   ];
-  const row = (parts: string[], room = width): string => fitting(parts, room, separatorOf(context));
+  const row = (parts: string[], room = width): string => joinFitting(parts, room, dimSeparator(context));
   const whole = row([...work, ...spent.toReversed()], Infinity);
   if (displayWidth(whole) <= width) return [whole];
   return roomy ? [row(work), row(spent)].filter(Boolean) : [row([...work, ...spent])];
+}
+
+/** The theme's background for one run; null when the look has none. */
+export function runBackground(subject: ViewedRun, now: number, { look, width }: DrawContext): string | null {
+  const { state, id, changed } = subject.entry;
+  // A level that fades by the second is motion too.
+  const age = look.decor?.motion && changed !== null ? now - changed : Infinity;
+  const level = backgroundLevel(state, state ? runElapsed(subject, state, now) : 0, age, look);
+  // Movement reads as life, so only a run that is under way has any.
+  const frame = look.decor?.motion && isUnderWay(subject) ? Math.floor(now / FRAME_MS) : 0;
+  return backgroundRow({ width, row: 0, seed: hashText(id ?? ""), frame, level }, look);
 }

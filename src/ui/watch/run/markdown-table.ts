@@ -1,16 +1,16 @@
 import type { Tokens } from "marked";
-import type { PaneContext } from "../../cards/context.ts";
+import type { DrawContext } from "../../cards/layout.ts";
 import { displayWidth, padEnd, padStart } from "../../../base/text/width.ts";
 import type { Paint } from "../../theme/look.ts";
 import { inlineText } from "./markdown-inline.ts";
-import { type Line, wrapLines } from "./styled-wrap.ts";
+import { type StyledLine, wrapLines } from "./wrap-lines.ts";
 
 const GAP = "  ";
 /** A column is never squeezed below this. A table that needs it is listed instead. */
 const MIN_COLUMN = 12;
 
 /** A table in columns, wrapping its widest cells; on a screen too narrow for that, one labelled line for each cell. */
-export function tableLines(table: Tokens.Table, base: Paint, { look, width }: PaneContext): Line[] {
+export function tableLines(table: Tokens.Table, base: Paint, { look, width }: DrawContext): StyledLine[] {
   const cells = (row: Tokens.TableCell[], paint: Paint): string[] =>
     row.map(({ text }) => inlineText(text, paint, look).replaceAll("\n", " "));
   const header = cells(table.header, look.paint.title);
@@ -40,10 +40,10 @@ function rowLines(row: readonly string[], widths: readonly number[], align: Toke
   );
 }
 
-function listed(header: readonly string[], rows: readonly string[][]): Line[] {
+function listed(header: readonly string[], rows: readonly string[][]): StyledLine[] {
   return rows.flatMap((row) => ["", ...row.map((cell, at) => `${header[at]}: ${cell}`)]).slice(1).map(asLine);
 }
 
-function asLine(text: string): Line {
+function asLine(text: string): StyledLine {
   return { text, hang: GAP };
 }

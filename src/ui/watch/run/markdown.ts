@@ -2,28 +2,28 @@
 
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { sanitise } from "../../../base/text/sanitise.ts";
-import type { PaneContext } from "../../cards/context.ts";
+import type { DrawContext } from "../../cards/layout.ts";
 import { displayWidth } from "../../../base/text/width.ts";
 import { type Paint, unpainted } from "../../theme/look.ts";
 import { type Block, plainProse, type ProseLine, type ProseStyle } from "./blocks.ts";
 import { inlineText } from "./markdown-inline.ts";
 import { tableLines } from "./markdown-table.ts";
-import { expandTabs, type Line } from "./styled-wrap.ts";
+import { expandTabs, type StyledLine } from "./wrap-lines.ts";
 
 /** Parsing can take quadratic time, so a longer line stays plain and a longer stretch is parsed in parts. */
 const MAX_LINE = 4000;
 const MAX_PART = 32_000;
 const DEEP_NESTING = /^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){12}/;
-const BLANK: Line = { text: "", hang: "" };
+const BLANK: StyledLine = { text: "", hang: "" };
 
-interface Canvas extends PaneContext {
+interface Canvas extends DrawContext {
   /** For text that has no style of its own. */
   base: Paint;
 }
 
 export const markdownProse: ProseStyle = (stretch, reasoning, context) => {
   const canvas = { ...context, base: reasoning ? context.look.paint.think : unpainted };
-  return partsOf(stretch).flatMap((part) =>
+  return splitStretch(stretch).flatMap((part) =>
     (isParsable(part[0]!) && markdownBlocks(part, canvas)) || plainProse(part, reasoning, context)
   );
 };
@@ -32,7 +32,7 @@ function isParsable({ text }: ProseLine): boolean {
   return text.length <= MAX_LINE && !DEEP_NESTING.test(text);
 }
 
-function partsOf(stretch: readonly ProseLine[]): ProseLine[][] {
+function splitStretch(stretch: readonly ProseLine[]): ProseLine[][] {
   const parts: ProseLine[][] = [];
   for (const line of stretch) {
     const first = parts.at(-1)?.[0];
@@ -62,22 +62,22 @@ function markdownBlocks(part: readonly ProseLine[], canvas: Canvas): Block[] | n
     if (token.type === "space" && newlines(token.raw) < 2 && starts.size > 0) continue;
     starts.set(offset, [...starts.get(offset) ?? [], token]);
   }
-  return [...starts].map(([offset, group]) => ({ offset, lines: () => orBlank(linesOf(group, canvas)) }));
+  return [...starts].map(([offset, group]) => ({ offset, lines: () => orBlank(tokenLines(group, canvas)) }));
 }
 
 function newlines(text: string): number {
   return text.split("\n").length - 1;
 }
 
-function orBlank(lines: Line[]): Line[] {
+function orBlank(lines: StyledLine[]): StyledLine[] {
   return lines.length > 0 ? lines : [BLANK];
 }
 
-function linesOf(tokens: readonly Token[], canvas: Canvas): Line[] {
+function tokenLines(tokens: readonly Token[], canvas: Canvas): StyledLine[] {
   return tokens.flatMap((token) => elementLines(token as MarkedToken, canvas));
 }
 
-function elementLines(token: MarkedToken, canvas: Canvas): Line[] {
+function elementLines(token: MarkedToken, canvas: Canvas): StyledLine[] {
   const { look, width, base } = canvas;
   const { paint, marks } = look;
   const side = `${paint.dim(marks.side)} `;
@@ -108,7 +108,7 @@ function elementLines(token: MarkedToken, canvas: Canvas): Line[] {
   }
 }
 
-function listLines({ items, ordered, start, loose }: Tokens.List, canvas: Canvas): Line[] {
+function listLines({ items, ordered, start, loose }: Tokens.List, canvas: Canvas): StyledLine[] {
   const { paint, marks, capabilities } = canvas.look;
   return items.flatMap((item, at) => {
     const bullet = ordered ? `${Number(start) + at}.` : capabilities.unicode ? "•" : "-";
@@ -120,16 +120,16 @@ function listLines({ items, ordered, start, loose }: Tokens.List, canvas: Canvas
 }
 
 /** Elements inside another, with `lead` before their first row and `indent` before the rest. */
-function nested(tokens: readonly Token[], lead: string, indent: string, canvas: Canvas): Line[] {
+function nested(tokens: readonly Token[], lead: string, indent: string, canvas: Canvas): StyledLine[] {
   const inner = tokens.filter((token) => token.type !== "space" || newlines(token.raw) > 1);
-  return orBlank(linesOf(inner, { ...canvas, width: canvas.width - displayWidth(lead) }))
+  return orBlank(tokenLines(inner, { ...canvas, width: canvas.width - displayWidth(lead) }))
     .map(({ text, hang }, at) => ({ text: (at === 0 ? lead : indent) + text, hang: indent + hang }));
 }
 
-function split(painted: string): Line[] {
+function split(painted: string): StyledLine[] {
   return painted.split("\n").map((text) => ({ text, hang: "" }));
 }
 
-function verbatim(text: string, paint: Paint): Line[] {
+function verbatim(text: string, paint: Paint): StyledLine[] {
   return sanitise(text).split("\n").map((line) => ({ text: paint(expandTabs(line)), hang: "" }));
 }

@@ -1,5 +1,4 @@
-import type { PaneContext } from "../../cards/context.ts";
-import { safe } from "../../cards/layout.ts";
+import { cleanLine, type DrawContext } from "../../cards/layout.ts";
 import type { Metric } from "../../../model/state/run-state.ts";
 import { displayWidth, padEnd, padStart, truncateColumns } from "../../../base/text/width.ts";
 import { unpainted } from "../../theme/look.ts";
@@ -15,13 +14,13 @@ const GAP = "  ";
 export type NamedMetric = readonly [name: string, metric: Metric];
 
 /** Those that the project asks for first, the rest by name. */
-export function inOrder(metrics: Readonly<Record<string, Metric>>, preferred: readonly string[]): NamedMetric[] {
+export function sortMetrics(metrics: Readonly<Record<string, Metric>>, preferred: readonly string[]): NamedMetric[] {
   const rank = (name: string): number => preferred.includes(name) ? preferred.indexOf(name) : preferred.length;
   return Object.entries(metrics).sort(([a], [b]) => rank(a) - rank(b) || (a < b ? -1 : 1));
 }
 
 /** Four significant digits, with an exponent only where the zeros would be too many to count. */
-export function significant(value: number): string {
+export function formatMetric(value: number): string {
   const rounded = Number(value.toPrecision(4));
   if (rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e7)) return String(rounded);
   return value.toExponential(3).replace(/\.?0*e\+?/, "e");
@@ -39,12 +38,12 @@ export function sparkline(values: readonly number[], unicode: boolean): string {
 }
 
 /** Aligned rows. As the screen narrows the range goes, then the sparkline, then the unit; a value is never cut. */
-export function metricRows(metrics: readonly NamedMetric[], { look, width }: PaneContext): string[] {
+export function metricRows(metrics: readonly NamedMetric[], { look, width }: DrawContext): string[] {
   const { paint, marks, capabilities, decor } = look;
   const cells = metrics.map(([name, { value, unit, history }]) => ({
-    name: safe(name),
-    value: significant(value),
-    unit: safe(unit),
+    name: cleanLine(name),
+    value: formatMetric(value),
+    unit: cleanLine(unit),
     samples: history.length > 0 ? history.map(([, sample]) => sample) : [value],
   }));
   const widest = (key: "name" | "value" | "unit"): number => Math.max(...cells.map((cell) => displayWidth(cell[key])));
@@ -59,7 +58,7 @@ export function metricRows(metrics: readonly NamedMetric[], { look, width }: Pan
     : Math.max(NARROWEST_SPARKLINE, Math.min(longest, room - widest("name") - GAP.length));
   const nameWidth = Math.max(0, Math.min(widest("name"), room - (columns && columns + GAP.length)));
   // Bars in neighbouring rows touch, so neighbours differ in colour.
-  const tints = decor && decor.ships.length > 1 ? decor.ships : [paint.accent, unpainted];
+  const tints = decor && decor.runPaints.length > 1 ? decor.runPaints : [paint.accent, unpainted];
   const rows = cells.map(({ name, value, unit, samples }, at) => {
     const drawn = columns > 0 ? samples.slice(-columns) : [];
     const line = tints[at % tints.length]!(sparkline(drawn, capabilities.unicode));
@@ -68,7 +67,7 @@ export function metricRows(metrics: readonly NamedMetric[], { look, width }: Pan
       text: padEnd(truncateColumns(name, nameWidth, marks.ellipsis), nameWidth) + GAP +
         (columns > 0 ? padStart(line, columns) + GAP : "") + padStart(paint.title(value), valueWidth) +
         (unitWidth > 0 ? padEnd(` ${paint.dim(unit)}`, unitWidth) : ""),
-      range: least < most ? `${GAP} ${paint.dim(`${significant(least)} to ${significant(most)}`)}` : "",
+      range: least < most ? `${GAP} ${paint.dim(`${formatMetric(least)} to ${formatMetric(most)}`)}` : "",
     };
   });
   const rangesFit = rows.every(({ text, range }) => displayWidth(text + range) <= width);

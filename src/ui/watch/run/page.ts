@@ -1,5 +1,5 @@
 import type { Block } from "./blocks.ts";
-import { type Row, wrapLines } from "./styled-wrap.ts";
+import { wrapLines, type WrappedRow } from "./wrap-lines.ts";
 
 /** A place in a display that outlives a resize, new lines and a move of the window. */
 export interface Anchor {
@@ -18,7 +18,7 @@ export class Page {
   readonly #blocks: readonly Block[];
   readonly #width: number;
   readonly #pattern: RegExp | null;
-  readonly #wrapped = new Map<number, Row[]>();
+  readonly #wrapped = new Map<number, WrappedRow[]>();
 
   constructor(blocks: readonly Block[], width: number, pattern: RegExp | null) {
     this.#blocks = blocks;
@@ -37,7 +37,7 @@ export class Page {
     return { block, row: Math.max(0, this.#rowsOf(block).findIndex((row) => row.hasMatch)) };
   }
 
-  anchorOf({ block, row }: Position): Anchor {
+  anchorAt({ block, row }: Position): Anchor {
     return { offset: this.#blocks[block]!.offset, at: this.#rowsOf(block)[row]!.at };
   }
 
@@ -64,7 +64,7 @@ export class Page {
     return rows;
   }
 
-  #rowsOf(block: number): Row[] {
+  #rowsOf(block: number): WrappedRow[] {
     let rows = this.#wrapped.get(block);
     if (!rows) this.#wrapped.set(block, rows = wrapLines(this.#blocks[block]!.lines(), this.#width, this.#pattern));
     return rows;

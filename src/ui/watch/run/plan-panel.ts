@@ -1,5 +1,4 @@
-import type { PaneContext } from "../../cards/context.ts";
-import { separated } from "../../cards/layout.ts";
+import { type DrawContext, separated } from "../../cards/layout.ts";
 import type { Todo } from "../../../model/state/run-state.ts";
 import { displayWidth, fitLine } from "../../../base/text/width.ts";
 
@@ -11,7 +10,7 @@ export interface Panel {
 }
 
 /** The plan items around the one being worked on. Null without a plan. */
-export function planPanel(todos: readonly Todo[], height: number, context: PaneContext): Panel | null {
+export function planPanel(todos: readonly Todo[], height: number, context: DrawContext): Panel | null {
   if (todos.length === 0) return null;
   const most = Math.max(3, Math.floor((height - 10) / 4));
   const current = ["active", "pending"].map((wanted) => todos.findIndex(({ status }) => status === wanted))
@@ -26,7 +25,7 @@ export function planPanel(todos: readonly Todo[], height: number, context: PaneC
   };
 }
 
-function itemRow({ status, text }: Todo, number: string, { look: { marks, paint }, width }: PaneContext): string {
+function itemRow({ status, text }: Todo, number: string, { look: { marks, paint }, width }: DrawContext): string {
   const mark = {
     done: paint.ok(marks.lit),
     active: paint.accent(marks.active),

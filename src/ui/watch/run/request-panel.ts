@@ -1,7 +1,6 @@
 import type { RunEntry } from "../../../monitor/entry.ts";
 import { openRequests } from "../../../monitor/requests.ts";
-import type { PaneContext } from "../../cards/context.ts";
-import { separated } from "../../cards/layout.ts";
+import { type DrawContext, separated } from "../../cards/layout.ts";
 import type { LoggedRequest } from "../../../model/state/requests.ts";
 import { plural } from "../../../base/text/units.ts";
 import { ANSWER_KEY, canAnswer } from "../steer/available-actions.ts";
@@ -33,7 +32,7 @@ export class RequestPanel {
   }
 
   /** What the screen has no room for is counted, and the answer dialog shows it. */
-  panel(belowHeader: number, context: PaneContext): Panel | null {
+  panel(belowHeader: number, context: DrawContext): Panel | null {
     const request = this.#request;
     if (!request || request.id !== this.#waiting[0]?.id) return null;
     const { look } = context;

@@ -1,6 +1,6 @@
 import { readProjectConfig } from "../../../store/config/project-config.ts";
 import type { RunEntry } from "../../../monitor/entry.ts";
-import type { PaneContext } from "../../cards/context.ts";
+import type { DrawContext } from "../../cards/layout.ts";
 import { planLook } from "../../cards/plan-gauge.ts";
 import { describeError } from "../../../base/os/errors.ts";
 import type { Look } from "../../theme/look.ts";
@@ -8,14 +8,13 @@ import { type Key, rowsMoved } from "../keys.ts";
 import { plainProse } from "./blocks.ts";
 import { DisplayWindow } from "./display-window.ts";
 import { controlsRow, nowRow } from "./footer.ts";
-import { frame } from "./frame.ts";
-import { headerRows } from "./header.ts";
+import { stackParts } from "./stack-parts.ts";
+import { headerRows, runBackground } from "./header.ts";
 import { type Panel, planPanel } from "./plan-panel.ts";
 import { RecordReader } from "./record-reader.ts";
 import { RequestPanel } from "./request-panel.ts";
-import { sceneryRow } from "./scenery.ts";
 import { Search } from "./search.ts";
-import type { Subject } from "./subject.ts";
+import type { ViewedRun } from "./viewed-run.ts";
 import { telemetryPanel } from "./telemetry-panel.ts";
 import { Transcript } from "./transcript.ts";
 import { WholeState } from "./whole-state.ts";
@@ -27,7 +26,7 @@ const NEAR_POLL_MS = 1000;
 
 /** One run, full screen. Keys and drawing use only what has been read; reading goes on in the background. */
 export class RunView {
-  readonly #context: Omit<PaneContext, "width">;
+  readonly #context: Omit<DrawContext, "width">;
   readonly #redraw: () => void;
   readonly #reader: RecordReader;
   readonly #window: DisplayWindow;
@@ -35,7 +34,7 @@ export class RunView {
   readonly #transcript: Transcript;
   readonly #search: Search;
   readonly #request: RequestPanel;
-  #subject: Subject;
+  #subject: ViewedRun;
   #preferredMetrics: readonly string[] | undefined;
   #showsPlan = true;
   #markdown = false;
@@ -110,10 +109,10 @@ export class RunView {
     };
     const header = headerRows(subject, height, now, context);
     const request = this.#request.panel(height - header.length, context);
-    return frame(
+    return stackParts(
       {
         header,
-        scenery: sceneryRow(subject, now, context),
+        scenery: runBackground(subject, now, context),
         panels: [...request ? [request] : [], ...this.#panels(height, now, context)],
         body,
         footer: [
@@ -134,7 +133,7 @@ export class RunView {
   }
 
   /** What stands between the header and the transcript, from the top. */
-  #panels(height: number, now: number, context: PaneContext): Panel[] {
+  #panels(height: number, now: number, context: DrawContext): Panel[] {
     const { state } = this.#whole;
     if (!state) return [];
     const subject = this.#subject;
@@ -147,7 +146,7 @@ export class RunView {
     ].filter((panel) => panel !== null);
   }
 
-  #body({ look, width }: PaneContext, height: number): string[] {
+  #body({ look, width }: DrawContext, height: number): string[] {
     const rows = this.#transcript.rows(Math.max(1, width), height);
     if (rows?.length) return rows;
     if (rows) return [look.paint.dim(this.#isLive() ? "No output yet." : "No output.")];

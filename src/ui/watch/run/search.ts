@@ -3,7 +3,7 @@ import { describeError } from "../../../base/os/errors.ts";
 import { isTyped, type Key } from "../keys.ts";
 import type { DisplayWindow } from "./display-window.ts";
 import type { RecordReader } from "./record-reader.ts";
-import { findLine, patternOf, type Scan } from "./scan.ts";
+import { compileQuery, findLine, type LineQuery } from "./find-line.ts";
 import type { Transcript } from "./transcript.ts";
 
 const MAX_QUERY = 200;
@@ -77,7 +77,7 @@ export class Search {
 
   #light(): void {
     const text = this.draft || this.query;
-    this.#transcript.pattern = text === "" ? null : patternOf(text);
+    this.#transcript.pattern = text === "" ? null : compileQuery(text);
   }
 
   #say(status: string, failed = false): void {
@@ -94,7 +94,7 @@ export class Search {
       this.#say(`searching ${Math.floor(100 * (searched += bytes) / size)}%`);
       this.#redraw();
     };
-    const scan: Scan = { pattern: patternOf(this.query), backwards, signal, passed };
+    const scan: LineQuery = { pattern: compileQuery(this.query), backwards, signal, passed };
     const side = (above: boolean): Promise<number | null> =>
       findLine(this.#reader, above ? 0 : here, above ? here : size, scan);
     this.#say("searching");

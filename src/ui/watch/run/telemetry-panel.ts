@@ -1,23 +1,22 @@
-import type { PaneContext } from "../../cards/context.ts";
-import { safe, separated, spaced } from "../../cards/layout.ts";
+import { cleanLine, type DrawContext, separated, spaced } from "../../cards/layout.ts";
 import { outcomeStyle } from "../../cards/outcome-style.ts";
 import { forecastSeconds } from "../../../model/state/progress.ts";
 import type { RunState } from "../../../model/state/run-state.ts";
 import { displayWidth, truncateColumns } from "../../../base/text/width.ts";
 import type { Look } from "../../theme/look.ts";
-import { span } from "../labels.ts";
-import { inOrder, metricRows } from "./metric-rows.ts";
+import { formatSpan } from "../labels.ts";
+import { metricRows, sortMetrics } from "./metric-rows.ts";
 import type { Panel } from "./plan-panel.ts";
-import { fitting, separatorOf } from "./sides.ts";
+import { dimSeparator, joinFitting } from "../screen-rows.ts";
 import { type CurrentStage, timelineRow } from "./stage-timeline.ts";
-import { elapsedOf, isUnderWay, type Subject } from "./subject.ts";
+import { isUnderWay, runElapsed, type ViewedRun } from "./viewed-run.ts";
 
 const MOST_METRICS = 4;
 const AIRY_HEIGHT = 28;
 const QUIET_S = 120;
 
 export interface Telemetry {
-  subject: Subject;
+  subject: ViewedRun;
   /** Unabridged. */
   state: RunState;
   /** The metric names that the run's project lists first. */
@@ -25,11 +24,11 @@ export interface Telemetry {
 }
 
 /** How a long job is getting on. Null for a run that has reported neither a stage nor a metric. */
-export function telemetryPanel(run: Telemetry, height: number, now: number, context: PaneContext): Panel | null {
+export function telemetryPanel(run: Telemetry, height: number, now: number, context: DrawContext): Panel | null {
   const { subject, state, preferred } = run;
-  const metrics = inOrder(state.metrics, preferred);
+  const metrics = sortMetrics(state.metrics, preferred);
   if (metrics.length === 0 && !state.stage) return null;
-  const current = currentStage(run, elapsedOf(subject, state, now), context.look);
+  const current = currentStage(run, runElapsed(subject, state, now), context.look);
   const most = height < 14 ? 1 : Math.floor((height - 6) / 3);
   const summary = summaryRows(run, current, now, context).slice(0, Math.max(1, most - 3));
   const timeline = current && state.stages.length > 1 && most - summary.length > Math.min(2, metrics.length)
@@ -61,18 +60,21 @@ function currentStage({ state, subject }: Telemetry, until: number, look: Look):
 }
 
 /** One row where that is enough, else the stage above the times. */
-function summaryRows(run: Telemetry, current: CurrentStage | null, now: number, context: PaneContext): string[] {
+function summaryRows(run: Telemetry, current: CurrentStage | null, now: number, context: DrawContext): string[] {
   const { look, width } = context;
   const { paint, words, marks } = look;
   const { state, subject } = run;
   const { stage } = state;
   const where = stage && current
-    ? spaced(current.paint(spaced(current.mark, words.stage, `${stage.i}/${stage.n}`)), paint.title(safe(stage.name)))
+    ? spaced(
+      current.paint(spaced(current.mark, words.stage, `${stage.i}/${stage.n}`)),
+      paint.title(cleanLine(stage.name)),
+    )
     : "";
-  const left = isUnderWay(subject) ? forecastSeconds(state.progress, elapsedOf(subject, state, now)) : null;
-  const eta = left === null ? "" : spaced(paint.dim(words.eta), paint.title(span(left)));
+  const left = isUnderWay(subject) ? forecastSeconds(state.progress, runElapsed(subject, state, now)) : null;
+  const eta = left === null ? "" : spaced(paint.dim(words.eta), paint.title(formatSpan(left)));
   const [beat = "", shortBeat = ""] = heartbeat(subject, now, look);
-  const joined = (parts: string[], room = Infinity): string => fitting(parts, room, separatorOf(context));
+  const joined = (parts: string[], room = Infinity): string => joinFitting(parts, room, dimSeparator(context));
   const wordy = [eta && `${eta} ${paint.dim("(forecast)")}`, beat];
   const forms = [wordy, [eta, beat], [eta, shortBeat]];
   const firstToFit = (rows: string[]): string | undefined => rows.find((row) => displayWidth(row) <= width);
@@ -85,12 +87,12 @@ function summaryRows(run: Telemetry, current: CurrentStage | null, now: number, 
 }
 
 /** The age of the state, with its word and without; nothing once the run is over. */
-function heartbeat({ entry, gone }: Subject, now: number, { paint, words, capabilities }: Look): string[] {
+function heartbeat({ entry, gone }: ViewedRun, now: number, { paint, words, capabilities }: Look): string[] {
   if (!entry.open || gone || entry.changed === null) return [];
   const age = (now - entry.changed) / 1000;
   // The selector asks for the text form, where a terminal would draw a wide red emoji.
   const heart = capabilities.unicode ? "♥\ufe0e" : "*";
-  return [spaced(words.heartbeat, span(age), "ago"), span(age)].map((text) =>
+  return [spaced(words.heartbeat, formatSpan(age), "ago"), formatSpan(age)].map((text) =>
     age >= QUIET_S ? paint.warn(`${heart} ${text}`) : `${paint.ok(heart)} ${paint.dim(text)}`
   );
 }

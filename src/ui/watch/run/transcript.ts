@@ -1,5 +1,5 @@
-import type { PaneContext } from "../../cards/context.ts";
-import { blocksOf, plainProse, type ProseStyle } from "./blocks.ts";
+import type { DrawContext } from "../../cards/layout.ts";
+import { buildBlocks, plainProse, type ProseStyle } from "./blocks.ts";
 import type { DisplayWindow } from "./display-window.ts";
 import { type Anchor, isBefore, Page, type Position } from "./page.ts";
 import { sourceLines } from "./source-lines.ts";
@@ -10,7 +10,7 @@ export class Transcript {
   /** What to light up. */
   pattern: RegExp | null = null;
   readonly #window: DisplayWindow;
-  #context: PaneContext;
+  #context: DrawContext;
   #height = 20;
   /** The first row in sight. Null while following the end. */
   #top: Anchor | null = null;
@@ -18,7 +18,7 @@ export class Transcript {
   #revealing = false;
   #cached: { inputs: unknown[]; page: Page | null } | null = null;
 
-  constructor(window: DisplayWindow, context: PaneContext) {
+  constructor(window: DisplayWindow, context: DrawContext) {
     this.#window = window;
     this.#context = context;
   }
@@ -63,7 +63,7 @@ export class Transcript {
     const from = this.#position(page);
     const to = page.moved(from, rows);
     if (rows > 0 && this.#holdsEnd() && !isBefore(to, page.lastScreen(this.#height))) this.follow();
-    else if (rows > 0 || isBefore(to, from)) this.#moveTo(page.anchorOf(to));
+    else if (rows > 0 || isBefore(to, from)) this.#moveTo(page.anchorAt(to));
   }
 
   /** At most `height` rows. Null while the part in sight has not been read. */
@@ -84,7 +84,7 @@ export class Transcript {
   #position(page: Page): Position {
     if (!this.#top) return page.lastScreen(this.#height);
     if (this.#revealing) {
-      this.#moveTo(page.anchorOf(page.moved(page.findMatch(this.#top.offset), -Math.floor(this.#height / 3))));
+      this.#moveTo(page.anchorAt(page.moved(page.findMatch(this.#top.offset), -Math.floor(this.#height / 3))));
     }
     const top = page.find(this.#top);
     if (!this.#holdsEnd()) return top;
@@ -107,7 +107,7 @@ export class Transcript {
     if (wanted < excerpt.start || wanted > end + (this.#top ? 0 : excerpt.bytes.length)) return null;
     const inputs = [excerpt, this.#context, this.proseStyle, this.pattern];
     if (!this.#cached?.inputs.every((input, at) => input === inputs[at])) {
-      const blocks = blocksOf(sourceLines(excerpt), this.#context, this.proseStyle);
+      const blocks = buildBlocks(sourceLines(excerpt), this.#context, this.proseStyle);
       this.#cached = { inputs, page: blocks.length > 0 ? new Page(blocks, this.#context.width, this.pattern) : null };
     }
     return this.#cached.page;

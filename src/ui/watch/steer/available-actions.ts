@@ -1,7 +1,7 @@
 // What may be done to a row.
 
 import type { RunEntry } from "../../../monitor/entry.ts";
-import type { Hint } from "../chrome.ts";
+import type { Hint } from "../screen-rows.ts";
 
 export const ANSWER_KEY = "A";
 export const STOP_KEY = "X";

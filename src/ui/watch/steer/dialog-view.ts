@@ -1,11 +1,10 @@
 import type { RunEntry } from "../../../monitor/entry.ts";
-import type { PaneContext } from "../../cards/context.ts";
+import { cleanLine, type DrawContext, fieldRows, separated } from "../../cards/layout.ts";
 import { healthStyle } from "../../cards/health-style.ts";
-import { field, safe, separated } from "../../cards/layout.ts";
 import type { LoggedRequest } from "../../../model/state/requests.ts";
 import { plural } from "../../../base/text/units.ts";
 import { displayWidth, sliceColumns, truncateColumns, wrap } from "../../../base/text/width.ts";
-import { filled, type Hint, rule } from "../chrome.ts";
+import { type Hint, padRows, ruleRow } from "../screen-rows.ts";
 import { folderName, projectLabel, shortLabel } from "../labels.ts";
 import { broken, requestRows, requestTitle } from "./request-rows.ts";
 
@@ -28,7 +27,7 @@ export interface DialogState {
 /** The dialog's rows, and how far its text scrolls. The run's name stays at the top and the keys at the bottom. */
 export function dialogView(
   state: DialogState,
-  context: PaneContext,
+  context: DrawContext,
   height: number,
 ): { rows: string[]; page: number; furthest: number } {
   const { look, width } = context;
@@ -48,12 +47,12 @@ export function dialogView(
   const more = top < furthest ? plural(furthest - top, "more row") : "";
   const rows = [
     look.paint.title(title),
-    rule(look, width),
-    ...filled([...facts, ...text].slice(top, top + page), page),
-    more ? look.paint.warn(`${look.marks.divider} ${more}: ${scrollKey(state)} scrolls`) : rule(look, width),
+    ruleRow(look, width),
+    ...padRows([...facts, ...text].slice(top, top + page), page),
+    more ? look.paint.warn(`${look.marks.divider} ${more}: ${scrollKey(state)} scrolls`) : ruleRow(look, width),
     ...bottom,
   ];
-  return { rows: filled(rows, height).map((row) => sliceColumns(row, width)), page, furthest };
+  return { rows: padRows(rows, height).map((row) => sliceColumns(row, width)), page, furthest };
 }
 
 function scrollKey({ draft }: DialogState): string {
@@ -62,33 +61,33 @@ function scrollKey({ draft }: DialogState): string {
 
 /** `MACHINE:NAME` on a board. */
 export function fullName(entry: RunEntry): string {
-  return [safe(entry.machine.name), shortLabel(entry)].filter(Boolean).join(":");
+  return [cleanLine(entry.machine.name), shortLabel(entry)].filter(Boolean).join(":");
 }
 
-function factRows(entry: RunEntry, context: PaneContext): string[] {
+function factRows(entry: RunEntry, context: DrawContext): string[] {
   const { look } = context;
   const { mark, plain, paint } = healthStyle(entry.health, look);
   const { state } = entry;
   return [
-    ...field("run", separated(look, folderName(entry), safe(state?.agent)), "wrap", context),
-    ...field("machine", entry.machine.name ?? "this one", "wrap", context),
-    ...field("project", state?.project.name && projectLabel(entry, look), "shorten", context),
-    ...field("folder", state?.worktree?.path ?? state?.project.dir, "path", context),
-    ...field("task", state?.task, "shorten", context),
-    ...field("health", `${mark} ${plain}`, "shorten", context, paint),
+    ...fieldRows("run", separated(look, folderName(entry), cleanLine(state?.agent)), "wrap", context),
+    ...fieldRows("machine", entry.machine.name ?? "this one", "wrap", context),
+    ...fieldRows("project", state?.project.name && projectLabel(entry, look), "shorten", context),
+    ...fieldRows("folder", state?.worktree?.path ?? state?.project.dir, "path", context),
+    ...fieldRows("task", state?.task, "shorten", context),
+    ...fieldRows("health", `${mark} ${plain}`, "shorten", context, paint),
   ];
 }
 
-function stopRows({ health, state }: RunEntry, context: PaneContext): string[] {
+function stopRows({ health, state }: RunEntry, context: DrawContext): string[] {
   const what = health === "crashed"
     ? "This stops any process that the crashed run left behind, with TERM and then KILL. Its record stays as it is."
     : "This stops the agent and every process it started: politely first, then with TERM, then with KILL. " +
       "Its record and the files it changed are kept.";
-  const tools = state?.open_tools.flatMap((tool) => field("running", tool, "wrap", context)) ?? [];
+  const tools = state?.open_tools.flatMap((tool) => fieldRows("running", tool, "wrap", context)) ?? [];
   return [...wrap(what, context.width), ...tools.length > 0 ? ["", ...tools] : []];
 }
 
-function bottomRows(state: DialogState, context: PaneContext): string[] {
+function bottomRows(state: DialogState, context: DrawContext): string[] {
   const { look: { paint, marks }, width } = context;
   const { phase, wish, note } = state;
   const doing = phase === "reading" ? "Reading the request" : wish === "stop" ? "Stopping" : "Sending the answer";
@@ -107,7 +106,7 @@ function bottomRows(state: DialogState, context: PaneContext): string[] {
   return [...status, ...keys];
 }
 
-function draftRows({ draft, denies }: DialogState, { look: { paint, capabilities }, width }: PaneContext): string[] {
+function draftRows({ draft, denies }: DialogState, { look: { paint, capabilities }, width }: DrawContext): string[] {
   if (draft === null) return [];
   const rows = broken(draft, Math.max(2, width - 3)).slice(-DRAFT_ROWS).map((row) => `${paint.accent(">")} ${row}`);
   rows[rows.length - 1] += paint.accent(capabilities.unicode ? "▏" : "_");

@@ -1,6 +1,6 @@
 import type { Answer, LoggedRequest } from "../../../model/state/requests.ts";
 import type { RunEntry } from "../../../monitor/entry.ts";
-import type { PaneContext } from "../../cards/context.ts";
+import type { DrawContext } from "../../cards/layout.ts";
 import { isTyped, type Key, rowsMoved } from "../keys.ts";
 import { type DialogState, dialogView } from "./dialog-view.ts";
 import { canAnswer, canStop } from "./available-actions.ts";
@@ -58,7 +58,7 @@ export class Dialog {
     }
   }
 
-  view(context: PaneContext, height: number, now: number): string[] {
+  view(context: DrawContext, height: number, now: number): string[] {
     const { rows, page, furthest } = dialogView(this.#state, context, height);
     this.#extent = { page, furthest };
     if (this.#state.phase === "asking") {

@@ -1,4 +1,4 @@
-import type { PaneContext } from "../../cards/context.ts";
+import type { DrawContext } from "../../cards/layout.ts";
 import { detailLines, type LoggedRequest } from "../../../model/state/requests.ts";
 import { sliceColumns } from "../../../base/text/width.ts";
 
@@ -12,7 +12,7 @@ export function requestTitle({ kind, id }: Pick<LoggedRequest, "kind" | "id">): 
 }
 
 /** Every character of a request. A row that only continues a long line has a side mark of its own. */
-export function requestRows(request: LoggedRequest, { look, width }: PaneContext): string[] {
+export function requestRows(request: LoggedRequest, { look, width }: DrawContext): string[] {
   if (laidOut.get(request)?.width !== width) {
     const [first, next] = [look.marks.side, look.capabilities.unicode ? "┆" : ":"].map((mark) => look.paint.warn(mark));
     const rows = detailLines(request).flatMap((line) =>

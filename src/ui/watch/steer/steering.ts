@@ -1,10 +1,10 @@
 import { truncateLine } from "../../../base/text/sanitise.ts";
 import type { RunEntry } from "../../../monitor/entry.ts";
 import { openRequests } from "../../../monitor/requests.ts";
-import type { PaneContext } from "../../cards/context.ts";
+import type { DrawContext } from "../../cards/layout.ts";
 import { describeError, UserError } from "../../../base/os/errors.ts";
 import { wrap } from "../../../base/text/width.ts";
-import { rule } from "../chrome.ts";
+import { ruleRow } from "../screen-rows.ts";
 import type { Key } from "../keys.ts";
 import { ARMING_MS, Dialog, type Order, type Press } from "./dialog.ts";
 import { fullName } from "./dialog-view.ts";
@@ -72,7 +72,7 @@ export class Steering {
   }
 
   /** The dialog, or else the screen `behind` it with the reports above its last row. A failure stays until a key. */
-  view(behind: () => string[], context: PaneContext, height: number, now: number): string[] {
+  view(behind: () => string[], context: DrawContext, height: number, now: number): string[] {
     if (this.#dialog) return this.#dialog.view(context, height, now);
     const { look: { paint, marks }, width } = context;
     const styles = {
@@ -89,7 +89,7 @@ export class Steering {
     if (lines.length === 0) return rows;
     const from = Math.max(0, rows.length - 1 - lines.length);
     const coversRule = from > 0 && rows.slice(from, -1).some((row) => row.includes(marks.rule.repeat(width >> 1)));
-    const above = coversRule ? [...rows.slice(0, from - 1), rule(context.look, width)] : rows.slice(0, from);
+    const above = coversRule ? [...rows.slice(0, from - 1), ruleRow(context.look, width)] : rows.slice(0, from);
     return [...above, ...lines, ...rows.slice(-1)];
   }
 

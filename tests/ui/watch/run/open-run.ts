@@ -7,7 +7,7 @@ import { readSnapshot } from "../../../../src/monitor/record-snapshot.ts";
 import { displayWidth } from "../../../../src/base/text/width.ts";
 import { baseLook } from "../../../../src/ui/theme/look.ts";
 import { RunView } from "../../../../src/ui/watch/run/run-view.ts";
-import { unstyled } from "../../../../src/ui/watch/run/styled-wrap.ts";
+import { stripStyles } from "../../../../src/ui/watch/run/wrap-lines.ts";
 
 export const NOW = Date.parse("2026-01-01T00:03:12Z");
 const plainLook = baseLook({ depth: "16", unicode: true, isTerminal: true });
@@ -75,11 +75,11 @@ export function openRun(display: string, state: object = {}, overrides: Partial<
     assert.equal(drawn.length, size.height);
     for (const row of drawn) {
       assert.ok(displayWidth(row) <= size.width, row);
-      assert.doesNotMatch(unstyled(row), /[\x00-\x1f\x7f-\x9f\u202e]/);
+      assert.doesNotMatch(stripStyles(row), /[\x00-\x1f\x7f-\x9f\u202e]/);
     }
     return drawn;
   };
-  const text = () => rows().map(unstyled).join("\n");
+  const text = () => rows().map(stripStyles).join("\n");
   return {
     view,
     path,

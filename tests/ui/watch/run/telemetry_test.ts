@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { baseLook } from "../../../../src/ui/theme/look.ts";
-import { significant, sparkline } from "../../../../src/ui/watch/run/metric-rows.ts";
+import { formatMetric, sparkline } from "../../../../src/ui/watch/run/metric-rows.ts";
 import { screenOf } from "../../../support/terminal.ts";
 import { NOW, openRun } from "./open-run.ts";
 
@@ -23,7 +23,7 @@ const JOB = {
 Deno.test("values have four significant digits at any size", () => {
   assert.deepEqual(
     [0, -0, 100, 0.123456, -1234.56, 123456, 0.00012346, 1e-7, 9999999, 1.23456e21, 1e100, -Number.MAX_VALUE]
-      .map(significant).join(" "),
+      .map(formatMetric).join(" "),
     "0 0 100 0.1235 -1235 123500 0.0001235 1e-7 1e7 1.235e21 1e100 -1.798e308",
   );
 });

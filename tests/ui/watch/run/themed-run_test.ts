@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { chooseTheme } from "../../../../src/store/config/theme-choice.ts";
-import { lookFor } from "../../../../src/ui/theme/choose-look.ts";
+import { chooseLook } from "../../../../src/ui/theme/choose-look.ts";
 import { HEALTHS, isAlarm } from "../../../../src/model/health/health.ts";
-import { callsignOf } from "../../../../src/ui/theme/callsign.ts";
+import { pickCallsign } from "../../../../src/ui/theme/callsign.ts";
 import { gauge } from "../../../../src/ui/theme/gauge.ts";
-import { unstyled } from "../../../../src/ui/watch/run/styled-wrap.ts";
+import { stripStyles } from "../../../../src/ui/watch/run/wrap-lines.ts";
 import { screenOf } from "../../../support/terminal.ts";
 import { numbered, openRun } from "./open-run.ts";
 
@@ -18,9 +18,9 @@ const STATE = {
   progress: { done: 2, total: 4, source: "stages" },
 };
 
-function lookOf(theme: string, loudness = "loud") {
+function runLook(theme: string, loudness = "loud") {
   const choice = { ...chooseTheme(null, {}, { theme, loudness }), eggs: true };
-  const { look, warning } = lookFor(choice, { depth: "256", unicode: true, isTerminal: true }, "watcher");
+  const { look, warning } = chooseLook(choice, { depth: "256", unicode: true, isTerminal: true }, "watcher");
   assert.equal(warning, null);
   return look;
 }
@@ -30,8 +30,8 @@ const gauges = (text: string) => text.match(/^\S .* {2}.*1\/3$/gm)?.length ?? 0;
 for (const theme of THEMES) {
   for (const loudness of ["loud", "balanced", "quiet"]) {
     Deno.test(`the run view in ${theme}, ${loudness}`, async () => {
-      const look = lookOf(theme, loudness);
-      const loud = lookOf(theme);
+      const look = runLook(theme, loudness);
+      const loud = runLook(theme);
       const themed = loudness !== "quiet";
       const display = `${PLAN}prose\n[step] mending\n[wait] compacting memory\n${PLAN}`;
       using run = openRun(display, STATE, {}, look);
@@ -40,8 +40,8 @@ for (const theme of THEMES) {
       using screen = await screenOf(run.rows().join("\n"), 120, 44);
       const text = screen.visible().join("\n");
       assert.equal(screen.wrappedRows(), 0);
-      assert.equal(text.includes(callsignOf("run-1", loud)!.text), themed);
-      assert.equal(screen.visible()[2]!.includes(unstyled(gauge(STATUSES, 24, loud, 2)!)), themed);
+      assert.equal(text.includes(pickCallsign("run-1", loud)!.text), themed);
+      assert.equal(screen.visible()[2]!.includes(stripStyles(gauge(STATUSES, 24, loud, 2)!)), themed);
       assert.equal(gauges(text), themed ? 2 : 0, text);
       assert.equal(text.includes(loud.decor!.eggs.spice!), loudness === "loud");
       assert.equal(screen.visible()[3]!.includes("telemetry"), !themed);
@@ -57,7 +57,7 @@ for (const theme of THEMES) {
       const ending = { status: "ended", outcome: { kind: "failed", exit: 3 }, counts: { tools: 42 } };
       using ended = openRun("", ending, { health: "failed", open: false, reason: "No." }, look);
       ended.size.width = 160;
-      const footer = unstyled(ended.rows().at(-2)!);
+      const footer = stripStyles(ended.rows().at(-2)!);
       assert.match(footer, /^\S failed .*exit 3/);
       assert.equal(footer.endsWith(loud.decor!.eggs.answer_42!), loudness === "loud");
     });
@@ -65,7 +65,7 @@ for (const theme of THEMES) {
 
   Deno.test(`in ${theme} an alarm keeps its plain word and errors stay in sight`, () => {
     for (const health of HEALTHS.filter(isAlarm)) {
-      using run = openRun("", { ...STATE, counts: { errors: 12 } }, { health, needsPerson: true }, lookOf(theme));
+      using run = openRun("", { ...STATE, counts: { errors: 12 } }, { health, needsPerson: true }, runLook(theme));
       for (run.size.width of [20, 40, 60, 200]) {
         assert.match(run.text(), new RegExp(`^\\S ${health}\\b[^]*12 errors`, "i"));
       }
@@ -74,7 +74,7 @@ for (const theme of THEMES) {
 }
 
 Deno.test("no gauge is drawn from a plan whose beginning has not been read", async () => {
-  using run = openRun(`${PLAN}${numbered(1, 30_000)}[todo] 2/3 done second\n`, {}, {}, lookOf("space"));
+  using run = openRun(`${PLAN}${numbered(1, 30_000)}[todo] 2/3 done second\n`, {}, {}, runLook("space"));
   await run.shows(/2\/3 second\n─/);
   run.press("g");
   await run.shows(/line 1\./);

@@ -2,17 +2,17 @@ import type { RunEntry } from "../../../monitor/entry.ts";
 import { liveElapsed, type RunState } from "../../../model/state/run-state.ts";
 
 /** The run as the latest poll saw it. When `gone`, that was the last poll to see it at all. */
-export interface Subject {
+export interface ViewedRun {
   entry: RunEntry;
   gone: boolean;
 }
 
 /** Seconds so far, by the clock of the run's own machine. The count stops when the run does. */
-export function elapsedOf({ entry, gone }: Subject, state: RunState, now: number): number {
+export function runElapsed({ entry, gone }: ViewedRun, state: RunState, now: number): number {
   return entry.open && !gone ? liveElapsed(state, now - entry.clockOffset) : state.elapsed_s;
 }
 
 /** Whether the run is known to be going on, which a forecast, the active mark and any motion all claim. */
-export function isUnderWay({ entry, gone }: Subject): boolean {
+export function isUnderWay({ entry, gone }: ViewedRun): boolean {
   return entry.open && !gone && entry.health !== "offline" && entry.health !== "unknown";
 }

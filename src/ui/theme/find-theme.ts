@@ -10,7 +10,7 @@ import { resolve } from "../../base/os/paths.ts";
 import type { Env } from "../../base/text/capabilities.ts";
 import type { Theme } from "./theme.ts";
 import { configFolder, expandHome } from "../../store/config/folders.ts";
-import { parseTheme } from "./parse.ts";
+import { parseTheme } from "./parse-theme.ts";
 import { FileProblem, readUserJson } from "../../base/user-files/read.ts";
 
 export const BUILT_IN_THEMES: ReadonlyMap<string, unknown> = new Map(

@@ -1,21 +1,21 @@
 import { sanitise } from "../../base/text/sanitise.ts";
 import { chooseTheme } from "../../store/config/theme-choice.ts";
-import { lookFor } from "../theme/choose-look.ts";
-import type { PaneContext } from "../cards/presenter.ts";
+import { chooseLook } from "../theme/choose-look.ts";
+import type { DrawContext } from "../cards/layout.ts";
 import { describeError } from "../../base/os/errors.ts";
 import { currentFolder } from "../../base/os/paths.ts";
 import { terminalSize } from "../../base/os/stdio.ts";
 import { detectCapabilities, type Env, paneWidth } from "../../base/text/capabilities.ts";
 import { baseLook } from "../theme/look.ts";
 
-export interface ChosenPane {
-  context: PaneContext;
+export interface ChosenContext {
+  context: DrawContext;
   /** What to tell the user, once, when a theme or config was broken. */
   warning: string | null;
 }
 
 /** A pane in the base look, given its environment and terminal. */
-export function paneContext(env: Env, isTerminal: boolean, columns: number | null): PaneContext {
+export function baseContext(env: Env, isTerminal: boolean, columns: number | null): DrawContext {
   return {
     look: baseLook(detectCapabilities(env, isTerminal)),
     width: paneWidth(env, columns),
@@ -24,15 +24,15 @@ export function paneContext(env: Env, isTerminal: boolean, columns: number | nul
 }
 
 /** The same in the theme of the project that holds `projectDir`. Never throws: a look is not worth a run. */
-export function choosePane(
+export function chooseContext(
   env: Env,
   isTerminal: boolean,
   columns: number | null,
   projectDir: string | null,
-): ChosenPane {
-  const base = paneContext(env, isTerminal, columns);
+): ChosenContext {
+  const base = baseContext(env, isTerminal, columns);
   try {
-    const { look, warning } = lookFor(chooseTheme(projectDir, env), base.look.capabilities, "pane");
+    const { look, warning } = chooseLook(chooseTheme(projectDir, env), base.look.capabilities, "pane");
     return { context: { ...base, look }, warning };
   } catch (error) {
     return { context: base, warning: `the theme could not be loaded: ${describeError(error)}. Using the base look.` };
@@ -40,15 +40,15 @@ export function choosePane(
 }
 
 /** The same for this process's own stdout. */
-export function stdoutPane(projectDir: string | null): ChosenPane {
-  return choosePane(Deno.env.toObject(), Deno.stdout.isTerminal(), terminalSize()?.columns ?? null, projectDir);
+export function chooseStdoutContext(projectDir: string | null): ChosenContext {
+  return chooseContext(Deno.env.toObject(), Deno.stdout.isTerminal(), terminalSize()?.columns ?? null, projectDir);
 }
 
 let hasWarned = false;
 
 /** For a command that prints and exits. The warning is written at once, so that the exit cannot overtake it. */
-export function stdoutContext(projectDir: string | null = currentFolder()): PaneContext {
-  const { context, warning } = stdoutPane(projectDir);
+export function stdoutContext(projectDir: string | null = currentFolder()): DrawContext {
+  const { context, warning } = chooseStdoutContext(projectDir);
   if (warning === null || hasWarned) return context;
   hasWarned = true;
   try {

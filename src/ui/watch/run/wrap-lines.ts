@@ -3,12 +3,12 @@
 import { displayWidth, sliceColumns } from "../../../base/text/width.ts";
 
 /** Painted, clean text without tabs. `hang` begins each row after the first. */
-export interface Line {
+export interface StyledLine {
   text: string;
   hang: string;
 }
 
-export interface Row {
+export interface WrappedRow {
   text: string;
   /** How many characters come before the row. Unlike a row number, this means the same at every width. */
   at: number;
@@ -26,7 +26,7 @@ const RESET = "\x1b[0m";
 const REVERSE = "\x1b[7m";
 const TAB_STOP = 4;
 
-export function unstyled(text: string): string {
+export function stripStyles(text: string): string {
   return text.replace(/\x1b\[[\d;]*m/g, "");
 }
 
@@ -38,8 +38,8 @@ export function expandTabs(text: string): string {
 }
 
 /** Rows of at most `width` columns, broken at spaces where possible. `pattern` must be global. */
-export function wrapLines(lines: readonly Line[], width: number, pattern: RegExp | null = null): Row[] {
-  const rows: Row[] = [];
+export function wrapLines(lines: readonly StyledLine[], width: number, pattern: RegExp | null = null): WrappedRow[] {
+  const rows: WrappedRow[] = [];
   let before = 0;
   for (const line of lines) {
     const { plain, spans } = takeApart(line.text);

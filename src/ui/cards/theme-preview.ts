@@ -4,13 +4,12 @@ import { HEALTHS } from "../../model/health/health.ts";
 import { type RunState, UNKNOWN_IDENTITY } from "../../model/state/run-state.ts";
 import { Tracker } from "../../model/state/tracker.ts";
 import { padEnd, truncateColumns, wrap } from "../../base/text/width.ts";
-import { callsignOf } from "../theme/callsign.ts";
+import { pickCallsign } from "../theme/callsign.ts";
 import { EGGS, type Theme } from "../theme/theme.ts";
-import type { PaneContext } from "./context.ts";
-import { endingCard } from "./ending.ts";
-import { headerCard } from "./header.ts";
+import { type DrawContext, flow } from "./layout.ts";
+import { endingCard } from "./ending-card.ts";
+import { headerCard } from "./header-card.ts";
 import { healthStyle } from "./health-style.ts";
-import { flow } from "./layout.ts";
 import { planGauge } from "./plan-gauge.ts";
 import { Presenter } from "./presenter.ts";
 import {
@@ -27,7 +26,7 @@ const HEALTH_WIDTH = 13;
 const EGG_ID_WIDTH = 17;
 
 /** Every state that a look can show, drawn by the code that draws real runs. `eggs` are listed even when they are off. */
-export function preview(context: PaneContext, eggs: Theme["eggs"]): string {
+export function themePreview(context: DrawContext, eggs: Theme["eggs"]): string {
   const { paint } = context.look;
   const presenter = new Presenter(context);
   const section = (title: string, rows: readonly string[]): string =>
@@ -35,8 +34,8 @@ export function preview(context: PaneContext, eggs: Theme["eggs"]): string {
   const eggsAreOn = Object.keys(context.look.decor?.eggs ?? {}).length > 0;
   return [
     headerCard(SAMPLE_HEADER, context),
-    presenter.push(activitiesOf(SAMPLE_STREAM)) + presenter.end(),
-    ...SAMPLE_ENDINGS.map((ending) => endingCard(stateOf(ending), context, ending.crash)),
+    presenter.push(parseSample(SAMPLE_STREAM)) + presenter.end(),
+    ...SAMPLE_ENDINGS.map((ending) => endingCard(trackSample(ending), context, ending.crash)),
     section("Gauge", gaugeRows(context)),
     section("Health", healthRows(context)),
     section("Callsigns", callsignRows(context)),
@@ -44,19 +43,19 @@ export function preview(context: PaneContext, eggs: Theme["eggs"]): string {
   ].join("");
 }
 
-function activitiesOf(lines: readonly string[]): Activity[] {
+function parseSample(lines: readonly string[]): Activity[] {
   return new LineReader().push(`${lines.join("\n")}\n`);
 }
 
-function stateOf({ lines, elapsedSeconds }: SampleEnding): RunState {
+function trackSample({ lines, elapsedSeconds }: SampleEnding): RunState {
   const { id, agent, format, task, dir } = SAMPLE_HEADER;
   const record = { dir, events: "", display: "", state: "", log: "" };
   const tracker = new Tracker({ ...UNKNOWN_IDENTITY, id, agent, format, task, record }, STARTED);
-  tracker.push(activitiesOf(lines), STARTED + elapsedSeconds * 1000);
+  tracker.push(parseSample(lines), STARTED + elapsedSeconds * 1000);
   return tracker.snapshot();
 }
 
-function gaugeRows({ look, width }: PaneContext): string[] {
+function gaugeRows({ look, width }: DrawContext): string[] {
   if (!look.decor?.gauge) return [];
   const stage = (done: number, length: number): TodoStatus[] =>
     Array.from({ length }, (_, at) => at < done ? "done" : at === done ? "active" : "pending");
@@ -64,7 +63,7 @@ function gaugeRows({ look, width }: PaneContext): string[] {
     .map((statuses) => `  ${planGauge(statuses, width - 2, look)}`);
 }
 
-function healthRows({ look, width }: PaneContext): string[] {
+function healthRows({ look, width }: DrawContext): string[] {
   return HEALTHS.map((health) => {
     const { mark, word, paint } = healthStyle(health, look);
     const row = `  ${padEnd(look.paint.dim(health), HEALTH_WIDTH)}${paint(`${mark} ${word}`)}`;
@@ -72,12 +71,12 @@ function healthRows({ look, width }: PaneContext): string[] {
   });
 }
 
-function callsignRows(context: PaneContext): string[] {
-  const callsigns = Array.from({ length: SAMPLE_CALLSIGNS }, (_, at) => callsignOf(`run-${at}`, context.look) ?? []);
+function callsignRows(context: DrawContext): string[] {
+  const callsigns = Array.from({ length: SAMPLE_CALLSIGNS }, (_, at) => pickCallsign(`run-${at}`, context.look) ?? []);
   return flow(callsigns.flat(), 0, { ...context, width: context.width - 2 }).map((row) => `  ${row}`);
 }
 
-function eggRows(eggs: Theme["eggs"], { look: { paint }, width }: PaneContext): string[] {
+function eggRows(eggs: Theme["eggs"], { look: { paint }, width }: DrawContext): string[] {
   return EGGS.flatMap((id) =>
     wrap(eggs[id] ?? "", width - 2 - EGG_ID_WIDTH)
       .map((line, at) => `  ${padEnd(paint.dim(at === 0 ? id : ""), EGG_ID_WIDTH)}${paint.egg(line)}`)

@@ -4,13 +4,13 @@ import type { BoardMonitor } from "../../monitor/board-monitor.ts";
 import { SIGNAL_EXITS } from "../../base/os/programs.ts";
 import { Timer } from "../../base/os/time.ts";
 import { Bell } from "./bell.ts";
-import { fleetView } from "./list-view.ts";
+import { listView } from "./list-view.ts";
 import { windowTitle } from "./heading.ts";
 import { isTyped, type Key, KeyDecoder } from "./keys.ts";
 import { entryFor, initialModel, type Model, selected, type Settings } from "./model.ts";
 import { overlayView } from "./overlay-view.ts";
 import { RunView } from "./run/run-view.ts";
-import { FRAME_MS } from "./scenery.ts";
+import { FRAME_MS } from "./decorations.ts";
 import { Screen } from "./screen.ts";
 import { ANSWER_KEY, STOP_KEY } from "./steer/available-actions.ts";
 import { Steering } from "./steer/steering.ts";
@@ -181,11 +181,11 @@ class Watcher {
   }
 
   #switchRun(): void {
-    const { opened, look, lookOf, home } = this.#model;
+    const { opened, look, runLook, home } = this.#model;
     this.#run?.view.close();
     const entry = opened === null ? null : entryFor(this.#model, opened);
     this.#run = entry &&
-      { key: entry.key, view: new RunView(entry, { look: lookOf?.(entry) ?? look, home }, () => this.#redraw()) };
+      { key: entry.key, view: new RunView(entry, { look: runLook?.(entry) ?? look, home }, () => this.#redraw()) };
     if (opened !== null && !entry) this.#send({ kind: "open", key: null });
   }
 
@@ -235,7 +235,7 @@ class Watcher {
     const behind = (): string[] =>
       model.overlay
         ? overlayView(model, model.overlay, width, height)
-        : this.#run?.view.view(width, height, Date.now()) ?? fleetView(model, width, height);
+        : this.#run?.view.view(width, height, Date.now()) ?? listView(model, width, height);
     const rows = this.#steering.view(behind, { look: model.look, home: model.home, width }, height, Date.now());
     this.#screen.draw(rows, windowTitle(model.overview ?? { current: [], history: [] }, model.look));
     const moves = model.look.decor?.motion && !model.overlay && !this.#steering.isOpen;

@@ -1,6 +1,6 @@
-import type { PaneContext } from "../../cards/context.ts";
+import type { DrawContext } from "../../cards/layout.ts";
 import { displayWidth, sliceColumns } from "../../../base/text/width.ts";
-import { filled } from "../chrome.ts";
+import { padRows } from "../screen-rows.ts";
 import type { Panel } from "./plan-panel.ts";
 
 /** Everything else gives way before the transcript gets fewer rows than this. */
@@ -18,10 +18,10 @@ export interface Parts {
 }
 
 /** Stacks the parts into exactly `height` rows. A short screen keeps the health and the controls to the last. */
-export function frame(
+export function stackParts(
   { header, scenery, panels, body, footer }: Parts,
   height: number,
-  context: PaneContext,
+  context: DrawContext,
 ): string[] {
   let spare = height - 2 - MIN_BODY;
   const ifRoom = (rows: readonly string[]): readonly string[] => {
@@ -44,14 +44,14 @@ export function frame(
     ...sky,
     ...middle,
     ...above,
-    ...filled(shown, room),
+    ...padRows(shown, room),
     ...below,
     ...now,
     footer[1],
   ].slice(0, Math.max(0, height)).map((row) => sliceColumns(row, context.width));
 }
 
-function rule(title: string, { look: { marks, paint }, width }: PaneContext): string {
+function rule(title: string, { look: { marks, paint }, width }: DrawContext): string {
   const lead = title === "" ? "" : `${marks.divider} ${title} `;
   return paint.dim(lead + marks.rule.repeat(Math.max(0, width - displayWidth(lead))));
 }

@@ -2,12 +2,12 @@
 import { UserError } from "../../base/os/errors.ts";
 import type { Capabilities, Env } from "../../base/text/capabilities.ts";
 import type { ThemeChoice, ThemeSetting } from "../../store/config/theme-choice.ts";
-import { findTheme, type FoundTheme, isThemePath, themeNames } from "./search.ts";
+import { findTheme, type FoundTheme, isThemePath, themeNames } from "./find-theme.ts";
 
 export type CatalogueEntry = { name: string } & ({ found: FoundTheme } | { problem: string });
 
 /** In search order. A theme that was chosen by its path comes first. */
-export function themeCatalogue({ theme, project, env }: ThemeChoice): CatalogueEntry[] {
+export function listThemes({ theme, project, env }: ThemeChoice): CatalogueEntry[] {
   const names = themeNames(project.folder, env);
   return [...isThemePath(theme.value) ? [theme.value] : [], ...names].map((name) => {
     try {
@@ -20,7 +20,7 @@ export function themeCatalogue({ theme, project, env }: ThemeChoice): CatalogueE
 }
 
 /** Where a setting came from, as the end of a sentence. */
-export function sourceOf({ source }: ThemeSetting, variable: string, { project }: ThemeChoice): string {
+export function describeSource({ source }: ThemeSetting, variable: string, { project }: ThemeChoice): string {
   return {
     flag: "set on the command line",
     environment: `set by ${variable}`,

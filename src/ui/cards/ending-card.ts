@@ -1,13 +1,12 @@
 import type { RunState } from "../../model/state/run-state.ts";
 import { unpainted } from "../theme/look.ts";
-import type { PaneContext } from "./context.ts";
+import { type DrawContext, type Field, fieldRows, flow, ruled, spaced } from "./layout.ts";
 import { endingFacts } from "./ending-facts.ts";
-import { type Field, field, flow, ruled, spaced } from "./layout.ts";
 import { missionReport } from "./mission-report.ts";
 import { countsPhrase, planPhrase } from "./run-phrases.ts";
 
 /** How the run ended and what it cost, with a blank line above. `crash` says why one that never ended is over. */
-export function endingCard(state: RunState, context: PaneContext, crash?: string): string {
+export function endingCard(state: RunState, context: DrawContext, crash?: string): string {
   const { look } = context;
   const facts = endingFacts(state, look, crash);
   if (look.decor?.features.mission_report) return `\n${missionReport(state, facts, context)}`;
@@ -25,7 +24,7 @@ export function endingCard(state: RunState, context: PaneContext, crash?: string
   return "\n" + ruled([
     ...flow(headline, 2, context),
     ...[...facts.fields, egg, facts.record].flatMap(({ label, value, overflow, paint }) =>
-      field(label, value, overflow, context, paint)
+      fieldRows(label, value, overflow, context, paint)
     ),
   ], context);
 }

@@ -5,7 +5,7 @@ import { healthStyle } from "../cards/health-style.ts";
 import { liveElapsed } from "../../model/state/run-state.ts";
 import { displayWidth, sliceColumns } from "../../base/text/width.ts";
 import { backgroundLevel, backgroundRow } from "../theme/background.ts";
-import { hashOf } from "../theme/callsign.ts";
+import { hashText } from "../theme/callsign.ts";
 import { endingEgg, rowEgg } from "../theme/easter-eggs.ts";
 import type { Look } from "../theme/look.ts";
 import type { Model } from "./model.ts";
@@ -19,7 +19,7 @@ function frameAt(now: number, { decor }: Look): number {
 }
 
 /** The background row, if the look has one. Its level is the mean of the open runs'. */
-export function skyRows({ look, now, overview, places, hyperspaceUntil }: Model, width: number): string[] {
+export function listBackground({ look, now, overview, places, hyperspaceUntil }: Model, width: number): string[] {
   if (!look.decor) return [];
   const frame = frameAt(now, look);
   const { hyperspace } = look.decor.eggs;
@@ -28,7 +28,7 @@ export function skyRows({ look, now, overview, places, hyperspaceUntil }: Model,
     open && state ? backgroundLevel(state, liveElapsed(state, now - clockOffset), now - (changed ?? 0), look) : []
   );
   const level = levels.reduce((sum, each) => sum + each, 0) / Math.max(1, levels.length);
-  const row = backgroundRow({ width, row: 0, seed: hashOf(places.join()), frame, level }, look);
+  const row = backgroundRow({ width, row: 0, seed: hashText(places.join()), frame, level }, look);
   return row === null ? [] : [row];
 }
 
@@ -41,7 +41,7 @@ function streaks(text: string, frame: number, width: number, { paint }: Look): s
 }
 
 /** A blocked run's mark may spin, but never through a mark that means all is well. */
-export function markOf({ health }: RunEntry, now: number, look: Look): string {
+export function healthMark({ health }: RunEntry, now: number, look: Look): string {
   const { decor, marks } = look;
   const spins = health === "blocked" && decor?.motion && decor.features.holding_spinner;
   const turn = spins ? decor.glyphs.orbit[frameAt(now, look) % decor.glyphs.orbit.length] : undefined;

@@ -1,7 +1,7 @@
 // Finding a line anywhere in a display, a chunk at a time.
 
 import { lineBody } from "../../../model/activity/encode.ts";
-import { activityOf } from "./blocks.ts";
+import { parseSourceLine } from "./blocks.ts";
 import type { RecordReader } from "./record-reader.ts";
 import { LONGEST_LINE, type SourceLine, sourceLines } from "./source-lines.ts";
 
@@ -12,7 +12,7 @@ const LARGEST_CHUNK = 1024 * 1024 - 2 * OVERLAP;
 const FIRST_CHUNK = 64 * 1024;
 const UNDRAWN = ["usage", "asked", "answered"];
 
-export interface Scan {
+export interface LineQuery {
   pattern: RegExp;
   backwards: boolean;
   signal: AbortSignal;
@@ -21,12 +21,17 @@ export interface Scan {
 }
 
 /** Matches the text as typed, in either case unless it has a capital. */
-export function patternOf(query: string): RegExp {
+export function compileQuery(query: string): RegExp {
   return new RegExp(query.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), query === query.toLowerCase() ? "giu" : "gu");
 }
 
 /** The offset of the first matching line that begins in `[low, high)`, or of the last one when going backwards. */
-export async function findLine(reader: RecordReader, low: number, high: number, scan: Scan): Promise<number | null> {
+export async function findLine(
+  reader: RecordReader,
+  low: number,
+  high: number,
+  scan: LineQuery,
+): Promise<number | null> {
   const { pattern, backwards, signal } = scan;
   const decoder = new TextDecoder();
   for (let chunk = FIRST_CHUNK; low < high && !signal.aborted; chunk = Math.min(LARGEST_CHUNK, chunk * 4)) {
@@ -52,7 +57,7 @@ export async function findLine(reader: RecordReader, low: number, high: number, 
 /** Only what is drawn counts: not a line's tag, nor the lines that are there for the tracker. */
 function matches(line: SourceLine, pattern: RegExp): boolean {
   if (line.text.search(pattern) < 0) return false;
-  const activity = activityOf(line);
+  const activity = parseSourceLine(line);
   if (UNDRAWN.includes(activity.kind)) return false;
   if (activity.kind === "text" || activity.kind === "todo") return activity.text.search(pattern) >= 0;
   return lineBody(activity).search(pattern) >= 0;
