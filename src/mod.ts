@@ -20,7 +20,7 @@ import { Presenter } from "./ui/cards/presenter.ts";
 import { planRun } from "./recorder/headless/plan-run.ts";
 import { Recorder } from "./recorder/headless/recorder.ts";
 import type { RunOptions } from "./recorder/headless/run-options.ts";
-import { AUTO_FORMAT, createRenderer } from "./agents/decode/formats.ts";
+import { AUTO_FORMAT, createRenderer } from "./agents/decode/create-renderer.ts";
 import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "./model/state/run-state.ts";
 import { Tracker } from "./model/state/tracker.ts";
 import { UserError } from "./base/os/errors.ts";

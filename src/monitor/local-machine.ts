@@ -4,8 +4,7 @@ import { hostIdentity } from "../base/processes/host-identity.ts";
 import { processFinder } from "../base/processes/process-table.ts";
 import { readHeartbeat } from "../store/record/heartbeat-file.ts";
 import { isRecord, MAX_FILE_BYTES, recordPath } from "../store/record/layout.ts";
-import { readPart } from "../base/os/read-part.ts";
-import { fileInfo, listFolder, readRegularFile } from "../base/os/files.ts";
+import { fileInfo, listFolder, readPart, readRegularFile } from "../base/os/files.ts";
 import {
   type FilePart,
   isSettled,

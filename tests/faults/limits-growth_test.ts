@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Frame } from "../../src/monitor/ssh/frame.ts";
 import { Presenter } from "../../src/ui/cards/presenter.ts";
-import { createRenderer } from "../../src/agents/decode/formats.ts";
+import { createRenderer } from "../../src/agents/decode/create-renderer.ts";
 import { displayWidth, wrap } from "../../src/base/text/width.ts";
 import { activities, context } from "../ui/cards/samples.ts";
 import { projectRoot } from "../support/cli.ts";

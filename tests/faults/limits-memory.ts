@@ -1,6 +1,6 @@
 /** Prints how many more bytes each endless input holds after its second half than after its first. */
 import { Presenter } from "../../src/ui/cards/presenter.ts";
-import { createRenderer } from "../../src/agents/decode/formats.ts";
+import { createRenderer } from "../../src/agents/decode/create-renderer.ts";
 import { UNKNOWN_IDENTITY } from "../../src/model/state/run-state.ts";
 import { Tracker } from "../../src/model/state/tracker.ts";
 import { context } from "../ui/cards/samples.ts";

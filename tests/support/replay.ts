@@ -2,7 +2,7 @@
 import type { Activity } from "../../src/model/activity/activity.ts";
 import { encode } from "../../src/model/activity/encode.ts";
 import { DisplayReader } from "../../src/model/activity/line-reader.ts";
-import { createRenderer } from "../../src/agents/decode/formats.ts";
+import { createRenderer } from "../../src/agents/decode/create-renderer.ts";
 import type { RenderOptions } from "../../src/agents/decode/renderer.ts";
 import { UNKNOWN_IDENTITY } from "../../src/model/state/run-state.ts";
 import { Tracker } from "../../src/model/state/tracker.ts";

@@ -3,13 +3,13 @@ import { truncateLine } from "../../base/text/sanitise.ts";
 import { asId, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { type Agent, InvalidEvent, type Translator } from "../agent.ts";
-import { tellAside } from "./translate/stateless-updates.ts";
-import { History } from "./translate/history.ts";
-import { OurSide } from "./translate/sent-requests.ts";
-import { Peer } from "./translate/peer.ts";
+import { tellOtherUpdate } from "./translate/stateless-updates.ts";
+import { isStatusText } from "./translate/messages.ts";
+import { HistoryFilter } from "./translate/history-filter.ts";
+import { AcpConnection } from "./translate/connection.ts";
 import { describeRpcError, LOGIN_REQUIRED } from "./translate/rpc-error.ts";
-import { Session } from "./translate/session.ts";
-import { Turn } from "./translate/turn.ts";
+import { AcpSession } from "./translate/session.ts";
+import { AcpTurn } from "./translate/turn.ts";
 
 const SET_UP = /^session\/(new|load|resume|fork)$/;
 const ESSENTIAL = /^(initialize|authenticate|auth\/login|session\/(new|load|resume|fork|prompt))$/;
@@ -25,29 +25,28 @@ export const acp: Agent = {
 
 class AcpTranslator implements Translator {
   readonly #out: Narrator;
-  readonly #ours = new OurSide();
-  readonly #peer = new Peer();
-  readonly #history = new History();
-  readonly #session: Session;
-  readonly #turn: Turn;
+  readonly #connection = new AcpConnection();
+  readonly #history = new HistoryFilter();
+  readonly #session: AcpSession;
+  readonly #turn: AcpTurn;
   /** An error that may answer the prompt or a setting. Only a turn that follows shows that it was a setting. */
-  #doubtfulError: JsonObject | null = null;
+  #pendingError: JsonObject | null = null;
 
   constructor(out: Narrator) {
     this.#out = out;
-    this.#session = new Session(out);
-    this.#turn = new Turn(out, this.#peer, this.#ours, this.#session);
+    this.#session = new AcpSession(out);
+    this.#turn = new AcpTurn(out, this.#connection, this.#session);
   }
 
   translate(event: JsonObject): void {
     if (typeof event.method === "string") return this.#onCall(event.method, event);
-    if (isObject(event.error)) return this.#onError(event.error, this.#ours.takeRequest(event.id));
+    if (isObject(event.error)) return this.#onError(event.error, this.#connection.takeRequest(event.id));
     if (!("result" in event)) throw new InvalidEvent();
-    this.#onResult(asObject(event.result), this.#ours.takeRequest(event.id));
+    this.#onResult(asObject(event.result), this.#connection.takeRequest(event.id));
   }
 
   sent(message: JsonObject): void {
-    this.#ours.record(message);
+    this.#connection.onSent(message);
     const method = asString(message.method);
     if (method === null) return this.#turn.permissionAnswered(asId(message.id), asObject(message.result));
     if (method === "initialize") this.#out.working();
@@ -60,7 +59,7 @@ class AcpTranslator implements Translator {
   }
 
   finish(): void {
-    if (this.#doubtfulError !== null) return this.#turn.fail(this.#doubtfulError);
+    if (this.#pendingError !== null) return this.#turn.fail(this.#pendingError);
     this.#showHeld();
     this.#turn.outputEnded();
   }
@@ -76,7 +75,7 @@ class AcpTranslator implements Translator {
         return this.#onUpdate(params);
       case "session/request_permission":
         this.#showHeld();
-        this.#dismissDoubt();
+        this.#warnOfPendingError();
         return this.#turn.permissionRequested(asId(event.id), params);
       case "$/cancel_request":
         return this.#turn.permissionWithdrawn(asId(params.requestId));
@@ -90,12 +89,12 @@ class AcpTranslator implements Translator {
     const kind = asString(update.sessionUpdate);
     if (kind === null) throw new InvalidEvent();
     const own = this.#session.owns(asString(params.sessionId));
-    if (this.#history.absorbs(kind, params)) return;
+    if (this.#history.hold(kind, params)) return;
     if (own) this.#session.onUpdate(update);
     if (/^(agent_|tool_call|plan)/.test(kind) || update.state === "running") {
-      if (!this.#turn.isChatter(update)) this.#dismissDoubt();
+      if (!isStatusText(update, this.#connection)) this.#warnOfPendingError();
     }
-    if (!this.#turn.onUpdate(kind, update, own)) tellAside(kind, update, this.#out);
+    if (!this.#turn.onUpdate(kind, update, own)) tellOtherUpdate(kind, update, this.#out);
   }
 
   #onResult(result: JsonObject, request: JsonObject | null): void {
@@ -103,9 +102,9 @@ class AcpTranslator implements Translator {
     if ("protocolVersion" in result) return this.#onInitialized(result);
     if (method === "session/prompt" || typeof result.stopReason === "string" || "messageId" in result) {
       this.#showHeld();
-      this.#dismissDoubt();
+      this.#warnOfPendingError();
       if (typeof result.stopReason === "string") return this.#turn.end(result);
-      if (this.#peer.protocol !== 1) return this.#turn.accepted();
+      if (this.#connection.protocol !== 1) return this.#turn.accepted();
       return this.#turn.endedWithoutReason();
     }
     if (method === null ? !this.#session.isOpen || "sessionId" in result : SET_UP.test(method)) {
@@ -116,57 +115,56 @@ class AcpTranslator implements Translator {
   }
 
   #onInitialized(result: JsonObject): void {
-    this.#dismissDoubt();
-    this.#peer.introduce(result);
+    this.#warnOfPendingError();
+    const info = asObject(result.info ?? result.agentInfo);
+    const name = firstText(info.name) ?? "agent";
+    this.#connection.onInitialized(result, name);
     this.#session.reset();
     this.#turn.reset();
     this.#history.begin();
     // A restart supersedes the failure of the first attempt.
     this.#out.working();
-    const info = asObject(result.info ?? result.agentInfo);
-    const agent = `${truncateLine(firstText(info.name) ?? "agent", 40)} ${
-      truncateLine(asString(info.version) ?? "", 20)
-    }`.trim();
+    const agent = `${truncateLine(name, 40)} ${truncateLine(asString(info.version) ?? "", 20)}`.trim();
     this.#out.note(`acp agent ${agent} (protocol ${asNumber(result.protocolVersion) ?? "?"})`);
   }
 
   #onError(error: JsonObject, request: JsonObject | null): void {
-    this.#dismissDoubt();
+    this.#warnOfPendingError();
     const method = asString(request?.method);
     const offered = method === "initialize" ? asNumber(asObject(request?.params).protocolVersion) ?? 1 : 1;
     // Our client goes on to offer protocol 1, so the run has not failed.
     if (offered > 1 && error.code !== LOGIN_REQUIRED) {
       return this.#out.note(`the agent refused protocol ${offered}: ${describeRpcError(error)}`);
     }
-    const weight = method === null ? this.#guessWeight(error) : weigh(method, error);
-    if (weight === "doubtful") this.#doubtfulError = error;
-    else if (weight === "minor") this.#out.warning(`${method ?? "a request"} failed: ${describeRpcError(error)}`);
+    const severity = method === null ? this.#guessSeverity(error) : judgeSeverity(method, error);
+    if (severity === "pending") this.#pendingError = error;
+    else if (severity === "minor") this.#out.warning(`${method ?? "a request"} failed: ${describeRpcError(error)}`);
     else {
       this.#history.end();
       this.#turn.fail(error);
     }
   }
 
-  /** A response does not name its request, so without our side its place in the stream has to tell. */
-  #guessWeight(error: JsonObject): "fatal" | "minor" | "doubtful" {
+  /** Judges an error whose request is unknown, by its place in the stream. */
+  #guessSeverity(error: JsonObject): "fatal" | "minor" | "pending" {
     if (error.code === LOGIN_REQUIRED || !this.#session.isOpen) return "fatal";
-    if (this.#ours.isKnown) return "minor";
-    if (this.#turn.isUnderWay) return this.#peer.protocol === 2 ? "minor" : "doubtful";
+    if (this.#connection.hasClient) return "minor";
+    if (this.#turn.isUnderWay) return this.#connection.protocol === 2 ? "minor" : "pending";
     const afterTurn = this.#out.verdict !== null;
-    return afterTurn && (this.#peer.protocol === 2 || REFUSALS.includes(error.code)) ? "minor" : "doubtful";
+    return afterTurn && (this.#connection.protocol === 2 || REFUSALS.includes(error.code)) ? "minor" : "pending";
   }
 
-  #dismissDoubt(): void {
-    if (this.#doubtfulError !== null) this.#out.warning(`a request failed: ${describeRpcError(this.#doubtfulError)}`);
-    this.#doubtfulError = null;
+  #warnOfPendingError(): void {
+    if (this.#pendingError !== null) this.#out.warning(`a request failed: ${describeRpcError(this.#pendingError)}`);
+    this.#pendingError = null;
   }
 
-  /** No session was ever set up in this stream, so what looked like history was the work itself. */
+  /** Shows what was held as history: no session was ever set up in this stream, so it was the work itself. */
   #showHeld(): void {
-    for (const params of this.#history.end()) if (!this.#ours.isKnown) this.#onUpdate(params);
+    for (const params of this.#history.end()) if (!this.#connection.hasClient) this.#onUpdate(params);
   }
 }
 
-function weigh(method: string, error: JsonObject): "fatal" | "minor" {
+function judgeSeverity(method: string, error: JsonObject): "fatal" | "minor" {
   return ESSENTIAL.test(method) || (error.code === LOGIN_REQUIRED && method !== "session/close") ? "fatal" : "minor";
 }

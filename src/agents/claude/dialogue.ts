@@ -1,5 +1,4 @@
-import { asId, asObject, asString, type JsonObject } from "../../base/json/narrow.ts";
-import { isTooDeep, MAX_NESTING } from "../../base/json/nesting.ts";
+import { asId, asObject, asString, isTooDeep, type JsonObject, MAX_NESTING } from "../../base/json/narrow.ts";
 import { Timer } from "../../base/os/time.ts";
 import type { Answer } from "../../model/state/requests.ts";
 import type { Channel, Dialogue, DialogueOptions } from "../dialogue.ts";

@@ -1,8 +1,7 @@
 // Esc and an approval fire no hook. These are the traces that they do leave.
 import { asArray, asNumber, asObject, asString, type JsonObject, tryParse } from "../../base/json/narrow.ts";
 import { commandLine, listChildren } from "../../base/processes/lookup.ts";
-import { readPart } from "../../base/os/read-part.ts";
-import { readRegularFile } from "../../base/os/files.ts";
+import { readPart, readRegularFile } from "../../base/os/files.ts";
 import type { OpenPrompt, Turns } from "../interactive-turns.ts";
 
 const READ_BYTES = 4 * 1024 * 1024;

@@ -3,7 +3,7 @@ import { asObject, asString, isObject, type JsonObject } from "../../base/json/n
 import { apiMessage } from "../narrator/error-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
-import { Items } from "./items.ts";
+import { tellItem } from "./items.ts";
 
 /** As the first argument, these words would run a subcommand instead of being the task. */
 const SUBCOMMANDS = /^(resume|fork|review|help)$/;
@@ -48,13 +48,11 @@ export const codex: Agent = {
 
 class CodexTranslator implements Translator {
   readonly #out: Narrator;
-  readonly #items: Items;
   /** Held for one event, because a `turn.failed` that follows repeats it. */
   #error: string | null = null;
 
   constructor(out: Narrator) {
     this.#out = out;
-    this.#items = new Items(out);
   }
 
   translate(event: JsonObject): void {
@@ -75,7 +73,7 @@ class CodexTranslator implements Translator {
       case "item.updated":
       case "item.completed":
         if (!isObject(event.item)) throw new InvalidEvent();
-        return this.#items.onItem(event.item, type === "item.completed");
+        return tellItem(event.item, type === "item.completed", this.#out);
       case "error":
         return this.#onError(apiMessage(event.message) || "unknown error");
       case "turn.completed": {

@@ -1,4 +1,3 @@
-// The items of a Codex turn: messages, tool calls and the plan.
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asId, asNumber, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import { apiMessage, commandFailure } from "../narrator/error-text.ts";
@@ -12,67 +11,56 @@ const QUOTING = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs;
 /** Far more than is ever shown of a command. */
 const MAX_COMMAND_LENGTH = 20_000;
 
-export class Items {
-  readonly #out: Narrator;
-
-  constructor(out: Narrator) {
-    this.#out = out;
-  }
-
-  onItem(item: JsonObject, completed: boolean): void {
-    const type = eventType(item);
-    switch (type) {
-      case "agent_message":
-        return completed ? this.#out.say(asString(item.text) ?? "") : undefined;
-      case "reasoning":
-        return completed ? this.#out.think(asString(item.text) ?? "") : undefined;
-      case "error":
-        return completed ? this.#out.warning(apiMessage(item.message) || "unknown error") : undefined;
-      case "todo_list":
-        return this.#out.plan(planOf(item, completed));
-      case "command_execution":
-        return this.#onTool(item, completed, "shell", truncateLine(unwrapped(asString(item.command) ?? ""), 80));
-      case "file_change":
-        return this.#onTool(item, completed, "edit", changedPaths(item));
-      case "mcp_tool_call":
-        return this.#onTool(
-          item,
-          completed,
-          [item.server, item.tool].filter(asString).join("."),
-          toolArg(item.arguments),
-        );
-      case "collab_tool_call":
-        return this.#onTool(item, completed, item.tool, truncateLine(asString(item.prompt) ?? "", 80));
-      case "web_search":
-        // The query may be known only once the search is over.
-        if (!completed && firstText(item.query) === null) return;
-        return this.#onTool(item, completed, "web_search", truncateLine(asString(item.query) ?? "", 80));
-      default:
-        return this.#out.unhandled(type, "codex item type");
-    }
-  }
-
-  /** Some calls are first heard of when they end. */
-  #onTool(item: JsonObject, completed: boolean, name: unknown, arg: string): void {
-    const id = asId(item.id);
-    if (!this.#out.isToolOpen(id)) this.#out.toolStarted(id, name, arg);
-    if (!completed) return;
-    const exitCode = asNumber(item.exit_code);
-    if (exitCode) this.#out.toolFailed(id, commandFailure(exitCode, asString(item.aggregated_output) ?? ""));
-    else if (item.status === "failed" || item.status === "declined" || item.error) {
-      this.#out.toolFailed(id, item.error ?? item.result ?? firstText(item.aggregated_output) ?? unexplained(item));
-    } else if (item.status === "in_progress" || item.status === "interrupted") this.#out.toolInterrupted(id);
-    else this.#out.toolSucceeded(id);
+/** Tells one item of a Codex turn: a message, a tool call or the plan. */
+export function tellItem(item: JsonObject, completed: boolean, out: Narrator): void {
+  const type = eventType(item);
+  const tellCall = (name: unknown, arg: string): void => tellTool(item, completed, name, arg, out);
+  switch (type) {
+    case "agent_message":
+      return completed ? out.say(asString(item.text) ?? "") : undefined;
+    case "reasoning":
+      return completed ? out.think(asString(item.text) ?? "") : undefined;
+    case "error":
+      return completed ? out.warning(apiMessage(item.message) || "unknown error") : undefined;
+    case "todo_list":
+      return out.plan(readPlan(item, completed));
+    case "command_execution":
+      return tellCall("shell", truncateLine(unwrapCommand(asString(item.command) ?? ""), 80));
+    case "file_change":
+      return tellCall("edit", changedPaths(item));
+    case "mcp_tool_call":
+      return tellCall([item.server, item.tool].filter(asString).join("."), toolArg(item.arguments));
+    case "collab_tool_call":
+      return tellCall(item.tool, truncateLine(asString(item.prompt) ?? "", 80));
+    case "web_search":
+      // The query may be known only once the search is over.
+      if (!completed && firstText(item.query) === null) return;
+      return tellCall("web_search", truncateLine(asString(item.query) ?? "", 80));
+    default:
+      return out.unhandled(type, "codex item type");
   }
 }
 
-/** A refused approval looks like any other failure that has no output. */
-function unexplained(item: JsonObject): string {
+/** Tells a call's start and end. Some calls are first heard of when they end. */
+function tellTool(item: JsonObject, completed: boolean, name: unknown, arg: string, out: Narrator): void {
+  const id = asId(item.id);
+  if (!out.isToolOpen(id)) out.toolStarted(id, name, arg);
+  if (!completed) return;
+  const exitCode = asNumber(item.exit_code);
+  if (exitCode) out.toolFailed(id, commandFailure(exitCode, asString(item.aggregated_output) ?? ""));
+  else if (item.status === "failed" || item.status === "declined" || item.error) {
+    out.toolFailed(id, item.error ?? item.result ?? firstText(item.aggregated_output) ?? describeSilentFailure(item));
+  } else if (item.status === "in_progress" || item.status === "interrupted") out.toolInterrupted(id);
+  else out.toolSucceeded(id);
+}
+
+/** Words a failure that has no output, which is also how a refused approval looks. */
+function describeSilentFailure(item: JsonObject): string {
   return item.status === "declined" ? "declined" : "failed or was refused";
 }
 
-/** Codex tells only what is done, so the first item that is not is the active one, until the turn is over. */
-function planOf(list: JsonObject, turnIsOver: boolean): PlanItem[] {
+/** Reads the plan. Codex tells only what is done, so the first other item is active until the turn is over. */
+function readPlan(list: JsonObject, turnIsOver: boolean): PlanItem[] {
   const items = asArray(list.items).map(asObject).filter((item) => firstText(item.text) !== null);
   const active = turnIsOver ? -1 : items.findIndex((item) => item.completed !== true);
   return items.map((item, at) => ({
@@ -82,7 +70,7 @@ function planOf(list: JsonObject, turnIsOver: boolean): PlanItem[] {
 }
 
 /** The command as the model wrote it, without the `bash -lc '…'` that Codex puts around it. */
-function unwrapped(command: string): string {
+function unwrapCommand(command: string): string {
   const script = SHELL_WRAPPER.exec(command.slice(0, MAX_COMMAND_LENGTH))?.[1];
   return script?.replace(
     QUOTING,

@@ -7,8 +7,8 @@ import type { Narrator } from "../narrator/narrator.ts";
 import { toolArg, toolDetail } from "../narrator/tool-text.ts";
 import { perModel, sumKnown } from "../narrator/usage-meter.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
-import { isBookkeeping } from "./ignored-events.ts";
-import { Messages } from "./messages.ts";
+import { isIgnoredEvent } from "./ignored-events.ts";
+import { CopilotMessages } from "./messages.ts";
 import { isAboutPlan, TodoTable } from "./todo-table.ts";
 
 const CHOOSES_SESSION = /^(-r|--(resume|continue|session-id))(=|$)/;
@@ -50,7 +50,7 @@ export const copilot: Agent = {
 
 class CopilotTranslator implements Translator {
   readonly #out: Narrator;
-  readonly #messages: Messages;
+  readonly #messages: CopilotMessages;
   readonly #todos = new TodoTable();
   /** The SQL of calls that have not ended. It changes the plan only if it succeeds. */
   readonly #queries = new BoundedMap<string | null, string>();
@@ -64,7 +64,7 @@ class CopilotTranslator implements Translator {
 
   constructor(out: Narrator) {
     this.#out = out;
-    this.#messages = new Messages(out);
+    this.#messages = new CopilotMessages(out);
   }
 
   translate(event: JsonObject): void {
@@ -72,8 +72,11 @@ class CopilotTranslator implements Translator {
     if (type === "result") return this.#onResult(event);
     const data = asObject(event.data);
     const fromSubagent = Boolean(event.agentId ?? data.parentToolCallId);
-    if (this.#messages.onEvent(type, data, fromSubagent)) return;
     switch (type) {
+      case "assistant.message":
+        return fromSubagent ? this.#out.quote(asString(data.content) ?? "") : this.#messages.onMessage(data);
+      case "assistant.reasoning":
+        return this.#messages.onReasoning(data);
       case "tool.execution_start":
         return this.#onCall(data);
       case "tool.execution_complete":
@@ -114,6 +117,11 @@ class CopilotTranslator implements Translator {
 
   #onSessionEvent(type: string, data: JsonObject): void {
     switch (type) {
+      // A subagent's deltas would interleave with these; its whole messages follow anyway.
+      case "assistant.message_delta":
+        return this.#messages.onDelta(data.messageId, asString(data.deltaContent) ?? "");
+      case "assistant.reasoning_delta":
+        return this.#messages.onReasoningDelta(data);
       case "session.start":
         return this.#identify(data.selectedModel, data.sessionId);
       case "session.tools_updated":
@@ -146,7 +154,7 @@ class CopilotTranslator implements Translator {
         this.#fault = "cancelled";
         return;
       default:
-        if (!isBookkeeping(type)) this.#out.unhandled(type);
+        if (!isIgnoredEvent(type)) this.#out.unhandled(type);
     }
   }
 
@@ -157,7 +165,7 @@ class CopilotTranslator implements Translator {
     this.#out.started({ model: this.#model, session: this.#session });
   }
 
-  /** The agent goes on, so an earlier fault was not the end. */
+  /** Goes back to work, which shows that an earlier fault was not the end. */
   #onStep(): void {
     if (this.#fault !== null && this.#fault !== "cancelled") this.#out.warning(this.#fault.message || this.#fault.kind);
     this.#fault = null;

@@ -1,8 +1,8 @@
-// Copilot sends text twice, as deltas and then whole, and its whole reasoning after the message it led to.
 import { asString, type JsonObject } from "../../base/json/narrow.ts";
 import { MAX_ANSWER_LENGTH, type Narrator } from "../narrator/narrator.ts";
 
-export class Messages {
+/** Shows text once. Copilot sends it as deltas and then whole, and whole reasoning after the message it led to. */
+export class CopilotMessages {
   readonly #out: Narrator;
   #streamed: { id: unknown; text: string } | null = null;
   #streamedReasoningId: unknown = null;
@@ -13,32 +13,17 @@ export class Messages {
     this.#out = out;
   }
 
-  /** Returns whether the event was one about text. */
-  onEvent(type: string, data: JsonObject, fromSubagent: boolean): boolean {
-    switch (type) {
-      case "assistant.message_delta":
-        // A subagent's deltas would interleave with the main agent's; its whole messages follow anyway.
-        if (!fromSubagent) this.#onDelta(data.messageId, asString(data.deltaContent) ?? "");
-        return true;
-      case "assistant.message":
-        if (fromSubagent) this.#out.quote(asString(data.content) ?? "");
-        else this.#onMessage(data);
-        return true;
-      case "assistant.reasoning_delta":
-        if (fromSubagent) return true;
-        this.#streamedReasoningId = data.reasoningId;
-        this.#reasoningStreamed = true;
-        this.#out.thinkMore(asString(data.deltaContent) ?? "");
-        return true;
-      case "assistant.reasoning":
-        if (data.reasoningId !== this.#streamedReasoningId) this.#think(asString(data.content) ?? "");
-        return true;
-      default:
-        return false;
-    }
+  onReasoningDelta(data: JsonObject): void {
+    this.#streamedReasoningId = data.reasoningId;
+    this.#reasoningStreamed = true;
+    this.#out.thinkMore(asString(data.deltaContent) ?? "");
   }
 
-  /** The answer broke off and will be asked for again. */
+  onReasoning(data: JsonObject): void {
+    if (data.reasoningId !== this.#streamedReasoningId) this.#think(asString(data.content) ?? "");
+  }
+
+  /** Drops an answer that broke off and will be asked for again. */
   abandon(): void {
     this.#out.endMessage();
     this.#out.setAnswer("");
@@ -46,7 +31,7 @@ export class Messages {
     this.#reasoningStreamed = false;
   }
 
-  #onDelta(id: unknown, piece: string): void {
+  onDelta(id: unknown, piece: string): void {
     if (this.#streamed === null || this.#streamed.id !== id) {
       this.#out.endMessage();
       this.#streamed = { id, text: "" };
@@ -55,7 +40,7 @@ export class Messages {
     this.#out.sayMore(piece);
   }
 
-  #onMessage(data: JsonObject): void {
+  onMessage(data: JsonObject): void {
     const [whole, shown] = [asString(data.content) ?? "", this.#streamed?.text ?? ""];
     const reasoning = asString(data.reasoningText) ?? "";
     if (this.#reasoningStreamed) this.#lastReasoning = reasoning;

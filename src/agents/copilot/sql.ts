@@ -12,7 +12,7 @@ const MAX_VALUE = 1000;
 const truth = (holds: boolean): Value => holds ? "1" : "0";
 
 /** The statements of a script. Comments are dropped, and all but quoted text is put in lower case. */
-export function statementsOf(script: string): Statement[] {
+export function parseStatements(script: string): Statement[] {
   const statements: string[][] = [[]];
   for (const [token] of script.matchAll(TOKEN)) {
     if (token === ";") statements.push([]);

@@ -1,7 +1,7 @@
 // Copilot's plan is a `todos` table that the model edits with SQL. The stream shows only the SQL, so we keep a copy.
 import type { Narrator } from "../narrator/narrator.ts";
 import { planStatus } from "../narrator/plan.ts";
-import { type Expression, type Row, type Statement, statementsOf, UnknownSql } from "./sql.ts";
+import { type Expression, parseStatements, type Row, type Statement, UnknownSql } from "./sql.ts";
 
 const BLANK_ROW: Row = { id: null, title: null, status: "pending" };
 const MAX_ROWS = 2000;
@@ -10,7 +10,7 @@ const MAX_SCRIPT_LENGTH = 256 * 1024;
 type Assignment = [column: string, value: Expression];
 
 export function isAboutPlan(script: string): boolean {
-  return statementsOf(script.slice(0, MAX_SCRIPT_LENGTH)).some((sql) =>
+  return parseStatements(script.slice(0, MAX_SCRIPT_LENGTH)).some((sql) =>
     sql.mentions("todos") || sql.mentions("todo_deps")
   );
 }
@@ -26,13 +26,13 @@ export class TodoTable {
     else out.plan(this.#rows.map((row) => ({ text: row.title || row.id || "?", status: planStatus(row.status) })));
   }
 
-  /** Returns false if some change in the script could not be followed. */
+  /** Runs a script on the copy. Returns false if some change in it could not be followed. */
   #run(script: string): boolean {
     if (script.length > MAX_SCRIPT_LENGTH) return false;
     let followed = true;
-    for (const sql of statementsOf(script).filter((each) => each.mentions("todos"))) {
+    for (const sql of parseStatements(script).filter((each) => each.mentions("todos"))) {
       try {
-        this.#rows = this.#after(sql);
+        this.#rows = this.#apply(sql);
       } catch {
         followed = false;
       }
@@ -40,7 +40,7 @@ export class TodoTable {
     return followed;
   }
 
-  #after(sql: Statement): Row[] {
+  #apply(sql: Statement): Row[] {
     if (sql.take("insert", "or", "ignore")) return this.#insert(sql, "ignore");
     if (sql.take("insert", "or", "replace") || sql.take("replace") || sql.take("insert")) {
       return this.#insert(sql, "replace");
@@ -48,7 +48,7 @@ export class TodoTable {
     if (sql.take("update")) return sql.name() === "todos" ? this.#update(sql) : this.#rows;
     if (sql.take("delete", "from")) {
       if (sql.name() !== "todos") return this.#rows;
-      const matches = condition(sql);
+      const matches = parseCondition(sql);
       return this.#rows.filter((row) => !matches(row));
     }
     if (sql.take("drop", "table", "todos") || sql.take("drop", "table", "if", "exists", "todos")) return [];
@@ -63,12 +63,12 @@ export class TodoTable {
     const columns = named ? sql.bracketed(() => sql.name()) : ["id", "title", "description", "status"];
     if (named) sql.expect("values");
     const added = sql.list(() => sql.bracketed(() => sql.expression()))
-      .map((values) => assigned(BLANK_ROW, values.map((value, at) => [columns[at] ?? "", value])));
+      .map((values) => applyAssignments(BLANK_ROW, values.map((value, at) => [columns[at] ?? "", value])));
     let upsert: Assignment[] | null = onConflict === "ignore" ? [] : null;
     if (sql.take("on", "conflict")) {
       sql.take("(", "id", ")");
       sql.expect("do");
-      upsert = sql.take("update") ? assignments(sql) : (sql.expect("nothing"), []);
+      upsert = sql.take("update") ? parseAssignments(sql) : (sql.expect("nothing"), []);
     }
     sql.expectEnd();
 
@@ -76,20 +76,20 @@ export class TodoTable {
     for (const row of added) {
       const old = rows.get(row.id);
       const excluded = Object.fromEntries(Object.entries(row).map(([column, value]) => [`excluded.${column}`, value]));
-      rows.set(row.id ?? row, old && upsert ? assigned({ ...old, ...excluded }, upsert) : row);
+      rows.set(row.id ?? row, old && upsert ? applyAssignments({ ...old, ...excluded }, upsert) : row);
     }
     if (rows.size > MAX_ROWS) throw new UnknownSql();
     return [...rows.values()];
   }
 
   #update(sql: Statement): Row[] {
-    const changes = assignments(sql);
-    const matches = condition(sql);
-    return this.#rows.map((row) => matches(row) ? assigned(row, changes) : row);
+    const changes = parseAssignments(sql);
+    const matches = parseCondition(sql);
+    return this.#rows.map((row) => matches(row) ? applyAssignments(row, changes) : row);
   }
 }
 
-function assignments(sql: Statement): Assignment[] {
+function parseAssignments(sql: Statement): Assignment[] {
   sql.expect("set");
   return sql.list(() => {
     const column = sql.name();
@@ -98,13 +98,13 @@ function assignments(sql: Statement): Assignment[] {
   });
 }
 
-/** Columns that the plan does not show are never worked out. */
-function assigned(row: Row, changes: Assignment[]): Row {
+/** Returns the changed row. Columns that the plan does not show are never worked out. */
+function applyAssignments(row: Row, changes: Assignment[]): Row {
   const shown = changes.filter(([column]) => Object.hasOwn(BLANK_ROW, column));
   return { ...row, ...Object.fromEntries(shown.map(([column, value]) => [column, value(row)])) };
 }
 
-function condition(sql: Statement): (row: Row) => boolean {
+function parseCondition(sql: Statement): (row: Row) => boolean {
   const where = sql.take("where") ? sql.expression() : null;
   sql.expectEnd();
   return (row) => where === null || where(row) === "1";

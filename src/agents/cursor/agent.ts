@@ -1,6 +1,5 @@
 // Cursor CLI: `cursor-agent -p --output-format stream-json`. Written from its documentation and published captures.
 import {
-  asArray,
   asNumber,
   asObject,
   asString,
@@ -79,23 +78,24 @@ class CursorTranslator implements Translator {
 
   translate(event: JsonObject): void {
     const type = eventType(event);
+    const attempt = String(asNumber(event.attempt) ?? "?");
     switch (type) {
       case "system":
         if (event.subtype !== "init") return;
         return this.#out.started({ model: asString(event.model), session: asString(event.session_id) });
       case "assistant":
-        return this.#onAssistant(event);
+        return this.#onMessage(event);
       case "thinking":
         if (event.subtype === "completed") return this.#out.endMessage();
         return this.#out.thinkMore(asString(event.text) ?? "");
       case "tool_call":
-        return this.#onTool(event);
+        return this.#onCall(event);
       case "connection":
-        if (event.subtype === "reconnecting") this.#out.waiting("retry", `${attemptOf(event)}: reconnecting`);
+        if (event.subtype === "reconnecting") this.#out.waiting("retry", `${attempt}: reconnecting`);
         else if (event.subtype === "reconnected") this.#out.note("reconnected");
         return;
       case "retry":
-        if (event.subtype === "starting") this.#out.waiting("retry", attemptOf(event));
+        if (event.subtype === "starting") this.#out.waiting("retry", attempt);
         return;
       case "result":
         return this.#onResult(event);
@@ -107,9 +107,9 @@ class CursorTranslator implements Translator {
     }
   }
 
-  /** Deltas are told from their repeats by shape, never by text: two deltas in a row can be the same. */
-  #onAssistant(event: JsonObject): void {
-    const text = textOf(asObject(event.message).content);
+  /** Shows text once. Deltas are told from their repeats by shape, since two in a row can be the same. */
+  #onMessage(event: JsonObject): void {
+    const text = readText(asObject(event.message).content);
     const isDelta = event.timestamp_ms != null && event.model_call_id == null;
     if (this.#streams && !isDelta) return this.#out.endMessage();
     this.#out.working();
@@ -120,10 +120,10 @@ class CursorTranslator implements Translator {
     this.#out.say(text);
   }
 
-  #onTool(event: JsonObject): void {
+  #onCall(event: JsonObject): void {
     if (!isObject(event.tool_call)) throw new InvalidEvent();
     const id = asString(event.call_id);
-    const { name, args, result } = callOf(event.tool_call);
+    const { name, args, result } = readCall(event.tool_call);
     const plan = planFromTool(name, args);
     if (event.subtype === "started" || (event.subtype === "completed" && !this.#out.isToolOpen(id))) {
       this.#stoppedAt = null;
@@ -138,13 +138,15 @@ class CursorTranslator implements Translator {
     if (denial !== undefined) {
       this.#denied++;
       this.#stoppedAt = name;
-      return this.#out.toolFailed(id, detailOf(result[denial]) || `not allowed: ${HOW_TO_ALLOW}`);
+      return this.#out.toolFailed(id, describeFailure(result[denial]) || `not allowed: ${HOW_TO_ALLOW}`);
     }
     const success = asObject(result.success);
     const failure = FAILURES.find((key) => result[key]);
-    if (failure !== undefined) return this.#out.toolFailed(id, detailOf(result[failure]));
+    if (failure !== undefined) return this.#out.toolFailed(id, describeFailure(result[failure]));
     if (result.isError === true) return this.#out.toolFailed(id, result);
-    if (success.isError === true || asNumber(success.exitCode)) return this.#out.toolFailed(id, detailOf(success));
+    if (success.isError === true || asNumber(success.exitCode)) {
+      return this.#out.toolFailed(id, describeFailure(success));
+    }
     if (name === "updateTodos") this.#out.plan(planItems(success.todos));
     this.#out.toolSucceeded(id);
   }
@@ -172,14 +174,14 @@ class CursorTranslator implements Translator {
   }
 }
 
-function textOf(content: unknown): string {
+function readText(content: unknown): string {
   if (typeof content === "string") return content;
   if (!Array.isArray(content)) throw new InvalidEvent();
-  return asArray(content).map((block) => asString(asObject(block).text) ?? "").join("");
+  return content.map((block) => asString(asObject(block).text) ?? "").join("");
 }
 
-/** The call sits under a key such as `readToolCall`, among keys that are not calls, or under `function`. */
-function callOf(holder: JsonObject): { name: string; args: unknown; result: JsonObject } {
+/** Finds the call under a key such as `readToolCall`, among keys that are not calls, or under `function`. */
+function readCall(holder: JsonObject): { name: string; args: unknown; result: JsonObject } {
   const key = Object.keys(holder).find((each) => each.endsWith("ToolCall"));
   const call = asObject(holder[key ?? "function"]);
   const args = call.args ?? call.arguments;
@@ -190,12 +192,8 @@ function callOf(holder: JsonObject): { name: string; args: unknown; result: Json
   };
 }
 
-function detailOf(outcome: unknown): string {
+function describeFailure(outcome: unknown): string {
   if (outcome === true) return "";
   const { errorMessage, exitCode } = asObject(outcome);
   return firstText(errorMessage, toolDetail(outcome)) ?? (asNumber(exitCode) ? `exit ${exitCode}` : "");
-}
-
-function attemptOf(event: JsonObject): string {
-  return `${asNumber(event.attempt) ?? "?"}`;
 }

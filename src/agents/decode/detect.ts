@@ -8,7 +8,7 @@ export function detectAgent(event: JsonObject): Agent | undefined {
   return AGENTS.find((agent) => agent.recognises(event));
 }
 
-/** Failing certainty, the first agent for which the event starts or ends a run. */
+/** Finds an event's author or, failing certainty, the first agent for which it starts or ends a run. */
 export function guessAgent(event: JsonObject): Agent | undefined {
   return detectAgent(event) ?? AGENTS.find((agent) => {
     const out = new Narrator(agent.name);
@@ -21,6 +21,6 @@ export function guessAgent(event: JsonObject): Agent | undefined {
   });
 }
 
-export function wrongFormat(given: string, author: Agent): string {
+export function describeWrongFormat(given: string, author: Agent): string {
   return `this looks like ${formatName(author)}, not ${given}`;
 }

@@ -3,7 +3,7 @@ import type { Agent, Translator } from "../agent.ts";
 import { formatName } from "../registry.ts";
 import { isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
 import { Narrator } from "../narrator/narrator.ts";
-import { detectAgent, wrongFormat } from "./detect.ts";
+import { describeWrongFormat, detectAgent } from "./detect.ts";
 import { EventReader } from "./event-reader.ts";
 import type { Renderer, RenderOptions } from "./renderer.ts";
 
@@ -88,12 +88,12 @@ export class JsonRenderer implements Renderer {
     }
   }
 
-  /** Read in the wrong format, a stream would give a page of notes and no verdict. */
+  /** Switches to the real author's translator. The wrong one would give a page of notes and no verdict. */
   #checkFormat(event: JsonObject): void {
     const author = this.#agent.recognises(event) ? this.#agent : detectAgent(event);
     this.#doubts = author ? 0 : this.#doubts - 1;
     if (!author || author === this.#agent) return;
-    this.out.warning(`${wrongFormat(formatName(this.#agent), author)}, so it is read as that`);
+    this.out.warning(`${describeWrongFormat(formatName(this.#agent), author)}, so it is read as that`);
     this.out.agent = author.name;
     this.#translator = author.translator(this.out);
   }

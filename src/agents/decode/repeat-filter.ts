@@ -38,7 +38,7 @@ export class RepeatFilter {
     return this.#partial === "" || mayRepeat ? out : out + this.#passAll();
   }
 
-  /** The output has paused: only what could still be the answer's repeat stays held. */
+  /** Passes on, when the output pauses, all but what could still be the answer's repeat. */
   release(): string {
     const waiting = [...this.#held, this.#partial].join("\n");
     if (waiting === "" || this.#afterTokenCount()) return "";
@@ -101,7 +101,7 @@ export class RepeatFilter {
     return this.#lastMessage !== undefined || this.#afterTokenCount();
   }
 
-  /** Plain `codex exec` prints its answer, then "tokens used" and a figure, then the answer again. */
+  /** Whether plain `codex exec` has just printed "tokens used" and a figure, after which it repeats its answer. */
   #afterTokenCount(): boolean {
     return this.#recent.at(-2) === "tokens used" && /^[\d,.]+$/.test(this.#recent.at(-1)!);
   }

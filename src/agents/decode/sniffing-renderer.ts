@@ -68,9 +68,9 @@ export class SniffingRenderer implements Renderer {
 
   #passPlainLines(bytes: Uint8Array): Activity[] {
     let at = 0;
-    let looksLike: ReturnType<typeof kindOfLine> = "plain";
+    let looksLike: ReturnType<typeof classifyLine> = "plain";
     while (at < bytes.length && this.#plainLines < MAX_BANNER_LINES) {
-      if (!this.#midLine && (looksLike = kindOfLine(bytes.subarray(at))) !== "plain") break;
+      if (!this.#midLine && (looksLike = classifyLine(bytes.subarray(at))) !== "plain") break;
       const end = bytes.indexOf(LF, at);
       this.#midLine = end < 0;
       this.#plainLines += end < 0 ? 0 : 1;
@@ -104,7 +104,7 @@ export class SniffingRenderer implements Renderer {
 }
 
 /** Whether the line that starts these bytes opens a JSON object or an array of them. */
-function kindOfLine(bytes: Uint8Array): "json" | "plain" | "too short" {
+function classifyLine(bytes: Uint8Array): "json" | "plain" | "too short" {
   const start = String.fromCharCode(...bytes.subarray(0, 32)).replace(/^\xef(\xbb(\xbf)?)?/, "");
   if (/^(\[\s*)?\{\s*"/.test(start)) return "json";
   return bytes.length < 32 && /^(\[\s*)?(\{\s*)?$/.test(start) ? "too short" : "plain";

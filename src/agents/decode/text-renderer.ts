@@ -4,7 +4,7 @@ import { LineReader } from "../../model/activity/line-reader.ts";
 import { Utf8Normaliser } from "../../base/json/encoding.ts";
 import { asObject, tryParse } from "../../base/json/narrow.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
-import { detectAgent, wrongFormat } from "./detect.ts";
+import { describeWrongFormat, detectAgent } from "./detect.ts";
 import type { Renderer, RenderOptions } from "./renderer.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
 
@@ -57,7 +57,7 @@ export class TextRenderer implements Renderer {
     const line = this.#firstLine + (end < 0 ? text : text.slice(0, end));
     this.#firstLine = end < 0 && line.length < MAX_FIRST_EVENT ? line : null;
     const author = end < 0 || line[0] !== "{" ? undefined : detectAgent(asObject(tryParse(line)));
-    return author ? { kind: "warn", text: wrongFormat(TEXT_FORMAT, author) } : null;
+    return author ? { kind: "warn", text: describeWrongFormat(TEXT_FORMAT, author) } : null;
   }
 
   #filter(text: string): string {

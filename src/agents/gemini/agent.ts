@@ -100,13 +100,8 @@ class GeminiTranslator implements Translator {
     this.#stoppedBy = null;
     this.#calls.set(id, { name, plan });
     if (plan) return this.#out.quietToolStarted(id, name);
-    if (name !== "update_topic") {
-      return this.#out.toolStarted(
-        id,
-        name,
-        toolArg(name === "list_directory" ? { dir: input.dir_path } : event.parameters),
-      );
-    }
+    if (name === "list_directory") return this.#out.toolStarted(id, name, toolArg({ dir: input.dir_path }));
+    if (name !== "update_topic") return this.#out.toolStarted(id, name, toolArg(event.parameters));
     const topic = firstText(input.title, input.strategic_intent, input.summary) ?? "";
     this.#out.toolStarted(id, name, topic);
     this.#out.step(topic);
@@ -130,7 +125,7 @@ class GeminiTranslator implements Translator {
     }
   }
 
-  /** A headless Gemini hides the tools it would have to ask about, so a denial reads as "not found". */
+  /** Counts a denial that reads as "not found": a headless Gemini hides the tools it would have to ask about. */
   #onWithheldTool(): void {
     this.#denied++;
     if (this.#toldHowToAllow) return;
@@ -148,7 +143,7 @@ class GeminiTranslator implements Translator {
   #onResult(event: JsonObject): void {
     if (typeof event.status !== "string") throw new InvalidEvent();
     const [stats, error] = [asObject(event.stats), asObject(event.error)];
-    const model = this.#model?.startsWith("auto") ? busiestModel(asObject(stats.models)) : null;
+    const model = this.#model?.startsWith("auto") ? findBusiestModel(asObject(stats.models)) : null;
     if (model !== null) this.#out.started({ model, session: this.#session });
     // A run that fails before its first reply reports zeros, which are true.
     this.#out.usage.set({ input: stats.input_tokens, output: stats.output_tokens, cached: stats.cached });
@@ -162,8 +157,8 @@ class GeminiTranslator implements Translator {
   }
 }
 
-/** With routing, the model that did the work is the one that used the most tokens. */
-function busiestModel(models: JsonObject): string | null {
+/** Finds the model that did the work under routing: the one that used the most tokens. */
+function findBusiestModel(models: JsonObject): string | null {
   const tokens = (name: string): number => asNumber(asObject(models[name]).total_tokens) ?? 0;
   return Object.keys(models).filter(tokens).sort((a, b) => tokens(b) - tokens(a))[0] ?? null;
 }

@@ -76,13 +76,13 @@ class GrokTranslator implements Translator {
         return type === "text" ? this.#out.sayMore(event.data) : this.#out.thinkMore(event.data);
       case "tool_call":
         this.#onCall(event);
-        return this.#onUpdate(event);
+        return this.#onCallUpdate(event);
       case "tool_call_update":
-        return this.#onUpdate(event);
+        return this.#onCallUpdate(event);
       case "plan":
         return this.#out.plan(planItems(event.entries));
       case "usage": {
-        const tokens = tokensOf(event);
+        const tokens = readUsage(event);
         this.#out.usage.add(tokens);
         return this.#out.usage.set({ context_used: tokens.input });
       }
@@ -98,7 +98,7 @@ class GrokTranslator implements Translator {
         this.#outOfTurns = true;
         return this.#out.implyResult("max_turns");
       case "error":
-        this.#total(event);
+        this.#setTotalUsage(event);
         return this.#out.failed("error", event.message);
       case "end":
         return this.#onEnd(event);
@@ -121,13 +121,13 @@ class GrokTranslator implements Translator {
     if (plan && asObject(event.rawInput).merge !== true) this.#out.plan(plan);
   }
 
-  #onUpdate(event: JsonObject): void {
+  #onCallUpdate(event: JsonObject): void {
     const id = asString(event.toolCallId);
     if (!this.#out.isToolOpen(id)) return;
     if (event.status === "cancelled") return this.#out.toolInterrupted(id);
     if (event.status !== "completed" && event.status !== "failed") return;
     const output = asObject(event.rawOutput);
-    const ending = badEnding(output);
+    const ending = describeFailure(output);
     if (event.status === "completed" && ending === null) return this.#out.toolSucceeded(id);
     // A command's `output` is a list of bytes; `content` has the same as text.
     const isBytes = Array.isArray(output.output) && asArray(output.output).every((byte) => typeof byte === "number");
@@ -142,7 +142,7 @@ class GrokTranslator implements Translator {
       .sort((a, b) => b.calls - a.calls);
     const session = firstText(event.sessionId);
     if (model || session) this.#out.started({ model: model?.name, session });
-    this.#total(event);
+    this.#setTotalUsage(event);
 
     const reason = firstText(event.stopReason) ?? "end";
     if (this.#outOfTurns) return this.#out.failed("max_turns");
@@ -153,13 +153,13 @@ class GrokTranslator implements Translator {
     this.#out.result(reason);
   }
 
-  /** The closing figures replace the running sum. */
-  #total(event: JsonObject): void {
-    this.#out.usage.set({ ...tokensOf(event), cost_usd: event.total_cost_usd });
+  /** Replaces the running sum with the closing figures. */
+  #setTotalUsage(event: JsonObject): void {
+    this.#out.usage.set({ ...readUsage(event), cost_usd: event.total_cost_usd });
   }
 }
 
-function tokensOf(event: JsonObject): UsageReport {
+function readUsage(event: JsonObject): UsageReport {
   const usage = asObject(event.usage);
   return {
     input: sumKnown(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens),
@@ -168,8 +168,8 @@ function tokensOf(event: JsonObject): UsageReport {
   };
 }
 
-/** A command is "completed" however it ended. */
-function badEnding(output: JsonObject): string | null {
+/** Says how a command failed, or null. Its status is "completed" however it ended. */
+function describeFailure(output: JsonObject): string | null {
   if (output.timed_out === true) return "timed out";
   if (asNumber(output.exit_code)) return `exit ${output.exit_code}`;
   return output.signal && output.signal !== "backgrounded" ? "killed" : null;

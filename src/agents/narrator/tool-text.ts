@@ -1,7 +1,6 @@
 // How a tool's input and result are put into a few words.
 import { sanitiseLine, truncateLine } from "../../base/text/sanitise.ts";
-import { asString, isObject } from "../../base/json/narrow.ts";
-import { compactJson } from "../../base/json/nesting.ts";
+import { asString, compactJson, isObject } from "../../base/json/narrow.ts";
 
 const ARG_LIMIT = 80;
 const DETAIL_LIMIT = 160;

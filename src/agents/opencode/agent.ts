@@ -9,7 +9,7 @@ import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Trans
 const HOW_TO_ALLOW = 'allow it under "permission" in opencode.json, or pass --agent-arg --auto';
 
 /** Why a model stopped, for the reasons that end a run. After any other, OpenCode asks the model again. */
-const VERDICTS = new Map([
+const FINAL_REASONS = new Map([
   ["stop", "success"],
   ["length", "max_tokens"],
   ["content-filter", "refusal"],
@@ -68,13 +68,13 @@ class OpenCodeTranslator implements Translator {
         this.#step = newStep();
         return this.#out.working();
       case "text":
-        return this.#onText(partOf(event));
+        return this.#onText(readPart(event));
       case "reasoning":
-        return this.#out.think(asString(partOf(event).text) ?? "");
+        return this.#out.think(asString(readPart(event).text) ?? "");
       case "tool_use":
-        return this.#onTool(partOf(event));
+        return this.#onCall(readPart(event));
       case "step_finish":
-        return this.#onStepFinish(partOf(event));
+        return this.#onStepFinish(readPart(event));
       case "error":
         return this.#onError(event.error);
       default:
@@ -82,7 +82,7 @@ class OpenCodeTranslator implements Translator {
     }
   }
 
-  /** OpenCode can carry on after either of these, so only the end of the output shows that they were fatal. */
+  /** Fails the run for an overflow or a refusal. OpenCode can carry on after either, so only the end shows it. */
   finish(): void {
     const { rejected, overflow, failed } = this.#step;
     if (failed) return;
@@ -104,7 +104,7 @@ class OpenCodeTranslator implements Translator {
     if (compacted) this.#out.note("context compacted");
   }
 
-  #onTool(part: JsonObject): void {
+  #onCall(part: JsonObject): void {
     const id = asString(part.callID);
     const name = asString(part.tool) ?? "tool";
     const state = asObject(part.state);
@@ -135,15 +135,15 @@ class OpenCodeTranslator implements Translator {
   }
 
   #onStepFinish(part: JsonObject): void {
-    this.#count(part);
-    const verdict = VERDICTS.get(asString(part.reason) ?? "");
+    this.#addUsage(part);
+    const verdict = FINAL_REASONS.get(asString(part.reason) ?? "");
     // Some providers say "stop" after calling tools, and OpenCode then goes on.
     if (verdict === undefined || this.#step.failed || this.#step.calledTools) return;
     // Only implied: a compaction's summary ends with "stop" too, and the prompt to go on follows it at once.
     this.#out.implyResult(verdict);
   }
 
-  #count(part: JsonObject): void {
+  #addUsage(part: JsonObject): void {
     const tokens = asObject(part.tokens);
     const cache = asObject(tokens.cache);
     const input = sumKnown(tokens.input, cache.read, cache.write);
@@ -185,7 +185,7 @@ function newStep(): Step {
   return { calledTools: false, failed: false, rejected: null, overflow: null };
 }
 
-function partOf(event: JsonObject): JsonObject {
+function readPart(event: JsonObject): JsonObject {
   if (!isObject(event.part)) throw new InvalidEvent();
   return event.part;
 }

@@ -74,17 +74,17 @@ class PiTranslator implements Translator {
         return this.#out.started({ session: this.#session });
       case "agent_start":
       case "turn_start":
-        return this.#goOn();
+        return this.#resumeWork();
       case "message_start":
         return this.#onMessageStart(asObject(event.message));
       case "message_update":
-        return this.#onUpdate(event.assistantMessageEvent);
+        return this.#onMessageUpdate(event.assistantMessageEvent);
       case "message_end":
         return this.#onMessageEnd(asObject(event.message));
       case "tool_execution_start":
-        return this.#onToolStart(event);
+        return this.#onCall(event);
       case "tool_execution_end":
-        return this.#onToolEnd(event);
+        return this.#onCallEnd(event);
       case "auto_retry_start":
         this.#ending = null;
         this.#out.working();
@@ -116,12 +116,12 @@ class PiTranslator implements Translator {
     }
   }
 
-  /** A failure that nothing followed stands; a success needs Pi to have ended its attempt. */
+  /** Gives the verdict for a failure that nothing followed. A success needs Pi to have ended its attempt. */
   finish(): void {
     if (this.#ending?.subtype !== "success") this.#implyEnding();
   }
 
-  #goOn(): void {
+  #resumeWork(): void {
     if (this.#ending?.cause) this.#out.warning(this.#ending.cause);
     this.#ending = null;
     this.#attemptEnded = false;
@@ -132,18 +132,18 @@ class PiTranslator implements Translator {
     if (this.#ending) this.#out.implyResult(this.#ending.subtype, this.#ending.cause);
   }
 
-  /** Older releases end here, with no `agent_settled`, and do not say whether they will retry. */
+  /** Implies the verdict, since older releases end here, with no `agent_settled` and no word of a retry. */
   #onAttemptEnd(event: JsonObject): void {
     if (event.willRetry === true) return this.#out.waiting("retrying", "");
     this.#attemptEnded = true;
     const last = asArray(event.messages).map(asObject).findLast((message) => message.role === "assistant");
-    this.#ending = endingOf(asObject(last)) ?? this.#ending;
+    this.#ending = readEnding(asObject(last)) ?? this.#ending;
     this.#implyEnding();
   }
 
   #onMessageStart(message: JsonObject): void {
     if (message.role !== "assistant") return;
-    this.#goOn();
+    this.#resumeWork();
     this.#streamed = { text: false, thinking: false };
     this.#out.setAnswer("");
     this.#noteModel(message);
@@ -156,7 +156,7 @@ class PiTranslator implements Translator {
     this.#out.started({ model, session: this.#session });
   }
 
-  #onUpdate(update: unknown): void {
+  #onMessageUpdate(update: unknown): void {
     if (!isObject(update)) throw new InvalidEvent();
     const delta = asString(update.delta) ?? "";
     switch (update.type) {
@@ -170,7 +170,7 @@ class PiTranslator implements Translator {
       case "thinking_end":
         return this.#out.endMessage();
       case "error":
-        this.#ending = endingOf({
+        this.#ending = readEnding({
           stopReason: update.reason === "aborted" ? "aborted" : "error",
           errorMessage: firstText(asObject(update.error).errorMessage, update.reason),
         });
@@ -190,11 +190,11 @@ class PiTranslator implements Translator {
     }
     if (texts.length > 1) this.#out.setAnswer(texts.join("\n"));
     this.#streamed = { text: false, thinking: false };
-    this.#out.usage.set({ context_used: this.#count(message.usage) });
-    this.#ending = endingOf(message);
+    this.#out.usage.set({ context_used: this.#addUsage(message.usage) });
+    this.#ending = readEnding(message);
   }
 
-  #onToolStart(event: JsonObject): void {
+  #onCall(event: JsonObject): void {
     const id = asString(event.toolCallId);
     const plan = planFromTool(asString(event.toolName) ?? "", event.args);
     if (!plan) return this.#out.toolStarted(id, event.toolName, toolArg(event.args));
@@ -202,7 +202,7 @@ class PiTranslator implements Translator {
     this.#out.plan(plan);
   }
 
-  #onToolEnd(event: JsonObject): void {
+  #onCallEnd(event: JsonObject): void {
     const id = asString(event.toolCallId);
     const failed = event.isError === true;
     if (failed) this.#out.toolFailed(id, event.result);
@@ -214,7 +214,7 @@ class PiTranslator implements Translator {
   }
 
   #onCompactionEnd(event: JsonObject): void {
-    this.#count(asObject(event.result).usage);
+    this.#addUsage(asObject(event.result).usage);
     this.#out.usage.set({ context_used: asObject(event.result).estimatedTokensAfter });
     if (event.aborted === true) this.#out.error("compaction aborted");
     else if (firstText(event.errorMessage)) this.#out.error(`compaction failed: ${readableError(event.errorMessage)}`);
@@ -223,7 +223,7 @@ class PiTranslator implements Translator {
   }
 
   /** Adds one request's usage and returns its input tokens. */
-  #count(report: unknown): number | null {
+  #addUsage(report: unknown): number | null {
     const usage = asObject(report);
     const input = sumKnown(usage.input, usage.cacheRead, usage.cacheWrite);
     // Pi writes zeros for what it does not know: a failed request's tokens, an unlisted model's price.
@@ -234,7 +234,7 @@ class PiTranslator implements Translator {
   }
 }
 
-function endingOf(message: JsonObject): Ending | null {
+function readEnding(message: JsonObject): Ending | null {
   switch (message.stopReason) {
     case "stop":
       return { subtype: "success" };

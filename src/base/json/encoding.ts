@@ -1,6 +1,6 @@
 import { concat } from "./lines.ts";
 
-/** PowerShell saves redirected output as UTF-16. With no byte order mark, ASCII between zero bytes gives it away. */
+/** Detects UTF-16, which PowerShell saves, by its byte order mark or by ASCII between zero bytes. */
 function detectEncoding(start: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
   if (start[0] === 0xff && start[1] === 0xfe) return "utf-16le";
   if (start[0] === 0xfe && start[1] === 0xff) return "utf-16be";
@@ -14,7 +14,7 @@ export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder(detectEncoding(bytes)).decode(bytes);
 }
 
-/** Null for bytes in some other encoding, since a guess at it would silently change words and paths. */
+/** Decodes UTF-8 or UTF-16. Null for any other encoding, since a guess would silently change words and paths. */
 export function decodeStrictly(bytes: Uint8Array): string | null {
   try {
     return new TextDecoder(detectEncoding(bytes), { fatal: true }).decode(bytes);

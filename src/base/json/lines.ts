@@ -1,4 +1,4 @@
-/** A longer line is still recorded, but is not parsed. */
+/** The longest line that is parsed. A longer one is still recorded. */
 export const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
 const LF = 0x0a;

@@ -42,3 +42,20 @@ export function tryParse(text: string): unknown {
     return undefined;
   }
 }
+
+/** A parsed value as JSON again, for a person to read. */
+export function compactJson(value: unknown): string {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    return "(too deeply nested to show)";
+  }
+}
+
+export const MAX_NESTING = 200;
+
+/** Whether a value is nested so deeply that `JSON.stringify`, unlike `JSON.parse`, could run out of stack. */
+export function isTooDeep(value: unknown, room: number = MAX_NESTING): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return room === 0 || Object.values(value).some((member) => isTooDeep(member, room - 1));
+}

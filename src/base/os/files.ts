@@ -1,3 +1,4 @@
+import { formatBytes } from "../text/units.ts";
 import { describeError } from "./errors.ts";
 
 export const PRIVATE_FILE = 0o600;
@@ -35,7 +36,7 @@ export type FileText = { text: string; problem?: undefined } | { text: null; pro
 export function readRegularFile(path: string, maxBytes: number, info: Deno.FileInfo | null = fileInfo(path)): FileText {
   if (!info) return { text: null, problem: "is missing" };
   if (!info.isFile) return { text: null, problem: info.isSymlink ? "is a symbolic link" : "is not a regular file" };
-  if (info.size > maxBytes) return { text: null, problem: `is larger than ${describeSize(maxBytes)}` };
+  if (info.size > maxBytes) return { text: null, problem: `is larger than ${formatBytes(maxBytes)}` };
   try {
     return { text: Deno.readTextFileSync(path) };
   } catch (error) {
@@ -63,6 +64,20 @@ export function removeQuietly(path: string): void {
   }
 }
 
-function describeSize(bytes: number): string {
-  return bytes >= 2 ** 20 ? `${bytes / 2 ** 20} MiB` : `${bytes / 2 ** 10} KiB`;
+/** Reads up to `length` bytes of a regular file, and its size. A negative offset counts from the end. */
+export function readPart(path: string, offset: number, length: number): { size: number; bytes: Uint8Array } | null {
+  const info = fileInfo(path);
+  if (!info?.isFile) return null;
+  const from = offset < 0 ? Math.max(0, info.size + offset) : offset;
+  const bytes = new Uint8Array(Math.max(0, Math.min(length, info.size - from)));
+  if (bytes.length === 0) return { size: info.size, bytes };
+  try {
+    using file = Deno.openSync(path);
+    file.seekSync(from, Deno.SeekMode.Start);
+    let filled = 0;
+    for (let count; filled < bytes.length && (count = file.readSync(bytes.subarray(filled)));) filled += count;
+    return { size: info.size, bytes: bytes.subarray(0, filled) };
+  } catch {
+    return null;
+  }
 }

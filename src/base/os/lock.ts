@@ -1,7 +1,7 @@
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "./files.ts";
 import { dirname } from "./paths.ts";
 
-/** An exclusive lock that ends with this process at the latest; null while another holds it. */
+/** Takes an exclusive lock, which ends with this process at the latest. Null while another holds it. */
 export function tryLock(path: string): Disposable | null {
   const file = openLockFile(path);
   if (file.tryLockSync(true)) return file;
@@ -9,7 +9,7 @@ export function tryLock(path: string): Disposable | null {
   return null;
 }
 
-/** The same, waiting for its turn. */
+/** Waits for an exclusive lock, which ends with this process at the latest. */
 export async function lock(path: string): Promise<Disposable> {
   const file = openLockFile(path);
   await file.lock(true);

@@ -20,7 +20,7 @@ export function dirname(path: string): string {
   return path.slice(0, path.lastIndexOf("/")) || "/";
 }
 
-/** Null when the current directory has been deleted. */
+/** The current directory, or null when it has been deleted. */
 export function currentFolder(): string | null {
   try {
     return Deno.cwd();

@@ -25,7 +25,7 @@ export function print(text: string | Uint8Array): Promise<void> {
   return writeAll(Deno.stdout, text);
 }
 
-/** One line on stderr. Never fails, since there would be nowhere left to say so. */
+/** Prints one line on stderr. Never fails, since there would be nowhere left to say so. */
 export function printProblem(message: string): Promise<void> {
   return writeAll(Deno.stderr, `agent-stream: ${sanitise(message).replaceAll("\n", " ")}\n`).catch(() => {});
 }

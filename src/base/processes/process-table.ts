@@ -25,7 +25,7 @@ export interface ProcessTable {
 
 const MS_PER_TICK = 10;
 
-/** Linux. */
+/** The process table of Linux, read from /proc. */
 export const procTable: ProcessTable = {
   all: () => numberedEntries("/proc").flatMap((pid) => procTable.get(pid) ?? []),
   get: (pid) => parseProcStat(readOrNull(`/proc/${pid}/stat`) ?? ""),
@@ -57,7 +57,7 @@ export function parseProcStat(stat: string): ProcessInfo | null {
   };
 }
 
-/** macOS, and anything else with a POSIX `ps`. */
+/** The process table of macOS, and of anything else with a POSIX `ps`. */
 export const psTable: ProcessTable = {
   all: () => ps("-A"),
   get: (pid) => ps("-p", String(pid))[0] ?? null,
@@ -68,7 +68,7 @@ export const psTable: ProcessTable = {
 
 export const systemTable: ProcessTable = Deno.build.os === "linux" ? procTable : psTable;
 
-/** For looking several processes up at one moment. Where that takes `ps`, it is run once. */
+/** Returns a function that looks several processes up at one moment. Where that takes `ps`, it is run once. */
 export function processFinder(): (pid: number) => ProcessInfo | null {
   if (systemTable === procTable) return procTable.get;
   let all: Map<number, ProcessInfo> | undefined;

@@ -62,7 +62,7 @@ export class Worker {
     this.#input?.close().catch(() => {});
   }
 
-  /** Whatever its exit status will be, the whole tree goes with it. */
+  /** Makes the whole tree end with the worker, whatever its exit status will be. */
   leaveNothingBehind(): void {
     this.#sparesOtherSessions = false;
     this.tree.search();

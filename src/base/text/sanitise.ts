@@ -74,7 +74,7 @@ export function inertJson(value: unknown): string {
   return inertJsonText(JSON.stringify(value));
 }
 
-/** The same for text that is already valid JSON, where tabs and line ends can only be layout. */
+/** Makes valid JSON text inert on a terminal. Its tabs and line ends can only be layout, and are dropped. */
 export function inertJsonText(json: string): string {
   return json.replace(/[\t\n\r]/g, "").replace(
     /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,

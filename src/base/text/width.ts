@@ -67,7 +67,7 @@ export function sliceColumns(text: string, columns: number): string {
   return kept;
 }
 
-/** Like `clip`, but text that was too long ends in the ellipsis. */
+/** Cuts text to fit. Text that was too long ends in the ellipsis. */
 export function truncateColumns(text: string, columns: number, ellipsis: string): string {
   const fitting = sliceColumns(text, columns);
   if (fitting === text) return text;
@@ -79,7 +79,7 @@ export function fitLine(text: string, columns: number, ellipsis: string): string
   return truncateColumns(sanitiseLine(text).trim(), columns, ellipsis);
 }
 
-/** Like `shorten`, but keeps the end, which is the telling part of a path. */
+/** Fits untrusted text as `fitLine` does, but keeps the end, which is the telling part of a path. */
 export function fitLineEnd(text: string, columns: number, ellipsis: string): string {
   const line = sanitiseLine(text).trim();
   if (displayWidth(line) <= columns) return line;

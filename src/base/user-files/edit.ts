@@ -37,7 +37,7 @@ export function editUserFile(path: string, edit: (text: string) => string): bool
   }
 }
 
-/** Unlike `realPath`, this follows a link to a file that does not exist yet. Reading has already refused a loop. */
+/** Follows links, unlike `realPath` even to a file that does not exist yet. Reading has already refused a loop. */
 function linkTarget(path: string): string {
   if (!fileInfo(path)?.isSymlink) return path;
   const next = Deno.readLinkSync(path);

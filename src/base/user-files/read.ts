@@ -78,7 +78,7 @@ export function checkSchema<Schema extends v.GenericSchema>(
   throw new FileProblem(path, `${subject} ${truncateLine(issue.message, 300)}`);
 }
 
-/** `v.object` would take an array for an object with no keys. */
+/** A schema for an object that refuses an array, which `v.object` would take for an object with no keys. */
 export function objectSchema<Entries extends v.ObjectEntries>(
   entries: Entries,
 ): v.GenericSchema<unknown, v.InferOutput<v.ObjectSchema<Entries, undefined>>> {

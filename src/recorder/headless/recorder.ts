@@ -10,7 +10,7 @@ import { placeCapture, prepareCapture, writeMarker } from "../../store/record/ma
 import type { RawCapture } from "../../store/record/raw-capture.ts";
 import { halveReserve } from "../../store/record/disk-reserve.ts";
 import type { Overflow } from "../../store/record/tail.ts";
-import { createRenderer } from "../../agents/decode/formats.ts";
+import { createRenderer } from "../../agents/decode/create-renderer.ts";
 import { EXIT_SKIPPED_LINES } from "../../agents/decode/renderer.ts";
 import type { LoggedRequest } from "../../model/state/requests.ts";
 import type { Header } from "../../model/state/header.ts";

@@ -5,7 +5,7 @@ import type { RunIdentity } from "../../model/state/run-state.ts";
 import { gitBranch, gitTopLevel } from "../../base/os/git.ts";
 import { basename } from "../../base/os/paths.ts";
 import { MAX_FILE_BYTES, recordPath } from "./layout.ts";
-import { readPart } from "../../base/os/read-part.ts";
+import { readPart } from "../../base/os/files.ts";
 
 /** A record's header with its gaps filled: other programs may write any part of one, or none. */
 export function readHeader(dir: string): Header {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { createRenderer } from "../../../src/agents/decode/formats.ts";
+import { createRenderer } from "../../../src/agents/decode/create-renderer.ts";
 import { recordingsOf } from "../../support/recordings.ts";
 import { bytesOf, renderEvents, replay } from "../../support/replay.ts";
 

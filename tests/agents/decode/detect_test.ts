@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { FORMATS } from "../../../src/agents/registry.ts";
 import { encode } from "../../../src/model/activity/encode.ts";
-import { createRenderer } from "../../../src/agents/decode/formats.ts";
+import { createRenderer } from "../../../src/agents/decode/create-renderer.ts";
 import { concat } from "../../../src/base/json/lines.ts";
 import { allRecordings } from "../../support/recordings.ts";
 import { bytesOf, cutUp, replay } from "../../support/replay.ts";

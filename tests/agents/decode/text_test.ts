@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { encode } from "../../../src/model/activity/encode.ts";
-import { createRenderer } from "../../../src/agents/decode/formats.ts";
+import { createRenderer } from "../../../src/agents/decode/create-renderer.ts";
 import { bytesOf, cutUp, replay } from "../../support/replay.ts";
 
 const render = (text, lastMessage?) => replay("text", [bytesOf(text)], { lastMessage });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { opencode } from "../../../src/agents/opencode/agent.ts";
-import { createRenderer } from "../../../src/agents/decode/formats.ts";
+import { createRenderer } from "../../../src/agents/decode/create-renderer.ts";
 import { recordingsOf } from "../../support/recordings.ts";
 import { bytesOf, renderEvents, replay } from "../../support/replay.ts";
 

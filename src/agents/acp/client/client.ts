@@ -1,15 +1,13 @@
 import { LOGIN_REQUIRED } from "../translate/rpc-error.ts";
 import type { Channel, Dialogue, DialogueOptions } from "../../dialogue.ts";
-import { asId, asObject, firstText, type JsonObject } from "../../../base/json/narrow.ts";
-import { compactJson } from "../../../base/json/nesting.ts";
+import { asArray, asObject, compactJson, firstText, type JsonObject } from "../../../base/json/narrow.ts";
 import { Timer } from "../../../base/os/time.ts";
-import { type Abilities, abilitiesOf, offer } from "./handshake.ts";
-import { Permissions } from "./permissions.ts";
-import { METHOD_NOT_FOUND, reasonGiven, type Reply, Rpc } from "./rpc.ts";
+import { type Abilities, buildInitializeParams, readAbilities } from "./handshake.ts";
+import { PermissionResponder } from "./permission-responder.ts";
+import { readRefusalReason, type Reply, Rpc, type RpcRequest } from "./rpc.ts";
 import { SessionSetup } from "./session-setup.ts";
-import { Turn } from "./turn.ts";
 
-export interface AcpOptions extends DialogueOptions {
+export interface AcpClientOptions extends DialogueOptions {
   /** The version to offer. The agent's answer decides which is spoken. */
   protocolVersion: number;
   /** How long the agent has to get from its start to taking the prompt. */
@@ -17,6 +15,9 @@ export interface AcpOptions extends DialogueOptions {
 }
 
 const CLOSE_PATIENCE_MS = 2000;
+/** A terminal that outlives its turn is usually a server that never ends. Other work usually reports back. */
+const TERMINAL_PATIENCE_MS = 30_000;
+const WORK_PATIENCE_MS = 600_000;
 
 /**
  * Takes an Agent Client Protocol agent through one turn. The translator tells whatever the agent's output shows,
@@ -24,12 +25,13 @@ const CLOSE_PATIENCE_MS = 2000;
  */
 export class AcpClient implements Dialogue {
   readonly #channel: Channel;
-  readonly #options: AcpOptions;
+  readonly #options: AcpClientOptions;
   readonly #rpc: Rpc;
-  readonly #permissions: Permissions;
-  readonly #turn = new Turn();
+  readonly #permissions: PermissionResponder;
   readonly #deadline = new Timer();
   #phase: "starting" | "prompted" | "closing" | "over" = "starting";
+  /** How far a protocol 2 turn has got, by the `state_update`s of our own session. */
+  #turn: "prompted" | "busy" | "background" = "prompted";
   #offered: number;
   #abilities: Abilities | null = null;
   #sessionId: string | null = null;
@@ -37,25 +39,28 @@ export class AcpClient implements Dialogue {
   /** Why we gave up, kept in case the output ends without a verdict. */
   #failure: [subtype: string, cause: string] | null = null;
 
-  constructor(channel: Channel, options: AcpOptions) {
+  constructor(channel: Channel, options: AcpClientOptions) {
     this.#channel = channel;
     this.#options = options;
     this.#offered = options.protocolVersion;
     this.#rpc = new Rpc((message) => channel.send(message));
-    this.#permissions = new Permissions(channel, this.#rpc, options.permission);
+    this.#permissions = new PermissionResponder(channel, this.#rpc, options.permission);
   }
 
   open(): void {
     if (this.#phase !== "starting") return;
     this.#awaitStartup();
-    this.#rpc.call("initialize", offer(this.#offered), (reply) => this.#initialized(reply));
+    this.#rpc.call(
+      { method: "initialize", params: buildInitializeParams(this.#offered) },
+      (reply) => this.#initialized(reply),
+    );
   }
 
   hear(event: JsonObject): void {
     const { id, method } = event;
     const params = asObject(event.params);
     if (typeof method !== "string") this.#rpc.settle(event);
-    else if (asId(id) !== null) this.#answer(id, method, params);
+    else if (typeof id === "string" || typeof id === "number") this.#answer(id, method, params);
     else if (method === "session/update") this.#updated(params.sessionId, asObject(params.update));
     else if (method === "$/cancel_request") this.#permissions.withdraw(params.requestId);
   }
@@ -63,7 +68,7 @@ export class AcpClient implements Dialogue {
   cancel(): boolean {
     if (this.#cancelled) return false;
     this.#cancelled = true;
-    if (this.#phase !== "prompted") {
+    if (this.#phase !== "prompted" || this.#sessionId === null) {
       this.#hangUp();
       return false;
     }
@@ -71,7 +76,7 @@ export class AcpClient implements Dialogue {
     this.#rpc.notify("session/cancel", { sessionId: this.#sessionId });
     this.#permissions.close();
     // An idle agent has nothing to confirm, and only closing the session stops its background work.
-    if (this.#turn.inBackground) this.#end();
+    if (this.#turn === "background") this.#end();
     return true;
   }
 
@@ -88,7 +93,7 @@ export class AcpClient implements Dialogue {
       this.#deadline.cancel();
       return this.#channel.restart();
     }
-    this.#abilities = abilitiesOf(reply.result);
+    this.#abilities = readAbilities(reply.result);
     if (this.#abilities) return this.#openSession(this.#abilities);
     const chosen = compactJson(reply.result.protocolVersion ?? null);
     this.#fail("unsupported_protocol", `the agent answered with ACP version ${chosen}; agent-stream speaks 1 and 2`);
@@ -96,9 +101,13 @@ export class AcpClient implements Dialogue {
 
   #openSession({ version, resumeMethod }: Abilities): void {
     const { cwd, resume, model, permission } = this.#options;
-    const method = resume === null ? "session/new" : resumeMethod;
-    if (method === null) return this.#fail("cannot_resume", "this agent cannot continue a session; start a new run");
-    this.#rpc.call(method, { ...(resume !== null && { sessionId: resume }), cwd, mcpServers: [] }, (reply) => {
+    let request: RpcRequest = { method: "session/new", params: { cwd, mcpServers: [] } };
+    if (resume !== null) {
+      if (!resumeMethod) return this.#fail("cannot_resume", "this agent cannot continue a session; start a new run");
+      request = { method: resumeMethod, params: { sessionId: resume, cwd, mcpServers: [] } };
+    }
+    const { method } = request;
+    this.#rpc.call(request, (reply) => {
       if (!reply.ok) return this.#refused(method, reply.error);
       const sessionId = firstText(reply.result.sessionId, resume);
       if (sessionId === null) return this.#fail("no_session", `the agent answered ${method} without a session id`);
@@ -110,41 +119,51 @@ export class AcpClient implements Dialogue {
         version,
         model,
         permission,
-        ready: () => this.#prompt(version),
+        ready: () => this.#prompt(sessionId, version),
         fail: (subtype, cause) => this.#fail(subtype, cause),
       }, reply.result).start();
     });
   }
 
-  #prompt(version: 1 | 2): void {
+  #prompt(sessionId: string, version: 1 | 2): void {
     this.#phase = "prompted";
     // Protocol 2 confirms a prompt at once. Protocol 1 may rightly be silent for as long as the model thinks.
     if (version === 1) this.#deadline.cancel();
     else this.#awaitStartup();
-    const prompt = [{ type: "text", text: this.#options.task }];
-    this.#rpc.call("session/prompt", { sessionId: this.#sessionId, prompt }, (reply) => {
+    const prompt = [{ type: "text" as const, text: this.#options.task }];
+    this.#rpc.call({ method: "session/prompt", params: { sessionId, prompt } }, (reply) => {
       if (!reply.ok) this.#refused("session/prompt", reply.error);
       else if (version === 1 || typeof reply.result.stopReason === "string") this.#end();
-      else if (!this.#turn.inBackground) this.#deadline.cancel();
+      else if (this.#turn !== "background") this.#deadline.cancel();
     });
   }
 
-  /** An agent waits for ever on a request that is not answered. */
-  #answer(id: unknown, method: string, params: JsonObject): void {
+  /** Answers every request, known or not, since an agent would wait for ever. */
+  #answer(id: string | number, method: string, params: JsonObject): void {
     if (method === "session/request_permission") this.#permissions.ask(id, params);
-    else if (method === "elicitation/create") this.#rpc.answer(id, { action: "decline" });
-    else this.#rpc.refuse(id, METHOD_NOT_FOUND, `Method not found: ${method}`);
+    else if (method === "elicitation/create") this.#rpc.answer<"elicitation/create">(id, { action: "decline" });
+    else this.#rpc.refuseUnknownMethod(id, method);
   }
 
   #updated(sessionId: unknown, update: JsonObject): void {
     this.#permissions.observe(sessionId, update);
     if (this.#phase !== "prompted" || this.#abilities?.version !== 2) return;
-    if (sessionId !== this.#sessionId || update.sessionUpdate !== "state_update") return;
-    const change = this.#turn.hear(update);
-    if (change === null) return;
-    if (change.kind === "busy") this.#deadline.cancel();
-    else if (change.kind === "background" && !this.#cancelled) this.#awaitBackground(change.patienceMs);
-    else this.#end();
+    if (sessionId === this.#sessionId && update.sessionUpdate === "state_update") this.#followTurn(update);
+  }
+
+  #followTurn({ state, stopReason, background }: JsonObject): void {
+    if (state !== "idle") {
+      this.#turn = "busy";
+      return this.#deadline.cancel();
+    }
+    if (this.#turn === "prompted" && typeof stopReason !== "string") return;
+    if (stopReason === "cancelled" || stopReason === "error") return this.#end();
+    const work = asArray(background).map(asObject);
+    // No list means "not reported", which does not say that the work is over.
+    if (this.#turn === "background" && (!Array.isArray(background) || work.length > 0)) return;
+    if (work.length === 0 || this.#cancelled) return this.#end();
+    this.#turn = "background";
+    this.#awaitBackground(work.every(({ type }) => type === "terminal") ? TERMINAL_PATIENCE_MS : WORK_PATIENCE_MS);
   }
 
   #awaitStartup(): void {
@@ -170,7 +189,7 @@ export class AcpClient implements Dialogue {
   }
 
   #refused(method: string, error: JsonObject): void {
-    this.#failure = ["error", `the agent refused ${method}: ${reasonGiven(error)}`];
+    this.#failure = ["error", `the agent refused ${method}: ${readRefusalReason(error)}`];
     this.#end();
   }
 
@@ -186,7 +205,7 @@ export class AcpClient implements Dialogue {
     this.#permissions.close();
     this.#rpc.abandon();
     this.#deadline.start(CLOSE_PATIENCE_MS, () => this.#hangUp());
-    this.#rpc.call("session/close", { sessionId: this.#sessionId }, () => this.#hangUp());
+    this.#rpc.call({ method: "session/close", params: { sessionId: this.#sessionId } }, () => this.#hangUp());
   }
 
   #hangUp(): void {

@@ -1,3 +1,5 @@
+import type * as v1 from "@agentclientprotocol/sdk";
+import type * as v2 from "@agentclientprotocol/sdk/experimental/v2";
 import { asObject, isObject, type JsonObject } from "../../../base/json/narrow.ts";
 import { VERSION } from "../../../base/os/self.ts";
 
@@ -8,8 +10,8 @@ export interface Abilities {
   canClose: boolean;
 }
 
-/** Carries the fields of both protocols, because each ignores the other's and protocol 2 insists on its own. */
-export function offer(protocolVersion: number): JsonObject {
+/** Builds the parameters of `initialize` for both protocols: each ignores the other's, and 2 insists on its own. */
+export function buildInitializeParams(protocolVersion: number): v1.InitializeRequest & v2.InitializeRequest {
   const info = { name: "agent-stream", version: VERSION };
   return {
     protocolVersion,
@@ -24,8 +26,8 @@ export function offer(protocolVersion: number): JsonObject {
   };
 }
 
-/** Null when the agent chose a protocol that we do not speak. */
-export function abilitiesOf(answer: JsonObject): Abilities | null {
+/** Reads the answer to `initialize`. Null when the agent chose a protocol that we do not speak. */
+export function readAbilities(answer: JsonObject): Abilities | null {
   if (answer.protocolVersion === 2) {
     // Resuming and closing come with sessions themselves.
     return { version: 2, resumeMethod: "session/resume", canClose: isObject(asObject(answer.capabilities).session) };

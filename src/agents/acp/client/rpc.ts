@@ -1,11 +1,25 @@
+import type * as v1 from "@agentclientprotocol/sdk";
+import type * as v2 from "@agentclientprotocol/sdk/experimental/v2";
 import { asId, asObject, firstText, type JsonObject } from "../../../base/json/narrow.ts";
 
-export const METHOD_NOT_FOUND = -32601;
+type SetOption = "session/set_config_option";
+type V1 = v1.AgentRequestParamsByMethod & Record<SetOption, { type?: "boolean" }>;
+type V2 = v2.AgentRequestParamsByMethod;
+
+/** A request to the agent. Where both protocols have a method and one form can suit both, it must. */
+export type RpcRequest =
+  | { [M in keyof V1]: { method: M; params: M extends Exclude<keyof V2, SetOption> ? V1[M] & V2[M] : V1[M] } }[keyof V1]
+  | { method: SetOption; params: V2[SetOption] }
+  // The SDK no longer has this method, but agents that list `models` still take it.
+  | { method: "session/set_model"; params: { sessionId: v1.SessionId; modelId: string } };
+
+type Notifications = v1.AgentNotificationParamsByMethod & v2.AgentNotificationParamsByMethod;
+type Responses = v1.ClientRequestResponsesByMethod & v2.ClientRequestResponsesByMethod;
 
 export type Reply = { ok: true; result: JsonObject } | { ok: false; error: JsonObject };
 
-/** The three requests of every conversation keep their ids, so that a stream can be read without our side of it. */
-const FIXED_IDS: Readonly<Record<string, number>> = {
+/** The three requests of every conversation keep their ids, so that a stream can be read without the requests. */
+const FIXED_IDS: Partial<Record<RpcRequest["method"], number>> = {
   "initialize": 1,
   "session/new": 2,
   "session/resume": 2,
@@ -28,25 +42,26 @@ export class Rpc {
     return this.#waiting.values().next().value?.method ?? null;
   }
 
-  call(method: string, params: JsonObject, onReply: (reply: Reply) => void): void {
+  call({ method, params }: RpcRequest, onReply: (reply: Reply) => void): void {
     const id = FIXED_IDS[method] ?? this.#nextId++;
     this.#waiting.set(String(id), { method, onReply });
     this.#send({ jsonrpc: "2.0", id, method, params });
   }
 
-  notify(method: string, params: JsonObject): void {
+  notify<M extends keyof Notifications>(method: M, params: Notifications[M]): void {
     this.#send({ jsonrpc: "2.0", method, params });
   }
 
-  answer(id: unknown, result: JsonObject): void {
+  answer<M extends keyof Responses>(id: v2.RequestId, result: Responses[NoInfer<M>]): void {
     this.#send({ jsonrpc: "2.0", id, result });
   }
 
-  refuse(id: unknown, code: number, message: string): void {
-    this.#send({ jsonrpc: "2.0", id, error: { code, message } });
+  refuseUnknownMethod(id: v2.RequestId, method: string): void {
+    const error: v1.ErrorResponse = { code: -32601, message: `Method not found: ${method}` };
+    this.#send({ jsonrpc: "2.0", id, error });
   }
 
-  /** Ignores whatever is not the response to an open request. */
+  /** Hands a response to the request that awaits it. Any other message is ignored. */
   settle(message: JsonObject): void {
     const id = asId(message.id) ?? "";
     const call = this.#waiting.get(id);
@@ -58,13 +73,13 @@ export class Rpc {
     );
   }
 
-  /** Responses that are still to come will lead to nothing. */
+  /** Forgets the open requests, so that late responses lead to nothing. */
   abandon(): void {
     this.#waiting.clear();
   }
 }
 
-/** The cause is often in `data`, under a `message` that says only "Internal error". */
-export function reasonGiven({ message, data }: JsonObject): string {
+/** Says why a request was refused. The cause is often in `data`, under a `message` of only "Internal error". */
+export function readRefusalReason({ message, data }: JsonObject): string {
   return firstText(data, asObject(data).details, asObject(data).message, message) ?? "no reason given";
 }

@@ -1,16 +1,16 @@
 import type { DialogueOptions } from "../../dialogue.ts";
 import type { JsonObject } from "../../../base/json/narrow.ts";
 import type { Narrator } from "../../narrator/narrator.ts";
-import { remediesToAsk, type Remedy } from "./asking-mode.ts";
-import { reasonGiven, type Rpc } from "./rpc.ts";
-import { changeParams, findSetting, type Setting, settingsOf } from "./settings.ts";
+import { type AskingStep, planAskingSteps } from "./asking-steps.ts";
+import { readRefusalReason, type Rpc } from "./rpc.ts";
+import { buildChange, findSetting, readSettings, type Setting } from "./settings.ts";
 
-export interface SetupContext extends Pick<DialogueOptions, "model" | "permission"> {
+interface SetupContext extends Pick<DialogueOptions, "model" | "permission"> {
   rpc: Rpc;
   out: Narrator;
   sessionId: string;
   version: 1 | 2;
-  /** The session is as the user wants it. */
+  /** Called once the session is as the user wants it. */
   ready(): void;
   fail(subtype: string, cause: string): void;
 }
@@ -22,13 +22,13 @@ export class SessionSetup {
 
   constructor(context: SetupContext, session: JsonObject) {
     this.#context = context;
-    this.#settings = settingsOf(session);
+    this.#settings = readSettings(session);
   }
 
   start(): void {
     const { permission } = this.#context;
     // The model goes first, because it can change which modes there are.
-    this.#chooseModel(() => this.#makeAsk(permission === "allow" ? [] : remediesToAsk(this.#settings)));
+    this.#chooseModel(() => this.#makeAsk(permission === "allow" ? [] : planAskingSteps(this.#settings)));
   }
 
   #chooseModel(next: () => void): void {
@@ -51,28 +51,28 @@ export class SessionSetup {
     });
   }
 
-  #makeAsk([remedy, ...rest]: readonly Remedy[]): void {
+  #makeAsk([step, ...rest]: readonly AskingStep[]): void {
     const { out, permission, ready } = this.#context;
-    if (!remedy) return ready();
-    if (remedy.kind === "unknown") {
-      const doubt = remedy.mode === null ? "this agent" : `mode ${remedy.mode}`;
+    if (!step) return ready();
+    if (step.kind === "unknown") {
+      const doubt = step.mode === null ? "this agent" : `mode ${step.mode}`;
       out.warning(
         `cannot tell whether ${doubt} asks before acting; --permission ${permission} covers only what it asks`,
       );
       return this.#makeAsk(rest);
     }
-    const { setting } = remedy;
-    if (remedy.kind === "impossible") return this.#neverAsks(setting, "there is no mode that does");
-    this.#change(setting, remedy.value, (refusal) => {
-      if (refusal !== null) return this.#neverAsks(setting, `switching failed: ${refusal}`);
+    const { setting } = step;
+    if (step.kind === "impossible") return this.#failToAsk(setting, "there is no mode that does");
+    this.#change(setting, step.value, (refusal) => {
+      if (refusal !== null) return this.#failToAsk(setting, `switching failed: ${refusal}`);
       const now = this.#settings.find(({ id }) => id === setting.id);
-      if (now && now.current !== remedy.value) return this.#neverAsks(setting, "the agent did not switch");
-      out.note(`${setting.id} switched from ${setting.current} to ${remedy.value}, so that the agent asks first`);
+      if (now && now.current !== step.value) return this.#failToAsk(setting, "the agent did not switch");
+      out.note(`${setting.id} switched from ${setting.current} to ${step.value}, so that the agent asks first`);
       this.#makeAsk(rest);
     });
   }
 
-  #neverAsks({ id, current }: Setting, why: string): void {
+  #failToAsk({ id, current }: Setting, why: string): void {
     this.#context.fail(
       "never_asks",
       `${id} ${current} does not ask before acting, and ${why}; change the agent's settings or use --permission allow`,
@@ -81,9 +81,9 @@ export class SessionSetup {
 
   #change(setting: Setting, value: string | boolean, done: (refusal: string | null) => void): void {
     const { rpc, sessionId, version } = this.#context;
-    rpc.call(setting.method, { sessionId, ...changeParams(setting, value, version) }, (reply) => {
-      if (!reply.ok) return done(reasonGiven(reply.error));
-      const reported = settingsOf(reply.result);
+    rpc.call(buildChange(sessionId, setting, value, version), (reply) => {
+      if (!reply.ok) return done(readRefusalReason(reply.error));
+      const reported = readSettings(reply.result);
       this.#settings = this.#settings.map((old) =>
         reported.find(({ id }) => id === old.id) ?? (old.id === setting.id ? { ...old, current: value } : old)
       );

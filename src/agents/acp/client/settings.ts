@@ -1,6 +1,7 @@
 import { asArray, asObject, asString, firstText, type JsonObject } from "../../../base/json/narrow.ts";
+import type { RpcRequest } from "./rpc.ts";
 
-export interface Choice {
+interface Choice {
   value: string;
   name: string;
   description: string;
@@ -17,8 +18,8 @@ export interface Setting {
 }
 
 /** The settings in the answer that opened a session. Protocol 1's older `modes` and `models` only fill gaps. */
-export function settingsOf(session: JsonObject): Setting[] {
-  const settings = asArray(session.configOptions).flatMap((option) => configOption(asObject(option)));
+export function readSettings(session: JsonObject): Setting[] {
+  const settings = asArray(session.configOptions).flatMap((option) => readConfigOption(asObject(option)));
   const { currentModeId, availableModes } = asObject(session.modes);
   const { currentModelId, availableModels } = asObject(session.models);
   const older = [
@@ -27,7 +28,7 @@ export function settingsOf(session: JsonObject): Setting[] {
   ] as const;
   for (const [category, method, current, available] of older) {
     if (typeof current !== "string" || findSetting(settings, category)) continue;
-    settings.push({ id: category, category, current, choices: choicesOf(available), method });
+    settings.push({ id: category, category, current, choices: readChoices(available), method });
   }
   return settings;
 }
@@ -36,23 +37,25 @@ export function findSetting(settings: readonly Setting[], category: string): Set
   return settings.find((setting) => setting.category === category) ?? settings.find(({ id }) => id === category);
 }
 
-/** The parameters of `setting.method`, apart from the session. */
-export function changeParams(setting: Setting, value: string | boolean, version: 1 | 2): JsonObject {
-  if (setting.method === "session/set_mode") return { modeId: value };
-  if (setting.method === "session/set_model") return { modelId: value };
-  if (typeof value === "boolean") return { configId: setting.id, type: "boolean", value };
-  return version === 2 ? { configId: setting.id, type: "id", value } : { configId: setting.id, value };
+/** Builds the request that gives a setting a new value. */
+export function buildChange(sessionId: string, setting: Setting, value: string | boolean, version: 1 | 2): RpcRequest {
+  const { method, id: configId } = setting;
+  if (method === "session/set_mode") return { method, params: { sessionId, modeId: String(value) } };
+  if (method === "session/set_model") return { method, params: { sessionId, modelId: String(value) } };
+  if (typeof value === "boolean") return { method, params: { sessionId, configId, type: "boolean", value } };
+  if (version === 2) return { method, params: { sessionId, configId, type: "id", value } };
+  return { method, params: { sessionId, configId, value } };
 }
 
-function configOption(option: JsonObject): Setting[] {
+function readConfigOption(option: JsonObject): Setting[] {
   const id = firstText(option.configId, option.id);
   const current = option.currentValue;
   if (id === null || (typeof current !== "string" && typeof current !== "boolean")) return [];
   const category = asString(option.category) ?? "";
-  return [{ id, category, current, choices: choicesOf(option.options), method: "session/set_config_option" }];
+  return [{ id, category, current, choices: readChoices(option.options), method: "session/set_config_option" }];
 }
 
-function choicesOf(list: unknown): Choice[] {
+function readChoices(list: unknown): Choice[] {
   const ungrouped = asArray(list).map(asObject).flatMap((entry) => "options" in entry ? asArray(entry.options) : entry);
   return ungrouped.map(asObject).flatMap((entry) => {
     const value = firstText(entry.value, entry.modelId, entry.id);

@@ -1,43 +1,39 @@
-import { asArray, asId, asObject, asString, type JsonObject } from "../../../base/json/narrow.ts";
+import { asId, asObject, asString, type JsonObject } from "../../../base/json/narrow.ts";
 import { BoundedMap } from "../../narrator/bounded-map.ts";
 import { MAX_ANSWER_LENGTH, type Narrator } from "../../narrator/narrator.ts";
-import type { Peer } from "./peer.ts";
-import { unwrap } from "./rpc-error.ts";
+import type { AcpConnection } from "./connection.ts";
+import { unwrapJsonMessage } from "./rpc-error.ts";
 
 const MAX_REMEMBERED = 64;
 const MAX_SUBAGENT_TEXT = 65_536;
 const GEMINI_RETRY = /^\[Retry (\d+\/\d+)\] (.*?)(?:\.? Retrying in (\S+?)\.\.\.)?\s*$/s;
-const GEMINI_CHATTER = /^(\[MODE_UPDATE\] \w+|_\[Stream interrupted\..*\]_)$/;
+const GEMINI_STATUS = /^(\[MODE_UPDATE\] \w+|_\[Stream interrupted\..*\]_)$/;
 
-/** The agent's words, each shown once, with what its harness passes off as words taken out. */
-export class Messages {
+/** Shows the agent's words, each once, without the errors and notices that its program sends as words. */
+export class AcpMessages {
   /** Copilot's only sign of a fatal error is a last chunk that starts with "Error: ". It waits here for a next. */
   #heldError: string | null = null;
   /** Copilot says that the user stopped the turn, and then ends it as if all were well. */
   saidCancelled = false;
   isStreaming = false;
   readonly #out: Narrator;
-  readonly #peer: Peer;
+  readonly #connection: AcpConnection;
   /** What has been shown of each recent message. Messages without an id share one entry. */
   readonly #shown = new BoundedMap<string, string>(MAX_REMEMBERED);
   #current: string | null = null;
   #subagent: { key: string; text: string; thought: boolean } | null = null;
 
-  constructor(out: Narrator, peer: Peer) {
+  constructor(out: Narrator, connection: AcpConnection) {
     this.#out = out;
-    this.#peer = peer;
+    this.#connection = connection;
   }
 
-  isChatter(update: JsonObject): boolean {
-    return this.#peer.dialect === "gemini" && GEMINI_CHATTER.test(textOf(update.content).trim());
-  }
-
-  /** Returns whether the model said something, as opposed to thinking or its harness talking. */
+  /** Shows text. Returns whether the model said something, as opposed to thinking or its program talking. */
   onUpdate(kind: string, update: JsonObject): boolean {
     const thought = kind.startsWith("agent_thought");
-    const key = keyOf(kind, update);
-    let text = textOf(update.content);
-    if (text === "" || this.#tellDisguised(text, thought)) return false;
+    const key = messageKey(kind, update);
+    let text = readText(update.content);
+    if (text === "" || this.#tellIfNotice(text, thought)) return false;
     if (asObject(update._meta).reset === true) this.#endMessage();
     if (key !== this.#current) this.#endMessage();
 
@@ -59,15 +55,15 @@ export class Messages {
     return !thought && text.trim() !== "";
   }
 
-  /** Text that trails the end of the turn. If it goes on with the last message, the answer is all of it. */
+  /** Shows text that trails the end of the turn. If it goes on with the last message, the answer is all of it. */
   onLateUpdate(kind: string, update: JsonObject): void {
-    if (this.onUpdate(kind, update)) this.#out.setAnswer(this.#shown.get(keyOf(kind, update)) ?? "");
+    if (this.onUpdate(kind, update)) this.#out.setAnswer(this.#shown.get(messageKey(kind, update)) ?? "");
   }
 
-  /** Subagents talk at the same time as others, so their chunks are gathered and quoted whole. */
+  /** Gathers a subagent's chunks to quote them whole, since it talks at the same time as others. */
   onSubagentUpdate(kind: string, update: JsonObject): void {
-    const key = `sub ${keyOf(kind, update)}`;
-    const text = textOf(update.content);
+    const key = `sub ${messageKey(kind, update)}`;
+    const text = readText(update.content);
     if (!kind.endsWith("_chunk") && this.#shown.has(key)) return;
     if (text !== "") this.#shown.set(key, "");
     if (this.#subagent?.key !== key || this.#subagent.text.length > MAX_SUBAGENT_TEXT) this.quoteSubagent();
@@ -81,7 +77,7 @@ export class Messages {
     this.#subagent = null;
   }
 
-  /** Something other than words has come, so the next chunk starts a new message. */
+  /** Ends the current message, because something other than words has come. */
   interrupt(): void {
     this.#releaseError();
     this.quoteSubagent();
@@ -103,21 +99,23 @@ export class Messages {
 
   #releaseError(): void {
     if (this.#heldError === null) return;
-    this.#current ??= keyOf("agent_message", {});
+    this.#current ??= messageKey("agent_message", {});
     this.#shown.set(this.#current, (this.#shown.get(this.#current) ?? "") + this.#heldError);
     this.#out.sayMore(this.#heldError);
     this.#heldError = null;
   }
 
-  #tellDisguised(text: string, thought: boolean): boolean {
+  #tellIfNotice(text: string, thought: boolean): boolean {
     this.#releaseError();
     this.quoteSubagent();
-    if (this.#peer.dialect === "gemini" && thought) {
+    if (this.#connection.dialect === "gemini" && thought) {
       const [, attempt, cause, delay] = GEMINI_RETRY.exec(text.slice(0, 4096)) ?? [];
-      if (attempt !== undefined) this.retry(`${attempt}${delay ? ` in ${delay}` : ""}: ${unwrap(cause ?? "")}`);
+      if (attempt !== undefined) {
+        this.retry(`${attempt}${delay ? ` in ${delay}` : ""}: ${unwrapJsonMessage(cause ?? "")}`);
+      }
       return attempt !== undefined;
     }
-    if (this.#peer.dialect !== "copilot" || thought) return false;
+    if (this.#connection.dialect !== "copilot" || thought) return false;
     if (text.startsWith("Error: ")) this.#heldError = text;
     else if (/^Info: .*Retrying/s.test(text)) this.retry(text.slice("Info: ".length));
     else if (text.startsWith("Info: Operation cancelled by user")) this.saidCancelled = true;
@@ -125,7 +123,7 @@ export class Messages {
     return true;
   }
 
-  /** What was streaming when a request broke is abandoned, and is no answer. */
+  /** Tells of a retry. What was streaming when the request broke is abandoned, and is no answer. */
   retry(text: string): void {
     this.#endMessage();
     this.#out.setAnswer("");
@@ -133,12 +131,17 @@ export class Messages {
   }
 }
 
-function keyOf(kind: string, update: JsonObject): string {
+/** Whether an update is one of the status lines that Gemini sends as if the model had said them. */
+export function isStatusText(update: JsonObject, { dialect }: AcpConnection): boolean {
+  return dialect === "gemini" && GEMINI_STATUS.test(readText(update.content).trim());
+}
+
+function messageKey(kind: string, update: JsonObject): string {
   return `${kind.replace("_chunk", "")} ${asId(update.messageId) ?? ""}`;
 }
 
-function textOf(content: unknown): string {
-  return (Array.isArray(content) ? asArray(content) : [content]).map(asObject).map((block) => {
+function readText(content: unknown): string {
+  return (Array.isArray(content) ? content : [content]).map(asObject).map((block) => {
     if (block.type === "resource_link") return asString(block.uri) ?? "";
     return asString(block.text) ??
       (/^(image|audio|resource)$/.test(asString(block.type) ?? "") ? `[${block.type}]` : "");

@@ -4,20 +4,20 @@ import { toolDetail } from "../../narrator/tool-text.ts";
 export const LOGIN_REQUIRED = -32000;
 export const REQUEST_CANCELLED = -32800;
 
-/** `rpc CODE: message (cause)`. The message is often generic, with the cause in `data`. */
+/** Words an error as `rpc CODE: message (cause)`. The message is often generic, with the cause in `data`. */
 export function describeRpcError(error: JsonObject): string {
-  const message = unwrap(asString(error.message) ?? "") || "error";
+  const message = unwrapJsonMessage(asString(error.message) ?? "") || "error";
   const cause = firstText(toolDetail(error.data), asObject(error.data).details, invalidFields(error.data));
   const code = asNumber(error.code);
   return `${code === null ? "" : `rpc ${code}: `}${message}${cause && !message.includes(cause) ? ` (${cause})` : ""}`;
 }
 
-/** Gemini passes on the API's JSON body as its message. */
-export function unwrap(message: string): string {
+/** Takes the sentence out of a message that is an API's JSON body, as Gemini's are. */
+export function unwrapJsonMessage(message: string): string {
   return (message.startsWith("{") && toolDetail(tryParse(message))) || message;
 }
 
-/** The SDK reports bad parameters as a tree with `_errors` at each field. */
+/** Lists bad parameters, which the SDK reports as a tree with `_errors` at each field. */
 function invalidFields(data: unknown): string {
   return Object.entries(asObject(data))
     .flatMap(([field, report]) => {

@@ -1,8 +1,8 @@
 import { asArray, asObject, asString, firstText, type JsonObject } from "../../../base/json/narrow.ts";
 import type { Narrator } from "../../narrator/narrator.ts";
 
-/** Which session is ours, since subagents share the connection, and which model it uses. */
-export class Session {
+/** Tracks which session is ours, since subagents share the connection, and which model it uses. */
+export class AcpSession {
   isOpen = false;
   readonly #out: Narrator;
   #id: string | null = null;
@@ -24,7 +24,7 @@ export class Session {
     this.#id = id;
   }
 
-  /** The answer to a resume need not name the session; then the first to be heard of is ours. */
+  /** Whether a session is ours. The answer to a resume need not name it; then the first to be heard of is. */
   owns(id: string | null): boolean {
     this.#id ??= id;
     return id === null || id === this.#id;
@@ -33,17 +33,17 @@ export class Session {
   open(result: JsonObject): void {
     this.isOpen = true;
     this.#id = asString(result.sessionId) ?? this.#id;
-    this.#choose(modelIn(result));
+    this.#choose(readModel(result));
     this.announce();
   }
 
   onSetting(result: JsonObject, asked: JsonObject): void {
-    this.#choose(modelIn(result) ?? asString(asked.modelId));
+    this.#choose(readModel(result) ?? asString(asked.modelId));
     this.announce();
   }
 
   onUpdate(update: JsonObject): void {
-    this.#choose(modelIn(update));
+    this.#choose(readModel(update));
     this.#actualModel = firstText(asObject(update._meta)["_claude/model"]) ?? this.#actualModel;
   }
 
@@ -64,7 +64,7 @@ export class Session {
   }
 }
 
-function modelIn(holder: JsonObject): string | null {
+function readModel(holder: JsonObject): string | null {
   const options = asArray(holder.configOptions).map(asObject);
   const option = options.find(({ category }) => category === "model") ??
     options.find(({ id, configId }) => (configId ?? id) === "model");

@@ -11,7 +11,7 @@ const SILENT = new Set([
   ...["cursor_update", "prompt_suggestions_update"],
 ]);
 
-export function tellAside(kind: string, update: JsonObject, out: Narrator): void {
+export function tellOtherUpdate(kind: string, update: JsonObject, out: Narrator): void {
   if (kind === "notice") tellNotice(update, out);
   else if (!SILENT.has(kind)) out.unhandled(kind, "acp update");
 }

@@ -1,8 +1,8 @@
 import { asNumber, asObject, type JsonObject } from "../../../base/json/narrow.ts";
 import { sumKnown, type UsageMeter } from "../../narrator/usage-meter.ts";
-import type { Peer } from "./peer.ts";
+import type { AcpConnection } from "./connection.ts";
 
-/** A `usage_update`: how full the context is, and what the whole session has cost. */
+/** Counts a `usage_update`: how full the context is, and what the whole session has cost. */
 export function countContext(update: JsonObject, meter: UsageMeter): void {
   // OpenCode reports zeros after a cancel, whatever was spent.
   if (update.used === 0) return;
@@ -11,25 +11,30 @@ export function countContext(update: JsonObject, meter: UsageMeter): void {
   if (currency === "USD") meter.setForSession({ cost_usd: amount });
 }
 
-/** The `usage` that ends a turn. Returns the turn's total, when it is known. */
-export function countTurn(usage: JsonObject, meter: UsageMeter, peer: Peer, usedTools: boolean): number | null {
+/** Counts the `usage` that ends a turn. Returns the turn's total, when it is known. */
+export function countTurn(
+  usage: JsonObject,
+  meter: UsageMeter,
+  connection: AcpConnection,
+  usedTools: boolean,
+): number | null {
   // OpenCode counts only the last request to the model, which is the whole turn only if there was no other.
-  if (usage.totalTokens === 0 || (peer.dialect === "opencode" && usedTools)) return null;
+  if (usage.totalTokens === 0 || (connection.dialect === "opencode" && usedTools)) return null;
   const input = asNumber(usage.inputTokens);
   const report = {
-    input: input === null ? null : input + cachedApart(usage, input, peer),
+    input: input === null ? null : input + countExcludedCache(usage, input, connection),
     output: usage.outputTokens,
     cached: usage.cachedReadTokens,
   };
   // Copilot's figures run on from one prompt to the next.
-  if (peer.dialect === "copilot") meter.set(report);
+  if (connection.dialect === "copilot") meter.set(report);
   else meter.add(report);
   return asNumber(usage.totalTokens);
 }
 
-/** Agents disagree about whether `inputTokens` includes the cache; their total gives it away. */
-function cachedApart(usage: JsonObject, input: number, peer: Peer): number {
-  if (peer.dialect === "gemini" || peer.dialect === "copilot") return 0;
+/** Counts the cached tokens that `inputTokens` leaves out. Agents differ; their total gives it away. */
+function countExcludedCache(usage: JsonObject, input: number, connection: AcpConnection): number {
+  if (connection.dialect === "gemini" || connection.dialect === "copilot") return 0;
   const cached = sumKnown(usage.cachedReadTokens, usage.cachedWriteTokens) ?? 0;
   const total = asNumber(usage.totalTokens) ?? Infinity;
   return total >= input + cached + (asNumber(usage.outputTokens) ?? 0) ? cached : 0;

@@ -1,16 +1,17 @@
 import { truncateLine } from "../../../base/text/sanitise.ts";
 import { asArray, asId, asObject, asString, firstText, isObject, type JsonObject } from "../../../base/json/narrow.ts";
+import { BoundedMap } from "../../narrator/bounded-map.ts";
 import type { Narrator } from "../../narrator/narrator.ts";
 import { planFromTool } from "../../narrator/plan.ts";
 import { toolArg } from "../../narrator/tool-text.ts";
 import { InvalidEvent } from "../../agent.ts";
 import { isAboutPlan, TodoTable } from "../../copilot/todo-table.ts";
-import { KEPT_OUTPUT, Terminals } from "./terminals.ts";
-import { resultOf } from "./tool-result.ts";
+import { KEPT_OUTPUT, readToolResult, Terminals } from "./tool-result.ts";
 
 const MAX_CALLS = 4096;
+const MAX_REQUESTS = 256;
 
-export type PermissionState = "asked" | "allowed" | "denied" | "withdrawn";
+type PermissionState = "asked" | "allowed" | "denied" | "withdrawn";
 
 interface Call {
   id: string;
@@ -22,7 +23,7 @@ interface Call {
   permission: PermissionState | null;
 }
 
-/** Tool calls arrive as patches. Each is shown once its arguments are known, and closed once, with its true result. */
+/** Shows each tool call once its patches give its arguments, and closes it once, with its true result. */
 export class ToolCalls {
   readonly terminals = new Terminals();
   /** After a cancel, a call that fails was only cut off. */
@@ -30,6 +31,7 @@ export class ToolCalls {
   readonly #out: Narrator;
   readonly #open = new Map<string, Call>();
   readonly #closed = new Set<string>();
+  readonly #requests = new BoundedMap<string | null, { callId: string | null; options: JsonObject[] }>(MAX_REQUESTS);
   readonly #todos = new TodoTable();
 
   constructor(out: Narrator) {
@@ -46,7 +48,7 @@ export class ToolCalls {
     return !this.#open.has(id) && (update.sessionUpdate === "tool_call" || !this.#closed.has(id));
   }
 
-  /** Returns "refused" if the call ended by a rejected permission, and "unexplained" if that is merely likely. */
+  /** Applies a patch. Returns "refused" if a rejected permission ended the call, "unexplained" if that is likely. */
   patch(update: JsonObject): "refused" | "unexplained" | null {
     const id = asId(update.toolCallId);
     if (id === null) throw new InvalidEvent();
@@ -65,26 +67,42 @@ export class ToolCalls {
     return /^(completed|failed|cancelled)$/.test(asString(update.status) ?? "") ? this.#finish(call) : null;
   }
 
-  /** Shows the call that a permission request is about, which may be the first that is heard of its arguments. */
-  asked(toolCall: JsonObject): JsonObject {
-    const call = this.#open.get(asId(toolCall.toolCallId) ?? "");
-    if (call === undefined) return toolCall;
-    if (!call.shown) call.fields = { ...call.fields, ...toolCall };
-    call.permission = "asked";
-    this.#show(call);
-    return { ...call.fields, ...toolCall };
+  /** Shows the call that a request is about, which may be news, and returns what is asked in a few words. */
+  permissionRequested(id: string | null, params: JsonObject): string {
+    const named = asObject(params.toolCall ?? asObject(params.subject).toolCall);
+    const callId = asId(named.toolCallId);
+    this.#requests.set(id, { callId, options: asArray(params.options).map(asObject) });
+    const call = this.#open.get(callId ?? "");
+    if (call) {
+      if (!call.shown) call.fields = { ...call.fields, ...named };
+      call.permission = "asked";
+      this.#show(call);
+    }
+    return summariseRequest(params, { ...call?.fields, ...named });
   }
 
-  decide(id: string | null, permission: PermissionState): void {
-    const call = this.#open.get(id ?? "");
-    if (call) call.permission = permission;
+  permissionAnswered(id: string | null, result: JsonObject): PermissionState | null {
+    const options = this.#requests.get(id)?.options;
+    if (options === undefined) return null;
+    const { outcome, optionId } = asObject(result.outcome);
+    const kind = firstText(options.find((option) => option.optionId === optionId)?.kind) ?? "";
+    if (outcome === "selected") return this.settlePermission(id, kind.startsWith("reject") ? "denied" : "allowed");
+    // "cancelled" is also the only way to deny when no option rejects.
+    return this.settlePermission(id, this.cancelling ? "withdrawn" : "denied");
+  }
+
+  settlePermission(id: string | null, state: PermissionState): PermissionState {
+    const call = this.#open.get(this.#requests.get(id)?.callId ?? "");
+    if (call) call.permission = state;
+    this.#requests.delete(id);
+    return state;
   }
 
   showAll(): void {
     for (const call of this.#open.values()) this.#show(call);
   }
 
-  /** Some agents never close a call that was rejected or cut off. Those in `background` are still running. */
+  /** Closes rejected and cut-off calls, which some agents never do. Those in `background` are still running. */
   endTurn(cutShort: boolean, background: readonly unknown[]): void {
     this.showAll();
     const running = new Set(background.map(asObject).map((work) => asId(work.toolCallId ?? work.terminalId)));
@@ -105,14 +123,14 @@ export class ToolCalls {
   #show(call: Call): void {
     if (call.shown) return;
     call.shown = true;
-    const name = nameOf(call.fields);
+    const name = readToolName(call.fields);
     if (keepsPlan(call)) this.#out.quietToolStarted(call.id, name);
-    else this.#out.toolStarted(call.id, name, argumentOf(call, name));
+    else this.#out.toolStarted(call.id, name, describeArguments(call, name));
   }
 
   #finish(call: Call): "refused" | "unexplained" | null {
     this.#show(call);
-    const { kind, detail } = resultOf(call.fields, call.streamed, this.terminals);
+    const { kind, detail } = readToolResult(call.fields, call.streamed, this.terminals);
     const id = this.#close(call);
     if (kind === "done") {
       this.#out.toolSucceeded(id);
@@ -141,18 +159,27 @@ export class ToolCalls {
   }
 }
 
-export function nameOf(fields: JsonObject): string {
+function summariseRequest(params: JsonObject, call: JsonObject): string {
+  const title = firstText(params.title, call.title) ?? `${readToolName(call)} ${toolArg(call.rawInput)}`.trim();
+  // A title such as "Edit files" does not say what would be allowed.
+  const target = [asObject(params.subject).command, asObject(call.rawInput).command].find((each) => each !== title);
+  const path = call.kind === "execute" ? null : asObject(asArray(call.locations)[0]).path;
+  const more = firstText(params.description, target, path);
+  return `${truncateLine(title, 80)}${more === null || title.includes(more) ? "" : ` (${truncateLine(more, 100)})`}`;
+}
+
+function readToolName(fields: JsonObject): string {
   return firstText(fields.name, fields.kind) ?? "tool";
 }
 
-/** Claude and OpenCode announce a call while the model is still writing its input. */
+/** Whether a call can be shown. Claude and OpenCode announce one while the model is still writing its input. */
 function hasArguments({ status, rawInput, title }: JsonObject): boolean {
   if (isObject(rawInput) && Object.keys(rawInput).some((key) => key !== "cwd" && key !== "replace_all")) return true;
   if (status === "in_progress") return true;
   return !isObject(rawInput) && firstText(title, rawInput) !== null;
 }
 
-function argumentOf({ fields, firstTitle }: Call, name: string): string {
+function describeArguments({ fields, firstTitle }: Call, name: string): string {
   const title = firstText(fields.title);
   const input = isObject(fields.rawInput) && Object.keys(fields.rawInput).length === 0 ? "" : toolArg(fields.rawInput);
   if (title === null) return input || toolArg(asArray(fields.locations)[0]);
@@ -165,14 +192,14 @@ function planToolName({ fields, firstTitle }: Call): string {
   return firstText(fields.name) ?? (/^\w+$/.test(firstTitle ?? "") ? firstTitle! : "");
 }
 
-/** Copilot keeps its plan in a table, and its own `plan` updates are empty. */
+/** Returns the SQL with which a call edits Copilot's plan, whose own `plan` updates are empty. */
 function planSql({ fields }: Call): string | null {
   const query = asString(asObject(fields.rawInput).query) ?? "";
   const isSql = fields.kind === "other" && /^\s*(insert|replace|update|delete|drop)\s/i.test(query);
   return isSql && isAboutPlan(query) ? query : null;
 }
 
-/** Gemini's plan tool shows only in the id of its call. */
+/** Whether a call only maintains the plan. Gemini's plan tool shows only in the id of its call. */
 function keepsPlan(call: Call): boolean {
   return planFromTool(planToolName(call), call.fields.rawInput) !== null || call.id.startsWith("write_todos__") ||
     planSql(call) !== null;

@@ -1,25 +1,28 @@
 // How a finished call really went. Its `status` says "completed" for a command that failed or was cut off.
 import { asArray, asId, asNumber, asObject, asString, firstText, type JsonObject } from "../../../base/json/narrow.ts";
+import { BoundedMap } from "../../narrator/bounded-map.ts";
 import { commandFailure } from "../../narrator/error-text.ts";
 import { toolDetail } from "../../narrator/tool-text.ts";
-import type { Terminals } from "./terminals.ts";
 
-export interface ToolResult {
+interface ToolResult {
   /** `refused` is a failure that the agent itself puts down to a rejected permission. */
   kind: "done" | "failed" | "refused" | "interrupted";
   detail: string;
 }
 
 const REFUSED = /^(The user rejected (permission|this tool call)|User refused permission)/;
+const MAX_TERMINALS = 256;
+/** How much of the end of a command's output is kept, to say why it failed. */
+export const KEPT_OUTPUT = 4096;
 
-/** `call` is every patch of the call laid over one another. */
-export function resultOf(call: JsonObject, streamed: string, terminals: Terminals): ToolResult {
+/** Works out how a call went, from all its patches laid over one another. */
+export function readToolResult(call: JsonObject, streamed: string, terminals: Terminals): ToolResult {
   const content = asArray(call.content).map(asObject);
   const terminal = terminals.get(asId(content.find(({ type }) => type === "terminal")?.terminalId ?? call.toolCallId));
   const shown = toolDetail(content.filter(({ type }) => type !== "terminal" && type !== "diff"));
   const detail = firstText(toolDetail(call.rawOutput), shown, terminal?.output, streamed) ?? "";
   if (wasCutOff(call, detail)) return { kind: "interrupted", detail };
-  const exitCode = terminal?.exitCode ?? exitCodeOf(call, detail);
+  const exitCode = terminal?.exitCode ?? readExitCode(call, detail);
   if (exitCode) {
     const text = content.map((item) => asString(asObject(item.content).text) ?? "").join("\n");
     // Copilot appends a line of its own that repeats the code.
@@ -30,7 +33,7 @@ export function resultOf(call: JsonObject, streamed: string, terminals: Terminal
   return { kind: REFUSED.test(detail) ? "refused" : "failed", detail };
 }
 
-function exitCodeOf(call: JsonObject, detail: string): number | null {
+function readExitCode(call: JsonObject, detail: string): number | null {
   const output = asObject(call.rawOutput);
   const shellExit = asArray(output.contents).map(asObject).find(({ type }) => type === "shell_exit");
   const reported = output.exit_code ?? output.exitCode ?? asObject(output.metadata).exit ?? shellExit?.exitCode ??
@@ -46,4 +49,36 @@ function wasCutOff(call: JsonObject, detail: string): boolean {
     asObject(asObject(call._meta).claudeCode).nonExecutionKind === "user-rejected" ||
     (call.kind === "execute" && detail.startsWith("Command cancelled by user.")) ||
     (asObject(output.metadata).exit === null && (asString(output.output) ?? "").includes("User aborted the command"));
+}
+
+interface Terminal {
+  output: string;
+  exitCode: number | null;
+}
+
+/** Keeps each command's output and exit status, which protocol 2 reports apart from its tool call. */
+export class Terminals {
+  readonly #known = new BoundedMap<string | null, Terminal>(MAX_TERMINALS);
+
+  onUpdate(update: JsonObject): void {
+    const id = asId(update.terminalId);
+    const terminal = this.#known.get(id) ?? { output: "", exitCode: null };
+    this.#known.set(id, terminal);
+    if (update.output !== undefined) terminal.output = "";
+    terminal.output = (terminal.output + decodeOutput(update.data ?? asObject(update.output).data)).slice(-KEPT_OUTPUT);
+    terminal.exitCode = asNumber(asObject(update.exitStatus).exitCode) ?? terminal.exitCode;
+  }
+
+  get(id: string | null): Terminal | undefined {
+    return this.#known.get(id);
+  }
+}
+
+function decodeOutput(base64: unknown): string {
+  try {
+    const bytes = atob((asString(base64) ?? "").slice(-KEPT_OUTPUT));
+    return new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
+  } catch {
+    return "";
+  }
 }

@@ -3,24 +3,20 @@ import { asArray, asId, asObject, asString, firstText, isObject, type JsonObject
 import { BoundedMap } from "../../narrator/bounded-map.ts";
 import type { Narrator } from "../../narrator/narrator.ts";
 import { tellCompaction, tellPlan } from "./stateless-updates.ts";
-import { Messages } from "./messages.ts";
-import type { OurSide } from "./sent-requests.ts";
-import type { Peer } from "./peer.ts";
-import { Permissions } from "./permissions.ts";
+import { AcpMessages, isStatusText } from "./messages.ts";
+import type { AcpConnection } from "./connection.ts";
 import { describeRpcError, LOGIN_REQUIRED, REQUEST_CANCELLED } from "./rpc-error.ts";
-import type { Session } from "./session.ts";
+import type { AcpSession } from "./session.ts";
 import { countContext, countTurn } from "./token-count.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
-/** The work between a prompt and its end, and the verdict on it. */
-export class Turn {
+/** Tells the work between a prompt and its end, and how it ended. */
+export class AcpTurn {
   readonly #out: Narrator;
-  readonly #peer: Peer;
-  readonly #ours: OurSide;
-  readonly #session: Session;
-  readonly #messages: Messages;
+  readonly #connection: AcpConnection;
+  readonly #session: AcpSession;
+  readonly #messages: AcpMessages;
   readonly #tools: ToolCalls;
-  readonly #permissions: Permissions;
   readonly #subagentTitles = new BoundedMap<string | null, string>();
   /** `prompted` is a turn that was asked for and has shown no sign of life, so an idle cannot be its end. */
   #phase: "none" | "prompted" | "working" | "ended" = "none";
@@ -31,14 +27,12 @@ export class Turn {
   #lastCompaction = "";
   #lastRetry = "";
 
-  constructor(out: Narrator, peer: Peer, ours: OurSide, session: Session) {
+  constructor(out: Narrator, connection: AcpConnection, session: AcpSession) {
     this.#out = out;
-    this.#peer = peer;
-    this.#ours = ours;
+    this.#connection = connection;
     this.#session = session;
-    this.#messages = new Messages(out, peer);
+    this.#messages = new AcpMessages(out, connection);
     this.#tools = new ToolCalls(out);
-    this.#permissions = new Permissions(this.#tools);
   }
 
   get isUnderWay(): boolean {
@@ -47,10 +41,6 @@ export class Turn {
 
   get hasBackgroundWork(): boolean {
     return this.#background.length > 0;
-  }
-
-  isChatter(update: JsonObject): boolean {
-    return this.#messages.isChatter(update);
   }
 
   reset(): void {
@@ -62,7 +52,7 @@ export class Turn {
     this.#begin("prompted");
   }
 
-  /** Protocol 2 confirms the prompt, perhaps only after a short turn is over. */
+  /** Begins the turn that protocol 2 confirms, unless a short one is already over. */
   accepted(): void {
     if (this.#phase === "none") this.#begin("prompted");
   }
@@ -75,18 +65,18 @@ export class Turn {
   permissionRequested(id: string | null, params: JsonObject): void {
     if (this.#phase !== "ended") this.#begin("working");
     this.#messages.interrupt();
-    this.#out.waiting("permission", this.#permissions.requested(id, params));
+    this.#out.waiting("permission", this.#tools.permissionRequested(id, params));
   }
 
   permissionAnswered(id: string | null, result: JsonObject): void {
-    if (this.#permissions.answered(id, result, this.#tools.cancelling) === "denied") this.#denial = "sent";
+    if (this.#tools.permissionAnswered(id, result) === "denied") this.#denial = "sent";
   }
 
   permissionWithdrawn(id: string | null): void {
-    this.#permissions.settle(id, "withdrawn");
+    this.#tools.settlePermission(id, "withdrawn");
   }
 
-  /** Returns false for a kind that is no part of a turn. */
+  /** Tells an update. Returns false for a kind that is no part of a turn. */
   onUpdate(kind: string, update: JsonObject, ownSession: boolean): boolean {
     const own = ownSession && !asObject(asObject(update._meta).claudeCode).parentToolUseId;
     if (!this.#messages.isStreaming) this.#session.announce();
@@ -104,7 +94,7 @@ export class Turn {
     return true;
   }
 
-  /** `ending` is the prompt's result or an idle state, with a `stopReason`. */
+  /** Tells how the turn ended, from the prompt's result or an idle state with a `stopReason`. */
   end(ending: JsonObject): void {
     const reason = asString(ending.stopReason) ?? "";
     const proseError = this.#messages.takeError();
@@ -112,7 +102,7 @@ export class Turn {
     const cancelled = this.#tools.cancelling;
     const denied = !cancelled && this.#wasCutShortByDenial(reason);
     this.#close(stopped || denied || reason !== "end_turn");
-    const tokens = countTurn(asObject(ending.usage), this.#out.usage, this.#peer, this.#usedTools);
+    const tokens = countTurn(asObject(ending.usage), this.#out.usage, this.#connection, this.#usedTools);
 
     if (reason === "error") this.#tellFailure(ending.error);
     else if (proseError !== null && reason === "end_turn") this.#out.failed("error", proseError);
@@ -139,7 +129,7 @@ export class Turn {
     this.#tools.showAll();
     if (proseError !== null) this.#out.failed("error", proseError);
     // Our client knows more about an agent that left early, and says so itself.
-    else if (this.isUnderWay && !this.#ours.isKnown) {
+    else if (this.isUnderWay && !this.#connection.hasClient) {
       this.#out.failed("unfinished", "the output ended before the turn did");
     }
   }
@@ -161,7 +151,7 @@ export class Turn {
     this.#session.announce();
     this.#tools.endTurn(cutShort, this.#background);
     // Under our client, words that follow belong to this turn; otherwise they may be the next one's.
-    if (!this.#ours.isKnown) this.#messages.interrupt();
+    if (!this.#connection.hasClient) this.#messages.interrupt();
     this.#messages.saidCancelled = false;
     this.#phase = "ended";
   }
@@ -175,16 +165,16 @@ export class Turn {
   #tellFailure(error: unknown): void {
     if (!isObject(error)) return this.#out.failed("error", error);
     if (error.code !== LOGIN_REQUIRED) return this.#out.failed("error", describeRpcError(error));
-    const methods = this.#peer.loginMethods.join(", ");
+    const methods = this.#connection.loginMethods.join(", ");
     const message = truncateLine(describeRpcError({ ...error, code: null }), methods ? 60 : 120);
     this.#out.failed("needs_login", `${message}; log in with the agent itself${methods && `: ${methods}`}`);
   }
 
   #onWords(kind: string, update: JsonObject, own: boolean): void {
     if (!own) return this.#messages.onSubagentUpdate(kind, update);
-    if (this.isChatter(update)) return;
+    if (isStatusText(update, this.#connection)) return;
     // Agents send text after the end of a turn, which must not take its verdict away.
-    if (this.#phase === "ended" && this.#ours.isKnown) return this.#messages.onLateUpdate(kind, update);
+    if (this.#phase === "ended" && this.#connection.hasClient) return this.#messages.onLateUpdate(kind, update);
     if (this.#phase !== "ended") this.#begin("working");
     if (this.#messages.onUpdate(kind, update)) this.#denial = null;
   }
@@ -205,7 +195,9 @@ export class Turn {
     if (update.state === "requires_action") {
       this.#begin("working");
       // Our client is about to hear what the action is.
-      if (!this.#ours.isKnown || !this.#tools.anyOpen) this.#out.waiting("input", "the agent needs your action");
+      if (!this.#connection.hasClient || !this.#tools.anyOpen) {
+        this.#out.waiting("input", "the agent needs your action");
+      }
     } else if (update.state === "idle") this.#onIdle(update);
   }
 
@@ -235,7 +227,7 @@ export class Turn {
     this.#lastCompaction = key;
   }
 
-  /** Codex repeats its last error with every change of status, even once the turn has ended well. */
+  /** Tells each Codex retry once. It repeats its last error with every status, even after the turn has ended well. */
   #onCodexStatus({ error, threadStatus }: JsonObject): void {
     const { message, additionalDetails, turnId, willRetry } = asObject(error);
     const text = [message, additionalDetails].filter((part) => firstText(part) !== null).join(": ");

@@ -1,7 +1,7 @@
 import { encode } from "../../../model/activity/encode.ts";
 import { FORMATS } from "../../../agents/registry.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { AUTO_FORMAT, createRenderer } from "../../../agents/decode/formats.ts";
+import { AUTO_FORMAT, createRenderer } from "../../../agents/decode/create-renderer.ts";
 import { EXIT_SKIPPED_LINES } from "../../../agents/decode/renderer.ts";
 import { print, printProblem, readStdin } from "../../../base/os/stdio.ts";
 import { plural } from "../../../base/text/units.ts";

@@ -1,8 +1,7 @@
 import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION, splitMachine } from "../machine-operand.ts";
-import { isObject, tryParse } from "../../../base/json/narrow.ts";
-import { isTooDeep } from "../../../base/json/nesting.ts";
+import { isObject, isTooDeep, tryParse } from "../../../base/json/narrow.ts";
 import { MAX_FILE_BYTES, recordPath } from "../../../store/record/layout.ts";
 import { locateRun } from "../../../store/record/locate.ts";
 import { rebuildState } from "../../../store/record/rebuild.ts";

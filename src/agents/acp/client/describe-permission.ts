@@ -1,8 +1,7 @@
-import { asArray, asObject, asString, firstText, type JsonObject } from "../../../base/json/narrow.ts";
-import { compactJson } from "../../../base/json/nesting.ts";
+import { asArray, asObject, asString, compactJson, firstText, type JsonObject } from "../../../base/json/narrow.ts";
 
 /** Everything that a permission request asks for, uncut, with the gist on the first line. */
-export function permissionDetail(params: JsonObject, call: JsonObject): string {
+export function describePermission(params: JsonObject, call: JsonObject): string {
   const subject = asObject(params.subject);
   const { command, ...input } = asObject(call.rawInput);
   const content = asArray(call.content).map(asObject);
@@ -33,10 +32,10 @@ function contentText(item: JsonObject): string | null {
     `${asString(operation) ?? "change"} ${asString(path) ?? "?"}`
   );
   const lines = [asString(item.path), ...changes, asString(asObject(item.patch).text)];
-  return [...lines, marked("-", item.oldText), marked("+", item.newText)].filter(Boolean).join("\n");
+  return [...lines, prefixLines("-", item.oldText), prefixLines("+", item.newText)].filter(Boolean).join("\n");
 }
 
-function marked(mark: string, text: unknown): string | null {
+function prefixLines(mark: string, text: unknown): string | null {
   if (typeof text !== "string" || text === "") return null;
   return text.replace(/\n$/, "").split("\n").map((line) => mark + line).join("\n");
 }

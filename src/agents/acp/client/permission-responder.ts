@@ -1,16 +1,17 @@
+import type { RequestId, RequestPermissionOutcome } from "@agentclientprotocol/sdk";
 import { truncateLine } from "../../../base/text/sanitise.ts";
 import type { Answer, Permission } from "../../../model/state/requests.ts";
 import type { Channel } from "../../dialogue.ts";
 import { asArray, asId, asObject, type JsonObject } from "../../../base/json/narrow.ts";
 import { BoundedMap } from "../../narrator/bounded-map.ts";
-import { permissionDetail } from "./permission-detail.ts";
+import { describePermission } from "./describe-permission.ts";
 import type { Rpc } from "./rpc.ts";
 
 const MAX_OPEN_CALLS = 1024;
 const CANCELLED = { outcome: "cancelled" } as const;
 
-/** The agent's requests for permission, from their arrival to their one answer. */
-export class Permissions {
+/** Has each of the agent's permission requests decided, and answers it exactly once. */
+export class PermissionResponder {
   readonly #channel: Channel;
   readonly #rpc: Rpc;
   readonly #byPerson: boolean;
@@ -32,13 +33,13 @@ export class Permissions {
       this.#calls.delete(key);
       return;
     }
-    this.#calls.set(key, patched(this.#calls.get(key), update));
+    this.#calls.set(key, applyPatch(this.#calls.get(key), update));
   }
 
-  ask(id: unknown, params: JsonObject): void {
-    if (this.#closed) return this.#rpc.answer(id, { outcome: CANCELLED });
+  ask(id: NonNullable<RequestId>, params: JsonObject): void {
+    if (this.#closed) return this.#rpc.answer<"session/request_permission">(id, { outcome: CANCELLED });
     const named = asObject(params.toolCall ?? asObject(params.subject).toolCall);
-    const detail = permissionDetail(params, patched(this.#calls.get(callKey(params.sessionId, named)), named));
+    const detail = describePermission(params, applyPatch(this.#calls.get(callKey(params.sessionId, named)), named));
     // Listed first, because a policy answers before `request` returns.
     const request = { id: asId(id), withdraw: (): void => {} };
     this.#open.add(request);
@@ -49,11 +50,11 @@ export class Permissions {
           `ACP cannot tell the agent why; use \`send\` once it ends: ${truncateLine(answer.message, 200)}`,
         );
       }
-      const outcome = outcomeOf(answer, params.options);
+      const outcome = chooseOutcome(answer, params.options);
       if (answer.how === "allow" && outcome === CANCELLED) {
         this.#channel.out.warning("the agent offered no way to allow this, so it was not allowed after all");
       }
-      this.#rpc.answer(id, { outcome });
+      this.#rpc.answer<"session/request_permission">(id, { outcome });
     });
   }
 
@@ -61,7 +62,7 @@ export class Permissions {
     for (const request of [...this.#open]) if (request.id === asId(id)) request.withdraw();
   }
 
-  /** Nothing more may be allowed: open requests and later ones are all answered as cancelled. */
+  /** Answers open requests, and all later ones, as cancelled. */
   close(): void {
     this.#closed = true;
     for (const request of [...this.#open]) request.withdraw();
@@ -72,15 +73,16 @@ function callKey(sessionId: unknown, call: JsonObject): string {
   return `${asId(sessionId)} ${asId(call.toolCallId)}`;
 }
 
-function patched(call: JsonObject | undefined, patch: JsonObject): JsonObject {
+function applyPatch(call: JsonObject | undefined, patch: JsonObject): JsonObject {
   return { ...call, ...Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== null)) };
 }
 
-/** Options are chosen by kind, since their ids, names and order differ between agents. */
-function outcomeOf({ how }: Answer, options: unknown): JsonObject {
+/** Picks the option that gives an answer: by kind, since ids, names and order differ between agents. */
+function chooseOutcome({ how }: Answer, options: unknown): RequestPermissionOutcome {
   if (how === "withdrawn") return CANCELLED;
   const kinds = how === "allow" ? ["allow_once", "allow_always"] : ["reject_once", "reject_always"];
   const offered = asArray(options).map(asObject).filter(({ optionId }) => asId(optionId) !== null);
   const [option] = kinds.flatMap((wanted) => offered.filter(({ kind }) => kind === wanted));
-  return option ? { outcome: "selected", optionId: option.optionId } : CANCELLED;
+  // An agent that numbers its options, against the protocol, must get its own number back.
+  return option ? { outcome: "selected", optionId: option.optionId as string } : CANCELLED;
 }
