@@ -5,9 +5,9 @@ import { sanitiseLine } from "./sanitise.ts";
 
 /** Latin letters, punctuation, arrows and box drawing: every one of these takes one column. */
 const NARROW = /^[ -~\xa0-\xac\xae-\u02ff\u2010-\u2027\u2190-\u22ff\u2500-\u25fc]*$/;
-const STYLE = /(\x1b\[[\d;]*m)/;
+export const STYLE = /(\x1b\[[\d;]*m)/;
 const TAB_STOP = 8;
-const RESET = "\x1b[0m";
+export const RESET = "\x1b[0m";
 /** Marks, joiners, conjoining Hangul, flag halves and skin tones: without one, each code point stands alone. */
 const JOINS = /[\p{M}\u200d\u1100-\u11ff\u{1f1e6}-\u{1f1ff}\u{1f3fb}-\u{1f3ff}]/u;
 const INVISIBLE = /^[\p{Mn}\p{Me}\p{Cf}\p{Cc}]+$/u;

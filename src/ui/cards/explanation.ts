@@ -2,7 +2,7 @@ import type { Explanation, Signal } from "../../actions/explain.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import { displayWidth, padEnd, padStart, wrap } from "../../base/text/width.ts";
 import type { Paint } from "../theme/look.ts";
-import { type DrawContext, flow } from "./layout.ts";
+import { type DrawContext, flow, hangLines, wrapIndented } from "./layout.ts";
 import { healthStyle } from "./health-style.ts";
 
 /** Below this width a signal's value goes under its name. */
@@ -14,14 +14,11 @@ export function explanationRows(explanation: Explanation, context: DrawContext):
   const { dim, accent, title } = look.paint;
   const { mark, full: word, paint } = healthStyle(explanation.health, look);
   const indented = (text: string, tint: Paint = String, indent = 2): string[] =>
-    wrap(text, Math.max(8, width - indent)).map((line) => " ".repeat(indent) + tint(line));
+    wrapIndented(text, indent, Math.max(8, width - indent), tint);
   const section = (heading: string, rows: string[]): string[] => rows.length === 0 ? [] : ["", title(heading), ...rows];
-  const names = [explanation.name, explanation.id, explanation.machine].map((text) => ({
-    text: text ?? "",
-    paint: dim,
-  }));
+  const names = [explanation.name, explanation.id, explanation.machine].map((text) => text ?? "");
   return [
-    ...flow([{ text: `${mark} ${word}`, paint }, ...names], 2, context),
+    ...flow([{ text: `${mark} ${word}`, paint }, ...names.map((text) => ({ text, paint: dim }))], 2, context),
     ...indented(explanation.reason),
     ...explanation.requests.flatMap(({ id, detail }) =>
       section(`Request ${id}`, detail.flatMap((line) => indented(line)))
@@ -39,9 +36,8 @@ export function explanationRows(explanation: Explanation, context: DrawContext):
 function signalRows({ signal, value, age_s }: Signal, { look, width }: DrawContext): string[] {
   const age = age_s === null ? "" : age_s === 0 ? "now" : `${formatDuration(age_s)} ago`;
   if (width < TABLE_WIDTH) {
-    return [`  ${signal} ${look.paint.dim(age)}`, ...wrap(value, Math.max(8, width - 4)).map((line) => `    ${line}`)];
+    return [`  ${signal} ${look.paint.dim(age)}`, ...wrapIndented(value, 4, Math.max(8, width - 4))];
   }
   const lead = `  ${padEnd(signal, 10)}${padStart(look.paint.dim(age), 11)}  `;
-  const margin = displayWidth(lead);
-  return wrap(value, width - margin).map((line, at) => (at === 0 ? lead : " ".repeat(margin)) + line);
+  return hangLines(lead, wrap(value, width - displayWidth(lead)));
 }

@@ -1,6 +1,6 @@
 import { type Health, HEALTHS, isAlarm } from "../../model/health/health.ts";
-import { type Look, type Marks, type Paint, type Role, unpainted } from "../theme/look.ts";
-import type { StateWord } from "../theme/theme.ts";
+import { type Look, type Marks, type Paint, unpainted } from "../theme/look.ts";
+import type { Role } from "../theme/theme.ts";
 
 const STYLES: Record<Health, [mark: keyof Marks, role: Role | null]> = {
   blocked: ["wait", "warn"],
@@ -15,14 +15,6 @@ const STYLES: Record<Health, [mark: keyof Marks, role: Role | null]> = {
   idle: ["idle", "dim"],
   cancelled: ["warn", "dim"],
   done: ["done", "ok"],
-};
-
-/** The keys that themes written before health use. */
-const OLDER_KEYS: { [Key in Health]?: StateWord } = {
-  working: "running",
-  blocked: "waiting",
-  done: "success",
-  unconfirmed: "exited",
 };
 
 export interface HealthStyle {
@@ -40,8 +32,7 @@ export interface HealthStyle {
 /** How a health is drawn, in every view. */
 export function healthStyle(health: Health, look: Look): HealthStyle {
   const [mark, role] = STYLES[health];
-  const { states } = look.words;
-  const themed = states[health] ?? states[OLDER_KEYS[health] ?? health];
+  const themed = look.words.states[health];
   const word = !themed || HEALTHS.some((name) => name === themed.toLowerCase() && name !== health) ? health : themed;
   const brief = isAlarm(health) && word.toLowerCase() !== health ? health : word;
   const full = brief === word ? word : `${brief} (${word})`;

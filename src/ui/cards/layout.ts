@@ -3,12 +3,20 @@
 import { sanitiseLine } from "../../base/text/sanitise.ts";
 import { tildePath } from "../../base/text/units.ts";
 import { displayWidth, fitLine, fitLineEnd, padEnd, wrap } from "../../base/text/width.ts";
-import type { Look, Paint } from "../theme/look.ts";
+import { type Look, type Paint, unpainted } from "../theme/look.ts";
 
 const LABEL_WIDTH = 7;
 const MAX_FIELD_ROWS = 10;
 
-/** Untrusted text as one safe line. Nothing gives "". */
+/** What every terminal view needs in order to draw. */
+export interface DrawContext {
+  look: Look;
+  width: number;
+  /** The directory that is shown as `~`. */
+  home: string | null;
+}
+
+/** Makes untrusted text one clean, trimmed line. Nothing gives "". */
 export function cleanLine(text: string | null | undefined): string {
   return sanitiseLine(text ?? "").trim();
 }
@@ -25,10 +33,29 @@ export function separated(look: Look, ...parts: string[]): string {
   return parts.filter(Boolean).join(` ${look.marks.separator} `);
 }
 
-/** Rows between two rules, each ended by a newline. */
+/** The separator mark, dim, with a space on each side. */
+export function dimSeparator({ paint, marks }: Look): string {
+  return ` ${paint.dim(marks.separator)} `;
+}
+
+/** Draws a dim rule `width` columns wide, which begins with `start` and ends with `end`. */
+export function drawRule({ paint, marks }: Look, width: number, start = "", end = ""): string {
+  return paint.dim(start + marks.rule.repeat(Math.max(0, width - displayWidth(start + end))) + end);
+}
+
+/** Puts rows between two rules, and ends each with a newline. */
 export function ruled(rows: readonly string[], { look, width }: DrawContext): string {
-  const rule = look.paint.dim(look.marks.rule.repeat(width));
-  return `${[rule, ...rows, rule].join("\n")}\n`;
+  return `${[drawRule(look, width), ...rows, drawRule(look, width)].join("\n")}\n`;
+}
+
+/** Wraps clean text to `room` columns, then paints and indents each line. */
+export function wrapIndented(text: string, indent: number, room: number, paint: Paint = unpainted): string[] {
+  return wrap(text, room).map((line) => " ".repeat(indent) + paint(line));
+}
+
+/** Puts `lead` before the first line, and lines the others up under that line. */
+export function hangLines(lead: string, lines: readonly string[]): string[] {
+  return lines.map((line, at) => (at === 0 ? lead : " ".repeat(displayWidth(lead))) + line);
 }
 
 /** A short clean text that is kept on one row where it can be. */
@@ -39,7 +66,6 @@ export interface Phrase {
 
 /** Separated phrases on as few rows as fit. Rows after the first are indented by `indent` columns. */
 export function flow(phrases: readonly Phrase[], indent: number, { look, width }: DrawContext): string[] {
-  const separator = ` ${look.paint.dim(look.marks.separator)} `;
   const separatorWidth = displayWidth(look.marks.separator) + 2;
   const rows: string[] = [];
   let used = 0;
@@ -47,7 +73,7 @@ export function flow(phrases: readonly Phrase[], indent: number, { look, width }
     if (text === "") continue;
     const needed = separatorWidth + displayWidth(text);
     if (rows.length > 0 && used + needed <= width) {
-      rows[rows.length - 1] += separator + paint(text);
+      rows[rows.length - 1] += dimSeparator(look) + paint(text);
       used += needed;
       continue;
     }
@@ -76,20 +102,18 @@ export interface Field {
   paint?: Paint;
 }
 
-/** A labelled, untrusted value. An empty one gives no rows. */
+/** Draws a labelled, untrusted value. An empty one gives no rows. */
 export function fieldRows(
   label: string,
-  value: string | null | undefined,
+  value: Field["value"],
   overflow: FieldFit,
   context: DrawContext,
-  paint: Paint = (text) => text,
+  paint: Paint = unpainted,
 ): string[] {
   const text = cleanLine(value);
   if (text === "") return [];
   const lead = `  ${padEnd(context.look.paint.dim(label), LABEL_WIDTH)} `;
-  const margin = displayWidth(lead);
-  return fitValue(text, overflow, context.width - margin, context)
-    .map((line, at) => (at === 0 ? lead : " ".repeat(margin)) + paint(line));
+  return hangLines(lead, fitValue(text, overflow, context.width - displayWidth(lead), context).map(paint));
 }
 
 /** Clean text as the lines of a field with `room` columns. */
@@ -105,12 +129,4 @@ export function fitValue(text: string, overflow: FieldFit, room: number, { look,
     case "whole path":
       return [tildePath(text, home)];
   }
-}
-
-/** What every part of the pane needs in order to draw. */
-export interface DrawContext {
-  look: Look;
-  width: number;
-  /** The directory that is shown as `~`. */
-  home: string | null;
 }

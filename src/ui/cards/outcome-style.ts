@@ -1,5 +1,6 @@
 import { looksLikeSuccess } from "../theme/label-guard.ts";
-import { BASE_WORDS, type Look, type Paint, sgr } from "../theme/look.ts";
+import { BASE_WORDS } from "../theme/theme.ts";
+import { type Look, type Paint, sgr } from "../theme/look.ts";
 
 export interface OutcomeStyle {
   mark: string;

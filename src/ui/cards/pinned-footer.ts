@@ -6,10 +6,7 @@ import { cleanLine, type DrawContext, separated, spaced } from "./layout.ts";
 import { outcomeStyle } from "./outcome-style.ts";
 import { activeItem, countsPhrase, currentWork, placePhrase, planPhrase } from "./run-phrases.ts";
 
-export interface TerminalSize {
-  columns: number;
-  rows: number;
-}
+export type TerminalSize = ReturnType<typeof Deno.consoleSize>;
 
 const FOOTER_ROWS = 2;
 const MIN_TERMINAL_ROWS = 6;
@@ -75,7 +72,7 @@ function footerRows(state: RunState | null, now: number, width: number, look: Lo
   return rows.map((row) => truncateColumns(row, width, marks.ellipsis));
 }
 
-/** The project gives way before the figures do. */
+/** Draws the project and the totals. The project gives way before the figures do. */
 function totalsRow(state: RunState, now: number, width: number, look: Look): string {
   const { paint, marks } = look;
   const figures = separated(

@@ -1,7 +1,7 @@
 import type { TodoStatus } from "../../model/activity/activity.ts";
 import type { Health } from "../../model/health/health.ts";
 import { displayWidth, truncateColumns } from "../../base/text/width.ts";
-import { gauge } from "../theme/gauge.ts";
+import { countFinished, gauge } from "../theme/gauge.ts";
 import type { Look } from "../theme/look.ts";
 import { spaced } from "./layout.ts";
 
@@ -22,8 +22,7 @@ export function planLook({ open, health }: { open: boolean; health: Health }, lo
 /** `GAUGE  LABEL D/T` in at most `columns`, or only the label and figures when there is no gauge. */
 export function planGauge(statuses: readonly TodoStatus[], columns: number, look: Look): string {
   const { paint, words, marks } = look;
-  const finished = statuses.filter((status) => status === "done" || status === "dropped").length;
-  const figures = `${finished}/${statuses.length}`;
+  const figures = `${countFinished(statuses)}/${statuses.length}`;
   const labelRoom = columns - NARROWEST_GAUGE - figures.length - 3;
   const label = labelRoom > 1 ? truncateColumns(words.altitude, labelRoom, marks.ellipsis) : "";
   const caption = spaced(paint.dim(label), paint.title(figures));

@@ -1,6 +1,7 @@
 // The made-up run that `themes preview` draws, as the activity lines that a real one would record.
 
 import type { Header } from "../../model/state/header.ts";
+import type { TodoStatus } from "../../model/activity/activity.ts";
 
 const ID = "20260314-061500-5e0c71ab";
 const PLAN = ["Read the solver", "Halve the step size", "Run the sweep", "Plot the residuals", "Write up the results"];
@@ -19,13 +20,13 @@ export const SAMPLE_HEADER: Header = {
   ...{ label: null, parent: null, created: null, theme: null, command: null },
 };
 
-export const SAMPLE_PLAN_LENGTH = PLAN.length;
+/** A plan with its first `done` items done and the next one active. */
+export function sampleStatuses(done: number, length: number = PLAN.length): TodoStatus[] {
+  return Array.from({ length }, (_, at) => at < done ? "done" : at === done ? "active" : "pending");
+}
 
-/** The whole plan with its first `done` items done and the next one active. */
 function plan(done: number): string[] {
-  return PLAN.map((text, at) =>
-    `[todo] ${at + 1}/${PLAN.length} ${at < done ? "done" : at === done ? "active" : "pending"} ${text}`
-  );
+  return sampleStatuses(done).map((status, at) => `[todo] ${at + 1}/${PLAN.length} ${status} ${PLAN[at]}`);
 }
 
 function tools(count: number): string[] {

@@ -1,13 +1,14 @@
 import { chooseLook } from "../theme/choose-look.ts";
-import type { ThemeChoice } from "../../store/config/theme-choice.ts";
-import { type CatalogueEntry, describeSource, listThemes, whyNoThemes } from "../theme/list-themes.ts";
-import { findTheme } from "../theme/find-theme.ts";
-import { cleanLine, type DrawContext } from "./layout.ts";
+import type { ThemeChoice, ThemeSetting } from "../../store/config/theme-choice.ts";
+import { findTheme, type FoundTheme, isThemePath, themeNames } from "../theme/find-theme.ts";
+import { cleanLine, type DrawContext, wrapIndented } from "./layout.ts";
 import { planGauge } from "./plan-gauge.ts";
 import { tildePath } from "../../base/text/units.ts";
-import { displayWidth, wrap } from "../../base/text/width.ts";
+import { displayWidth } from "../../base/text/width.ts";
 import { type Paint, unpainted } from "../theme/look.ts";
 import { themedLook } from "../theme/themed-look.ts";
+import { UserError } from "../../base/os/errors.ts";
+import type { Capabilities, Env } from "../../base/text/capabilities.ts";
 
 const FULL_TERMINAL = { depth: "16", unicode: true, isTerminal: true } as const;
 const SAMPLE_PLAN = ["done", "done", "done", "active", "pending"] as const;
@@ -54,5 +55,39 @@ function entryRows(entry: CatalogueEntry, chosen: boolean, { env }: ThemeChoice,
 }
 
 function paragraph(text: string, indent: number, paint: Paint, { width }: DrawContext): string[] {
-  return wrap(cleanLine(text), width - indent).map((line) => " ".repeat(indent) + paint(line));
+  return wrapIndented(cleanLine(text), indent, width - indent, paint);
+}
+
+type CatalogueEntry = { name: string } & ({ found: FoundTheme } | { problem: string });
+
+/** Finds every theme within reach, in search order. A theme that was chosen by its path comes first. */
+function listThemes({ theme, project, env }: ThemeChoice): CatalogueEntry[] {
+  const names = themeNames(project.folder, env);
+  return [...isThemePath(theme.value) ? [theme.value] : [], ...names].map((name) => {
+    try {
+      return { name, found: findTheme(name, project.folder, env) };
+    } catch (error) {
+      if (error instanceof UserError) return { name, problem: error.message };
+      throw error;
+    }
+  });
+}
+
+/** Where a setting came from, as the end of a sentence. */
+function describeSource({ source }: ThemeSetting, variable: string, { project }: ThemeChoice): string {
+  return {
+    flag: "set on the command line",
+    environment: `set by ${variable}`,
+    "project config": `set in ${project.folder}/config.json`,
+    default: "the default",
+  }[source];
+}
+
+/** Why no theme can be shown on this output, or null when one can. */
+export function whyNoThemes({ depth, unicode, isTerminal }: Capabilities, env: Env): string | null {
+  if (depth !== "none") return unicode ? null : "the locale is not UTF-8";
+  if (env.NO_COLOR) return "NO_COLOR is set";
+  if (env.AGENT_RUN_COLOR === "never") return "AGENT_RUN_COLOR is never";
+  if (!isTerminal && env.AGENT_RUN_COLOR !== "always") return "the output is not a terminal";
+  return env.TERM ? "TERM is dumb" : "TERM is not set";
 }

@@ -1,31 +1,26 @@
-import type { Activity, TodoStatus } from "../../model/activity/activity.ts";
+import type { Activity } from "../../model/activity/activity.ts";
 import { LineReader } from "../../model/activity/line-reader.ts";
 import { HEALTHS } from "../../model/health/health.ts";
 import { type RunState, UNKNOWN_IDENTITY } from "../../model/state/run-state.ts";
 import { Tracker } from "../../model/state/tracker.ts";
 import { padEnd, truncateColumns, wrap } from "../../base/text/width.ts";
 import { pickCallsign } from "../theme/callsign.ts";
-import { EGGS, type Theme } from "../theme/theme.ts";
-import { type DrawContext, flow } from "./layout.ts";
+import { EGGS } from "../theme/theme.ts";
+import type { Theme } from "../theme/parse-theme.ts";
+import { type DrawContext, flow, hangLines } from "./layout.ts";
 import { endingCard } from "./ending-card.ts";
 import { headerCard } from "./header-card.ts";
 import { healthStyle } from "./health-style.ts";
 import { planGauge } from "./plan-gauge.ts";
 import { Presenter } from "./presenter.ts";
-import {
-  SAMPLE_ENDINGS,
-  SAMPLE_HEADER,
-  SAMPLE_PLAN_LENGTH,
-  SAMPLE_STREAM,
-  type SampleEnding,
-} from "./preview-samples.ts";
+import { SAMPLE_ENDINGS, SAMPLE_HEADER, SAMPLE_STREAM, type SampleEnding, sampleStatuses } from "./preview-samples.ts";
 
 const STARTED = Date.UTC(2026, 2, 14, 6, 15);
 const SAMPLE_CALLSIGNS = 6;
 const HEALTH_WIDTH = 13;
 const EGG_ID_WIDTH = 17;
 
-/** Every state that a look can show, drawn by the code that draws real runs. `eggs` are listed even when they are off. */
+/** Draws every state that a look can show, with the code that draws real runs. It lists `eggs` even if off. */
 export function themePreview(context: DrawContext, eggs: Theme["eggs"]): string {
   const { paint } = context.look;
   const presenter = new Presenter(context);
@@ -57,9 +52,7 @@ function trackSample({ lines, elapsedSeconds }: SampleEnding): RunState {
 
 function gaugeRows({ look, width }: DrawContext): string[] {
   if (!look.decor?.gauge) return [];
-  const stage = (done: number, length: number): TodoStatus[] =>
-    Array.from({ length }, (_, at) => at < done ? "done" : at === done ? "active" : "pending");
-  return [...[0, 2, 4, 5].map((done) => stage(done, SAMPLE_PLAN_LENGTH)), stage(17, 40)]
+  return [...[0, 2, 4, 5].map((done) => sampleStatuses(done)), sampleStatuses(17, 40)]
     .map((statuses) => `  ${planGauge(statuses, width - 2, look)}`);
 }
 
@@ -78,7 +71,6 @@ function callsignRows(context: DrawContext): string[] {
 
 function eggRows(eggs: Theme["eggs"], { look: { paint }, width }: DrawContext): string[] {
   return EGGS.flatMap((id) =>
-    wrap(eggs[id] ?? "", width - 2 - EGG_ID_WIDTH)
-      .map((line, at) => `  ${padEnd(paint.dim(at === 0 ? id : ""), EGG_ID_WIDTH)}${paint.egg(line)}`)
+    hangLines(`  ${padEnd(paint.dim(id), EGG_ID_WIDTH)}`, wrap(eggs[id] ?? "", width - 2 - EGG_ID_WIDTH).map(paint.egg))
   );
 }

@@ -4,29 +4,32 @@ import { displayWidth, padEnd, truncateColumns } from "../../base/text/width.ts"
 import { backgroundRow, type Scene } from "../theme/background.ts";
 import { hashText, pickCallsign } from "../theme/callsign.ts";
 import { type Look, unpainted } from "../theme/look.ts";
-import { cleanLine, type DrawContext, type Field, fitValue, spaced } from "./layout.ts";
+import {
+  cleanLine,
+  dimSeparator,
+  type DrawContext,
+  drawRule,
+  type Field,
+  fitValue,
+  hangLines,
+  spaced,
+} from "./layout.ts";
 
 /** The context for what goes inside a card, to the right of its side. */
 export function insideCard(context: DrawContext): DrawContext {
   return { ...context, width: context.width - 2 };
 }
 
-/** A painted title and rows, framed on three sides so that the terminal may wrap a path without breaking anything. */
-export function themedCard(title: string, rows: readonly string[], { look, width }: DrawContext): string[] {
+/** Frames rows under the painted parts of a title. The right side is open, so that the terminal may wrap a path. */
+export function themedCard(title: string[], rows: readonly string[], { look, width }: DrawContext): string[] {
   const { marks, paint } = look;
-  const ruledOut = (start: string): string =>
-    start + paint.dim(marks.rule.repeat(Math.max(0, width - displayWidth(start))));
-  const fittedTitle = truncateColumns(title, width - 5, marks.ellipsis);
+  const ruledOut = (start: string): string => start + drawRule(look, width - displayWidth(start));
+  const fittedTitle = truncateColumns(title.filter(Boolean).join(dimSeparator(look)), width - 5, marks.ellipsis);
   return [
     ruledOut(fittedTitle === "" ? paint.dim(marks.cardOpen) : `${paint.dim(marks.cardOpen)} ${fittedTitle} `),
     ...rows.map((row) => `${paint.dim(marks.side)} ${row}`),
     ruledOut(paint.dim(marks.cardClose)),
   ];
-}
-
-/** Painted parts with a dim separator between them. */
-export function cardTitle({ paint, marks }: Look, ...parts: string[]): string {
-  return parts.filter(Boolean).join(` ${paint.dim(marks.separator)} `);
 }
 
 /** `CALLSIGN AGENT`, painted. */
@@ -63,5 +66,5 @@ export function cardField(field: Field, labels: number, context: DrawContext, pr
   const needed = displayWidth(lines[0] ?? "");
   // A path that is never cut gets a row of its own, when that saves it from wrapping.
   if (margin + needed > context.width && needed <= context.width) return [lead.trimEnd(), paint(lines[0]!)];
-  return lines.map((line, at) => (at === 0 ? lead : " ".repeat(margin)) + paint(line));
+  return hangLines(lead, lines.map(paint));
 }

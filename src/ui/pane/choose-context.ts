@@ -14,7 +14,7 @@ export interface ChosenContext {
   warning: string | null;
 }
 
-/** A pane in the base look, given its environment and terminal. */
+/** Makes a context in the base look for this environment and terminal. */
 export function baseContext(env: Env, isTerminal: boolean, columns: number | null): DrawContext {
   return {
     look: baseLook(detectCapabilities(env, isTerminal)),
@@ -23,7 +23,7 @@ export function baseContext(env: Env, isTerminal: boolean, columns: number | nul
   };
 }
 
-/** The same in the theme of the project that holds `projectDir`. Never throws: a look is not worth a run. */
+/** Makes a context in the theme of the project that holds `projectDir`. Never throws, so that no look ends a run. */
 export function chooseContext(
   env: Env,
   isTerminal: boolean,
@@ -39,14 +39,14 @@ export function chooseContext(
   }
 }
 
-/** The same for this process's own stdout. */
+/** Chooses the context for this process's own stdout. */
 export function chooseStdoutContext(projectDir: string | null): ChosenContext {
   return chooseContext(Deno.env.toObject(), Deno.stdout.isTerminal(), terminalSize()?.columns ?? null, projectDir);
 }
 
 let hasWarned = false;
 
-/** For a command that prints and exits. The warning is written at once, so that the exit cannot overtake it. */
+/** Chooses the context of a command that prints and exits. Any warning is written at once, ahead of the exit. */
 export function stdoutContext(projectDir: string | null = currentFolder()): DrawContext {
   const { context, warning } = chooseStdoutContext(projectDir);
   if (warning === null || hasWarned) return context;

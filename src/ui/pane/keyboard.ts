@@ -12,7 +12,7 @@ export class Keyboard {
   readonly #reader: Deno.ChildProcess;
   readonly #mode: string;
 
-  /** Null while this process is in the background. */
+  /** Borrows the keyboard. Null while this process is in the background. */
   static async take(unit: "keys" | "lines"): Promise<Keyboard | null> {
     const mode = await inForeground(unit === "keys" ? `${CLEAR} && stty -icanon -echo min 1 time 0` : CLEAR);
     return mode ? new Keyboard(mode) : null;

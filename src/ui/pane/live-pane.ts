@@ -4,9 +4,8 @@ import { headerCard } from "../cards/header-card.ts";
 import { PinnedFooter } from "../cards/pinned-footer.ts";
 import type { DrawContext } from "../cards/layout.ts";
 import { Presenter } from "../cards/presenter.ts";
-import { requestCard } from "../cards/request-card.ts";
 import { recordPath } from "../../store/record/layout.ts";
-import type { LoggedRequest } from "../../model/state/requests.ts";
+import { detailLines, type LoggedRequest } from "../../model/state/requests.ts";
 import type { Header } from "../../model/state/header.ts";
 import type { RunState } from "../../model/state/run-state.ts";
 import { SIGNAL_EXITS } from "../../base/os/programs.ts";
@@ -90,7 +89,7 @@ export class LivePane {
     return this.#write(ending ? text + endingCard(ending, this.#context, crash) : text);
   }
 
-  /** For a viewer, which a signal simply ends: the footer must not outlive it. */
+  /** Removes the footer and exits on a signal. Only for a viewer, which has no run to stop. */
   closeOnSignals(): void {
     if (!this.#footer) return;
     for (const [signal, status] of Object.entries(SIGNAL_EXITS)) {
@@ -101,7 +100,7 @@ export class LivePane {
     }
   }
 
-  /** A run outlasts many a split of its window, and later cards must fit what is left. */
+  /** Takes the terminal's current width, so that later cards fit a window that was resized. */
   #followResize(): void {
     const columns = this.#isTerminal ? terminalSize()?.columns : null;
     if (columns) this.#context.width = paneWidth(this.#env, columns);
@@ -138,4 +137,16 @@ export class LivePane {
       this.#lastProgress = performance.now();
     });
   }
+}
+
+/** Everything that a request asks, uncut and left for the terminal to wrap, with the command that answers it. */
+function requestCard(request: LoggedRequest, command: string, { look: { marks, paint } }: DrawContext): string {
+  const side = paint.warn(marks.side);
+  const heading = `${marks.wait} ${request.kind === "input" ? "question" : "permission request"} ${request.id}`;
+  return [
+    `${side} ${paint.warn(heading)}`,
+    ...detailLines(request).map((line) => `${side}   ${line}`),
+    `${side} ${paint.accent(command)}${request.kind === "input" ? "" : paint.dim("  (or deny)")}`,
+    "",
+  ].join("\n");
 }

@@ -65,7 +65,7 @@ class AttachedPane implements Viewer {
     this.#wake();
   }
 
-  /** Keys answer only the request that is on the screen in full. */
+  /** Shows the first open request in full, and only then lets keys answer it. */
   async #showRequest({ header, openRequests: [request] }: Recorder): Promise<void> {
     this.#shownRequest = request?.id;
     await this.keys.stop();

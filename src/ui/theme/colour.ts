@@ -1,6 +1,6 @@
 import type { Capabilities } from "../../base/text/capabilities.ts";
 import { type Paint, sgr } from "./look.ts";
-import type { Colour } from "./theme.ts";
+import type { Colour } from "./parse-theme.ts";
 
 type Depth = Capabilities["depth"];
 
@@ -29,7 +29,7 @@ function pickShade({ hex, ansi256, ansi }: Colour, depth: Depth): { sgr: string;
   return ansi === undefined ? undefined : { sgr: String(ansi < 8 ? 30 + ansi : 82 + ansi), rgb: roughRgb(ansi) };
 }
 
-/** Close enough to tell a hue from a grey. */
+/** Approximates a palette colour, closely enough to tell a hue from a grey. */
 function roughRgb(index: number): number[] {
   if (index < 16) return [1, 2, 4].map((bit) => index & bit ? 200 : 0);
   if (index >= 232) return [128, 128, 128];

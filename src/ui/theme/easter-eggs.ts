@@ -4,6 +4,7 @@ import type { RunState } from "../../model/state/run-state.ts";
 import type { Look } from "./look.ts";
 import type { Egg } from "./theme.ts";
 import type { Surface } from "./themed-look.ts";
+import type { RunEntry } from "../../monitor/entry.ts";
 
 const MINUTE_MS = 60_000;
 const HOUR_S = 3600;
@@ -66,14 +67,8 @@ export function endingEgg(state: RunState, look: Look, surface: Surface): string
   })?.replaceAll("{sol}", String(Math.floor(elapsed / DAY_S) + 1)) ?? null;
 }
 
-/** What the fleet's eggs need to know of a run. Times are on this computer's clock. */
-export interface ListedRun {
-  open: boolean;
-  /** When its state last changed; for a run that is over, when it ended. */
-  changed: number | null;
-  clockOffset: number;
-  state: RunState | null;
-}
+/** What the eggs of the list need to know of a run. */
+export type ListedRun = Pick<RunEntry, "open" | "changed" | "clockOffset" | "state">;
 
 export function rowEgg({ open, changed, state }: ListedRun, now: number, look: Look): string | null {
   const still = open && state !== null && changed !== null && now - changed >= 10 * MINUTE_MS;

@@ -8,9 +8,8 @@ import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
 import { listFolder } from "../../base/os/files.ts";
 import { resolve } from "../../base/os/paths.ts";
 import type { Env } from "../../base/text/capabilities.ts";
-import type { Theme } from "./theme.ts";
+import { parseTheme, type Theme } from "./parse-theme.ts";
 import { configFolder, expandHome } from "../../store/config/folders.ts";
-import { parseTheme } from "./parse-theme.ts";
 import { FileProblem, readUserJson } from "../../base/user-files/read.ts";
 
 export const BUILT_IN_THEMES: ReadonlyMap<string, unknown> = new Map(
@@ -39,9 +38,7 @@ function themeFolders(projectFolder: string | null, env: Env): string[] {
     ...env.XDG_CONFIG_HOME ? [`${configFolder(env)}/themes`] : [],
     ...env.HOME ? [`${env.HOME}/.config/agent-stream/themes`] : [],
   ];
-  return [
-    ...new Set([...projectFolder === null ? [] : [projectFolder], ...chosen, ...usual]),
-  ];
+  return [...new Set([...projectFolder === null ? [] : [projectFolder], ...chosen, ...usual])];
 }
 
 /** The theme meant by a name, a path or `project`. Throws a `UserError` when it is missing or invalid. */
@@ -81,7 +78,7 @@ function load(path: string): FoundTheme | null {
   return value === undefined ? null : { theme: parseTheme(path, value), path };
 }
 
-/** A broken `theme.json` must not stand in the way of a theme with another name. */
+/** Reads a theme file's name, or nothing if it is invalid, so that it cannot block a theme with another name. */
 function nameIn(path: string): unknown {
   try {
     return asObject(readUserJson(path)).name;

@@ -5,8 +5,7 @@ import type { Decor, Look } from "./look.ts";
 export function gauge(statuses: readonly TodoStatus[], columns: number, look: Look, linkCells: 1 | 2): string | null {
   const { decor } = look;
   if (!decor?.gauge || statuses.length === 0 || columns < 5) return null;
-  const finished = statuses.filter((status) => status === "done" || status === "dropped").length;
-  const plan = { statuses, finished, total: statuses.length };
+  const plan = { statuses, finished: countFinished(statuses), total: statuses.length };
   switch (decor.gauge) {
     case "trajectory":
       return trajectory(plan, columns, linkCells, look, decor);
@@ -19,32 +18,36 @@ export function gauge(statuses: readonly TodoStatus[], columns: number, look: Lo
   }
 }
 
+export function countFinished(statuses: readonly TodoStatus[]): number {
+  return statuses.filter((status) => status === "done" || status === "dropped").length;
+}
+
+/** The painted mark of a plan item. */
+export function planMark(status: TodoStatus, { marks, paint }: Look): string {
+  return status === "done" ? paint.ok(marks.lit) : (status === "active" ? paint.accent : paint.dim)(marks[status]);
+}
+
 interface Plan {
   statuses: readonly TodoStatus[];
   finished: number;
   total: number;
 }
 
-/** Rounded down, so that only a finished plan looks finished. */
+/** The cells that the finished items fill. Rounded down, so that only a finished plan looks finished. */
 function share({ finished, total }: Plan, cells: number): number {
   return Math.floor(cells * finished / total);
 }
 
-function trajectory(plan: Plan, columns: number, linkCells: number, { marks, paint }: Look, { glyphs }: Decor): string {
+function trajectory(plan: Plan, columns: number, linkCells: number, look: Look, { glyphs }: Decor): string {
+  const { marks, paint } = look;
   if (plan.total + (plan.total - 1) * linkCells > columns) {
     const flown = share(plan, columns - 1);
     const tip = plan.finished === plan.total ? paint.ok(marks.lit) : paint.accent(marks.active);
     return paint.ok(glyphs.trail.repeat(flown)) + tip + paint.dim(glyphs.ahead.repeat(columns - 1 - flown));
   }
-  const stops = {
-    done: paint.ok(marks.lit),
-    active: paint.accent(marks.active),
-    pending: paint.dim(marks.pending),
-    dropped: paint.dim(marks.dropped),
-  };
   const link = (status: TodoStatus): string =>
     status === "done" ? paint.ok(glyphs.trail.repeat(linkCells)) : paint.dim(glyphs.ahead.repeat(linkCells));
-  return plan.statuses.map((status, at) => stops[status] + (at < plan.total - 1 ? link(status) : "")).join("");
+  return plan.statuses.map((status, at) => planMark(status, look) + (at < plan.total - 1 ? link(status) : "")).join("");
 }
 
 function exposure(plan: Plan, cells: number, { paint }: Look, { glyphs: { field } }: Decor): string {

@@ -1,16 +1,14 @@
 // A theme may rename trouble, but may not make it vanish or pass for success.
-import type { StateWord } from "./theme.ts";
-
-type Texts = Readonly<Record<string, string | undefined>>;
 
 const CLAIMS_SUCCESS = /[✓✔☑√✅🗸]|^[\s\p{P}]*(done|success(ful)?|succeeded|ok(ay)?|passed|completed?)[\s\p{P}]*$/iu;
 const READABLE = /[\p{L}\p{N}]/u;
 
-/** The words for a run's status that a theme may give in place of the word for a health. */
-const STAND_INS: { readonly [Key in StateWord]?: StateWord } = {
+/** The keys that themes written before health use in place of a health's own. */
+const OLDER_KEYS = {
   working: "running",
   blocked: "waiting",
   done: "success",
+  unconfirmed: "exited",
   offline: "no_signal",
 };
 
@@ -20,14 +18,14 @@ export function looksLikeSuccess(word: string, ...successes: (string | undefined
     successes.some((success) => success?.toLowerCase() === word.toLowerCase());
 }
 
-/** A theme's state words, less those that would leave a state blank or call it a success when it is none. */
-export function dropMisleadingLabels(states: Texts): Record<string, string> {
-  const standIns = Object.entries(STAND_INS).map(([health, other]) => [health, states[health] ?? states[other]]);
-  const all: Texts = { ...states, ...Object.fromEntries(standIns) };
-  return Object.fromEntries(
-    Object.entries(all).filter((entry): entry is [string, string] => {
-      const [key, word] = entry;
-      return Boolean(word) && (key === "done" || key === "success" || !looksLikeSuccess(word!, all.done, all.success));
-    }),
-  );
+/** Drops the state words that are blank or claim a false success, and fills the gaps from the older keys. */
+export function dropMisleadingLabels(states: Record<string, string | undefined>): Record<string, string | undefined> {
+  const isHonest = ([key, word]: [string, string | undefined]): boolean =>
+    !!word && (key === "done" || key === "success" || !looksLikeSuccess(word, states.done, states.success));
+  const kept = Object.fromEntries(Object.entries(states).filter(isHonest));
+  for (const [health, older] of Object.entries(OLDER_KEYS)) {
+    // `no_signal` is also a machine's own word, so it does not replace an `offline` that was dropped.
+    if (kept[older] && (health !== "offline" || states.offline === undefined)) kept[health] ??= kept[older];
+  }
+  return kept;
 }

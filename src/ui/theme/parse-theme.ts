@@ -1,11 +1,21 @@
 // A theme may come from a cloned repository, so nothing in it is trusted to be text, short, or one column wide.
 import * as v from "valibot";
 import { sanitiseLine } from "../../base/text/sanitise.ts";
-import { HEALTHS } from "../../model/health/health.ts";
 import { basename } from "../../base/os/paths.ts";
 import { displayWidth, truncateColumns } from "../../base/text/width.ts";
-import { BASE_WORDS, ROW_WORDS } from "./look.ts";
-import { BACKGROUNDS, EGGS, FEATURES, GAUGES, GLYPH_LISTS, GLYPHS, ROLES, type Theme, THEME_SCHEMA } from "./theme.ts";
+import {
+  BACKGROUNDS,
+  BASE_WORDS,
+  EGGS,
+  FEATURES,
+  GAUGES,
+  GLYPH_LISTS,
+  GLYPHS,
+  ROLES,
+  ROW_WORDS,
+  STATE_WORDS,
+  THEME_SCHEMA,
+} from "./theme.ts";
 import { checkSchema, choiceSchema, objectSchema } from "../../base/user-files/read.ts";
 
 const MAX_WORD = 24;
@@ -79,19 +89,11 @@ const colour = objectSchema({
   hex: v.optional(v.pipe(v.string(), v.regex(/^#[\da-f]{6}$/i, 'must look like "#1a2b3c".'))),
   ansi256: v.optional(whole(0, 255)),
   ansi: v.optional(whole(0, 15)),
-  ...each(["bold", "faint"], v.boolean()),
+  bold: v.optional(v.boolean()),
+  faint: v.optional(v.boolean()),
 });
 
 const word = text(MAX_WORD);
-const STATE_WORDS = [
-  ...HEALTHS,
-  ...Object.keys(BASE_WORDS.report),
-  "running",
-  "waiting",
-  "starting",
-  "no_signal",
-  "dialing",
-];
 
 const themeFile = objectSchema({
   schema: v.literal(THEME_SCHEMA),
@@ -120,21 +122,22 @@ const themeFile = objectSchema({
   eggs_default: v.optional(v.boolean(), true),
 });
 
-/** Throws a `FileProblem` that names the key at fault. */
+export type Colour = v.InferOutput<typeof colour>;
+type ThemeFile = v.InferOutput<typeof themeFile>;
+
+/** A theme file that has been checked. Every text in it is clean, on one line and of bounded width. */
+export interface Theme
+  extends Pick<ThemeFile, "description" | "colors" | "background" | "gauge" | "features" | "eggs"> {
+  name: string;
+  glyphs: ThemeFile["glyphs"]["unicode"];
+  words: ThemeFile["words"];
+  callsigns: readonly string[];
+  eggsDefault: boolean;
+}
+
+/** Checks the content of a theme file. Throws a `FileProblem` that names the key at fault. */
 export function parseTheme(path: string, value: unknown): Theme {
-  const file = checkSchema(path, themeFile, value);
-  const { header, report, states, columns, ...rows } = file.words;
-  return {
-    name: file.name || sanitiseLine(basename(path).replace(/\.json$/, "")),
-    description: file.description,
-    colors: file.colors,
-    glyphs: file.glyphs.unicode,
-    words: { rows, header, report, states, columns },
-    background: file.background,
-    gauge: file.gauge,
-    features: file.features,
-    callsigns: file.callsigns.names.filter(Boolean),
-    eggs: file.eggs,
-    eggsDefault: file.eggs_default,
-  };
+  const { schema: _, eggs_default: eggsDefault, ...file } = checkSchema(path, themeFile, value);
+  const name = file.name || sanitiseLine(basename(path).replace(/\.json$/, ""));
+  return { ...file, name, glyphs: file.glyphs.unicode, callsigns: file.callsigns.names.filter(Boolean), eggsDefault };
 }

@@ -1,4 +1,4 @@
-import type { Health } from "../../model/health/health.ts";
+import { HEALTHS } from "../../model/health/health.ts";
 
 export const THEME_SCHEMA = "agent-stream/theme/1";
 
@@ -23,46 +23,59 @@ export const EGGS = [
 
 export type Role = typeof ROLES[number];
 export type Egg = typeof EGGS[number];
-export type Feature = typeof FEATURES[number];
-export type GaugeKind = typeof GAUGES[number];
-export type BackgroundKind = typeof BACKGROUNDS[number];
 
-/** Keys of `words.states`: every health, and the words that came before health did. */
-export type StateWord =
-  | Health
-  | "success"
-  | "error"
-  | "exited"
-  | "ended"
-  | "running"
-  | "waiting"
-  | "starting"
-  | "no_signal"
-  | "dialing";
+/** The keys of `words.states`: every health, and the words that came before health did. */
+export const STATE_WORDS = [
+  ...HEALTHS,
+  ...["success", "error", "exited", "ended", "running", "waiting", "starting", "no_signal", "dialing"],
+] as const;
+export type StateWord = typeof STATE_WORDS[number];
 
-export interface Colour {
-  hex?: string;
-  ansi256?: number;
-  ansi?: number;
-  bold?: boolean;
-  faint?: boolean;
-}
+/** The words that stand in rows, by their keys in a theme file. An empty word is left out of its row. */
+export const ROW_WORDS = {
+  tool: "",
+  done: "",
+  error: "",
+  warn: "",
+  note: "",
+  result_ok: "",
+  think: "think",
+  wait: "waiting",
+  step: "now",
+  plan: "plan",
+  run: "run",
+  metric: "metric",
+  stage: "stage",
+  altitude: "plan",
+  quiet: "quiet",
+  eta: "ETA",
+  heartbeat: "last line",
+  fleet_title: "agent-stream",
+  report_title: "report",
+};
 
-type Texts = Readonly<Record<string, string | undefined>>;
-
-/** A theme file that has been checked. Every text in it is clean, on one line and of bounded width. */
-export interface Theme {
-  name: string;
-  description: string;
-  colors: { readonly [Key in Role]?: Colour } & { ships: readonly Colour[] };
-  glyphs:
-    & { readonly [Key in typeof GLYPHS[number]]?: string }
-    & { readonly [Key in typeof GLYPH_LISTS[number]]?: readonly string[] };
-  words: { rows: Texts; header: Texts; report: Texts; states: Texts; columns: Texts };
-  background: { kind: BackgroundKind; density: number };
-  gauge: GaugeKind | null;
-  features: { readonly [Key in Feature]?: boolean };
-  callsigns: readonly string[];
-  eggs: { readonly [Key in Egg]?: string };
-  eggsDefault: boolean;
-}
+/** The words of the base look, each of which a theme may replace. */
+export const BASE_WORDS = {
+  ...ROW_WORDS,
+  header: { task: "task", cwd: "cwd", agent: "run", output: "output", liftoff: "", countdown: "" },
+  /** Only those that a theme has given. */
+  states: {} as { readonly [Key in StateWord]?: string },
+  columns: {
+    machine: "MACHINE",
+    ship: "",
+    state: "STATE",
+    project: "PROJECT",
+    agent: "AGENT",
+    plan: "PLAN",
+    elapsed: "ELAPSED",
+    now: "NOW",
+  },
+  report: {
+    success: "done",
+    failed: "failed",
+    error: "failed",
+    cancelled: "cancelled",
+    exited: "exited",
+    ended: "ended",
+  },
+};

@@ -2,7 +2,8 @@ import type { Capabilities } from "../../base/text/capabilities.ts";
 import { createPaint, standsOut } from "./colour.ts";
 import { dropMisleadingLabels, looksLikeSuccess } from "./label-guard.ts";
 import { baseLook, type Look, type Marks, type Paint } from "./look.ts";
-import { type Role, ROLES, type Theme } from "./theme.ts";
+import { type Role, ROLES } from "./theme.ts";
+import type { Theme } from "./parse-theme.ts";
 
 export type Surface = "pane" | "watcher";
 
@@ -12,11 +13,11 @@ export interface LookOptions {
   eggs: boolean;
 }
 
-/** A theme laid over the base look. */
+/** Lays a theme over the base look. */
 export function themedLook(theme: Theme, capabilities: Capabilities, { surface, motion, eggs }: LookOptions): Look {
   const base = baseLook(capabilities);
-  const { glyphs, words } = theme;
-  const trouble = (word = ""): string => looksLikeSuccess(word, words.rows.done, words.rows.result_ok) ? "" : word;
+  const { glyphs, words: { header, report, states, columns, ...rows } } = theme;
+  const trouble = (word = ""): string => looksLikeSuccess(word, rows.done, rows.result_ok) ? "" : word;
   const paintFor = (role: Role): Paint => {
     const colour = theme.colors[role];
     if (role !== "err" && role !== "warn") return createPaint(colour, capabilities.depth) ?? base.paint[role];
@@ -31,13 +32,13 @@ export function themedLook(theme: Theme, capabilities: Capabilities, { surface, 
     marks: { ...base.marks, ...pickMarks(theme, surface, base.marks) },
     words: {
       ...base.words,
-      ...given(words.rows),
-      error: trouble(words.rows.error),
-      warn: trouble(words.rows.warn),
-      header: { ...base.words.header, ...given(words.header) },
-      report: { ...base.words.report, ...given(words.report) },
-      states: dropMisleadingLabels(words.states),
-      columns: { ...base.words.columns, ...given(words.columns) },
+      ...given(rows),
+      error: trouble(rows.error),
+      warn: trouble(rows.warn),
+      header: { ...base.words.header, ...given(header) },
+      report: { ...base.words.report, ...given(report) },
+      states: dropMisleadingLabels(states),
+      columns: { ...base.words.columns, ...given(columns) },
     },
     decor: {
       name: theme.name,

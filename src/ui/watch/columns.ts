@@ -2,7 +2,7 @@
 
 import { isMachineRow, type RunEntry, runHandle } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
-import { cleanLine } from "../cards/layout.ts";
+import { cleanLine, type DrawContext } from "../cards/layout.ts";
 import { planLook } from "../cards/plan-gauge.ts";
 import { liveElapsed } from "../../model/state/run-state.ts";
 import { formatCost, formatTokens } from "../../base/text/units.ts";
@@ -22,9 +22,7 @@ const BOTH_WORDS_WIDTH = 170;
 /** Below this width every health goes by its plain word. */
 export const PLAIN_WORDS_WIDTH = 36;
 
-export interface TableContext {
-  look: Look;
-  width: number;
+export interface TableContext extends DrawContext {
   now: number;
   runLook?: RunLook;
 }
@@ -50,13 +48,13 @@ const dim = (_: RunEntry, look: Look): Paint => look.paint.dim;
 const plain = (entry: RunEntry, look: Look): Paint => entry.open || entry.needsPerson ? unpainted : look.paint.dim;
 const strong = (entry: RunEntry, look: Look): Paint => entry.needsPerson ? look.paint.title : plain(entry, look);
 
-/** An old failure is history, and no longer wears the colour of an alarm. */
+/** Picks the colour of a row's health. An old failure is dim, since it is no longer an alarm. */
 function healthPaint(entry: RunEntry, look: Look): Paint {
   const isOld = !entry.open && !entry.needsPerson && entry.health !== "done" && entry.health !== "unknown";
   return isOld ? look.paint.dim : healthStyle(entry.health, look).paint;
 }
 
-/** Silence is an alarm, so it keeps its plain name. */
+/** Names the state of a machine's own row. Silence is an alarm, so it keeps its plain name. */
 function machineWord({ kind }: RunEntry, { words: { states } }: Look, width: number): string {
   if (kind === "dialing") return width >= PLAIN_WORDS_WIDTH && states.dialing || kind;
   const themed = states.no_signal;
@@ -262,17 +260,14 @@ export function layOutTable(sample: readonly RunRow[], plan: TablePlan, context:
 
 /** A row's NOW text. Of a machine's silence it keeps the end, where ssh says what went wrong. */
 export function reasonWithin(entry: RunEntry, room: number, { look, now }: Pick<TableContext, "look" | "now">): string {
-  return (entry.kind === "no signal" ? fitLineEnd : truncateColumns)(
-    nowText(entry, now, look),
-    room,
-    look.marks.ellipsis,
-  );
+  const shorten = entry.kind === "no signal" ? fitLineEnd : truncateColumns;
+  return shorten(nowText(entry, now, look), room, look.marks.ellipsis);
 }
 
 const MOST_MEASURED = 2000;
 const measured = new Map<string, number>();
 
-/** Nearly every cell of a frame was in the last one too. */
+/** `displayWidth` with a cache, since nearly every cell of a frame was in the last one too. */
 function measure(text: string): number {
   if (measured.size > MOST_MEASURED) measured.clear();
   if (!measured.has(text)) measured.set(text, displayWidth(text));

@@ -1,4 +1,4 @@
-// What a theme adds to the fleet besides colours and words: the sky, the things that move, and a run's egg.
+// What a theme adds to the list besides colours and words: the background, the things that move, and a run's egg.
 
 import type { RunEntry } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
@@ -40,7 +40,7 @@ function streaks(text: string, frame: number, width: number, { paint }: Look): s
   return paint.accent(line.slice(0, room >> 1)) + paint.egg(label) + paint.accent(line.slice(room >> 1));
 }
 
-/** A blocked run's mark may spin, but never through a mark that means all is well. */
+/** Picks the mark of a run's health. A blocked run's may spin, but never through a mark that means all is well. */
 export function healthMark({ health }: RunEntry, now: number, look: Look): string {
   const { decor, marks } = look;
   const spins = health === "blocked" && decor?.motion && decor.features.holding_spinner;

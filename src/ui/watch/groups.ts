@@ -4,7 +4,7 @@ import type { Health } from "../../model/health/health.ts";
 import { isMachineRow, isOver, mostUrgent, type Overview, type RunEntry } from "../../monitor/entry.ts";
 import type { Machine } from "../../monitor/machine.ts";
 import { healthStyle } from "../cards/health-style.ts";
-import { cleanLine, separated } from "../cards/layout.ts";
+import { cleanLine, drawRule, separated } from "../cards/layout.ts";
 import { displayWidth, truncateColumns } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
 import { nestRuns, type RunRow } from "./run-tree.ts";
@@ -55,7 +55,7 @@ function byMachine(entries: readonly RunEntry[]): Map<Machine, RunEntry[]> {
   return Map.groupBy(entries, ({ machine }) => machine);
 }
 
-/** The selection passes over a heading, unless it is all that its machine has. */
+/** Whether the selection can rest on a line: a run, or the heading of a machine that has no rows. */
 export function isSelectable(line: ListLine): boolean {
   return line.entry !== undefined || !line.hasRows;
 }
@@ -82,5 +82,5 @@ export function groupHeading(
   const counts = open + ended === 0 ? "no runs" : separated(look, `${open} open`, `${ended} ended`);
   const text = answers && displayWidth(lead + counts) + 2 <= width ? `${lead}  ${dim(counts)}` : lead;
   const room = width - displayWidth(text) - 1;
-  return room > 0 ? `${text} ${dim(look.marks.rule.repeat(room))}` : text;
+  return room > 0 ? `${text} ${drawRule(look, room)}` : text;
 }

@@ -1,4 +1,4 @@
-// The fleet in numbers: the top of the screen, and the window's title.
+// All runs in numbers: the top of the screen, and the window's title.
 
 import { type Health, HEALTHS } from "../../model/health/health.ts";
 import { isMachineRow, isOver, type Overview, type RunEntry } from "../../monitor/entry.ts";
@@ -8,11 +8,7 @@ import { formatCost, formatTokens, tildePath } from "../../base/text/units.ts";
 import { displayWidth, fitLineEnd, padEnd, sliceColumns } from "../../base/text/width.ts";
 import { titleEgg } from "../theme/easter-eggs.ts";
 import type { Look, Paint } from "../theme/look.ts";
-import { PLAIN_WORDS_WIDTH } from "./columns.ts";
-
-export interface HeadingContext extends DrawContext {
-  now: number;
-}
+import { PLAIN_WORDS_WIDTH, type TableContext } from "./columns.ts";
 
 interface Tally {
   healths: Map<Health, number>;
@@ -22,7 +18,7 @@ interface Tally {
   dollars: number;
 }
 
-/** History is long and keeps its identity, so it is counted once. */
+/** Caches the tally of each list, since history is long and keeps its identity. */
 const tallies = new WeakMap<readonly RunEntry[], Tally>();
 
 function tally(entries: readonly RunEntry[]): Tally {
@@ -42,7 +38,7 @@ function tally(entries: readonly RunEntry[]): Tally {
   return sum;
 }
 
-/** The most urgent first. Alarms that are history count as "older", so that last month's failure cries no wolf. */
+/** Counts the runs of each health, the most urgent first. Past alarms count as "older", so as not to alarm again. */
 function counts(
   { current, history }: Overview,
   look: Look,
@@ -68,7 +64,7 @@ export function windowTitle(overview: Overview, look: Look): string {
 }
 
 /** The title row, then the count of each health. `places` are the folders or machines being watched. */
-export function heading(overview: Overview, places: readonly string[], context: HeadingContext): string[] {
+export function heading(overview: Overview, places: readonly string[], context: TableContext): string[] {
   const title = titleRow(overview, places, context);
   for (const wording of context.width < PLAIN_WORDS_WIDTH ? [] : ["full", "brief"] as const) {
     const rows = countRows(counts(overview, context.look, wording), context);
@@ -89,7 +85,7 @@ function countRows(all: ReturnType<typeof counts>, context: DrawContext): string
   return rows;
 }
 
-function titleRow(overview: Overview, places: readonly string[], { look, width, home, now }: HeadingContext): string {
+function titleRow(overview: Overview, places: readonly string[], { look, width, home, now }: TableContext): string {
   const { dim, title } = look.paint;
   const total = (field: Exclude<keyof Tally, "healths">): number =>
     tally(overview.current)[field] + tally(overview.history)[field];

@@ -3,6 +3,7 @@ import { healthStyle } from "../cards/health-style.ts";
 import { padEnd, wrap } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
 import type { Hint } from "./screen-rows.ts";
+import { wrapIndented } from "../cards/layout.ts";
 
 const TERM_WIDTH = 16;
 const PANEL_WIDTH = 66;
@@ -53,7 +54,7 @@ export function helpRows(look: Look, width: number): string[] {
   const { title, accent } = look.paint;
   const defined = (term: string, meaning: string): string[] =>
     width < 36
-      ? [` ${term}`, ...wrap(meaning, Math.max(1, width - 3)).map((line) => `   ${line}`)]
+      ? [` ${term}`, ...wrapIndented(meaning, 3, Math.max(1, width - 3))]
       : wrap(meaning, width - TERM_WIDTH).map((line, at) => padEnd(at === 0 ? ` ${term}` : "", TERM_WIDTH) + line);
   const keys = Object.entries(KEYS).flatMap(([place, list]) => [
     title(place),

@@ -62,7 +62,7 @@ export class KeyDecoder {
     );
   }
 
-  /** Call after a pause: only then is an escape byte known to be the Esc key and not the start of another. */
+  /** Gives a held escape byte as the Esc key. Call after a pause, since it could be the start of another key. */
   flush(): Key[] {
     if (this.#held !== "\x1b") return [];
     this.#held = "";

@@ -1,6 +1,6 @@
 import { isMachineRow } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
-import { cleanLine, separated, spaced } from "../cards/layout.ts";
+import { cleanLine, separated, spaced, wrapIndented } from "../cards/layout.ts";
 import { formatCost, formatTokens, plural } from "../../base/text/units.ts";
 import {
   displayWidth,
@@ -116,11 +116,11 @@ function planFor(width: number, grouped: boolean): TablePlan {
 }
 
 function tableRows(model: Model, regions: Regions, width: number): string[] {
-  const { look, runLook, now, rows, top, cursor } = model;
+  const { look, now, rows, top, cursor } = model;
   const visible = rows.slice(top, top + countVisible(regions));
   const margin = width < 30 ? 1 : 2;
   const sample = runRows([...new Set([...rows.slice(0, SAMPLE_ROWS), ...visible])]);
-  const table = layOutTable(sample, planFor(width, model.grouped), { look, runLook, now, width: width - margin });
+  const table = layOutTable(sample, planFor(width, model.grouped), { ...model, width: width - margin });
   const lines = visible.flatMap((row, at) => {
     const isSelected = top + at === cursor;
     const gutter = padEnd(isSelected ? look.paint.accent(look.capabilities.unicode ? "▌" : "*") : "", margin);
@@ -139,8 +139,7 @@ function tableRows(model: Model, regions: Regions, width: number): string[] {
 
 function emptyRows({ overview, filter, look }: Model, width: number): string[] {
   const { dim, accent, title } = look.paint;
-  const say = (text: string, paint = dim): string[] =>
-    wrap(text, Math.max(1, width - 2)).map((line) => `  ${paint(line)}`);
+  const say = (text: string, paint = dim): string[] => wrapIndented(text, 2, Math.max(1, width - 2), paint);
   if (!overview) return ["", ...say(`Reading the records${look.marks.ellipsis}`)];
   if (filter !== "") return ["", ...say(`No run matches "${filter}".`, title), ...say("Esc clears the filter.")];
   return [

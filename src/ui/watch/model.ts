@@ -11,7 +11,7 @@ const HISTORY_SHOWN = 10;
 export interface Settings {
   look: Look;
   runLook?: RunLook;
-  /** What the user should know about how the watcher was set up, such as a broken theme. */
+  /** What the user should know about how the watcher was set up, such as an invalid theme. */
   notices?: readonly string[];
   home: string | null;
   /** The folders or machines being watched, for the title. */
@@ -20,7 +20,7 @@ export interface Settings {
   machines?: readonly Machine[];
 }
 
-/** A page of text that lies over the fleet or a run until it is closed. */
+/** A page of text that lies over the list or a run until it is closed. */
 export type Overlay =
   | { kind: "help"; scroll: number }
   | { kind: "explanation"; scroll: number; key: string; explanation: Explanation | "pending" | "gone" };
@@ -55,10 +55,10 @@ export interface Model extends Settings {
 }
 
 export function initialModel(settings: Settings, now: number): Model {
-  const fleet = { rows: [], hidden: 0, cursor: 0, top: 0, showsAll: false, grouped: true, filter: "", typing: false };
+  const list = { rows: [], hidden: 0, cursor: 0, top: 0, showsAll: false, grouped: true, filter: "", typing: false };
   return {
     ...settings,
-    ...fleet,
+    ...list,
     now,
     crowded: false,
     overview: null,

@@ -7,11 +7,12 @@ import { stripStyles } from "./run/wrap-lines.ts";
 
 const BORDER_ROWS = 3;
 
+type Extent = { rows: string[]; page: number; furthest: number };
+
 /** The help or an explanation, as a page that scrolls. */
 export function overlayView(model: Model, overlay: Overlay, width: number, height: number): string[] {
   const { look } = model;
-  const rows = content(model, overlay, width);
-  const { page, furthest } = overlayExtent(model, overlay, width, height);
+  const { rows, page, furthest } = overlayExtent(model, overlay, width, height);
   const top = Math.min(overlay.scroll, furthest);
   return [
     ruleRow(look, width, overlay.kind),
@@ -21,14 +22,11 @@ export function overlayView(model: Model, overlay: Overlay, width: number, heigh
   ].slice(0, height).map((row) => sliceColumns(row, width));
 }
 
-export function overlayExtent(
-  model: Model,
-  overlay: Overlay,
-  width: number,
-  height: number,
-): { page: number; furthest: number } {
+/** Lays an overlay out: its rows, how many of them fit on a page, and how far it can scroll. */
+export function overlayExtent(model: Model, overlay: Overlay, width: number, height: number): Extent {
+  const rows = content(model, overlay, width);
   const page = Math.max(1, height - BORDER_ROWS);
-  return { page, furthest: Math.max(0, content(model, overlay, width).length - page) };
+  return { rows, page, furthest: Math.max(0, rows.length - page) };
 }
 
 function content({ look, home }: Model, overlay: Overlay, width: number): string[] {

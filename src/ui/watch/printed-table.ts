@@ -1,40 +1,23 @@
 import type { Overview, RunEntry } from "../../monitor/entry.ts";
 import type { Machine } from "../../monitor/machine.ts";
-import type { DrawContext } from "../cards/layout.ts";
-import { layOutTable, type TablePlan } from "./columns.ts";
+import { layOutTable, type TableContext, type TablePlan } from "./columns.ts";
 import { groupHeading, groupRuns, type ListLine, runRows } from "./groups.ts";
 import { heading } from "./heading.ts";
 import { nestRuns } from "./run-tree.ts";
-import type { RunLook } from "./run-looks.ts";
 
-export interface PrintContext extends DrawContext {
-  now: number;
-  runLook?: RunLook;
-}
+const WANTED = ["name", "project", "elapsed", "plan", "ship", "gauge", "cost", "tokens", "agent", "task"] as const;
 
-/** Headings and a row for each entry. The RUN column is never cut, so that it can be given to other commands. */
-export function printedTable(entries: readonly RunEntry[], context: PrintContext): string {
+/** Prints headings and a row for each entry. The RUN column is never cut, so that it can be given to other commands. */
+export function printedTable(entries: readonly RunEntry[], context: TableContext): string {
   return formatTable(nestRuns(entries), context);
 }
 
-function formatTable(lines: readonly ListLine[], context: PrintContext): string {
+function formatTable(lines: readonly ListLine[], context: TableContext): string {
   const rows = runRows(lines);
   const isGrouped = rows.length < lines.length;
   const plan: TablePlan = {
     always: ["state", "since", "handle"],
-    wanted: [
-      ...isGrouped ? [] : ["machine"] as const,
-      "name",
-      "project",
-      "elapsed",
-      "plan",
-      "ship",
-      "gauge",
-      "cost",
-      "tokens",
-      "agent",
-      "task",
-    ],
+    wanted: isGrouped ? WANTED : ["machine", ...WANTED],
     fill: "now",
     fillLeast: context.width < 80 ? 10 : Math.floor(context.width / 4),
   };
@@ -48,7 +31,7 @@ function formatTable(lines: readonly ListLine[], context: PrintContext): string 
 export function printedList(
   overview: Overview,
   places: readonly string[],
-  context: PrintContext,
+  context: TableContext,
   machines: readonly Machine[] = [],
 ): string {
   const lines = groupRuns([...overview.current, ...overview.history], overview, machines, true);

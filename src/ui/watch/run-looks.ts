@@ -1,4 +1,4 @@
-// In a fleet, each run keeps the callsign and the colour that its own project's theme gave it.
+// In the list, each run keeps the callsign and the colour that its own project's theme gave it.
 
 import { findTheme, isThemePath } from "../theme/find-theme.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
@@ -6,7 +6,7 @@ import { LocalMachine } from "../../monitor/local-machine.ts";
 import { gitTopLevel } from "../../base/os/git.ts";
 import type { Env } from "../../base/text/capabilities.ts";
 import type { Look } from "../theme/look.ts";
-import type { Theme } from "../theme/theme.ts";
+import type { Theme } from "../theme/parse-theme.ts";
 import { themedLook } from "../theme/themed-look.ts";
 
 export type RunLook = (entry: RunEntry) => Look;

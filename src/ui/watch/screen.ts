@@ -36,7 +36,7 @@ export class Screen {
     write(ENTER);
   }
 
-  /** Safe to call twice, and on a terminal that has gone away. */
+  /** Restores the terminal. Safe to call twice, and on a terminal that has gone away. */
   leave(): void {
     if (!this.#entered) return;
     this.#entered = false;
@@ -73,7 +73,7 @@ export class Screen {
   }
 }
 
-/** Synchronous, so that no frame can land after the screen has been left. */
+/** Writes synchronously, so that no frame can land after the screen has been left. */
 function write(text: string): void {
   const bytes = encoder.encode(text);
   for (let at = 0; at < bytes.length;) {

@@ -14,7 +14,7 @@ export type Message =
   | { kind: "key"; key: Key }
   | { kind: "polled"; overview: Overview }
   | { kind: "explained"; key: string; explanation: Explanation | "gone" }
-  /** Opens a run's view, or with null goes back to the fleet. */
+  /** Opens a run's view, or with null goes back to the list. */
   | { kind: "open"; key: string | null }
   /** Only the time or the size has changed. */
   | { kind: "tick" };
@@ -30,7 +30,7 @@ export interface Moment {
 
 type Step = [Model, Effect?];
 
-/** The one place where the model changes. */
+/** Applies a message to the model, which changes nowhere else. */
 export function update(before: Model, message: Message, moment: Moment): Step {
   const [applied, effect] = apply({ ...before, now: moment.now }, message, moment);
   const model = withRoomForAlarms(applied, moment);
@@ -69,7 +69,7 @@ function apply(model: Model, message: Message, moment: Moment): Step {
   }
 }
 
-/** The hyperspace keys keep their usual work, except that their → opens nothing and their `a` toggles nothing. */
+/** Handles a key, watching for the hyperspace egg. In that sequence → opens nothing and `a` toggles nothing. */
 function keyed(before: Model, key: Key, moment: Moment): Step {
   const listens = before.look.decor?.eggs.hyperspace && !before.typing && !before.overlay && before.opened === null;
   const lastKeys = listens ? [...before.lastKeys, key].slice(-HYPERSPACE_KEYS.length) : [];

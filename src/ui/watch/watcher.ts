@@ -116,7 +116,7 @@ class Watcher {
     }
   }
 
-  /** What is pasted is only ever text for a prompt, never a command. */
+  /** Routes a key to a dialog or a view. What is pasted is only ever text for a prompt, never a command. */
   #received(key: Key, alone: boolean): void {
     const now = Date.now();
     const isPasted = key === "pastestart" || now < this.#pastingUntil;
@@ -153,7 +153,7 @@ class Watcher {
     if (overlay?.kind === "explanation" && overlay.explanation === "pending") this.#explain();
   }
 
-  /** Twenty machines answer at twenty moments, and a frame for each would cost more than the polls. */
+  /** Gathers polls that arrive close together, since a frame for each would cost more than the polls. */
   #pollCameIn(): void {
     if (this.#survey.machines.length === 1) this.#polled();
     else if (!this.#timers.polls.running) this.#timers.polls.start(GATHER_POLLS_MS, () => this.#polled());
@@ -224,7 +224,7 @@ class Watcher {
     this.#perform("repaint");
   }
 
-  /** A burst of keys or polls costs one frame. */
+  /** Schedules a frame, so that a burst of keys or polls costs one frame. */
   #redraw(): void {
     if (!this.#ended && !this.#timers.frame.running) this.#timers.frame.start(0, () => this.#draw());
   }

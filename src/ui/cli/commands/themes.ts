@@ -2,7 +2,7 @@ import { type Command, defineCommand } from "../command.ts";
 import { choiceFlag } from "../values.ts";
 import { chooseTheme, type ThemeChoice } from "../../../store/config/theme-choice.ts";
 import { chooseLook } from "../../theme/choose-look.ts";
-import { whyNoThemes } from "../../theme/list-themes.ts";
+import { themeList, whyNoThemes } from "../../cards/theme-list.ts";
 import { findTheme, meansBaseLook } from "../../theme/find-theme.ts";
 import type { DrawContext } from "../../cards/layout.ts";
 import { themePreview } from "../../cards/theme-preview.ts";
@@ -11,7 +11,6 @@ import { currentFolder } from "../../../base/os/paths.ts";
 import { print, printProblem, terminalSize } from "../../../base/os/stdio.ts";
 import { LOUDNESSES } from "../../../store/config/project-config.ts";
 import { baseContext } from "../../pane/choose-context.ts";
-import { themeList } from "../../cards/theme-list.ts";
 
 export const command: Command = defineCommand({
   summary: "List the themes and say which applies here, or preview one",
@@ -48,11 +47,9 @@ async function showPreview(choice: ThemeChoice, base: DrawContext): Promise<void
   const found = meansBaseLook(choice.theme.value)
     ? null
     : findTheme(choice.theme.value, choice.project.folder, choice.env);
-  const { look, warning } = chooseLook(choice, capabilities, "pane");
-  if (warning && choice.theme.source !== "flag" && !look.decor) {
-    throw new UserError(warning.replace(/ Using the base look\.$/, ""));
-  }
-  if (warning) await printProblem(warning.replace(/ Using the base look\.$/, ""));
+  const { look, problem } = chooseLook(choice, capabilities, "pane");
+  if (problem && choice.theme.source !== "flag" && !look.decor) throw new UserError(problem);
+  if (problem) await printProblem(problem);
   await print(themePreview({ ...base, look }, look.decor && found ? found.theme.eggs : {}));
   const obstacle = found && whyNoThemes(capabilities, choice.env);
   if (obstacle) await printProblem(`this is the base look, because ${obstacle}.`);

@@ -27,7 +27,7 @@ export function failure(subject: string, text: string, fix: string): Finding {
 const SUBJECT_WIDTH = 8;
 const MAX_TEXT = 600;
 
-/** Lines are not wrapped, so that a command in a fix can be copied whole. */
+/** Formats a titled group of findings. Lines are not wrapped, so that a command in a fix can be copied whole. */
 export function formatFindings(title: string, findings: readonly Finding[], { paint, marks }: Look): string {
   const mark = { ok: paint.ok(marks.done), note: paint.dim(marks.idle), failure: paint.err(marks.error) };
   const rows = findings.flatMap(({ level, subject, text, fix }) => {

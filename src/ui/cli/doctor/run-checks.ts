@@ -22,7 +22,7 @@ export async function* runChecks(where: CheckScope): AsyncGenerator<[title: stri
   }
 }
 
-/** A broken board file has been reported among the files. */
+/** Reads the board, or gives null for an invalid file, which `checkFiles` has reported. */
 function readValidBoard(file: string | undefined): Board | null {
   try {
     return new Board(file);

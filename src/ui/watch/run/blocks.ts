@@ -83,7 +83,7 @@ export function buildBlocks(source: readonly SourceLine[], context: DrawContext,
   return groups.flat();
 }
 
-/** The gauge and the count of retries rest on every earlier line, so in a later excerpt they would be wrong. */
+/** Adapts a look to an excerpt. A later one has no gauge or retry egg, since those rest on every earlier line. */
 function rowLook(look: Look, fromStart: boolean): Look {
   const { decor, words, marks } = look;
   if (!decor) return look;
@@ -94,7 +94,7 @@ function rowLook(look: Look, fromStart: boolean): Look {
   };
 }
 
-/** A wrapped row stays inside its card. */
+/** Gives a row the indent that keeps it inside its card when it wraps. */
 function withGutter(row: string, { marks, paint }: Look): StyledLine {
   const text = row.replaceAll("\t", " ");
   const mark = stripStyles(text).split(" ", 1)[0]!;

@@ -54,7 +54,7 @@ export async function findLine(
   return null;
 }
 
-/** Only what is drawn counts: not a line's tag, nor the lines that are there for the tracker. */
+/** Whether what is drawn of a line matches: not its tag, nor the lines that are there for the tracker. */
 function matches(line: SourceLine, pattern: RegExp): boolean {
   if (line.text.search(pattern) < 0) return false;
   const activity = parseSourceLine(line);

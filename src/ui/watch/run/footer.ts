@@ -1,10 +1,10 @@
 import type { RunEntry } from "../../../monitor/entry.ts";
-import { cleanLine, type DrawContext } from "../../cards/layout.ts";
+import { cleanLine, dimSeparator, type DrawContext } from "../../cards/layout.ts";
 import { outcomeStyle } from "../../cards/outcome-style.ts";
 import { formatDuration, tildePath } from "../../../base/text/units.ts";
 import { displayWidth, fitLine, fitLineEnd, truncateColumns } from "../../../base/text/width.ts";
 import { endingEgg } from "../../theme/easter-eggs.ts";
-import { alignEnds, dimSeparator, type Hint, joinFitting } from "../screen-rows.ts";
+import { alignEnds, type Hint, joinFitting, paintHint } from "../screen-rows.ts";
 import { nowText } from "../now-text.ts";
 import { answerHints, stopHints } from "../steer/available-actions.ts";
 import type { Search } from "./search.ts";
@@ -45,14 +45,14 @@ export function nowRow({ entry, gone }: ViewedRun, trouble: string | null, now: 
     );
     parts.push(look.paint.egg(endingEgg(state, look, "watcher") ?? ""));
   }
-  return truncateColumns(parts.filter(Boolean).join(dimSeparator(context)), width, look.marks.ellipsis);
+  return truncateColumns(parts.filter(Boolean).join(dimSeparator(look)), width, look.marks.ellipsis);
 }
 
 /** The search prompt while it is open; else the position, the keys and the record's path, as far as they fit. */
 export function controlsRow(controls: Controls, dir: string, context: DrawContext): string {
   const { look: { paint, marks }, width, home } = context;
   const { draft, query, status, failed } = controls.search;
-  const hint = ([keys, meaning]: Hint): string => `${paint.accent(keys)} ${paint.dim(meaning)}`;
+  const hint = (each: Hint): string => paintHint(each, context.look);
   if (draft !== null) {
     // The bar keeps a space that was just typed from being trimmed.
     const typed = fitLineEnd(`/${draft}|`, width, marks.ellipsis).slice(0, -1);
@@ -63,16 +63,16 @@ export function controlsRow(controls: Controls, dir: string, context: DrawContex
     );
   }
   const position = (controls.following ? paint.ok : paint.warn)(controls.position);
-  const verdict = (failed ? paint.warn : paint.dim)(fitLine(status, width, marks.ellipsis));
+  const progress = (failed ? paint.warn : paint.dim)(fitLine(status, width, marks.ellipsis));
   const sought = query && paint.accent(fitLine(`/${query}`, Math.floor(width / 3), marks.ellipsis));
-  const lead = status === "" ? [position, sought] : [verdict, sought, position];
+  const lead = status === "" ? [position, sought] : [progress, sought, position];
   const left = joinFitting([...lead, ...hintsFor(controls).map(hint)], width, "  ");
   const room = width - displayWidth(left) - 3;
   const path = room < MIN_PATH_WIDTH ? "" : fitLineEnd(tildePath(cleanLine(dir), home), room, marks.ellipsis);
   return alignEnds(left, [paint.dim(path)], context);
 }
 
-/** The most useful first, since a narrow screen drops the last. */
+/** Lists the key hints, the most useful first, since a narrow screen drops the last. */
 function hintsFor({ following, markdown, hasPlan, search, entry }: Controls): Hint[] {
   const resume: Hint[] = following ? [] : [["G", "end"]];
   if (search.query !== "") return [["n/N", "down/up"], ["esc", "clear"], ...resume, ["?", "help"]];

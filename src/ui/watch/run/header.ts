@@ -1,4 +1,4 @@
-import { cleanLine, type DrawContext, separated, spaced } from "../../cards/layout.ts";
+import { cleanLine, dimSeparator, type DrawContext, separated, spaced } from "../../cards/layout.ts";
 import { healthStyle } from "../../cards/health-style.ts";
 import { planLook } from "../../cards/plan-gauge.ts";
 import { planPhrase } from "../../cards/run-phrases.ts";
@@ -9,7 +9,7 @@ import { hashText, pickCallsign } from "../../theme/callsign.ts";
 import { gauge } from "../../theme/gauge.ts";
 import type { Look } from "../../theme/look.ts";
 import { FRAME_MS, healthMark } from "../decorations.ts";
-import { alignEnds, dimSeparator, joinFitting } from "../screen-rows.ts";
+import { alignEnds, joinFitting } from "../screen-rows.ts";
 import { isUnderWay, runElapsed, type ViewedRun } from "./viewed-run.ts";
 import { backgroundLevel, backgroundRow } from "../../theme/background.ts";
 
@@ -51,11 +51,11 @@ function titleRow({ entry, gone }: ViewedRun, now: number, context: DrawContext)
     ? truncateColumns(names[0]!, room, look.marks.ellipsis)
     : joinFitting([names[0]!, callsign?.paint(callsign.text) ?? "", names[1]!], room, "  ");
   const workers = [spaced(agent, cleanLine(state?.model ?? state?.model_requested)), agent, ""];
-  const rights = workers.map((worker) => joinFitting([dim(worker), elapsed], Infinity, dimSeparator(context)));
+  const rights = workers.map((worker) => joinFitting([dim(worker), elapsed], Infinity, dimSeparator(look)));
   return alignEnds(room > 3 ? `${lead}  ${who}` : lead, rights, context);
 }
 
-/** An alarm always goes by its plain name. The theme's word follows where there is room. */
+/** Draws the mark and the health. An alarm keeps its plain name, with the theme's word where there is room. */
 function healthLabel({ entry, gone }: ViewedRun, now: number, { look, width }: DrawContext): string {
   if (gone) return look.paint.warn(`${look.marks.unknown} gone`);
   const { plain, brief, full, paint } = healthStyle(entry.health, look);
@@ -76,18 +76,14 @@ function paragraph(text: string, most: number, { width, look: { marks } }: DrawC
   return [...rows.slice(0, most - 1), truncateColumns(rows.slice(most - 1).join(" "), width, marks.ellipsis)];
 }
 
-/** On a narrow screen the work and its price get a row each, if there is the height for it. */
+/** Draws the counts and the cost: on one row, or on a narrow screen with height to spare, one each. */
 function figureRows(state: RunState, gaugeLook: Look, roomy: boolean, context: DrawContext): string[] {
   const { look, width } = context;
   const { dim, err } = look.paint;
   const { tools, errors, turns, tokens } = state.counts;
   const dollars = state.usage?.cost_usd;
-  const drawn = gauge(
-    state.todos.map(({ status }) => status),
-    Math.min(GAUGE_WIDTH, width - BESIDE_GAUGE),
-    gaugeLook,
-    2,
-  );
+  const statuses = state.todos.map(({ status }) => status);
+  const drawn = gauge(statuses, Math.min(GAUGE_WIDTH, width - BESIDE_GAUGE), gaugeLook, 2);
   const plan = spaced(dim(planPhrase(state, look)), drawn ?? "");
   const faults = errors > 0 ? err(plural(errors, "error")) : "";
   const counts = [dim(plural(tools, "tool")), faults];
@@ -98,7 +94,7 @@ function figureRows(state: RunState, gaugeLook: Look, roomy: boolean, context: D
     tokens === null ? "" : dim(tokenPhrase(tokens)),
     turns === null ? "" : dim(plural(turns, "turn")),
   ];
-  const row = (parts: string[], room = width): string => joinFitting(parts, room, dimSeparator(context));
+  const row = (parts: string[], room = width): string => joinFitting(parts, room, dimSeparator(look));
   const whole = row([...work, ...spent.toReversed()], Infinity);
   if (displayWidth(whole) <= width) return [whole];
   return roomy ? [row(work), row(spent)].filter(Boolean) : [row([...work, ...spent])];

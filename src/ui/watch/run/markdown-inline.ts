@@ -46,7 +46,7 @@ function paintedToken(token: MarkedToken, paint: Paint, look: Look): string {
   }
 }
 
-/** Cleaning comes last, because an entity such as `&#27;` decodes to a control character. */
+/** Cleans and paints text. Cleaning comes last, because an entity such as `&#27;` decodes to a control character. */
 function leaf(text: string, paint: Paint): string {
   return sanitise(text).replaceAll("\t", " ").split("\n").map((line) => paint(line)).join("\n");
 }

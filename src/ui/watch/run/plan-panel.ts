@@ -1,13 +1,8 @@
 import { type DrawContext, separated } from "../../cards/layout.ts";
 import type { Todo } from "../../../model/state/run-state.ts";
 import { displayWidth, fitLine } from "../../../base/text/width.ts";
-
-/** A titled part of the run view, between the header and the transcript. */
-export interface Panel {
-  /** Clean and unpainted; it is set into the rule above the rows. */
-  title: string;
-  rows: string[];
-}
+import { planMark } from "../../theme/gauge.ts";
+import type { Panel } from "./stack-parts.ts";
 
 /** The plan items around the one being worked on. Null without a plan. */
 export function planPanel(todos: readonly Todo[], height: number, context: DrawContext): Panel | null {
@@ -25,14 +20,9 @@ export function planPanel(todos: readonly Todo[], height: number, context: DrawC
   };
 }
 
-function itemRow({ status, text }: Todo, number: string, { look: { marks, paint }, width }: DrawContext): string {
-  const mark = {
-    done: paint.ok(marks.lit),
-    active: paint.accent(marks.active),
-    pending: paint.dim(marks.pending),
-    dropped: paint.dim(marks.dropped),
-  }[status];
-  const lead = `${mark} ${paint.dim(number)} `;
+function itemRow({ status, text }: Todo, number: string, { look, width }: DrawContext): string {
+  const { marks, paint } = look;
+  const lead = `${planMark(status, look)} ${paint.dim(number)} `;
   const words = fitLine(text, width - displayWidth(lead), marks.ellipsis);
   return lead + (status === "active" ? paint.title(words) : status === "pending" ? words : paint.dim(words));
 }

@@ -5,7 +5,7 @@ import type { LoggedRequest } from "../../../model/state/requests.ts";
 import { plural } from "../../../base/text/units.ts";
 import { ANSWER_KEY, canAnswer } from "../steer/available-actions.ts";
 import { requestRows, requestTitle } from "../steer/request-rows.ts";
-import type { Panel } from "./plan-panel.ts";
+import type { Panel } from "./stack-parts.ts";
 
 /** The rules, the footer and the least of the transcript. */
 const OTHER_ROWS = 8;

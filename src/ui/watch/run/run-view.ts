@@ -8,16 +8,15 @@ import { type Key, rowsMoved } from "../keys.ts";
 import { plainProse } from "./blocks.ts";
 import { DisplayWindow } from "./display-window.ts";
 import { controlsRow, nowRow } from "./footer.ts";
-import { stackParts } from "./stack-parts.ts";
+import { type Panel, stackParts } from "./stack-parts.ts";
 import { headerRows, runBackground } from "./header.ts";
-import { type Panel, planPanel } from "./plan-panel.ts";
-import { RecordReader } from "./record-reader.ts";
+import { planPanel } from "./plan-panel.ts";
+import { RecordReader, WholeState } from "./record-reader.ts";
 import { RequestPanel } from "./request-panel.ts";
 import { Search } from "./search.ts";
-import type { ViewedRun } from "./viewed-run.ts";
+import { isLive, type ViewedRun } from "./viewed-run.ts";
 import { telemetryPanel } from "./telemetry-panel.ts";
 import { Transcript } from "./transcript.ts";
-import { WholeState } from "./whole-state.ts";
 
 const BACK_KEYS: readonly Key[] = ["escape", "backspace", "h", "left"];
 const WHEEL_ROWS = 3;
@@ -100,7 +99,7 @@ export class RunView {
     const { problem } = this.#window;
     const trouble = problem === null ? this.#markdownProblem : `cannot read the output: ${problem}`;
     const controls = {
-      position: !transcript.following ? `${transcript.percent}%` : this.#isLive() ? "following" : "end",
+      position: !transcript.following ? `${transcript.percent}%` : isLive(this.#subject) ? "following" : "end",
       following: transcript.following,
       markdown: this.#markdown,
       hasPlan: Boolean(this.#whole.state?.todos.length),
@@ -109,20 +108,11 @@ export class RunView {
     };
     const header = headerRows(subject, height, now, context);
     const request = this.#request.panel(height - header.length, context);
-    return stackParts(
-      {
-        header,
-        scenery: runBackground(subject, now, context),
-        panels: [...request ? [request] : [], ...this.#panels(height, now, context)],
-        body,
-        footer: [
-          nowRow(subject, trouble, now, context),
-          controlsRow(controls, subject.entry.snapshot?.dir ?? "", context),
-        ],
-      },
-      height,
-      context,
-    );
+    const background = runBackground(subject, now, context);
+    const panels = [...request ? [request] : [], ...this.#panels(height, now, context)];
+    const dir = subject.entry.snapshot?.dir ?? "";
+    const footer = [nowRow(subject, trouble, now, context), controlsRow(controls, dir, context)] as const;
+    return stackParts({ header, background, panels, body, footer }, height, context);
   }
 
   close(): void {
@@ -149,18 +139,14 @@ export class RunView {
   #body({ look, width }: DrawContext, height: number): string[] {
     const rows = this.#transcript.rows(Math.max(1, width), height);
     if (rows?.length) return rows;
-    if (rows) return [look.paint.dim(this.#isLive() ? "No output yet." : "No output.")];
+    if (rows) return [look.paint.dim(isLive(this.#subject) ? "No output yet." : "No output.")];
     if (this.#window.missing) return [look.paint.dim("No display.txt to read.")];
     return [look.paint.dim(`Reading${look.marks.ellipsis}`)];
   }
 
-  #isLive(): boolean {
-    return this.#subject.entry.open && !this.#subject.gone;
-  }
-
   #pollDisplay(): void {
     const { pollMs } = this.#subject.entry.machine;
-    const pause = !this.#isLive() ? pollMs * 5 : pollMs <= NEAR_POLL_MS ? pollMs / 4 : pollMs / 2;
+    const pause = !isLive(this.#subject) ? pollMs * 5 : pollMs <= NEAR_POLL_MS ? pollMs / 4 : pollMs / 2;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#pollDisplay(), pause);
     if (!this.#subject.gone) this.#window.poll();
@@ -198,7 +184,7 @@ export class RunView {
   }
 }
 
-/** The same path on this computer would be another project, so a remote run's config is not looked for. */
+/** Reads which metrics the project lists first. A remote run has none, since its path means nothing here. */
 function preferredMetrics({ machine }: RunEntry, dir: string | null): readonly string[] {
   return machine.remote === null && dir?.startsWith("/") ? readProjectConfig(dir).metrics ?? [] : [];
 }

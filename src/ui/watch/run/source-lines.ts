@@ -1,10 +1,9 @@
+import type { FilePart } from "../../../monitor/machine.ts";
+
 /** Some of the bytes of a display. */
-export interface Excerpt {
+export interface Excerpt extends FilePart {
   /** Where in the file the bytes begin. */
   start: number;
-  bytes: Uint8Array;
-  /** The size of the whole file. */
-  size: number;
 }
 
 export interface SourceLine {

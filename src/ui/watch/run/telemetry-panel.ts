@@ -1,19 +1,19 @@
-import { cleanLine, type DrawContext, separated, spaced } from "../../cards/layout.ts";
+import { cleanLine, dimSeparator, type DrawContext, separated, spaced } from "../../cards/layout.ts";
 import { outcomeStyle } from "../../cards/outcome-style.ts";
 import { forecastSeconds } from "../../../model/state/progress.ts";
-import type { RunState } from "../../../model/state/run-state.ts";
-import { displayWidth, truncateColumns } from "../../../base/text/width.ts";
-import type { Look } from "../../theme/look.ts";
+import type { RunState, Stage } from "../../../model/state/run-state.ts";
+import { displayWidth, fitLine, truncateColumns } from "../../../base/text/width.ts";
+import type { Look, Paint } from "../../theme/look.ts";
 import { formatSpan } from "../labels.ts";
 import { metricRows, sortMetrics } from "./metric-rows.ts";
-import type { Panel } from "./plan-panel.ts";
-import { dimSeparator, joinFitting } from "../screen-rows.ts";
-import { type CurrentStage, timelineRow } from "./stage-timeline.ts";
+import type { Panel } from "./stack-parts.ts";
+import { joinFitting } from "../screen-rows.ts";
 import { isUnderWay, runElapsed, type ViewedRun } from "./viewed-run.ts";
 
 const MOST_METRICS = 4;
 const AIRY_HEIGHT = 28;
 const QUIET_S = 120;
+const LONGEST_NAME = 24;
 
 export interface Telemetry {
   subject: ViewedRun;
@@ -45,7 +45,7 @@ export function telemetryPanel(run: Telemetry, height: number, now: number, cont
   };
 }
 
-/** The stage that a run failed in is not a finished one, so it takes the mark of the outcome. */
+/** Styles the current stage. Once the run is over it takes the mark of the outcome, since it may be unfinished. */
 function currentStage({ state, subject }: Telemetry, until: number, look: Look): CurrentStage | null {
   if (!state.stage) return null;
   const { i } = state.stage;
@@ -74,7 +74,7 @@ function summaryRows(run: Telemetry, current: CurrentStage | null, now: number, 
   const left = isUnderWay(subject) ? forecastSeconds(state.progress, runElapsed(subject, state, now)) : null;
   const eta = left === null ? "" : spaced(paint.dim(words.eta), paint.title(formatSpan(left)));
   const [beat = "", shortBeat = ""] = heartbeat(subject, now, look);
-  const joined = (parts: string[], room = Infinity): string => joinFitting(parts, room, dimSeparator(context));
+  const joined = (parts: string[], room = Infinity): string => joinFitting(parts, room, dimSeparator(look));
   const wordy = [eta && `${eta} ${paint.dim("(forecast)")}`, beat];
   const forms = [wordy, [eta, beat], [eta, shortBeat]];
   const firstToFit = (rows: string[]): string | undefined => rows.find((row) => displayWidth(row) <= width);
@@ -95,4 +95,37 @@ function heartbeat({ entry, gone }: ViewedRun, now: number, { paint, words, capa
   return [spaced(words.heartbeat, formatSpan(age), "ago"), formatSpan(age)].map((text) =>
     age >= QUIET_S ? paint.warn(`${heart} ${text}`) : `${paint.ok(heart)} ${paint.dim(text)}`
   );
+}
+
+/** The stage that the run is in, or was in when it stopped. */
+interface CurrentStage {
+  i: number;
+  mark: string;
+  paint: Paint;
+  /** The run's elapsed time. */
+  until: number;
+}
+
+/** Every stage and how long it took. Where they do not fit, the current one and its nearest neighbours stay. */
+function timelineRow(stages: readonly Stage[], current: CurrentStage, context: DrawContext): string {
+  const { look: { marks, paint }, width } = context;
+  const item = ({ i, name, started_s, ended_s }: Stage, nameRoom: number): string => {
+    const words = spaced(String(i), nameRoom > 3 ? fitLine(cleanLine(name), nameRoom, marks.ellipsis) : "");
+    if (i === current.i) return spaced(current.paint(current.mark), words, formatSpan(current.until - started_s));
+    return spaced(paint.ok(marks.done), paint.dim(spaced(words, formatSpan((ended_s ?? started_s) - started_s))));
+  };
+  const items = stages.map((stage) => item(stage, LONGEST_NAME));
+  const more = paint.dim(marks.ellipsis);
+  const row = (from: number, to: number): string =>
+    [...from > 0 ? [more] : [], ...items.slice(from, to), ...to < items.length ? [more] : []]
+      .join(dimSeparator(context.look));
+  const fits = (from: number, to: number): boolean => displayWidth(row(from, to)) <= width;
+  const found = stages.findIndex(({ i }) => i === current.i);
+  let from = found < 0 ? stages.length - 1 : found;
+  let to = from + 1;
+  while (from > 0 && fits(from - 1, to)) from--;
+  while (to < items.length && fits(from, to + 1)) to++;
+  if (fits(from, to)) return row(from, to);
+  const stage = stages[from]!;
+  return truncateColumns(item(stage, width - displayWidth(item(stage, 0)) - 1), width, marks.ellipsis);
 }

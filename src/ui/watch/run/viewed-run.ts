@@ -7,12 +7,16 @@ export interface ViewedRun {
   gone: boolean;
 }
 
+export function isLive({ entry, gone }: ViewedRun): boolean {
+  return entry.open && !gone;
+}
+
 /** Seconds so far, by the clock of the run's own machine. The count stops when the run does. */
-export function runElapsed({ entry, gone }: ViewedRun, state: RunState, now: number): number {
-  return entry.open && !gone ? liveElapsed(state, now - entry.clockOffset) : state.elapsed_s;
+export function runElapsed(run: ViewedRun, state: RunState, now: number): number {
+  return isLive(run) ? liveElapsed(state, now - run.entry.clockOffset) : state.elapsed_s;
 }
 
 /** Whether the run is known to be going on, which a forecast, the active mark and any motion all claim. */
-export function isUnderWay({ entry, gone }: ViewedRun): boolean {
-  return entry.open && !gone && entry.health !== "offline" && entry.health !== "unknown";
+export function isUnderWay(run: ViewedRun): boolean {
+  return isLive(run) && run.entry.health !== "offline" && run.entry.health !== "unknown";
 }

@@ -1,6 +1,6 @@
 // Wrapping of lines that are already painted, with search matches lit.
 
-import { displayWidth, sliceColumns } from "../../../base/text/width.ts";
+import { displayWidth, RESET, sliceColumns, STYLE } from "../../../base/text/width.ts";
 
 /** Painted, clean text without tabs. `hang` begins each row after the first. */
 export interface StyledLine {
@@ -21,8 +21,6 @@ interface Span {
   style: string;
 }
 
-const STYLE = /(\x1b\[[\d;]*m)/;
-const RESET = "\x1b[0m";
 const REVERSE = "\x1b[7m";
 const TAB_STOP = 4;
 
