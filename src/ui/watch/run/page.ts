@@ -28,43 +28,43 @@ export class Page {
 
   find({ offset, at }: Anchor): Position {
     const block = Math.max(0, this.#blocks.findLastIndex((each) => each.offset <= offset));
-    return { block, row: Math.max(0, this.#rowsOf(block).findLastIndex((row) => row.at <= at)) };
+    return { block, row: Math.max(0, this.#wrap(block).findLastIndex((row) => row.at <= at)) };
   }
 
   /** The first row with a match in the block that holds `offset`. */
   findMatch(offset: number): Position {
     const { block } = this.find({ offset, at: 0 });
-    return { block, row: Math.max(0, this.#rowsOf(block).findIndex((row) => row.hasMatch)) };
+    return { block, row: Math.max(0, this.#wrap(block).findIndex((row) => row.hasMatch)) };
   }
 
   anchorAt({ block, row }: Position): Anchor {
-    return { offset: this.#blocks[block]!.offset, at: this.#rowsOf(block)[row]!.at };
+    return { offset: this.#blocks[block]!.offset, at: this.#wrap(block)[row]!.at };
   }
 
   /** The top of a screen of `height` rows that ends with the last one. */
   lastScreen(height: number): Position {
     const block = this.#blocks.length - 1;
-    return this.moved({ block, row: this.#rowsOf(block).length - 1 }, 1 - Math.max(1, height));
+    return this.moved({ block, row: this.#wrap(block).length - 1 }, 1 - Math.max(1, height));
   }
 
   /** Stops at either end. */
   moved(from: Position, rows: number): Position {
     let { block } = from;
     let row = from.row + rows;
-    while (row < 0 && block > 0) row += this.#rowsOf(--block).length;
-    while (row >= this.#rowsOf(block).length && block < this.#blocks.length - 1) row -= this.#rowsOf(block++).length;
-    return { block, row: Math.max(0, Math.min(row, this.#rowsOf(block).length - 1)) };
+    while (row < 0 && block > 0) row += this.#wrap(--block).length;
+    while (row >= this.#wrap(block).length && block < this.#blocks.length - 1) row -= this.#wrap(block++).length;
+    return { block, row: Math.max(0, Math.min(row, this.#wrap(block).length - 1)) };
   }
 
   rowsFrom(top: Position, height: number): string[] {
     const rows: string[] = [];
     for (let { block, row } = top; block < this.#blocks.length && rows.length < height; block++, row = 0) {
-      for (const { text } of this.#rowsOf(block).slice(row, row + height - rows.length)) rows.push(text);
+      for (const { text } of this.#wrap(block).slice(row, row + height - rows.length)) rows.push(text);
     }
     return rows;
   }
 
-  #rowsOf(block: number): WrappedRow[] {
+  #wrap(block: number): WrappedRow[] {
     let rows = this.#wrapped.get(block);
     if (!rows) this.#wrapped.set(block, rows = wrapLines(this.#blocks[block]!.lines(), this.#width, this.#pattern));
     return rows;
