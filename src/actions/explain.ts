@@ -10,6 +10,7 @@ import { formatDuration, plural } from "../base/text/units.ts";
 import { type RunEntry, runHandle } from "../monitor/entry.ts";
 import type { RecordSnapshot } from "../monitor/machine.ts";
 import { answerCommand, attachCommand, openRequests } from "../monitor/requests.ts";
+import { type Action, isAvailable } from "./available-actions.ts";
 
 const TAIL_BYTES = 4096;
 const TAIL_LINES = 8;
@@ -35,8 +36,10 @@ export interface Explanation {
   doing: string[];
   /** The end of stderr; for a text worker, of both its outputs. */
   stderr: string[];
-  next: { command: string; why: string }[];
+  next: NextStep[];
 }
+
+type NextStep = { command: string; why: string };
 
 const RECORDER_WORDS: Record<RecorderStatus, string> = {
   alive: "is running",
@@ -46,7 +49,7 @@ const RECORDER_WORDS: Record<RecorderStatus, string> = {
   elsewhere: "is on another host or in a container, so it cannot be checked",
 };
 
-/** `now` is this computer's clock. */
+/** Gathers the evidence for a run's health. `now` is this computer's clock. */
 export async function explain(entry: RunEntry, now: number): Promise<Explanation> {
   const { snapshot, state } = entry;
   const requests = await openRequests(entry);
@@ -65,7 +68,7 @@ export async function explain(entry: RunEntry, now: number): Promise<Explanation
     machine: entry.machine.name,
     health: entry.health,
     reason: entry.reason,
-    evidence: [...machineSignal, ...snapshot ? signalsOf(snapshot, age) : []]
+    evidence: [...machineSignal, ...snapshot ? recordSignals(snapshot, age) : []]
       .map((signal) => ({ ...signal, value: truncateLine(signal.value, 400) })),
     requests: requests.map((request) => ({ id: request.id, kind: request.kind, detail: detailLines(request) })),
     doing: state ? lastDoing(state).map((line) => truncateLine(line, 300)) : [],
@@ -76,7 +79,7 @@ export async function explain(entry: RunEntry, now: number): Promise<Explanation
 
 type Age = (time: number | null) => number | null;
 
-function signalsOf({ file, modified, heartbeat }: RecordSnapshot, age: Age): Signal[] {
+function recordSignals({ file, modified, heartbeat }: RecordSnapshot, age: Age): Signal[] {
   const { state } = file;
   if (!state) return [{ signal: "state", value: file.problem, age_s: age(modified) }];
   const signals: Signal[] = [{ signal: "state", value: state.status, age_s: age(modified) }];
@@ -149,26 +152,24 @@ async function tailOfStderr({ machine, snapshot, state, health }: RunEntry): Pro
   return lines.filter((line) => line.trim() !== "").slice(-TAIL_LINES).map((line) => truncateLine(line, 300));
 }
 
-function nextSteps(entry: RunEntry, request: LoggedRequest | undefined): Explanation["next"] {
+function nextSteps(entry: RunEntry, request: LoggedRequest | undefined): NextStep[] {
   const run = shellWord(truncateLine(runHandle(entry), 1000));
-  const step = (command: string, why: string): Explanation["next"][number] => ({
-    command: `agent-stream ${command}`,
-    why,
-  });
+  const step = (command: string, why: string): NextStep => ({ command: `agent-stream ${command}`, why });
+  const offer = (action: Action, why: string, words = ""): NextStep[] =>
+    isAvailable(entry, action) ? [step(`${action} ${run}${words}`, why)] : [];
   const follow = step(`follow ${run}`, entry.open ? "see everything so far, and keep up" : "see the whole run");
   const heartbeat = entry.snapshot?.heartbeat;
-  const resume = entry.state?.session && entry.state.format !== TEXT_FORMAT && !isInteractive(entry.state)
-    ? [step(`send ${run} "carry on"`, "continue the conversation as a new run")]
-    : [];
+  const resume = offer("send", "continue the conversation as a new run", ' "carry on"');
   if (entry.open && isInteractive(entry.state)) {
-    const attach = attachCommand(entry);
     const where = entry.machine.name === null ? "" : `, on ${entry.machine.name}`;
-    if (attach) return [{ command: attach, why: `go to its terminal${where}` }, follow];
+    if (isAvailable(entry, "attach")) {
+      return [{ command: attachCommand(entry)!, why: `go to its terminal${where}` }, follow];
+    }
     return [{ ...follow, why: `${follow.why}; it is answered in its own terminal${where}` }];
   }
   switch (entry.health) {
     case "blocked":
-      if (!request) return [follow];
+      if (!request || !isAvailable(entry, "answer")) return [follow];
       return [{
         command: answerCommand(entry, request),
         why: request.kind === "input" ? "answer the question" : "or deny",
@@ -176,11 +177,11 @@ function nextSteps(entry: RunEntry, request: LoggedRequest | undefined): Explana
     case "stalled":
       return heartbeat?.recorder === "suspended"
         ? [{ command: `kill -CONT ${heartbeat.beat.pid}`, why: "wake the recorder, on its own machine" }]
-        : [follow, step(`stop ${run}`, "stop it and everything it started")];
+        : [follow, ...offer("stop", "stop it and everything it started")];
     case "crashed":
-      return [follow, step(`stop ${run}`, "stop whatever outlived the recorder, before any restart"), ...resume];
+      return [follow, ...offer("stop", "stop whatever outlived the recorder, before any restart"), ...resume];
     case "done":
-      return [step(`read ${run}`, "print its final answer"), follow];
+      return [...offer("read", "print its final answer"), follow];
     case "failed":
     case "unconfirmed":
       return [follow, ...resume];

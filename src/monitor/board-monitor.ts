@@ -2,6 +2,8 @@ import { sleep, Timer } from "../base/os/time.ts";
 import { byNewest, byUrgency, type Overview, type RowSource, type RunEntry } from "./entry.ts";
 import { MachineMonitor } from "./machine-monitor.ts";
 import type { Machine } from "./machine.ts";
+import { runsFolder } from "../store/record/layout.ts";
+import { LocalMachine } from "./local-machine.ts";
 
 const DOUBT_POLL_MS = 500;
 const MAX_DOUBT_POLLS = 10;
@@ -9,7 +11,7 @@ const MAX_DOUBT_POLLS = 10;
 /** Every run on a set of machines. Each machine is polled on its own, so a slow one holds up no other. */
 export class BoardMonitor {
   readonly machines: readonly Machine[];
-  readonly #lookouts: MachineMonitor[];
+  readonly #monitors: MachineMonitor[];
   readonly #wakers = new Set<() => void>();
   #histories: (readonly RunEntry[])[] = [];
   #history: RunEntry[] = [];
@@ -17,25 +19,25 @@ export class BoardMonitor {
 
   constructor(machines: readonly Machine[], supplements: readonly RowSource[] = []) {
     this.machines = machines;
-    this.#lookouts = machines.map((machine) => new MachineMonitor(machine, supplements));
+    this.#monitors = machines.map((machine) => new MachineMonitor(machine, supplements));
   }
 
   get overview(): Overview {
-    if (this.#lookouts.some(({ history }, at) => history !== this.#histories[at])) {
-      this.#histories = this.#lookouts.map(({ history }) => history);
+    if (this.#monitors.some(({ history }, at) => history !== this.#histories[at])) {
+      this.#histories = this.#monitors.map(({ history }) => history);
       this.#history = this.#histories.flat().sort(byNewest);
     }
-    const current = this.#lookouts.flatMap(({ live, recent }) => [...live, ...recent]).sort(byUrgency);
+    const current = this.#monitors.flatMap(({ live, recent }) => [...live, ...recent]).sort(byUrgency);
     return { current, history: this.#history };
   }
 
   /** Polls every machine once. A heartbeat that is overdue gets a few seconds to prove that it has stopped. */
   async once(): Promise<Overview> {
-    await Promise.all(this.#lookouts.map(async (lookout) => {
-      await lookout.poll();
-      for (let polls = 0; lookout.inDoubt && polls < MAX_DOUBT_POLLS; polls++) {
+    await Promise.all(this.#monitors.map(async (monitor) => {
+      await monitor.poll();
+      for (let polls = 0; monitor.inDoubt && polls < MAX_DOUBT_POLLS; polls++) {
         await sleep(DOUBT_POLL_MS);
-        await lookout.poll();
+        await monitor.poll();
       }
     }));
     return this.overview;
@@ -43,7 +45,7 @@ export class BoardMonitor {
 
   /** Polls in the background until `close`, calling `onPoll` after each machine's every poll. */
   start(onPoll: () => void): void {
-    for (const lookout of this.#lookouts) this.#keepPolling(lookout, onPoll);
+    for (const monitor of this.#monitors) this.#keepPolling(monitor, onPoll);
   }
 
   /** Polls now wherever a poll is not under way. */
@@ -57,12 +59,12 @@ export class BoardMonitor {
     await Promise.allSettled(this.machines.map((machine) => machine.close()));
   }
 
-  async #keepPolling(lookout: MachineMonitor, onPoll: () => void): Promise<void> {
+  async #keepPolling(monitor: MachineMonitor, onPoll: () => void): Promise<void> {
     while (!this.#closed) {
-      await lookout.poll(() => this.#closed || onPoll());
+      await monitor.poll(() => this.#closed || onPoll());
       if (this.#closed) return;
       onPoll();
-      if (!this.#closed) await this.#pause(lookout.machine.pollMs);
+      if (!this.#closed) await this.#pause(monitor.machine.pollMs);
     }
   }
 
@@ -82,4 +84,9 @@ export class BoardMonitor {
 
 export function allEntries({ current, history }: Overview): RunEntry[] {
   return [...current, ...history];
+}
+
+/** Every run in a folder of this computer, with its health. */
+export async function localRuns(root: string = runsFolder()): Promise<RunEntry[]> {
+  return allEntries(await new BoardMonitor([new LocalMachine([root])]).once());
 }

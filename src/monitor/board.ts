@@ -63,7 +63,7 @@ export class Board {
     return this.configs.map((config) => this.machine(config, keepsJson));
   }
 
-  /** What adds Herdr's agents to a survey, for the machines that ask for them. */
+  /** What adds Herdr's agents to the board, for the machines that ask for them. */
   supplements(): RowSource[] {
     return this.configs.filter(({ herdr }) => herdr).map((config) =>
       new HerdrRows(config.name, config.local ? localShell : remoteShell(this.connection(config)))

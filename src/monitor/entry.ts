@@ -3,7 +3,7 @@ import { isInRunsFolder } from "../store/record/layout.ts";
 import type { RunState } from "../model/state/run-state.ts";
 import { basename } from "../base/os/paths.ts";
 import type { Machine, RecordSnapshot } from "./machine.ts";
-import { summaryJson } from "../model/run-summary.ts";
+import { type RunSummary, summaryJson } from "../model/run-summary.ts";
 
 /** One row of `list`, the watcher or the board: a run with its health, or a machine that has no runs to show. */
 export interface RunEntry {
@@ -27,7 +27,7 @@ export interface RunEntry {
   open: boolean;
   /** A run that is over needs a person for 24 hours, or until a newer run takes its name. */
   needsPerson: boolean;
-  /** Abridged: see `sight`. */
+  /** Abridged; `RunMonitor.state` reads the whole. */
   state: RunState | null;
   /** The record and the evidence behind the health. Null for a machine's own row. */
   snapshot: RecordSnapshot | null;
@@ -97,11 +97,12 @@ export function isMachineRow({ kind }: Pick<RunEntry, "kind">): boolean {
   return kind === "dialing" || kind === "no signal";
 }
 
+/** The plain face of an entry, which unlike the entry can be sent or stored. */
+export function summarise({ id, name, machine, health, reason, needsPerson }: RunEntry): RunSummary {
+  return { id, name, machine: machine.name, health, reason, needs_person: needsPerson };
+}
+
 /** Writes an entry as `list --json` does. */
 export function entryJson(entry: RunEntry, stateJson: string | null = entry.snapshot?.json ?? null): string {
-  const { id, name, health, reason } = entry;
-  return summaryJson(
-    { id, name, machine: entry.machine.name, health, reason, needs_person: entry.needsPerson },
-    stateJson,
-  );
+  return summaryJson(summarise(entry), stateJson);
 }

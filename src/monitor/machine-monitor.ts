@@ -90,10 +90,10 @@ export class MachineMonitor {
     if (judged?.settled === settled && judged.openNames === openNames && Math.abs(now - judged.at) < REJUDGE_MS) return;
     const needsJudging = judged?.settled !== settled;
     this.#judged = { settled, at: now, openNames };
-    this.#sortOut(needsJudging ? this.#entriesOf(settled, now) : [...this.recent, ...this.history], needsJudging);
+    this.#sortOut(needsJudging ? this.#judgeSettled(settled, now) : [...this.recent, ...this.history], needsJudging);
   }
 
-  #entriesOf(settled: MachineReport["settled"], now: number): RunEntry[] {
+  #judgeSettled(settled: MachineReport["settled"], now: number): RunEntry[] {
     const kept = new Map<RecordSnapshot | null, RunEntry>();
     for (const entries of [this.recent, this.history]) {
       for (const entry of entries) if (entry.clockOffset === this.#clockOffset) kept.set(entry.snapshot, entry);
@@ -103,12 +103,13 @@ export class MachineMonitor {
 
   /** Decides which of the runs that are over still need a person. */
   #sortOut(over: RunEntry[], changed: boolean): void {
-    const startOf = (entry: RunEntry): number => parseTime(entry.state?.started_at ?? null) ?? 0;
+    const startTime = (entry: RunEntry): number => parseTime(entry.state?.started_at ?? null) ?? 0;
     const newest = new Map<string, RunEntry>();
     for (const entry of [...over, ...this.live]) {
       const rival = entry.name === null ? undefined : newest.get(entry.name);
       // Start times are whole seconds, so they can tie.
-      const isNewer = !rival || (startOf(entry) - startOf(rival) || (entry.changed ?? 0) - (rival.changed ?? 0)) > 0;
+      const isNewer = !rival ||
+        (startTime(entry) - startTime(rival) || (entry.changed ?? 0) - (rival.changed ?? 0)) > 0;
       if (entry.name !== null && isNewer) newest.set(entry.name, entry);
     }
     const isNews = (entry: RunEntry): boolean =>

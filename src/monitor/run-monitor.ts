@@ -10,18 +10,18 @@ import { allEntries, BoardMonitor } from "./board-monitor.ts";
 export class RunMonitor implements AsyncDisposable {
   readonly machine: Machine;
   readonly dir: string;
-  readonly #survey: BoardMonitor;
+  readonly #monitor: BoardMonitor;
 
   /** The machine's only root must be the record itself. */
   constructor(machine: Machine) {
     this.machine = machine;
     this.dir = machine.roots[0]!;
-    this.#survey = new BoardMonitor([machine]);
+    this.#monitor = new BoardMonitor([machine]);
   }
 
   /** The run and its health now. Throws when the record has been deleted. */
   async look(): Promise<RunEntry> {
-    const entries = allEntries(await this.#survey.once());
+    const entries = allEntries(await this.#monitor.once());
     const entry = entries.find(({ kind }) => kind === "run") ?? entries[0];
     if (!entry) throw new UserError(`the record ${quoted(this.dir)} is gone: it has been deleted.`, 1);
     return entry;
@@ -38,6 +38,6 @@ export class RunMonitor implements AsyncDisposable {
   }
 
   [Symbol.asyncDispose](): Promise<void> {
-    return this.#survey.close();
+    return this.#monitor.close();
   }
 }

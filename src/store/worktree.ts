@@ -1,14 +1,14 @@
 import { homeFolder } from "./record/layout.ts";
 import type { Worktree } from "../model/state/header.ts";
 import { quoted, UserError } from "../base/os/errors.ts";
-import { PRIVATE_FOLDER } from "../base/os/files.ts";
-import { git } from "../base/os/git.ts";
+import { fileInfo, PRIVATE_FOLDER } from "../base/os/files.ts";
+import { git, gitSync } from "../base/os/git.ts";
 import { dirname, resolve } from "../base/os/paths.ts";
 import { plural } from "../base/text/units.ts";
 
 /** Where a run's worktree will be, and the folder in it that matches `cwd`. Makes nothing. */
 export function planWorktree(cwd: string, id: string, name: string | undefined): { worktree: Worktree; cwd: string } {
-  const facts = git(cwd, "rev-parse", "--show-toplevel", "HEAD", "--show-prefix");
+  const facts = gitSync(cwd, "rev-parse", "--show-toplevel", "HEAD", "--show-prefix");
   const [repository, base, prefix = ""] = facts.text.split("\n");
   if (!facts.ok || !repository || !base) {
     throw new UserError(
@@ -22,7 +22,7 @@ export function planWorktree(cwd: string, id: string, name: string | undefined):
 
 export function createWorktree({ path, branch, base, repository }: Worktree, cwd: string): void {
   Deno.mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_FOLDER });
-  const added = git(repository, "worktree", "add", "--quiet", "-b", branch, path, base);
+  const added = gitSync(repository, "worktree", "add", "--quiet", "-b", branch, path, base);
   if (!added.ok) throw new UserError(`cannot make the worktree ${quoted(path)}: ${added.text.split("\n").at(-1)}`);
   // The folder may hold nothing that git tracks.
   Deno.mkdirSync(cwd, { recursive: true });
@@ -30,10 +30,10 @@ export function createWorktree({ path, branch, base, repository }: Worktree, cwd
 
 /** What has happened in a worktree since it was made, in a few words. */
 export function describeChanges({ path, base }: Worktree): string {
-  const commits = git(path, "rev-list", "--count", `${base}..HEAD`);
-  const diff = git(path, "diff", "--numstat", "--no-ext-diff", base);
-  const untracked = git(path, "ls-files", "--others", "--exclude-standard");
-  const status = git(path, "status", "--porcelain");
+  const commits = gitSync(path, "rev-list", "--count", `${base}..HEAD`);
+  const diff = gitSync(path, "diff", "--numstat", "--no-ext-diff", base);
+  const untracked = gitSync(path, "ls-files", "--others", "--exclude-standard");
+  const status = gitSync(path, "status", "--porcelain");
   if (![commits, diff, untracked, status].every(({ ok }) => ok)) return "its changes could not be read";
   const rows = diff.text.split("\n").filter(Boolean).map((row) => row.split("\t"));
   const added = untracked.text.split("\n").filter(Boolean);
@@ -49,4 +49,28 @@ export function describeChanges({ path, base }: Worktree): string {
   return `${parts.join(", ")}${
     files.length > 0 ? `: ${files.slice(0, 5).join(", ")}${files.length > 5 ? ", ..." : ""}` : ""
   }`;
+}
+
+export type WorktreeDoubt = "not-ours" | "unreadable" | "uncommitted" | "unmerged";
+
+/** Finds why a worktree must stay; null when nothing would be lost with it. In any doubt, it stays. */
+export async function unmergedWork({ path, branch, base }: Worktree): Promise<WorktreeDoubt | null> {
+  if (!fileInfo(path)) return null;
+  // A header can be edited, and must not be able to aim us at another checkout.
+  const isOurs = dirname(resolve(path)) === `${homeFolder()}/worktrees` && /^agent-stream\/[\w-]+$/.test(branch) &&
+    /^[\da-f]+$/.test(base);
+  if (!isOurs) return "not-ours";
+  const status = await git(path, "status", "--porcelain", "--untracked-files=normal");
+  const merged = [`^${base}`, "--not", "--exclude=agent-stream/*", "--branches"];
+  const unmerged = await git(path, "rev-list", "--count", "HEAD", `refs/heads/${branch}`, ...merged);
+  if (!status.ok || !unmerged.ok) return "unreadable";
+  if (status.text !== "") return "uncommitted";
+  return unmerged.text === "0" ? null : "unmerged";
+}
+
+/** Removes a worktree and its branch. Only for one in which `unmergedWork` has found nothing. */
+export async function removeWorktree({ path, branch, repository }: Worktree): Promise<void> {
+  const removed = await git(repository, "worktree", "remove", path);
+  if (!removed.ok) throw new Error(removed.text);
+  await git(repository, "branch", "-D", branch);
 }

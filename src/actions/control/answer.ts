@@ -1,38 +1,35 @@
-import { truncateLine } from "../../base/text/sanitise.ts";
-import { type Answer, detailLines, type LoggedRequest, parseRequestLog } from "../../model/state/requests.ts";
+import { type Answer, type LoggedRequest, parseRequestLog } from "../../model/state/requests.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
-import { attachCommand } from "../../monitor/requests.ts";
 import { postAnswer } from "../../store/record/inbox.ts";
 import { MAX_FILE_BYTES, recordPath } from "../../store/record/layout.ts";
 import { readState } from "../../store/record/read-state.ts";
-import { isInteractive } from "../../model/state/interactive.ts";
-import { quoted, UserError } from "../../base/os/errors.ts";
+import { quoted } from "../../base/os/errors.ts";
 import { readRegularFile } from "../../base/os/files.ts";
 import { pollUntil } from "../../base/os/time.ts";
-import { refuseInsideRun, requireOwner } from "./guards.ts";
+import { Refusal, refuseInsideRun, requireOwner } from "./guards.ts";
 import { wakeRecorder } from "./signal-recorder.ts";
-import { runRemotely } from "./remote.ts";
+import { type Relayed, runRemotely } from "./remote.ts";
+import { requireAvailable, whyNothingAsked } from "../available-actions.ts";
 
 const PICK_UP_PATIENCE_MS = 10_000;
-const PAST_TENSE = { allow: "allowed", deny: "denied", reply: "answered", withdrawn: "withdrawn" } as const;
+export const PAST_TENSE = { allow: "allowed", deny: "denied", reply: "answered", withdrawn: "withdrawn" } as const;
 
 /** Which request is meant: one by its id, or the oldest that was open at a moment. Given both, both must hold. */
 export type Target = { id: string; openAtMs?: number } | { openAtMs: number };
 
-/** Answers one request, here or on another machine, and waits until its recorder has passed that on. Says what it did. */
-export async function answerRun(entry: RunEntry, answer: Answer, target: Target): Promise<string> {
+/** The request that was answered. `unheard` says that the agent has no way to receive the message that went with it. */
+export type AnswerResult = { kind: "answered"; request: LoggedRequest; how: Answer["how"]; unheard: boolean } | Relayed;
+
+/** Answers one request, here or on another machine, and waits until its recorder has passed that on. */
+export async function answerRun(entry: RunEntry, answer: Answer, target: Target): Promise<AnswerResult> {
   refuseInsideRun();
+  // The log of requests can say more, such as that someone else was quicker.
+  requireAvailable(entry, "answer", "nothing-asked");
   const { machine, snapshot, state } = entry;
-  if (!snapshot || entry.health === "offline") throw new UserError(entry.reason, 1);
-  if (!entry.open) throw new UserError(`the run is ${entry.health}, so there is nothing to answer. ${entry.reason}`, 1);
-  if (isInteractive(state)) {
-    const attach = attachCommand(entry);
-    throw new UserError(`an interactive agent is answered in its own terminal${attach ? `: \`${attach}\`` : ""}.`, 1);
-  }
-  const { dir } = snapshot;
+  const { dir } = snapshot!;
   if (machine.remote) {
     const id = "id" in target ? target.id : state?.requests[0]?.id;
-    if (id === undefined) throw nothingAsked(entry);
+    if (id === undefined) throw new Refusal("nothing-asked", whyNothingAsked(entry));
     // Logging in takes time, in which the next request may have come. An age means the same on any clock.
     const age = target.openAtMs === undefined
       ? []
@@ -42,25 +39,22 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
   requireOwner(dir);
   const request = choose(askedIn(dir), target, entry);
   checkFit(request, answer);
-  if (!postAnswer(dir, request.id, answer)) throw new UserError(`request ${request.id} has been answered already.`, 1);
+  if (!postAnswer(dir, request.id, answer)) {
+    throw new Refusal("already-answered", `request ${request.id} has been answered already.`);
+  }
   wakeRecorder(dir);
   const released = (): boolean => !readState(dir).state?.requests.some(({ id }) => id === request.id);
   const taken = (): LoggedRequest["how"] => askedIn(dir).find(({ id }) => id === request.id)?.how ?? null;
-  if (
-    !await pollUntil(
-      () => released() && (taken() !== null || readState(dir).state?.status === "ended"),
-      PICK_UP_PATIENCE_MS,
-    )
-  ) {
-    throw new UserError(
-      "the answer is saved, but the recorder has not taken it yet. `agent-stream explain` may say why.",
-      1,
-    );
+  const isOver = (): boolean => released() && (taken() !== null || readState(dir).state?.status === "ended");
+  if (!await pollUntil(isOver, PICK_UP_PATIENCE_MS)) {
+    const message = "the answer is saved, but the recorder has not taken it yet. `agent-stream explain` may say why.";
+    throw new Refusal("not-taken-yet", message);
   }
-  if (taken() !== answer.how) throw new UserError(`request ${request.id} was withdrawn before the answer arrived.`, 1);
-  const unheard = messageOf(answer) !== null && (answer.how === "allow" || state?.agent === "acp");
-  const remark = unheard ? " (the message is recorded, but the agent has no way to receive it)" : "";
-  return `${PAST_TENSE[answer.how]} ${request.id}: ${truncateLine(detailLines(request).join(" "), 200)}${remark}`;
+  if (taken() !== answer.how) {
+    throw new Refusal("withdrawn", `request ${request.id} was withdrawn before the answer arrived.`);
+  }
+  const unheard = attachedMessage(answer) !== null && (answer.how === "allow" || state?.agent === "acp");
+  return { kind: "answered", request, how: answer.how, unheard };
 }
 
 function askedIn(dir: string): LoggedRequest[] {
@@ -78,41 +72,32 @@ function choose(asked: LoggedRequest[], target: Target, entry: RunEntry): Logged
   if (request?.how === null) return request;
   const next = asked.find(({ how }) => how === null);
   const now = next ? ` Request ${next.id} is open now; \`agent-stream explain\` shows it.` : "";
-  if (request) throw new UserError(`request ${request.id} was already ${PAST_TENSE[request.how]}.${now}`, 1);
+  if (request) {
+    const code = request.how === "withdrawn" ? "withdrawn" : "already-answered";
+    throw new Refusal(code, `request ${request.id} was already ${PAST_TENSE[request.how]}.${now}`);
+  }
   if ("id" in target && next?.id !== target.id) {
-    throw new UserError(`there is no open request ${quoted(target.id)}.${now}`, 1);
+    throw new Refusal("no-such-request", `there is no open request ${quoted(target.id)}.${now}`);
   }
   throw next
-    ? new UserError(`the request is newer than this answer, so it was left alone.${now}`, 1)
-    : nothingAsked(entry);
-}
-
-function nothingAsked({ health }: RunEntry): UserError {
-  return new UserError(
-    health === "blocked"
-      ? "the run is not waiting for agent-stream, so answer it in its own terminal. Only --permission ask passes requests on."
-      : `the run is ${health} and has asked for nothing.`,
-    1,
-  );
+    ? new Refusal("newer-request", `the request is newer than this answer, so it was left alone.${now}`)
+    : new Refusal("nothing-asked", whyNothingAsked(entry));
 }
 
 function checkFit({ id, kind }: LoggedRequest, { how }: Answer): void {
-  if (kind === "permission" && how === "reply") {
-    throw new UserError(
-      `request ${id} asks for permission: answer it with allow or deny. --message adds words to a deny.`,
-    );
-  }
-  if (kind === "input" && how === "allow") {
-    throw new UserError(`request ${id} is a question: answer it with text, or with deny.`);
-  }
+  if (how !== (kind === "permission" ? "reply" : "allow")) return;
+  const advice = kind === "permission"
+    ? "asks for permission: answer it with allow or deny. --message adds words to a deny."
+    : "is a question: answer it with text, or with deny.";
+  throw new Refusal("wrong-answer", `request ${id} ${advice}`, 2);
 }
 
 function argumentsFor(answer: Answer, dir: string): string[] {
   if (answer.how === "reply") return ["--text", answer.text, dir];
-  const message = messageOf(answer);
+  const message = attachedMessage(answer);
   return [...message === null ? [] : ["--message", message], dir, answer.how];
 }
 
-function messageOf(answer: Answer): string | null {
+function attachedMessage(answer: Answer): string | null {
   return "message" in answer ? answer.message ?? null : null;
 }

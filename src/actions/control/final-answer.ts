@@ -2,24 +2,23 @@ import { DisplayReader } from "../../model/activity/line-reader.ts";
 import type { RunMonitor } from "../../monitor/run-monitor.ts";
 import { recordLoss } from "../../model/state/outcome.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
-import { UserError } from "../../base/os/errors.ts";
+import { requireAvailable } from "../available-actions.ts";
+import { Refusal } from "./guards.ts";
 
 const MAX_PLAIN_ANSWER_BYTES = 1024 * 1024;
 
-/** A run's final answer as it was written. Throws when there is none, and says why. */
+/** Reads a run's final answer as it was written. Throws when there is none, and says why. */
 export async function finalAnswer(run: RunMonitor): Promise<string> {
-  const { open, health, reason, state } = await run.look();
-  // An idle agent has finished its turn, though its run stays open.
-  if (open && health !== "idle") {
-    throw new UserError(`there is no answer yet: the run is ${health}. \`agent-stream wait\` waits for it.`, 1);
-  }
+  const entry = await run.look();
+  requireAvailable(entry, "read");
+  const { health, reason, state } = entry;
   const loss = state && recordLoss(state);
   // A text worker, or another program's record, has no answer file: its last words stand in, if saved.
   const answer = await run.text("answer") ??
     (health === "done" && !loss && (state?.format ?? TEXT_FORMAT) === TEXT_FORMAT ? await lastProse(run) : null);
   if (answer) return answer;
-  if (loss) throw new UserError(`no final answer was saved: the run is ${health}, but ${loss}.`, 1);
-  throw new UserError(`there is no final answer: the run is ${health}. ${reason}`, 1);
+  if (loss) throw new Refusal("no-answer", `no final answer was saved: the run is ${health}, but ${loss}.`);
+  throw new Refusal("no-answer", `there is no final answer: the run is ${health}. ${reason}`);
 }
 
 async function lastProse(run: RunMonitor): Promise<string> {

@@ -2,6 +2,42 @@ import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
 import { fileInfo } from "../../base/os/files.ts";
 
+export type RefusalCode =
+  // What the run's row shows; see `availableActions`.
+  | "no-record"
+  | "offline"
+  | "over"
+  | "still-open"
+  | "interactive"
+  | "nothing-asked"
+  | "no-conversation"
+  | "no-session"
+  | "not-a-seat"
+  // What only trying shows.
+  | "inside-run"
+  | "not-owner"
+  | "already-answered"
+  | "withdrawn"
+  | "no-such-request"
+  | "newer-request"
+  | "wrong-answer"
+  | "not-taken-yet"
+  | "no-answer"
+  | "folder-gone"
+  | "out-of-reach"
+  | "still-running"
+  | "refused-remotely";
+
+/** An action that was not carried out. Programs go by `code`, and people read the message. */
+export class Refusal extends UserError {
+  readonly code: RefusalCode;
+
+  constructor(code: RefusalCode, message: string, exitCode: number = 1) {
+    super(message, exitCode);
+    this.code = code;
+  }
+}
+
 /** Whether this process descends from a run's worker. Easy to get round, and meant only to stop accidents. */
 export function isInsideRun(): boolean {
   // A detached recorder's notifier inherits its mark, and speaks for the person.
@@ -11,13 +47,16 @@ export function isInsideRun(): boolean {
 
 export function refuseInsideRun(): void {
   if (!isInsideRun()) return;
-  throw new UserError(
+  throw new Refusal(
+    "inside-run",
     "answer does not work from inside a run: approvals stay with the person. Pass the request on to them.",
-    1,
   );
 }
 
 export function requireOwner(dir: string): void {
   if (fileInfo(`${dir}/.`)?.uid === Deno.uid()) return;
-  throw new UserError(`${quoted(dir)} belongs to another user, and only a record's owner can steer its run.`, 1);
+  throw new Refusal(
+    "not-owner",
+    `${quoted(dir)} belongs to another user, and only a record's owner can steer its run.`,
+  );
 }

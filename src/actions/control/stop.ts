@@ -5,46 +5,58 @@ import { STOP_GRACE_MS } from "../../base/processes/worker.ts";
 import { readHeartbeat } from "../../store/record/heartbeat-file.ts";
 import { postStop } from "../../store/record/inbox.ts";
 import { readState } from "../../store/record/read-state.ts";
-import { UserError } from "../../base/os/errors.ts";
 import { pollUntil } from "../../base/os/time.ts";
-import { plural } from "../../base/text/units.ts";
-import { requireOwner } from "./guards.ts";
+import { Refusal, requireOwner } from "./guards.ts";
 import { findRecorder, signalRecorder, wakeRecorder } from "./signal-recorder.ts";
-import { runRemotely } from "./remote.ts";
+import { type Relayed, runRemotely } from "./remote.ts";
+import type { Health } from "../../model/health/health.ts";
+import { requireAvailable } from "../available-actions.ts";
 
 /** Enough for a recorder to cancel politely, wait out TERM, use KILL and close its record. */
 const RECORDER_PATIENCE_MS = 25_000;
 const KILL_PATIENCE_MS = 2000;
+const STOP_IT_THERE = "Stop it where it was started.";
 
-/** Stops a run, here or on another machine, and resolves once its processes are gone. Says what it did. */
-export async function stopRun(entry: RunEntry): Promise<string> {
-  const { machine, snapshot, state } = entry;
-  if (!snapshot || entry.health === "offline") throw new UserError(entry.reason, 1);
-  const { dir } = snapshot;
-  if (state?.status === "ended") return `had already ended (${entry.health})`;
-  if (machine.remote) return (await runRemotely(machine, ["stop", dir])).replace(`${truncateLine(dir, 300)} `, "");
+/** What stopping came to. `killed`: the recorder had to be. `leftovers` counts the processes that had outlived it. */
+export type StopResult =
+  | { kind: "stopped" }
+  | { kind: "already-ended"; health: Health | null }
+  | { kind: "crashed" | "killed"; leftovers: number }
+  | Relayed;
+
+/** Stops a run, here or on another machine, and resolves once its processes are gone. */
+export async function stopRun(entry: RunEntry): Promise<StopResult> {
+  // Stopping twice is no mistake, and a record that cannot be read may still have a recorder.
+  requireAvailable(entry, "stop", "over");
+  const { machine, snapshot, state, health } = entry;
+  const { dir } = snapshot!;
+  if (state?.status === "ended") return { kind: "already-ended", health };
+  if (machine.remote) {
+    const said = await runRemotely(machine, ["stop", dir]);
+    return { ...said, text: said.text.replace(`${truncateLine(dir, 300)} `, "") };
+  }
   requireOwner(dir);
   if (!readHeartbeat(dir)) {
-    if (hasEnded(dir)) return "had already ended";
-    throw new UserError("it has no heartbeat, so its processes are not known. Stop it where it was started.", 1);
+    if (hasEnded(dir)) return { kind: "already-ended", health: null };
+    throw new Refusal("out-of-reach", `it has no heartbeat, so its processes are not known. ${STOP_IT_THERE}`);
   }
   if (readHeartbeat(dir)?.beat.stand_in) {
     const { stopInteractive } = await import("../../recorder/interactive/close-record.ts");
-    if (await stopInteractive(dir)) return "stopped";
-    return hasEnded(dir) ? "had already ended" : `had crashed; ${await sweep(dir)}`;
+    if (await stopInteractive(dir)) return { kind: "stopped" };
+    return hasEnded(dir) ? { kind: "already-ended", health: null } : await stopLeftovers(dir, "crashed");
   }
-  if (entry.health === "crashed") return `had crashed; ${await sweep(dir)}`;
+  if (health === "crashed") return await stopLeftovers(dir, "crashed");
 
   await askToStop(dir);
-  if (hasEnded(dir)) return "stopped";
+  if (hasEnded(dir)) return { kind: "stopped" };
   signalRecorder(dir, "SIGKILL");
   if (!await pollUntil(() => recorderHasDied(dir), KILL_PATIENCE_MS)) {
-    throw new UserError(
-      "its recorder did not react, and is out of this machine's reach. Stop it where it was started.",
-      1,
+    throw new Refusal(
+      "out-of-reach",
+      `its recorder did not react, and is out of this machine's reach. ${STOP_IT_THERE}`,
     );
   }
-  return `did not end in good order, so its record shows a crash; ${await sweep(dir)}`;
+  return await stopLeftovers(dir, "killed");
 }
 
 async function askToStop(dir: string): Promise<void> {
@@ -60,16 +72,14 @@ async function askToStop(dir: string): Promise<void> {
 }
 
 /** Stops what a dead recorder left running. The record is left as it is: the run did crash. */
-async function sweep(dir: string): Promise<string> {
+async function stopLeftovers(dir: string, kind: "crashed" | "killed"): Promise<StopResult> {
   const tree = abandonedTree(dir);
-  const found = tree?.search().length ?? 0;
-  if (!tree || found === 0) return "nothing was left running";
+  const leftovers = tree?.search().length ?? 0;
+  if (!tree || leftovers === 0) return { kind, leftovers };
   await tree.stop("tree", STOP_GRACE_MS);
-  const left = tree.search();
-  if (left.length > 0) {
-    throw new UserError(`these processes would not stop: ${left.map(({ pid }) => pid).join(", ")}.`, 1);
-  }
-  return `stopped ${plural(found, "process", "processes")} that it left running`;
+  const left = tree.search().map(({ pid }) => pid);
+  if (left.length > 0) throw new Refusal("still-running", `these processes would not stop: ${left.join(", ")}.`);
+  return { kind, leftovers };
 }
 
 /** The processes of a run whose recorder has died on this machine. */

@@ -23,12 +23,13 @@ export function waitVerdict(entries: readonly RunEntry[], { any, until }: WaitOp
     if (reached.length >= (any ? 1 : entries.length)) return WAIT_EXITS.done;
     return neverWill.length >= (any ? entries.length : 1) ? WAIT_EXITS.otherwise : null;
   }
-  if (entries.some(({ health }) => health === "blocked" || health === "stalled")) return WAIT_EXITS.needsPerson;
+  // A machine that is offline may well come back by itself.
+  if (entries.some((run) => run.open && run.needsPerson && run.health !== "offline")) return WAIT_EXITS.needsPerson;
   if (over.length < (any ? 1 : entries.length)) return null;
   return over.every(({ health }) => health === "done") ? WAIT_EXITS.done : WAIT_EXITS.otherwise;
 }
 
-/** Each run is looked at on its own, so a machine that does not answer holds up neither the others nor the timeout. */
+/** Waits for a verdict. Each run is polled on its own, so a silent machine holds up no other, nor the timeout. */
 export async function waitFor(
   runs: readonly RunMonitor[],
   firstLooks: readonly RunEntry[],

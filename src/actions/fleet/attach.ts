@@ -1,5 +1,5 @@
 import { attachTo } from "../../recorder/interactive/tmux.ts";
-import { localRuns } from "../../monitor/local-runs.ts";
+import { localRuns } from "../../monitor/board-monitor.ts";
 import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
 
 /** Takes the terminal to a running seat's tmux window, or with no name to the fleet's session. */

@@ -1,29 +1,32 @@
 import type { RosterEntry, Seat } from "../../store/config/roster-file.ts";
 import { stopRun } from "../control/stop.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
-import { localRuns } from "../../monitor/local-runs.ts";
+import { localRuns } from "../../monitor/board-monitor.ts";
 import { CrashAnnouncer } from "../notify-crashes.ts";
 import { Notifier } from "../../recorder/notify/notifier.ts";
-import { homeFolder } from "../../store/record/layout.ts";
 import { startDetached } from "../../recorder/headless/detach.ts";
-import { describeError, UserError } from "../../base/os/errors.ts";
-import { fileInfo } from "../../base/os/files.ts";
-import { lock, tryLock } from "../../base/os/lock.ts";
-import { hold, isHeld, release } from "./holds.ts";
+import { errorMessage, UserError } from "../../base/os/errors.ts";
 import { interactiveCommand, seatRunSpec } from "./seat-launch.ts";
 import { reportSeat, type SeatReport, whyMissing } from "./seat-report.ts";
-import { settledRuns } from "./settled-runs.ts";
-import { byName, decideRestart } from "./restart-policy.ts";
+import { byName, decideRestart, type SeatState } from "./restart-policy.ts";
+import { holdSeat, isFleetLocked, isSeatHeld, lockFleet, releaseSeat } from "../../store/fleet-files.ts";
+import { sleep } from "../../base/os/time.ts";
+import { systemTable } from "../../base/processes/process-table.ts";
 
 /** Thirty agents that all start in the same second would starve each other. */
 const STARTS_AT_ONCE = 4;
+const SETTLE_PATIENCE_MS = 5000;
+const SETTLE_POLL_MS = 200;
 
 /** What was done about one seat. */
-export interface Step {
-  name: string;
-  text: string;
-  ok: boolean;
-}
+export type Step = { name: string } & Change;
+
+type Change =
+  | { kind: "started"; id: string; interactive: boolean }
+  | { kind: "would-start" | "stopped" | "not-running" }
+  | { kind: "left-alone"; status: SeatState["kind"] }
+  | { kind: "backing-off"; untilMs: number; failures: number; reason: string }
+  | { kind: "failed"; message: string };
 
 export interface UpOptions {
   dryRun?: boolean;
@@ -42,15 +45,15 @@ export class Fleet {
   }
 
   async status(): Promise<SeatReport[]> {
-    const busy = isLocked();
-    const runs = byName(await settledRuns(this.#entries.map(({ name }) => name)));
+    const busy = isFleetLocked();
+    const runs = byName(await settledRuns(this.#entries));
     return this.#entries.map((entry) => reportSeat(entry, runs.get(entry.name) ?? [], Date.now(), busy));
   }
 
   /** Starts what is missing, and nothing else. Resolves to whether all went well. */
   async up({ dryRun, tick }: UpOptions): Promise<boolean> {
-    using _lock = dryRun ? null : await this.#takeCharge();
-    const all = await settledRuns(this.#entries.map(({ name }) => name));
+    using _lock = dryRun ? null : await this.#lockAndAdopt();
+    const all = await settledRuns(this.#entries);
     const notifier = new Notifier();
     // First, because a crash stops being news once a new run has taken its name.
     if (!dryRun) await new CrashAnnouncer(notifier).announce(all);
@@ -58,40 +61,43 @@ export class Fleet {
     const ok = await this.#forEachSeat(STARTS_AT_ONCE, async (entry) => {
       const { name, seat } = entry;
       if (!seat) throw new UserError(entry.problem);
-      const standing = decideRestart(seat.restart, runs.get(name) ?? [], Date.now());
-      if (!tick && !dryRun) release(name);
-      if (standing.kind === "backing-off") return whyMissing(standing, Date.now());
-      if (standing.kind !== "missing") return tick ? null : `left alone: ${standing.kind}`;
-      if (tick && isHeld(name, standing.run)) return null;
-      return dryRun ? "would be started" : await startAfresh(seat, runs.get(name) ?? []);
+      const seatState = decideRestart(seat.restart, runs.get(name) ?? [], Date.now());
+      if (!tick && !dryRun) releaseSeat(name);
+      if (seatState.kind === "backing-off") {
+        const { kind, untilMs, failures } = seatState;
+        return { kind, untilMs, failures, reason: whyMissing(seatState, Date.now()) };
+      }
+      if (seatState.kind !== "missing") return tick ? null : { kind: "left-alone", status: seatState.kind };
+      if (tick && isSeatHeld(name, seatState.run?.snapshot?.dir)) return null;
+      return dryRun ? { kind: "would-start" } : await startAfresh(seat, runs.get(name) ?? []);
     });
     await notifier.settle();
     return ok;
   }
 
   async down(): Promise<boolean> {
-    using _lock = await this.#takeCharge();
+    using _lock = await this.#lockAndAdopt();
     const runs = byName(await localRuns());
     // A seat that has become invalid may still be running.
     return await this.#forEachSeat(Infinity, async ({ name }) => {
-      if (!name.startsWith("#")) hold(name);
-      return await clear(runs.get(name) ?? []) ? "stopped" : "was not running";
+      if (!name.startsWith("#")) holdSeat(name);
+      return { kind: await stopSeatRuns(runs.get(name) ?? []) ? "stopped" : "not-running" };
     });
   }
 
   async restart(): Promise<boolean> {
-    using _lock = await this.#takeCharge();
+    using _lock = await this.#lockAndAdopt();
     const runs = byName(await localRuns());
     return await this.#forEachSeat(STARTS_AT_ONCE * 4, async (entry) => {
       if (!entry.seat) throw new UserError(entry.problem);
-      release(entry.name);
+      releaseSeat(entry.name);
       return await startAfresh(entry.seat, runs.get(entry.name) ?? []);
     });
   }
 
   /** Takes the lock, and sees to it that every seat with a window also has a record. */
-  async #takeCharge(): Promise<Disposable> {
-    const held = await lock(lockPath());
+  async #lockAndAdopt(): Promise<Disposable> {
+    const held = await lockFleet();
     const seats = this.#entries.flatMap(({ seat }) =>
       seat?.interactive ? { ...seat, command: interactiveCommand(seat) } : []
     );
@@ -100,18 +106,14 @@ export class Fleet {
   }
 
   /** One seat's failure is told and does not stop the others. `act` resolves to what it did, or null to say nothing. */
-  async #forEachSeat(atOnce: number, act: (entry: RosterEntry) => Promise<string | null>): Promise<boolean> {
+  async #forEachSeat(atOnce: number, act: (entry: RosterEntry) => Promise<Change | null>): Promise<boolean> {
     const queue = [...this.#entries];
     let allOk = true;
     const work = async (): Promise<void> => {
       for (let entry; (entry = queue.shift());) {
-        const { name } = entry;
-        const step = await act(entry).then(
-          (text) => text === null ? null : { name, text, ok: true },
-          (error) => ({ name, text: error instanceof UserError ? error.message : describeError(error), ok: false }),
-        );
-        allOk &&= step?.ok ?? true;
-        if (step) await this.#tell(step);
+        const change = await act(entry).catch((error): Change => ({ kind: "failed", message: errorMessage(error) }));
+        allOk &&= change?.kind !== "failed";
+        if (change) await this.#tell({ name: entry.name, ...change });
       }
     };
     await Promise.all(Array.from({ length: Math.min(atOnce, queue.length) }, work));
@@ -120,27 +122,33 @@ export class Fleet {
 }
 
 /** Stops a seat's open runs and what its latest crash left behind. Throws unless all of it is gone. */
-async function clear(runs: readonly RunEntry[]): Promise<boolean> {
+async function stopSeatRuns(runs: readonly RunEntry[]): Promise<boolean> {
   const open = runs.filter((run) => run.open);
   const crashed = runs.filter(({ health }) => health === "crashed").sort((a, b) => (b.changed ?? 0) - (a.changed ?? 0));
   for (const run of [...open, ...crashed.slice(0, 1)]) await stopRun(run);
   return open.length > 0;
 }
 
-async function startAfresh(seat: Seat, runs: readonly RunEntry[]): Promise<string> {
+async function startAfresh(seat: Seat, runs: readonly RunEntry[]): Promise<Change> {
   // A worker can outlive its recorder, and the seat would then be filled twice.
-  await clear(runs);
-  if (!seat.interactive) return `started ${(await startDetached(seatRunSpec(seat))).id}`;
+  await stopSeatRuns(runs);
+  const { interactive } = seat;
+  if (!interactive) return { kind: "started", id: (await startDetached(seatRunSpec(seat))).id, interactive };
   const { startInteractive } = await import("../../recorder/interactive/tmux.ts");
-  return `started ${(await startInteractive({ ...seat, command: interactiveCommand(seat) })).id} in tmux`;
+  const { id } = await startInteractive({ ...seat, command: interactiveCommand(seat) });
+  return { kind: "started", id, interactive };
 }
 
-function lockPath(): string {
-  return `${homeFolder()}/fleet/lock`;
+/** Lists this computer's runs. A seat whose agent has just died is neither live nor over, and is waited for. */
+async function settledRuns(seats: readonly RosterEntry[]): Promise<RunEntry[]> {
+  for (const giveUpAt = performance.now() + SETTLE_PATIENCE_MS;; await sleep(SETTLE_POLL_MS)) {
+    const runs = await localRuns();
+    const isSettled = !runs.some((run) => seats.some(({ name }) => name === run.name) && isEnding(run));
+    if (isSettled || performance.now() > giveUpAt) return runs;
+  }
 }
 
-function isLocked(): boolean {
-  if (!fileInfo(lockPath())) return false;
-  using held = tryLock(lockPath());
-  return held === null;
+function isEnding({ open, snapshot }: RunEntry): boolean {
+  const worker = open && snapshot?.heartbeat?.recorder === "alive" ? snapshot.heartbeat.beat.worker : null;
+  return worker !== null && systemTable.get(worker.pid)?.started !== worker.started;
 }

@@ -27,7 +27,7 @@ export class MissingSeats implements RowSource {
   readonly #path: string;
   readonly #isNamed: boolean;
   readonly #pastRuns = new WeakMap<Overview["history"], ReturnType<typeof byName>>();
-  readonly #far = new Map<string | null, RemoteRoster>();
+  readonly #remoteRosters = new Map<string | null, RemoteRoster>();
   #roster: Roster | null = null;
 
   constructor(file?: string, board?: Board) {
@@ -35,15 +35,15 @@ export class MissingSeats implements RowSource {
     for (
       const config of board?.configs.filter(({ local, root }) => !local && (root ?? USUAL_ROOT) === USUAL_ROOT) ?? []
     ) {
-      this.#far.set(config.name, new RemoteRoster(config.name, remoteShell(board!.connection(config))));
+      this.#remoteRosters.set(config.name, new RemoteRoster(config.name, remoteShell(board!.connection(config))));
     }
     this.#path = file === undefined ? defaultRosterPath() : resolve(file);
     this.#isNamed = file !== undefined;
   }
 
   async rows(machine: Machine, { current, history }: Overview): Promise<RunEntry[]> {
-    const far = this.#far.get(machine.name);
-    await far?.refresh();
+    const remote = this.#remoteRosters.get(machine.name);
+    await remote?.refresh();
     const { all, here, problem } = this.#read();
     const isHere = !machine.remote && machine.roots.includes(runsFolder());
     const row = (
@@ -62,10 +62,10 @@ export class MissingSeats implements RowSource {
         reason: truncateLine(reason, 400),
         since: last?.changed ?? null,
       });
-    const broken = isHere ? problem : far?.problem;
+    const broken = isHere ? problem : remote?.problem;
     if (broken) return [row("roster", "roster", "unknown", broken)];
-    const names = far?.names ?? [machine.name?.toLowerCase()];
-    const own = far?.entries ?? [];
+    const names = remote?.names ?? [machine.name?.toLowerCase()];
+    const own = remote?.entries ?? [];
     // Only a machine's own roster can say that it keeps the seats that are tied to none.
     const tied = all.filter(({ name, machine }) =>
       machine !== null && names.includes(machine.toLowerCase()) && !own.some((entry) => entry.name === name)
@@ -77,14 +77,14 @@ export class MissingSeats implements RowSource {
     const past = this.#pastRuns.get(history) ?? this.#pastRuns.set(history, byName(history)).get(history)!;
     const now = Date.now();
     return entries.flatMap(({ name, seat, problem }, at) => {
-      const standing = decideRestart(
+      const seatState = decideRestart(
         seat?.restart ?? "crashed",
         [...present.get(name) ?? [], ...past.get(name) ?? []],
         now,
       );
       // A crash or a failure that is still on the screen says more than "offline" would.
-      if ((standing.kind !== "missing" && standing.kind !== "backing-off") || standing.run?.needsPerson) return [];
-      return row(`${name} ${at}`, name, "offline", problem ?? whyMissing(standing, now), standing.run);
+      if ((seatState.kind !== "missing" && seatState.kind !== "backing-off") || seatState.run?.needsPerson) return [];
+      return row(`${name} ${at}`, name, "offline", problem ?? whyMissing(seatState, now), seatState.run);
     });
   }
 

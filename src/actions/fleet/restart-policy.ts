@@ -22,10 +22,10 @@ export type SeatState =
 
 /** `runs` are those with the seat's name, in any order. */
 export function decideRestart(restart: Seat["restart"], runs: readonly RunEntry[], now: number): SeatState {
-  const newestFirst = runs.toSorted((a, b) => startOf(b) - startOf(a) || (b.changed ?? 0) - (a.changed ?? 0));
+  const newestFirst = runs.toSorted((a, b) => startTime(b) - startTime(a) || (b.changed ?? 0) - (a.changed ?? 0));
   const open = newestFirst.find((run) => run.open);
   if (open) {
-    const isNew = open.state?.status === "starting" && now - startOf(open) < STARTING_MS;
+    const isNew = open.state?.status === "starting" && now - startTime(open) < STARTING_MS;
     return { kind: isNew ? "starting" : "running", run: open };
   }
   const [last] = newestFirst;
@@ -54,13 +54,13 @@ function wasKilled({ health, state }: RunEntry): boolean {
 }
 
 function strikesFor(run: RunEntry): number {
-  const lasted = (run.changed ?? 0) - startOf(run);
+  const lasted = (run.changed ?? 0) - startTime(run);
   const blameless = run.health === "done" || run.health === "cancelled" ||
     run.snapshot?.heartbeat?.recorder === "rebooted";
   return blameless || lasted >= ESTABLISHED_MS ? 0 : wasKilled(run) ? STRIKES.killed : STRIKES.ownFailure;
 }
 
-function startOf({ state, clockOffset }: RunEntry): number {
+function startTime({ state, clockOffset }: RunEntry): number {
   return (parseTime(state?.started_at ?? null) ?? 0) + clockOffset;
 }
 

@@ -1,13 +1,13 @@
-import type { RosterEntry } from "../../store/config/roster-file.ts";
+import type { RosterEntry, Seat } from "../../store/config/roster-file.ts";
 import type { Health } from "../../model/health/health.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { findProgram } from "../../base/os/programs.ts";
 import { formatDuration, plural } from "../../base/text/units.ts";
-import { isOnlyAShell } from "./bare-shell.ts";
-import { isHeld } from "./holds.ts";
 import { interactiveCommand } from "./seat-launch.ts";
 import { decideRestart, type SeatState } from "./restart-policy.ts";
+import { isSeatHeld } from "../../store/fleet-files.ts";
+import { ProcessTree } from "../../base/processes/process-tree.ts";
 
 export type SeatStatus = SeatState["kind"] | "stopped" | "no-agent" | "invalid";
 
@@ -24,60 +24,73 @@ export interface SeatReport {
   id: string | null;
 }
 
-/** `fleetIsBusy` says that a `fleet up` is at work, and will get to the seats that are missing. */
+/** Reports on one seat. `fleetIsBusy` says that a `fleet up` is at work, and will get to the seats that are missing. */
 export function reportSeat(
   entry: RosterEntry,
   runs: readonly RunEntry[],
   now: number,
   fleetIsBusy = false,
 ): SeatReport {
-  const standing = decideRestart(entry.seat?.restart ?? "crashed", runs, now);
-  const { run } = standing;
+  const seatState = decideRestart(entry.seat?.restart ?? "crashed", runs, now);
+  const { run } = seatState;
   const report = (status: SeatStatus, health: Health, reason: string): SeatReport => {
     const ok = ["starting", "running", "finished"].includes(status);
     return { name: entry.name, status, ok, health, reason, id: run?.id ?? null };
   };
   if (!entry.seat) return report("invalid", run?.open ? run.health : "offline", entry.problem);
-  switch (standing.kind) {
+  if (seatState.kind === "running" && isOnlyAShell(entry.seat, seatState.run)) {
+    const advice = `\`agent-stream fleet restart ${entry.name}\` starts it afresh.`;
+    return report("no-agent", seatState.run.health, `Not running its agent: its window holds only a shell. ${advice}`);
+  }
+  switch (seatState.kind) {
     case "starting":
-      return report("starting", standing.run.health, "Still starting.");
+      return report("starting", seatState.run.health, "Still starting.");
     case "running":
-      return isOnlyAShell(entry.seat, standing.run)
-        ? report(
-          "no-agent",
-          standing.run.health,
-          `Not running its agent: its window holds only a shell. \`agent-stream fleet restart ${entry.name}\` starts it afresh.`,
-        )
-        : report("running", standing.run.health, standing.run.reason);
     case "finished":
     case "failed":
-      return report(standing.kind, standing.run.health, standing.run.reason);
+      return report(seatState.kind, seatState.run.health, seatState.run.reason);
   }
-  if (isHeld(entry.name, run)) {
+  if (isSeatHeld(entry.name, run?.snapshot?.dir)) {
     return report("stopped", "offline", "Not running its agent: it was stopped. `agent-stream fleet up` starts it.");
   }
-  if (standing.kind === "missing" && fleetIsBusy) {
+  if (seatState.kind === "missing" && fleetIsBusy) {
     return report("starting", "offline", "Still starting: `fleet up` is at work.");
   }
   const program = entry.seat.interactive ? interactiveCommand(entry.seat)[0]! : null;
   // Such a start leaves no record to tell of it.
   if (program !== null && "problem" in findProgram(program, entry.seat.cwd)) {
     const reason = `Not running its agent: ${quoted(program)} cannot be started. Check its name and your PATH.`;
-    return report(standing.kind, "offline", reason);
+    return report(seatState.kind, "offline", reason);
   }
-  return report(standing.kind, "offline", whyMissing(standing, now));
+  return report(seatState.kind, "offline", whyMissing(seatState, now));
 }
 
-export function whyMissing(standing: SeatState, now: number): string {
-  const { run } = standing;
-  if (standing.kind === "backing-off") {
-    const wait = formatDuration(Math.ceil((standing.untilMs - now) / 1000));
+export function whyMissing(seatState: SeatState, now: number): string {
+  const { run } = seatState;
+  if (seatState.kind === "backing-off") {
+    const wait = formatDuration(Math.ceil((seatState.untilMs - now) / 1000));
     return `Not running its agent: backing off for ${wait} after ${
-      plural(standing.failures, "failure")
-    } in a row. ${standing.run.reason}`;
+      plural(seatState.failures, "failure")
+    } in a row. ${seatState.run.reason}`;
   }
   if (run?.health === "failed") return `Not running its agent. ${run.reason}`;
   return `Not running its agent: ${
     run ? `its last run is ${run.health}` : "it has no run yet"
   }. \`agent-stream fleet up\` starts it.`;
+}
+
+const PROMPTING_SHELL = /^-?(\S*\/)?(sh|bash|dash|zsh|fish|ksh|t?csh)( -[il]+)*$/;
+
+/** Whether an interactive seat's agent has gone and left a shell prompt, as `claude; exec bash` would. */
+function isOnlyAShell({ interactive, command }: Seat, { snapshot }: RunEntry): boolean {
+  const beat = snapshot?.heartbeat?.beat;
+  if (!interactive || !beat || PROMPTING_SHELL.test(command?.join(" ") ?? "")) return false;
+  const pids = ProcessTree.abandoned(beat, null, []).sample().map(({ pid }) => pid);
+  if (pids.length === 0) return false;
+  try {
+    const { stdout } = new Deno.Command("ps", { args: ["-o", "args=", "-p", pids.join()] }).outputSync();
+    return new TextDecoder().decode(stdout).trim().split("\n").every((line) => PROMPTING_SHELL.test(line.trim()));
+  } catch {
+    return false;
+  }
 }

@@ -5,7 +5,7 @@ import { fileInfo, removeQuietly, replaceFile } from "../../base/os/files.ts";
 import { dirname, resolve } from "../../base/os/paths.ts";
 import { findProgram } from "../../base/os/programs.ts";
 import { selfCommand } from "../../base/os/self.ts";
-import { LAUNCHD_LABEL, launchdAgent, systemdService, systemdTimer, type Tick, TICK_S } from "./service-files.ts";
+import { LAUNCHD_LABEL, launchdAgent, systemdService, systemdTimer, type Tick } from "./service-files.ts";
 
 export type Platform = "systemd" | "launchd";
 
@@ -45,8 +45,14 @@ export function serviceFiles({ roster, machine, platform = NATIVE }: ServiceOpti
   return [{ path: unitPath(SERVICE), text: systemdService(tick) }, { path: unitPath(TIMER), text: systemdTimer() }];
 }
 
-/** Writes the files and starts the timer, in place of any earlier one. Returns what to tell the user. */
-export async function installService(options: ServiceOptions): Promise<string> {
+/** The timer as installed. `log` is its log file under launchd, and the unit to ask the journal for under systemd. */
+export type InstalledService = { platform: Platform; paths: string[]; log: string };
+
+/** The files that were removed: none if there was no timer. `failure` is why it may still be running. */
+export type RemovedService = { paths: string[]; failure: string | null };
+
+/** Writes the files and starts the timer, in place of any earlier one. */
+export async function installService(options: ServiceOptions): Promise<InstalledService> {
   const { platform = NATIVE } = options;
   const files = serviceFiles(options);
   const program = platform === "systemd" ? "systemctl" : "launchctl";
@@ -57,33 +63,19 @@ export async function installService(options: ServiceOptions): Promise<string> {
     );
   }
   files.forEach(write);
-  const paths = files.map(({ path }) => truncateLine(path, 300)).join(" and ");
+  const paths = files.map(({ path }) => path);
   const failure = platform === "systemd"
     ? await systemctl("daemon-reload") ?? await systemctl("enable", TIMER) ?? await systemctl("restart", TIMER)
     : await loadAgent();
-  if (failure) throw new UserError(`wrote ${paths}, but ${failure}. Install again from a login session.`, 1);
-  return [
-    `Installed ${paths}.`,
-    `\`fleet up\` runs now, at login and every ${TICK_S} seconds, with the PATH you have now.`,
-    ...platform === "systemd"
-      ? [
-        "To keep the fleet running after you log out, and start it at boot, turn on lingering: loginctl enable-linger",
-        "No API keys were copied. If an agent needs one, put NAME=value lines in a private file, and name it with",
-        `EnvironmentFile= under [Service] in: systemctl --user edit ${SERVICE}`,
-        `Its log: journalctl --user -u ${SERVICE}`,
-      ]
-      : [
-        "launchd has no lingering: the timer runs only while you are logged in.",
-        "No API keys were copied. Use each agent's own login, or after each restart: launchctl setenv NAME value",
-        `Its log: ${truncateLine(logPath(), 300)}`,
-      ],
-  ].join("\n");
+  if (!failure) return { platform, paths, log: platform === "systemd" ? SERVICE : logPath() };
+  const written = paths.map((path) => truncateLine(path, 300)).join(" and ");
+  throw new UserError(`wrote ${written}, but ${failure}. Install again from a login session.`, 1);
 }
 
 /** Stops the timer and removes its files. The runs carry on. */
-export async function uninstallService({ platform = NATIVE }: { platform?: Platform } = {}): Promise<string> {
+export async function uninstallService({ platform = NATIVE }: { platform?: Platform } = {}): Promise<RemovedService> {
   const paths = (platform === "systemd" ? [unitPath(SERVICE), unitPath(TIMER)] : [agentPath()]).filter(fileInfo);
-  if (paths.length === 0) return "The timer is not installed.";
+  if (paths.length === 0) return { paths, failure: null };
   // A tick under way is stopped while its unit still exists: without KillMode, its end would take every run with it.
   const failure = platform === "systemd"
     ? await systemctl("disable", "--now", TIMER) ?? await systemctl("stop", SERVICE)
@@ -99,8 +91,7 @@ export async function uninstallService({ platform = NATIVE }: { platform?: Platf
     removeQuietly(unitPath(`timers.target.wants/${TIMER}`));
     if (!failure) await systemctl("daemon-reload");
   }
-  const removed = `Removed ${paths.map((path) => truncateLine(path, 300)).join(" and ")}. The runs carry on.`;
-  return failure ? `${removed}\nIf the timer was running, it may go on until the next restart: ${failure}.` : removed;
+  return { paths, failure };
 }
 
 async function loadAgent(): Promise<string | null> {

@@ -53,15 +53,15 @@ export function listSpending(entries: readonly RunEntry[]): Spending[] {
 
 /** One row for each combination of the groupings, in their order; with none, a single total. */
 export function totalsBy(spending: readonly Spending[], groupings: readonly Grouping[], here: string): UsageRow[] {
-  const labelsOf = ({ run, started }: Spending): (string | null)[] =>
+  const groupLabels = ({ run, started }: Spending): (string | null)[] =>
     groupings.map((grouping) => {
       if (grouping === "day") return localDay(started);
       if (grouping === "machine") return run.machine.name ?? here;
       return grouping === "agent" ? run.state!.agent : run.state!.project.name;
     });
-  const groups = Map.groupBy(spending, (each) => JSON.stringify(labelsOf(each)));
+  const groups = Map.groupBy(spending, (each) => JSON.stringify(groupLabels(each)));
   return [...groups].sort(([a], [b]) => a < b ? -1 : 1).map(([, members]) => {
-    const labels = labelsOf(members[0]!);
+    const labels = groupLabels(members[0]!);
     const { input = null, output = null, cached = null, cost_usd } = totalUsage(members.map(({ usage }) => usage));
     const counted = members.flatMap(({ tokens }) => tokens ?? []);
     return {

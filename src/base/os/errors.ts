@@ -19,6 +19,11 @@ export function describeError(error: unknown): string {
   return reason ? reason[0]!.toLowerCase() + reason.slice(1) : truncateLine(message, 200);
 }
 
+/** What to tell a person of any error. */
+export function errorMessage(error: unknown): string {
+  return error instanceof UserError ? error.message : describeError(error);
+}
+
 /** A value in quotes, safe to put in a message. */
 export function quoted(value: string): string {
   return `"${truncateLine(value, 200)}"`;

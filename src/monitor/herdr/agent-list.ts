@@ -52,7 +52,7 @@ export async function listSessions(shell: Shell): Promise<SessionList[]> {
   }
 }
 
-/** The deadline is kept on the far side, because one that passed here would cost the machine its ssh connection. */
+/** The deadline is kept on the remote side, because one that passed here would cost the machine its ssh connection. */
 async function ask(shell: Shell, calls: string[][]): Promise<Answer[]> {
   if (calls.length === 0) return [];
   const marker = crypto.randomUUID();
@@ -68,12 +68,12 @@ wait $p;echo "${marker}$?";kill -9 $w;}
 }
 
 /** The JSON in an answer, which a warning may come before. */
-function jsonOf({ text }: Answer): unknown {
+function extractJson({ text }: Answer): unknown {
   return tryParse(text) ?? tryParse(text.split("\n").findLast((line) => /^[{[]/.test(line)) ?? "");
 }
 
 function otherSessions(answer: Answer): string[] {
-  const json = jsonOf(answer);
+  const json = extractJson(answer);
   const { sessions, result } = asObject(json);
   const names = asArray(sessions ?? asObject(result).sessions ?? json).flatMap((session) => {
     const { name = session, running, default: isDefault } = asObject(session);
@@ -84,7 +84,7 @@ function otherSessions(answer: Answer): string[] {
 }
 
 function parseList(session: string, answer: Answer): SessionList {
-  const json = asObject(jsonOf(answer));
+  const json = asObject(extractJson(answer));
   const { agents } = asObject(json.result);
   if (Array.isArray(agents)) return { session, agents: agents.map(asObject).flatMap(parseAgent) };
   const { code, message } = asObject(json.error ?? json);

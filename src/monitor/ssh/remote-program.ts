@@ -11,7 +11,7 @@ const DEADLINE_MS = 60_000;
 /** A login over ssh often leaves out the folders where people put their own programs. */
 export const USUAL_FOLDERS = '"$HOME/.local/bin":"$HOME/bin":/usr/local/bin:/opt/homebrew/bin';
 
-/** An argument that is a path on the far side, where `~` means its home. */
+/** An argument that is a path on the remote side, where `~` means its home. */
 export type RemoteArgument = string | { path: string };
 
 export interface ProgramResult {

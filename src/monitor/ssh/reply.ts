@@ -1,4 +1,4 @@
-// What the scripts print, read with no trust: the far side may be broken, or not be ours.
+// What the scripts print, read with no trust: the remote side may be broken, or not be ours.
 import type { HostIdentity } from "../../base/processes/host-identity.ts";
 import { parseProcStat, parsePs, type ProcessInfo } from "../../base/processes/process-table.ts";
 import { quoted } from "../../base/os/errors.ts";

@@ -17,7 +17,7 @@ const SHOW = `show(){ t=$1;shift;for f;do [ -f "$f" -a ! -h "$f" ]||f=;printf '%
 /** Two thirds of a line of /proc/PID/stat come after the last field that is needed. */
 const UP_TO_START_TIME = String.raw`sed 's/\(.*)\( [^ ]*\)\{20\}\).*/\1/'`;
 
-/** A path as a shell word, with `~` left for the far side to expand. */
+/** A path as a shell word, with `~` left for the remote side to expand. */
 export function remotePath(path: string): string {
   if (!/^~(\/|$)/.test(path)) return shellWord(path.startsWith("/") ? path : `./${path}`);
   return path.length > 1 ? `"$HOME"${shellWord(path.slice(1))}` : '"$HOME"';

@@ -144,7 +144,7 @@ export class SshMachine implements Machine {
       });
     };
     for (const file of changed) if (problemWith(file)) learn(file, { text: null, problem: problemWith(file)! });
-    for (const batch of batchesOf(changed.filter((file) => !problemWith(file)))) {
+    for (const batch of splitIntoBatches(changed.filter((file) => !problemWith(file)))) {
       const script = fetchScript(this.roots[0], batch.map(({ path }) => path));
       const texts = parseFetch(await this.#run(script, 2 * MAX_FILE_BYTES), this.roots[0]);
       for (const [at, file] of batch.entries()) {
@@ -193,7 +193,7 @@ function problemWith({ kind, size }: FileStat): string | null {
   return size > MAX_FILE_BYTES ? `is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB` : null;
 }
 
-function* batchesOf(files: FileStat[]): Generator<FileStat[]> {
+function* splitIntoBatches(files: FileStat[]): Generator<FileStat[]> {
   let batch: FileStat[] = [];
   let bytes = 0;
   for (const file of files) {

@@ -1,5 +1,5 @@
 import { createRecord, type NewRecord, refuseIfTaken } from "../../store/record/create.ts";
-import { git } from "../../base/os/git.ts";
+import { gitSync } from "../../base/os/git.ts";
 import { lockConversation, lockName } from "../../store/name-lock.ts";
 import type { RunPlan } from "./plan-run.ts";
 import { createWorktree } from "../../store/worktree.ts";
@@ -23,8 +23,8 @@ export function openRecord(
     return { ...createRecord(header, Date.now, onClaim), name };
   } catch (error) {
     name[Symbol.dispose]();
-    if (worktree && made && git(worktree.repository, "worktree", "remove", worktree.path).ok) {
-      git(worktree.repository, "branch", "-D", worktree.branch);
+    if (worktree && made && gitSync(worktree.repository, "worktree", "remove", worktree.path).ok) {
+      gitSync(worktree.repository, "branch", "-D", worktree.branch);
     }
     throw error;
   }

@@ -1,4 +1,5 @@
 import type { Command } from "./command.ts";
+import { wrap } from "../../base/text/width.ts";
 
 const WIDTH = 100;
 
@@ -42,14 +43,4 @@ export function commandHelp(name: string, command: Command): string {
 function row(label: string, labelWidth: number, text: string): string {
   const indent = " ".repeat(labelWidth + 4);
   return `  ${label.padEnd(labelWidth)}  ${wrap(text, WIDTH - indent.length).join(`\n${indent}`)}\n`;
-}
-
-function wrap(text: string, width: number): string[] {
-  const lines: string[] = [];
-  for (const word of text.split(" ")) {
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + word.length < width) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(word);
-  }
-  return lines;
 }

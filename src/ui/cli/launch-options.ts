@@ -4,6 +4,7 @@ import { UserError } from "../../base/os/errors.ts";
 import { print, printProblem } from "../../base/os/stdio.ts";
 import type { Flags, Options } from "./command.ts";
 import { durationFlag } from "./values.ts";
+import type { RemoteStart } from "../../actions/control/start-remote.ts";
 
 /** How a run is supervised: the options that `run` and `send` share. */
 export const LAUNCH_OPTIONS = {
@@ -59,4 +60,11 @@ export function asArguments(flags: Flags<Options>, ...except: string[]): string[
     .flatMap(([name, value]) =>
       value === true ? [`--${name}`] : [value].flat().flatMap((each) => [`--${name}`, String(each)])
     );
+}
+
+/** Prints the `MACHINE:ID` of a run that was started on a machine of the board. Resolves to the exit status. */
+export async function printRemoteStart({ machine, id, warning }: RemoteStart): Promise<number> {
+  if (warning) await printProblem(`${machine}: ${warning}`);
+  await print(`${machine}:${id}\n`);
+  return 0;
 }

@@ -3,6 +3,9 @@ import { LocalMachine } from "../../monitor/local-machine.ts";
 import { RunMonitor } from "../../monitor/run-monitor.ts";
 import { locateRun } from "../../store/record/locate.ts";
 import { splitMachine } from "./machine-operand.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
+import { UserError } from "../../base/os/errors.ts";
+import { printProblem } from "../../base/os/stdio.ts";
 
 let board: Board | undefined;
 
@@ -17,4 +20,29 @@ export async function openRun(wanted: string, boardFile?: string): Promise<RunMo
   const parts = splitMachine(wanted);
   if (!parts) return new RunMonitor(new LocalMachine([locateRun(wanted)], { keepsJson: true }));
   return await (await boardFor(boardFile)).openRun(parts.machine, parts.run);
+}
+
+/**
+ * Acts on several runs at once and reports in the order given. One that fails does not stop the others. Resolves to
+ * the worst exit status.
+ */
+export async function forEachRun<Result>(
+  wanted: readonly string[],
+  boardFile: string | undefined,
+  act: (run: RunMonitor) => Promise<Result>,
+  report: (label: string, result: Result) => Promise<void>,
+): Promise<number> {
+  await using runs = new AsyncDisposableStack();
+  const outcomes = await Promise.allSettled(wanted.map(async (each) => act(runs.use(await openRun(each, boardFile)))));
+  let exit = 0;
+  for (const [at, outcome] of outcomes.entries()) {
+    const label = truncateLine(wanted[at]!, 300);
+    if (outcome.status === "fulfilled") await report(label, outcome.value);
+    else if (!(outcome.reason instanceof UserError)) throw outcome.reason;
+    else {
+      await printProblem(wanted.length > 1 ? `${label}: ${outcome.reason.message}` : outcome.reason.message);
+      exit = Math.max(exit, outcome.reason.exitCode);
+    }
+  }
+  return exit;
 }

@@ -44,7 +44,7 @@ Keep \`--timeout\` below the time limit of your own shell tool. It prints each h
 | --- | --- | --- |
 | 0 | All are done | Read the answers |
 | 124 | Some are still working | Wait again; the helpers carry on |
-| 3 | One is blocked or stalled | Go to step 3 |
+| 3 | One needs a person: it is blocked or stalled, or its turn failed | Go to step 3 |
 | 1 | All have ended, but one is not done | \`agent-stream explain NAME\` says why; read the others |
 
 ## 3. Pass approvals to the person

@@ -8,12 +8,13 @@ import { BoardMonitor } from "../../monitor/board-monitor.ts";
 import { CrashAnnouncer } from "../../actions/notify-crashes.ts";
 import { Notifier } from "../../recorder/notify/notifier.ts";
 import { currentFolder } from "../../base/os/paths.ts";
-import { print, printProblem, terminalSize } from "../../base/os/stdio.ts";
+import { print, printProblem } from "../../base/os/stdio.ts";
 import { detectCapabilities } from "../../base/text/capabilities.ts";
 import { LOUDNESSES } from "../../store/config/project-config.ts";
 import type { WatcherOptions } from "../watch/watcher.ts";
 import { printedList } from "../watch/printed-table.ts";
 import { runLooks } from "../watch/run-looks.ts";
+import { tableWidth } from "./overview.ts";
 
 /** The flags that `watch` and `board` share. */
 export const SHOW_OPTIONS = {
@@ -31,8 +32,8 @@ export const SHOW_OPTIONS = {
 
 export type ShowOptions = Flags<typeof SHOW_OPTIONS> & Pick<WatcherOptions, "places" | "open" | "notices">;
 
-/** The full-screen app where a terminal can hold one, and otherwise the printed table. */
-export async function showFleet(survey: BoardMonitor, options: ShowOptions): Promise<number> {
+/** Shows runs in the full-screen app where a terminal can hold one, and otherwise as a printed table. */
+export async function showRuns(monitor: BoardMonitor, options: ShowOptions): Promise<number> {
   const { once, ascii, theme, loudness, places, open } = options;
   const env = Deno.env.toObject();
   const detected = detectCapabilities(env, Deno.stdout.isTerminal());
@@ -43,29 +44,22 @@ export async function showFleet(survey: BoardMonitor, options: ShowOptions): Pro
   const notices = [warning, notifier.problem, ...options.notices ?? []].filter((notice) => notice !== null);
   // Said before the alternate screen, so that they are still there after it.
   for (const notice of notices) await printProblem(notice);
-  const machines = survey.machines.filter(({ name }) => name !== null);
+  const machines = monitor.machines.filter(({ name }) => name !== null);
   const context = { look, runLook: runLooks(look, env), home: env.HOME ?? null };
   if (!once && detected.isTerminal && env.TERM !== "dumb") {
     const { runWatcher } = await import("../watch/watcher.ts");
     const onPoll = ({ current }: Overview): void => void crashes.announce(current);
-    return await runWatcher(survey, { ...context, places, machines, open, notices, onPoll });
+    return await runWatcher(monitor, { ...context, places, machines, open, notices, onPoll });
   }
-  const overview = await survey.once();
+  const overview = await monitor.once();
   await crashes.announce(overview.current);
-  await Promise.all([survey.close(), notifier.settle()]);
-  const width = Math.min(200, Math.max(60, Math.floor(Number(env.COLUMNS)) || (terminalSize()?.columns ?? 120)));
-  await print(printedList(overview, places, { ...context, width, now: Date.now() }, machines));
+  await Promise.all([monitor.close(), notifier.settle()]);
+  await print(printedList(overview, places, { ...context, width: tableWidth(), now: Date.now() }, machines));
   return 0;
 }
 
 export function showBoard(board: Board, options: Omit<ShowOptions, "places" | "open" | "notices">): Promise<number> {
   const places = board.configs.map(({ name }) => name);
-  return showFleet(
-    new BoardMonitor(board.machines(), [new MissingSeats(options.roster, board), ...board.supplements()]),
-    {
-      ...options,
-      places,
-      notices: board.exists ? [] : [board.howToWrite],
-    },
-  );
+  const monitor = new BoardMonitor(board.machines(), [new MissingSeats(options.roster, board), ...board.supplements()]);
+  return showRuns(monitor, { ...options, places, notices: board.exists ? [] : [board.howToWrite] });
 }

@@ -18,7 +18,7 @@ import { heading } from "./heading.ts";
 import { folderName, formatAge, shortLabel } from "./labels.ts";
 import { type Model, selected } from "./model.ts";
 import { listBackground, withEgg } from "./decorations.ts";
-import { answerHints, stopHints } from "./steer/available-actions.ts";
+import { answerHints, stopHints } from "./steer/hints.ts";
 
 /** Below this width a run's NOW text goes on a second line. */
 const TABLE_WIDTH = 60;

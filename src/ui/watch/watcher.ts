@@ -12,7 +12,7 @@ import { overlayView } from "./overlay-view.ts";
 import { RunView } from "./run/run-view.ts";
 import { FRAME_MS } from "./decorations.ts";
 import { Screen } from "./screen.ts";
-import { ANSWER_KEY, STOP_KEY } from "./steer/available-actions.ts";
+import { ANSWER_KEY, STOP_KEY } from "./steer/hints.ts";
 import { Steering } from "./steer/steering.ts";
 import { type Effect, type Message, update } from "./update.ts";
 

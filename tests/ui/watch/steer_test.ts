@@ -3,7 +3,7 @@ import type { RunEntry } from "../../../src/monitor/entry.ts";
 import type { LoggedRequest } from "../../../src/model/state/requests.ts";
 import { displayWidth } from "../../../src/base/text/width.ts";
 import { ARMING_MS, Dialog } from "../../../src/ui/watch/steer/dialog.ts";
-import { canAnswer, canStop } from "../../../src/ui/watch/steer/available-actions.ts";
+import { isAvailable } from "../../../src/actions/available-actions.ts";
 import { requestRows } from "../../../src/ui/watch/steer/request-rows.ts";
 import { context } from "../cards/samples.ts";
 import { entry, watching } from "./fleet.ts";
@@ -106,5 +106,5 @@ Deno.test("a row with no record is shown like a run, and cannot be opened, answe
     watcher.press("enter");
     assert.equal(watcher.opened(), null);
   }
-  assert.ok(!canAnswer(seat) && !canStop(seat));
+  assert.ok(!isAvailable(seat, "answer") && !isAvailable(seat, "stop"));
 });

@@ -7,6 +7,7 @@ import { answerRun } from "../../../actions/control/answer.ts";
 import { refuseInsideRun } from "../../../actions/control/guards.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { print } from "../../../base/os/stdio.ts";
+import { describeAnswer } from "../../cards/action-results.ts";
 
 export const command: Command = defineCommand({
   summary: "Answer a blocked run's request or question",
@@ -34,7 +35,7 @@ export const command: Command = defineCommand({
       ? { openAtMs }
       : { id: flags.request, openAtMs: age === undefined ? undefined : openAtMs };
     await using run = await openRun(wanted!, flags.board);
-    await print(`${await answerRun(await run.look(), answer, target)}\n`);
+    await print(`${describeAnswer(await answerRun(await run.look(), answer, target))}\n`);
     return 0;
   },
 });

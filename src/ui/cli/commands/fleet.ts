@@ -73,10 +73,10 @@ export const command: Command = defineCommand({
 });
 
 /** A reader that has gone away must not leave half of the fleet unstarted. */
-function tell({ name, text, ok }: Step): Promise<void> {
-  return ok
-    ? print(`${name}: ${text}\n`).catch(() => {})
-    : printProblem(text.includes(quoted(name)) ? text : `seat ${quoted(name)}: ${text}`);
+function tell(step: Step): Promise<void> {
+  const [name, text] = [quoted(step.name), describeStep(step)];
+  if (step.kind !== "failed") return print(`${step.name}: ${text}\n`).catch(() => {});
+  return printProblem(text.includes(name) ? text : `seat ${name}: ${text}`);
 }
 
 async function attach([name, extra]: string[]): Promise<number> {
@@ -93,8 +93,8 @@ async function service(flags: FleetFlags, [word, ...extra]: string[]): Promise<n
   const platform = choiceFlag("platform", flags.platform, PLATFORMS);
   const machine = flags.machine ?? Deno.env.get("AGENT_STREAM_MACHINE") ?? null;
   const options = { roster: flags.roster === undefined ? null : resolve(flags.roster), machine, platform };
-  if (flags.uninstall || word === "uninstall") await print(`${await uninstallService(options)}\n`);
-  else if (flags.install || word === "install") await print(`${await installService(options)}\n`);
+  if (flags.uninstall || word === "uninstall") await print(`${describeUninstall(await uninstallService(options))}\n`);
+  else if (flags.install || word === "install") await print(`${describeInstall(await installService(options))}\n`);
   else {
     const files = serviceFiles(options);
     // A plist is printed bare, so that it can be redirected into its file.

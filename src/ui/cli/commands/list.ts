@@ -1,12 +1,12 @@
 import { type Command, defineCommand } from "../command.ts";
 import { boardFor } from "../run-operand.ts";
-import { SURVEY_OPTIONS, surveyOnce } from "../survey-options.ts";
+import { readOverview, tableWidth, WHOLE_BOARD_OPTION } from "../overview.ts";
 import { durationFlag, healthsFlag } from "../values.ts";
 import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
 import { HEALTHS } from "../../../model/health/health.ts";
 import { entryJson, type RunEntry } from "../../../monitor/entry.ts";
 import { type Filter, matchesFilter } from "../../../monitor/filter.ts";
-import { print, terminalSize } from "../../../base/os/stdio.ts";
+import { print } from "../../../base/os/stdio.ts";
 import { plural } from "../../../base/text/units.ts";
 import { stdoutContext } from "../../pane/choose-context.ts";
 
@@ -19,7 +19,7 @@ export const command: Command = defineCommand({
   operands: [0, 1],
   options: {
     json: { help: "Print an array of {id, name, machine, health, reason, needs_person, state}" },
-    ...SURVEY_OPTIONS,
+    ...WHOLE_BOARD_OPTION,
     roster: { value: "FILE", help: "Show the missing seats of this roster instead of the default one" },
     health: { value: "HEALTH", help: "Only these healths, separated by commas", choices: HEALTHS, repeats: true },
     "needs-person": { help: "Only runs that need a person now" },
@@ -41,7 +41,7 @@ export const command: Command = defineCommand({
       olderThanMs: durationFlag("older-than", flags["older-than"]),
     };
     const supplements = [new MissingSeats(flags.roster, flags.board ? await boardFor(file) : undefined)];
-    const overview = await surveyOnce({ board: flags.board, file, keepsJson: flags.json, supplements });
+    const overview = await readOverview({ board: flags.board, file, keepsJson: flags.json, supplements });
     const now = Date.now();
     const current = overview.current.filter((entry) => matchesFilter(entry, filter, now));
     const history = overview.history.filter((entry) => matchesFilter(entry, filter, now));
@@ -65,8 +65,9 @@ async function printJson(entries: RunEntry[]): Promise<void> {
 async function printTable(current: RunEntry[], history: RunEntry[], most: number): Promise<void> {
   const { printedTable } = await import("../../watch/printed-table.ts");
   const context = stdoutContext();
-  const width = Math.min(200, Math.max(60, Number(Deno.env.get("COLUMNS")) || (terminalSize()?.columns ?? 120)));
-  await print(printedTable([...current, ...history.slice(0, most)], { ...context, width, now: Date.now() }));
+  await print(
+    printedTable([...current, ...history.slice(0, most)], { ...context, width: tableWidth(), now: Date.now() }),
+  );
   if (history.length <= most) return;
   await print(`${context.look.paint.dim(`and ${plural(history.length - most, "older run")}; --all shows them`)}\n`);
 }

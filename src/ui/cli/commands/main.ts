@@ -1,7 +1,7 @@
 import { parseArguments } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { commandHelp, type HelpGroup, overview } from "../help.ts";
-import { describeError, didYouMean, quoted, UserError } from "../../../base/os/errors.ts";
+import { didYouMean, errorMessage, quoted, UserError } from "../../../base/os/errors.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
 import { VERSION } from "../../../base/os/self.ts";
 import { COMMAND_GROUPS, COMMANDS, PUBLIC_COMMANDS } from "./registry.ts";
@@ -14,7 +14,7 @@ export async function main(args: readonly string[]): Promise<number> {
     return await dispatch(args);
   } catch (error) {
     if (error instanceof Deno.errors.BrokenPipe) return EXIT_BROKEN_PIPE;
-    await printProblem(error instanceof UserError ? error.message : describeError(error));
+    await printProblem(errorMessage(error));
     if (Deno.env.get("AGENT_STREAM_DEBUG")) console.error(error);
     return error instanceof UserError ? error.exitCode : 1;
   }

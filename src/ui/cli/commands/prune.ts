@@ -1,11 +1,12 @@
 import { truncateLine } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { countFlag, durationFlag, sizeFlag } from "../values.ts";
-import { localRuns } from "../../../monitor/local-runs.ts";
+import { localRuns } from "../../../monitor/board-monitor.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { formatBytes, plural } from "../../../base/text/units.ts";
 import { prune } from "../../../actions/upkeep/prune.ts";
+import { describeSpared } from "../../cards/action-results.ts";
 
 export const command: Command = defineCommand({
   summary: "Remove old records, by age, count or size",
@@ -33,19 +34,13 @@ export const command: Command = defineCommand({
     }
     const verb = flags["dry-run"] ? "would remove" : "removed";
     const total = { runs: 0, bytes: 0, failed: false };
-    for (
-      const { id, bytes, spared, failed, worktree } of prune(
-        await localRuns(),
-        rules,
-        flags["dry-run"] === true,
-        Date.now(),
-      )
-    ) {
+    const results = prune(await localRuns(), rules, flags["dry-run"] === true, Date.now());
+    for await (const { id, bytes, spared, worktree } of results) {
       const line = spared === null
         ? `${verb} ${id} (${formatBytes(bytes)})${worktree ? ` and its worktree ${worktree}` : ""}`
-        : `kept ${id}: ${spared}`;
+        : `kept ${id}: ${describeSpared(spared)}`;
       await print(`${truncateLine(line, 1000)}\n`);
-      total.failed ||= failed;
+      total.failed ||= spared?.kind === "failed";
       if (spared !== null) continue;
       total.runs++;
       total.bytes += bytes;

@@ -2,12 +2,18 @@ import { PERMISSIONS } from "../../../model/state/requests.ts";
 import { FORMATS } from "../../../agents/registry.ts";
 import { ACP_OPTIONS, acpOptionsFrom } from "../acp-options.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { asArguments, launch, LAUNCH_OPTIONS, limitsFrom, refuseCheckWhenDetached } from "../launch-options.ts";
+import {
+  asArguments,
+  launch,
+  LAUNCH_OPTIONS,
+  limitsFrom,
+  printRemoteStart,
+  refuseCheckWhenDetached,
+} from "../launch-options.ts";
 import { TASK_OPTIONS, taskFrom } from "../task.ts";
 import { choiceFlag } from "../values.ts";
 import { AGENT_NAMES } from "../../../agents/names.ts";
 import type { RunOptions } from "../../../recorder/headless/run-options.ts";
-import { print } from "../../../base/os/stdio.ts";
 
 export const command: Command = defineCommand({
   summary: "Run an agent, show what it does and keep a record",
@@ -59,9 +65,8 @@ export const command: Command = defineCommand({
       ...acpOptionsFrom(flags),
     };
     if (flags.on === undefined) return await launch(options, flags);
-    const { runOn } = await import("../../../actions/control/start-remote.ts");
+    const { startOnMachine } = await import("../../../actions/control/start-remote.ts");
     const passedOn = asArguments(flags, "on", "board", "task", "task-file", "cwd", "id", "dir");
-    await print(`${await runOn(flags.on, flags.board, options, passedOn)}\n`);
-    return 0;
+    return await printRemoteStart(await startOnMachine(flags.on, flags.board, options, passedOn));
   },
 });

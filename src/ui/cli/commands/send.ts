@@ -1,14 +1,21 @@
 import { PERMISSIONS } from "../../../model/state/requests.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { asArguments, launch, LAUNCH_OPTIONS, limitsFrom, refuseCheckWhenDetached } from "../launch-options.ts";
+import {
+  asArguments,
+  launch,
+  LAUNCH_OPTIONS,
+  limitsFrom,
+  printRemoteStart,
+  refuseCheckWhenDetached,
+} from "../launch-options.ts";
 import { BOARD_OPTION } from "../machine-operand.ts";
 import { openRun } from "../run-operand.ts";
 import { TASK_OPTIONS, taskFrom } from "../task.ts";
 import { choiceFlag } from "../values.ts";
 import { planContinuation } from "../../../actions/control/resume.ts";
-import { startRemotely, taskArguments } from "../../../actions/control/remote.ts";
 import { UserError } from "../../../base/os/errors.ts";
-import { print, printProblem } from "../../../base/os/stdio.ts";
+import { printProblem } from "../../../base/os/stdio.ts";
+import { sendRemotely } from "../../../actions/control/start-remote.ts";
 
 export const command: Command = defineCommand({
   summary: "Continue a run's conversation, as a new run with the same name",
@@ -29,20 +36,17 @@ export const command: Command = defineCommand({
     const limits = limitsFrom(flags);
     const permission = choiceFlag("permission", flags.permission, PERMISSIONS);
     await using run = await openRun(wanted!, flags.board);
-    const { machine } = run;
-    refuseCheckWhenDetached(flags, Boolean(flags.detach || machine.remote));
-    if (machine.remote) {
-      const passedOn = asArguments(flags, "board", "task", "task-file");
-      const started = await startRemotely(
-        machine,
-        ["send", "--detach", ...passedOn, ...taskArguments(task), run.dir],
-        task,
-      );
-      await print(`${started}\n`);
-      return 0;
+    refuseCheckWhenDetached(flags, Boolean(flags.detach || run.machine.remote));
+    if (run.machine.remote) {
+      return await printRemoteStart(await sendRemotely(run, task, asArguments(flags, "board", "task", "task-file")));
     }
-    const { options, warning } = await planContinuation(await run.look(), task);
-    if (warning) await printProblem(warning);
+    const { options, dropsCommand } = await planContinuation(await run.look(), task);
+    if (dropsCommand) {
+      await printProblem(
+        `the old run had a command of its own, but this one uses the default command of ${options.agent}, without ` +
+          "those flags. Flags given to run with --agent-arg do carry over.",
+      );
+    }
     return await launch({ ...options, ...limits, permission: permission ?? options.permission }, flags);
   },
 });

@@ -1,8 +1,9 @@
 import { type Command, defineCommand } from "../command.ts";
-import { forEachRun } from "../each-run.ts";
+import { forEachRun } from "../run-operand.ts";
 import { BOARD_OPTION } from "../machine-operand.ts";
 import { stopRun } from "../../../actions/control/stop.ts";
 import { print } from "../../../base/os/stdio.ts";
+import { describeStop } from "../../cards/action-results.ts";
 
 export const command: Command = defineCommand({
   summary: "Stop runs and everything they started",
@@ -18,6 +19,6 @@ export const command: Command = defineCommand({
       operands,
       flags.board,
       async (run) => stopRun(await run.look()),
-      (label, done) => print(`${label} ${done}\n`),
+      (label, done) => print(`${label} ${describeStop(done)}\n`),
     ),
 });

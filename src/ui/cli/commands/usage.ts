@@ -1,6 +1,6 @@
 import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { SURVEY_OPTIONS, surveyOnce } from "../survey-options.ts";
+import { readOverview, WHOLE_BOARD_OPTION } from "../overview.ts";
 import { choiceFlag, durationFlag } from "../values.ts";
 import { thisMachineName } from "../../../monitor/board.ts";
 import { allEntries } from "../../../monitor/board-monitor.ts";
@@ -21,7 +21,7 @@ export const command: Command = defineCommand({
     },
     since: { value: "DURATION", help: "Only runs that started within this time" },
     json: { help: "Print an array of rows, with null for what no run reported" },
-    ...SURVEY_OPTIONS,
+    ...WHOLE_BOARD_OPTION,
   },
   details:
     "A continued conversation is counted once. Exits with 1 when a machine did not answer, since its runs are then missing.",
@@ -31,7 +31,7 @@ export const command: Command = defineCommand({
       ...new Set((flags.by ?? "day").split(",").map((word) => choiceFlag("by", word.trim(), GROUPINGS)!)),
     ];
     const from = Date.now() - (durationFlag("since", flags.since) ?? Infinity);
-    const entries = allEntries(await surveyOnce({ board: flags.board, file }));
+    const entries = allEntries(await readOverview({ board: flags.board, file }));
     const spending = listSpending(entries).filter(({ started }) => started >= from);
     const rows = totalsBy(spending, groupings, thisMachineName());
     const [total] = totalsBy(spending, [], "");

@@ -11,12 +11,13 @@ import type { RunMonitor } from "../../../monitor/run-monitor.ts";
 import { detailLines } from "../../../model/state/requests.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { Timer } from "../../../base/os/time.ts";
+import { isAvailable } from "../../../actions/available-actions.ts";
 
 /** However short the timeout, a machine gets this long to say that its run has already ended. */
 const FIRST_LOOK_MS = 3000;
 
 export const command: Command = defineCommand({
-  summary: "Wait until runs have ended, or one is blocked or stalled",
+  summary: "Wait until runs have ended, or one needs a person",
   usage: "RUN...",
   operands: [1, Infinity],
   options: {
@@ -30,7 +31,7 @@ export const command: Command = defineCommand({
     json: { help: "Print the runs as `list --json` does" },
     ...BOARD_OPTION,
   },
-  details: "Exits with 0 when all are done, 1 when one ended otherwise or crashed, 3 when one is blocked or stalled, " +
+  details: "Exits with 0 when all are done, 1 when one ended otherwise or crashed, 3 when one needs a person, " +
     "and 124 on timeout. With --until: 0 when that health is reached, and 1 when it no longer can be.",
   examples: ["agent-stream wait one two three --timeout 30m", "agent-stream wait review --until blocked"],
   async run({ flags, operands }) {
@@ -79,7 +80,8 @@ async function firstLook(
 }
 
 async function describe(label: string, entry: RunEntry): Promise<string> {
-  const asked = (await openRequests(entry)).flatMap((request) => [
+  const requests = isAvailable(entry, "answer") ? await openRequests(entry) : [];
+  const asked = requests.flatMap((request) => [
     ...detailLines(request).map((line) => `    ${line}`),
     `  A person can answer with: ${answerCommand(entry, request)}`,
   ]);

@@ -7,7 +7,7 @@ import { locateRun } from "../../../store/record/locate.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { isFolder } from "../../../base/os/files.ts";
 import { resolve } from "../../../base/os/paths.ts";
-import { SHOW_OPTIONS, showBoard, showFleet } from "../watch-options.ts";
+import { SHOW_OPTIONS, showBoard, showRuns } from "../watch-options.ts";
 
 export const command: Command = defineCommand({
   summary: "Show every run on one live screen",
@@ -27,18 +27,15 @@ export const command: Command = defineCommand({
       const { Board } = await import("../../../monitor/board.ts");
       return showBoard(new Board(flags.board), flags);
     }
-    const roots = operands.length === 0 ? [runsFolder()] : [...new Set(operands.map(rootOf))];
+    const roots = operands.length === 0 ? [runsFolder()] : [...new Set(operands.map(resolveRoot))];
     const open = roots.length === 1 && isRecord(roots[0]!) ? roots[0] : undefined;
-    return showFleet(new BoardMonitor([new LocalMachine(roots)], [new MissingSeats(flags.roster)]), {
-      ...flags,
-      places: roots,
-      open,
-    });
+    const monitor = new BoardMonitor([new LocalMachine(roots)], [new MissingSeats(flags.roster)]);
+    return showRuns(monitor, { ...flags, places: roots, open });
   },
 });
 
 /** The runs folder may not exist before the first run. */
-function rootOf(operand: string): string {
+function resolveRoot(operand: string): string {
   const path = resolve(operand);
   return isFolder(path) || path === runsFolder() ? path : locateRun(operand);
 }

@@ -6,7 +6,7 @@ import { displayWidth, fitLine, fitLineEnd, truncateColumns } from "../../../bas
 import { endingEgg } from "../../theme/easter-eggs.ts";
 import { alignEnds, type Hint, joinFitting, paintHint } from "../screen-rows.ts";
 import { nowText } from "../now-text.ts";
-import { answerHints, stopHints } from "../steer/available-actions.ts";
+import { answerHints, stopHints } from "../steer/hints.ts";
 import type { Search } from "./search.ts";
 import type { ViewedRun } from "./viewed-run.ts";
 

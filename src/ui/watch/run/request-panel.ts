@@ -3,9 +3,10 @@ import { openRequests } from "../../../monitor/requests.ts";
 import { type DrawContext, separated } from "../../cards/layout.ts";
 import type { LoggedRequest } from "../../../model/state/requests.ts";
 import { plural } from "../../../base/text/units.ts";
-import { ANSWER_KEY, canAnswer } from "../steer/available-actions.ts";
+import { ANSWER_KEY } from "../steer/hints.ts";
 import { requestRows, requestTitle } from "../steer/request-rows.ts";
 import type { Panel } from "./stack-parts.ts";
+import { isAvailable } from "../../../actions/available-actions.ts";
 
 /** The rules, the footer and the least of the transcript. */
 const OTHER_ROWS = 8;
@@ -22,7 +23,7 @@ export class RequestPanel {
   }
 
   async update(entry: RunEntry | null): Promise<void> {
-    this.#waiting = entry && canAnswer(entry) ? entry.state!.requests : [];
+    this.#waiting = entry && isAvailable(entry, "answer") ? entry.state!.requests : [];
     const id = this.#waiting[0]?.id;
     if (!entry || id === undefined || id === this.#request?.id || this.#reading) return;
     this.#reading = true;

@@ -98,7 +98,7 @@ function bottomRows(state: DialogState, context: DrawContext): string[] {
     : [paint.accent(doing + marks.ellipsis)];
   // No key is left out on a narrow screen: they take more rows.
   const keys: string[] = [];
-  for (const [key, meaning] of keysOf(state)) {
+  for (const [key, meaning] of keyHints(state)) {
     const hint = `${paint.accent(key)} ${meaning}`;
     if (keys.length > 0 && displayWidth(keys.at(-1) + hint) + 3 <= width) keys[keys.length - 1] += `   ${hint}`;
     else keys.push(hint);
@@ -113,7 +113,7 @@ function draftRows({ draft, denies }: DialogState, { look: { paint, capabilities
   return [paint.title(denies ? "Deny, and tell the agent:" : "Your answer:"), ...rows];
 }
 
-function keysOf({ phase, wish, request, draft, denies }: DialogState): Hint[] {
+function keyHints({ phase, wish, request, draft, denies }: DialogState): Hint[] {
   if (phase === "working") return [["esc", "go back while it works"]];
   if (phase !== "asking") return [["esc", "back"]];
   if (wish === "stop") return [["y", "stop it"], ["esc", "leave it"]];

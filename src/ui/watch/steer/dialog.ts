@@ -3,7 +3,7 @@ import type { RunEntry } from "../../../monitor/entry.ts";
 import type { DrawContext } from "../../cards/layout.ts";
 import { isTyped, type Key, rowsMoved } from "../keys.ts";
 import { type DialogState, dialogView } from "./dialog-view.ts";
-import { canAnswer, canStop } from "./available-actions.ts";
+import { isAvailable } from "../../../actions/available-actions.ts";
 
 /** No key acts until the dialog has been on screen, and the keyboard still, for this long. */
 export const ARMING_MS = 500;
@@ -51,9 +51,11 @@ export class Dialog {
     if (state.phase !== "asking") return;
     const { request } = state;
     if (!entry) this.fail("The record is gone. Nothing was done.");
-    else if (!(request ? entry.open && entry.health !== "offline" : canStop(entry))) {
+    else if (!(request ? entry.open && entry.health !== "offline" : isAvailable(entry, "stop"))) {
       this.fail(`The run is now ${entry.health}. Nothing was done.`);
-    } else if (request && !(canAnswer(entry) && entry.state!.requests.some(({ id }) => id === request.id))) {
+    } else if (
+      request && !(isAvailable(entry, "answer") && entry.state!.requests.some(({ id }) => id === request.id))
+    ) {
       this.fail(`Request ${request.id} is no longer open. Nothing was sent.`);
     }
   }

@@ -8,7 +8,12 @@ import { ruleRow } from "../screen-rows.ts";
 import type { Key } from "../keys.ts";
 import { ARMING_MS, Dialog, type Order, type Press } from "./dialog.ts";
 import { fullName } from "./dialog-view.ts";
-import { canAnswer, canStop, refusal } from "./available-actions.ts";
+import { whyUnavailable } from "./hints.ts";
+import { isAvailable } from "../../../actions/available-actions.ts";
+import { describeAnswer, describeStop } from "../../cards/action-results.ts";
+import { stopRun } from "../../../actions/control/stop.ts";
+import { answerRun } from "../../../actions/control/answer.ts";
+import { errorMessage } from "../../../base/os/errors.ts";
 
 const REPORT_MS = 8000;
 /** A key that was already on its way must not take a report off the screen unread. */
@@ -45,7 +50,7 @@ export class Steering {
 
   open(entry: RunEntry, wish: "answer" | "stop"): void {
     if (this.#reports.get(entry.key)?.kind === "working") return;
-    if (!(wish === "answer" ? canAnswer : canStop)(entry)) return this.#report(entry, "refused", refusal(entry, wish));
+    if (!isAvailable(entry, wish)) return this.#report(entry, "refused", whyUnavailable(entry, wish));
     this.#reports.delete(entry.key);
     this.#dialog = new Dialog(entry, wish);
     if (wish === "answer") void this.#read(this.#dialog);
@@ -107,12 +112,12 @@ export class Steering {
     this.#report(entry, "working", order.kind === "stop" ? "stopping" : `answering ${order.id}`);
     try {
       const result = order.kind === "stop"
-        ? await (await import("../../../actions/control/stop.ts")).stopRun(entry)
-        : await (await import("../../../actions/control/answer.ts")).answerRun(entry, order.answer, { id: order.id });
+        ? describeStop(await stopRun(entry))
+        : describeAnswer(await answerRun(entry, order.answer, { id: order.id }));
       if (this.#dialog === dialog) [this.#dialog, this.#finishedAt] = [null, Date.now()];
       this.#report(entry, "done", result);
     } catch (error) {
-      const why = truncateLine(error instanceof UserError ? error.message : describeError(error), 1000);
+      const why = truncateLine(errorMessage(error), 1000);
       dialog.fail(why);
       this.#report(entry, "failed", why);
     }

@@ -3,15 +3,15 @@ import { LocalMachine } from "../../monitor/local-machine.ts";
 import { BoardMonitor } from "../../monitor/board-monitor.ts";
 import { runsFolder } from "../../store/record/layout.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
-import { printProblem } from "../../base/os/stdio.ts";
+import { printProblem, terminalSize } from "../../base/os/stdio.ts";
 import { boardFor } from "./run-operand.ts";
 
 /** For commands whose only operand is the FILE of `--board [FILE]`. */
-export const SURVEY_OPTIONS = {
+export const WHOLE_BOARD_OPTION = {
   board: { help: "Take in every machine of the board file: FILE, or the default one" },
 } as const;
 
-export interface SurveyRequest {
+export interface OverviewRequest {
   board?: boolean;
   file?: string;
   keepsJson?: boolean;
@@ -20,13 +20,20 @@ export interface SurveyRequest {
 }
 
 /** One look at this computer, or at every machine of the board. */
-export async function surveyOnce({ board: onBoard, file, keepsJson, supplements }: SurveyRequest): Promise<Overview> {
+export async function readOverview(
+  { board: onBoard, file, keepsJson, supplements }: OverviewRequest,
+): Promise<Overview> {
   if (file !== undefined && !onBoard) {
     throw new UserError(`a file belongs after --board, so ${quoted(file)} is out of place.`);
   }
   const board = onBoard ? await boardFor(file) : null;
   if (board && !board.exists) await printProblem(board.howToWrite);
   const machines = board?.machines(keepsJson) ?? [new LocalMachine([runsFolder()], { keepsJson })];
-  const survey = new BoardMonitor(machines, supplements && [...supplements, ...board?.supplements() ?? []]);
-  return await survey.once().finally(() => survey.close());
+  const monitor = new BoardMonitor(machines, supplements && [...supplements, ...board?.supplements() ?? []]);
+  return await monitor.once().finally(() => monitor.close());
+}
+
+/** The columns that a printed table of runs may take. */
+export function tableWidth(): number {
+  return Math.min(200, Math.max(60, Math.floor(Number(Deno.env.get("COLUMNS"))) || (terminalSize()?.columns ?? 120)));
 }

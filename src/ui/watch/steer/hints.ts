@@ -1,34 +1,20 @@
-// What may be done to a row.
-
+// The keys that steer a run, and their hints.
 import type { RunEntry } from "../../../monitor/entry.ts";
 import type { Hint } from "../screen-rows.ts";
 
 export const ANSWER_KEY = "A";
 export const STOP_KEY = "X";
 
-function isInReach({ kind, snapshot, health }: RunEntry): boolean {
-  return kind === "run" && snapshot !== null && health !== "offline";
-}
-
-export function canAnswer(entry: RunEntry): boolean {
-  return isInReach(entry) && entry.open && Boolean(entry.state?.requests.length);
-}
-
-/** A crashed run may have left processes behind. */
-export function canStop(entry: RunEntry): boolean {
-  return isInReach(entry) && (entry.open || entry.health === "crashed");
-}
-
 export function answerHints(entry: RunEntry | null): Hint[] {
-  return entry && canAnswer(entry) ? [[ANSWER_KEY, "answer"]] : [];
+  return entry && isAvailable(entry, "answer") ? [[ANSWER_KEY, "answer"]] : [];
 }
 
 export function stopHints(entry: RunEntry | null): Hint[] {
-  return entry && canStop(entry) ? [[STOP_KEY, entry.open ? "stop" : "clean up"]] : [];
+  return entry && isAvailable(entry, "stop") ? [[STOP_KEY, entry.open ? "stop" : "clean up"]] : [];
 }
 
 /** Why a key did nothing. */
-export function refusal(entry: RunEntry, wish: "answer" | "stop"): string {
+export function whyUnavailable(entry: RunEntry, wish: "answer" | "stop"): string {
   if (entry.kind !== "run" || !entry.snapshot) return `This is not a recorded run, so there is nothing to ${wish}.`;
   if (entry.health === "offline") return "Its machine does not answer, so the run is out of reach.";
   if (wish === "answer" && entry.health === "blocked") {

@@ -1,0 +1,83 @@
+// What can be done to a run, judged from its row alone. To add an action, add its rule to RULES.
+import { findAgent } from "../agents/registry.ts";
+import { isInteractive } from "../model/state/interactive.ts";
+import type { RunEntry } from "../monitor/entry.ts";
+import { attachCommand } from "../monitor/requests.ts";
+import { Refusal, type RefusalCode } from "./control/guards.ts";
+
+export type Availability = { ok: true } | { ok: false; code: RefusalCode; message: string };
+export type Action = keyof typeof RULES;
+
+const YES: Availability = { ok: true };
+const no = (code: RefusalCode, message: string): Availability => ({ ok: false, code, message });
+
+const RULES = {
+  answer(run: RunEntry): Availability {
+    if (!isInReach(run)) return outOfReach(run);
+    if (!run.open) return no("over", `the run is ${run.health}, so there is nothing to answer. ${run.reason}`);
+    if (!isInteractive(run.state)) return run.state?.requests.length ? YES : no("nothing-asked", whyNothingAsked(run));
+    const attach = attachCommand(run);
+    return no("interactive", `an interactive agent is answered in its own terminal${attach ? `: \`${attach}\`` : ""}.`);
+  },
+  stop(run: RunEntry): Availability {
+    if (!isInReach(run)) return outOfReach(run);
+    // A crashed run may have left processes behind.
+    return run.open || run.health === "crashed" ? YES : no("over", `the run is ${run.health}.`);
+  },
+  send(run: RunEntry): Availability {
+    const { state, open, health } = run;
+    if (!isInReach(run) || !state) return outOfReach(run);
+    if (isInteractive(state)) {
+      return no("interactive", "an interactive agent takes its prompts in its own terminal, so nothing was sent.");
+    }
+    if (open) {
+      return no("still-open", `the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`);
+    }
+    const agent = findAgent(state.agent);
+    if (!agent?.launch && !agent?.dialogue) return no("no-conversation", whyNoConversation(state.agent));
+    if (state.session !== null) return YES;
+    return no("no-session", "the agent never named its session, so it cannot be continued. Start a new run.");
+  },
+  read({ open, health }: RunEntry): Availability {
+    // An idle agent has finished its turn, though its run stays open.
+    if (!open || health === "idle") return YES;
+    return no("still-open", `there is no answer yet: the run is ${health}. \`agent-stream wait\` waits for it.`);
+  },
+  attach(run: RunEntry): Availability {
+    return run.open && attachCommand(run) ? YES : no("not-a-seat", "the run is not an open interactive seat.");
+  },
+};
+
+/** For each action, whether the run will accept it, and if not, why. */
+export function availableActions(run: RunEntry): Record<Action, Availability> {
+  const verdicts = Object.entries(RULES).map(([action, rule]) => [action, rule(run)]);
+  return Object.fromEntries(verdicts) as Record<Action, Availability>;
+}
+
+export function isAvailable(run: RunEntry, action: Action): boolean {
+  return RULES[action](run).ok;
+}
+
+/** Throws the run's refusal of an action, unless it is the one that the caller goes on to look into. */
+export function requireAvailable(run: RunEntry, action: Action, except?: RefusalCode): void {
+  const verdict = RULES[action](run);
+  if (!verdict.ok && verdict.code !== except) throw new Refusal(verdict.code, verdict.message);
+}
+
+export function whyNothingAsked({ health }: RunEntry): string {
+  return health === "blocked"
+    ? "the run is not waiting for agent-stream, so answer it in its own terminal. Only --permission ask passes requests on."
+    : `the run is ${health} and has asked for nothing.`;
+}
+
+export function whyNoConversation(agent: string | null): string {
+  return `a run of ${agent ?? "a plain command"} has no conversation to continue. Start a new run.`;
+}
+
+function isInReach({ snapshot, health }: RunEntry): boolean {
+  return snapshot !== null && health !== "offline";
+}
+
+function outOfReach({ kind, health, reason }: RunEntry): Availability {
+  return no(health === "offline" && (kind === "run" || kind === "no signal") ? "offline" : "no-record", reason);
+}
