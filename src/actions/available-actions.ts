@@ -34,7 +34,7 @@ const RULES = {
       return no("still-open", `the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`);
     }
     const agent = findAgent(state.agent);
-    if (!agent?.launch && !agent?.dialogue) return no("no-conversation", whyNoConversation(state.agent));
+    if (!agent?.launch && !agent?.resumesByProtocol) return no("no-conversation", whyNoConversation(state.agent));
     if (state.session !== null) return YES;
     return no("no-session", "the agent never named its session, so it cannot be continued. Start a new run.");
   },

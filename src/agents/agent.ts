@@ -12,6 +12,8 @@ export interface Agent {
   launch?(request: LaunchRequest): Launch;
   /** For an agent that can ask us for permission. Its `launch` then heeds `twoWay`. */
   dialogue?(channel: Channel, options: DialogueOptions): Dialogue;
+  /** Whether its protocol can take up a session, so that `send` needs no default command. */
+  resumesByProtocol?: true;
   /** The command that runs it as an ACP agent, which can always ask. */
   acpCommand?: string;
   /** Its interactive form: the program, then whatever must go before a first message. */

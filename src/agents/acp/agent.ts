@@ -18,6 +18,7 @@ const REFUSALS: readonly unknown[] = [-32601, -32602, -32002];
 
 export const acp: Agent = {
   name: "acp",
+  resumesByProtocol: true,
   runningTotals: ["cost_usd"],
   recognises: (event) => event.jsonrpc === "2.0",
   translator: (out) => new AcpTranslator(out),

@@ -8,6 +8,7 @@ import { notOneOf, quoted, UserError } from "../../../base/os/errors.ts";
 import { resolve } from "../../../base/os/paths.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
 import { stdoutContext } from "../../pane/choose-context.ts";
+import { describeInstall, describeStep, describeUninstall } from "../../cards/action-results.ts";
 
 const PLATFORMS = ["systemd", "launchd"] as const;
 

@@ -1,6 +1,7 @@
 // The keys that steer a run, and their hints.
 import type { RunEntry } from "../../../monitor/entry.ts";
 import type { Hint } from "../screen-rows.ts";
+import { isAvailable } from "../../../actions/available-actions.ts";
 
 export const ANSWER_KEY = "A";
 export const STOP_KEY = "X";

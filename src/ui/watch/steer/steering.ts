@@ -2,7 +2,6 @@ import { truncateLine } from "../../../base/text/sanitise.ts";
 import type { RunEntry } from "../../../monitor/entry.ts";
 import { openRequests } from "../../../monitor/requests.ts";
 import type { DrawContext } from "../../cards/layout.ts";
-import { describeError, UserError } from "../../../base/os/errors.ts";
 import { wrap } from "../../../base/text/width.ts";
 import { ruleRow } from "../screen-rows.ts";
 import type { Key } from "../keys.ts";
