@@ -114,6 +114,8 @@ Deno.test("each block and each failure notifies once", async () => {
   await agent.fire("StopFailure", { error: "billing_error" });
   await agent.fire("Notification", { notification_type: "idle_prompt" });
   await becomes(box, "failed");
+  const waited = await box.run(["wait", "last", "--timeout", "10s"]);
+  assert.equal(waited.code, 3, waited.stdout + waited.stderr);
   await eventually(() => assert.equal(box.read("told"), "blocked\nfailed\n"));
 });
 
