@@ -3,7 +3,7 @@ import { findAgent } from "../agents/registry.ts";
 import { isInteractive } from "../model/state/interactive.ts";
 import type { RunEntry } from "../monitor/entry.ts";
 import { attachCommand } from "../monitor/requests.ts";
-import { Refusal, type RefusalCode } from "./control/guards.ts";
+import { Refusal, type RefusalCode } from "./control/refusal.ts";
 
 export type Availability = { ok: true } | { ok: false; code: RefusalCode; message: string };
 export type Action = keyof typeof RULES;

@@ -6,7 +6,7 @@ import { readState } from "../../store/record/read-state.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { readRegularFile } from "../../base/os/files.ts";
 import { pollUntil } from "../../base/os/time.ts";
-import { Refusal, refuseInsideRun, requireOwner } from "./guards.ts";
+import { Refusal, refuseInsideRun, requireOwner } from "./refusal.ts";
 import { wakeRecorder } from "./signal-recorder.ts";
 import { type Relayed, runRemotely } from "./remote.ts";
 import { requireAvailable, whyNothingAsked } from "../available-actions.ts";

@@ -3,7 +3,7 @@ import type { RunMonitor } from "../../monitor/run-monitor.ts";
 import { recordLoss } from "../../model/state/outcome.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { requireAvailable } from "../available-actions.ts";
-import { Refusal } from "./guards.ts";
+import { Refusal } from "./refusal.ts";
 
 const MAX_PLAIN_ANSWER_BYTES = 1024 * 1024;
 

@@ -1,7 +1,7 @@
 import { truncateLine } from "../../base/text/sanitise.ts";
 import type { Machine } from "../../monitor/machine.ts";
 import type { RemoteArgument } from "../../monitor/ssh/remote-program.ts";
-import { Refusal } from "./guards.ts";
+import { Refusal } from "./refusal.ts";
 
 /** What agent-stream on another machine said it did. It may be any release, so its words are all that is known. */
 export interface Relayed {

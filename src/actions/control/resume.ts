@@ -10,7 +10,7 @@ import { totalUsage } from "../../model/state/usage.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { isFolder } from "../../base/os/files.ts";
 import { basename, dirname } from "../../base/os/paths.ts";
-import { Refusal, requireOwner } from "./guards.ts";
+import { Refusal, requireOwner } from "./refusal.ts";
 import { abandonedTree } from "./stop.ts";
 import { requireAvailable, whyNoConversation } from "../available-actions.ts";
 

@@ -6,7 +6,7 @@ import { readHeartbeat } from "../../store/record/heartbeat-file.ts";
 import { postStop } from "../../store/record/inbox.ts";
 import { readState } from "../../store/record/read-state.ts";
 import { pollUntil } from "../../base/os/time.ts";
-import { Refusal, requireOwner } from "./guards.ts";
+import { Refusal, requireOwner } from "./refusal.ts";
 import { findRecorder, signalRecorder, wakeRecorder } from "./signal-recorder.ts";
 import { type Relayed, runRemotely } from "./remote.ts";
 import type { Health } from "../../model/health/health.ts";

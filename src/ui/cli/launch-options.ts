@@ -4,7 +4,6 @@ import { UserError } from "../../base/os/errors.ts";
 import { print, printProblem } from "../../base/os/stdio.ts";
 import type { Flags, Options } from "./command.ts";
 import { durationFlag } from "./values.ts";
-import type { RemoteStart } from "../../actions/control/start-remote.ts";
 
 /** How a run is supervised: the options that `run` and `send` share. */
 export const LAUNCH_OPTIONS = {
@@ -44,10 +43,7 @@ export function refuseCheckWhenDetached(flags: LaunchFlags, detached: boolean): 
 export async function launch(options: RunOrder, flags: LaunchFlags): Promise<number> {
   if (flags.detach) {
     const { startDetached } = await import("../../recorder/headless/detach.ts");
-    const { id, warning } = await startDetached(options);
-    if (warning) await printProblem(warning);
-    await print(`${id}\n`);
-    return 0;
+    return await printStarted(await startDetached(options));
   }
   const { runAttached } = await import("../pane/run-attached.ts");
   const state = await runAttached(options);
@@ -62,9 +58,11 @@ export function asArguments(flags: Flags<Options>, ...except: string[]): string[
     );
 }
 
-/** Prints the `MACHINE:ID` of a run that was started on a machine of the board. Resolves to the exit status. */
-export async function printRemoteStart({ machine, id, warning }: RemoteStart): Promise<number> {
-  if (warning) await printProblem(`${machine}: ${warning}`);
-  await print(`${machine}:${id}\n`);
+/** Prints the id of a detached run, as `MACHINE:ID` on a board. Resolves to the exit status. */
+export async function printStarted(
+  { machine, id, warning }: { machine?: string; id: string; warning?: string | null },
+): Promise<number> {
+  if (warning) await printProblem(machine ? `${machine}: ${warning}` : warning);
+  await print(machine ? `${machine}:${id}\n` : `${id}\n`);
   return 0;
 }

@@ -2,10 +2,10 @@ import type { Board } from "../../monitor/board.ts";
 import { LocalMachine } from "../../monitor/local-machine.ts";
 import { RunMonitor } from "../../monitor/run-monitor.ts";
 import { locateRun } from "../../store/record/locate.ts";
-import { splitMachine } from "./machine-operand.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { printProblem } from "../../base/os/stdio.ts";
+import { isRecord } from "../../store/record/layout.ts";
 
 let board: Board | undefined;
 
@@ -45,4 +45,14 @@ export async function forEachRun<Result>(
     }
   }
   return exit;
+}
+
+export const BOARD_OPTION = {
+  board: { value: "FILE", help: "The board file in which to look up the machine of a MACHINE:RUN" },
+} as const;
+
+/** The two parts of `MACHINE:RUN`; null for a run on this computer. */
+export function splitMachine(wanted: string): { machine: string; run: string } | null {
+  const match = /^([\w.-]{1,24}):(.+)$/s.exec(wanted);
+  return match && !isRecord(wanted) ? { machine: match[1]!, run: match[2]! } : null;
 }

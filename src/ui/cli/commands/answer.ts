@@ -1,10 +1,9 @@
 import type { Answer } from "../../../model/state/requests.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { BOARD_OPTION } from "../machine-operand.ts";
-import { openRun } from "../run-operand.ts";
+import { BOARD_OPTION, openRun } from "../run-operand.ts";
 import { durationFlag } from "../values.ts";
 import { answerRun } from "../../../actions/control/answer.ts";
-import { refuseInsideRun } from "../../../actions/control/guards.ts";
+import { refuseInsideRun } from "../../../actions/control/refusal.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { describeAnswer } from "../../cards/action-results.ts";

@@ -1,7 +1,6 @@
 import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { BOARD_OPTION } from "../machine-operand.ts";
-import { openRun } from "../run-operand.ts";
+import { BOARD_OPTION, openRun } from "../run-operand.ts";
 import { explain } from "../../../actions/explain.ts";
 import { explanationRows } from "../../cards/explanation.ts";
 import { print } from "../../../base/os/stdio.ts";

@@ -1,6 +1,5 @@
 import { type Command, defineCommand } from "../command.ts";
-import { BOARD_OPTION } from "../machine-operand.ts";
-import { openRun } from "../run-operand.ts";
+import { BOARD_OPTION, openRun } from "../run-operand.ts";
 import { followRun } from "../../pane/follow-run.ts";
 
 export const command: Command = defineCommand({

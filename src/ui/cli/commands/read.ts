@@ -1,7 +1,6 @@
 import { sanitise } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { forEachRun } from "../run-operand.ts";
-import { BOARD_OPTION } from "../machine-operand.ts";
+import { BOARD_OPTION, forEachRun } from "../run-operand.ts";
 import { finalAnswer } from "../../../actions/control/final-answer.ts";
 import { print } from "../../../base/os/stdio.ts";
 

@@ -7,7 +7,7 @@ import {
   launch,
   LAUNCH_OPTIONS,
   limitsFrom,
-  printRemoteStart,
+  printStarted,
   refuseCheckWhenDetached,
 } from "../launch-options.ts";
 import { TASK_OPTIONS, taskFrom } from "../task.ts";
@@ -67,6 +67,6 @@ export const command: Command = defineCommand({
     if (flags.on === undefined) return await launch(options, flags);
     const { startOnMachine } = await import("../../../actions/control/start-remote.ts");
     const passedOn = asArguments(flags, "on", "board", "task", "task-file", "cwd", "id", "dir");
-    return await printRemoteStart(await startOnMachine(flags.on, flags.board, options, passedOn));
+    return await printStarted(await startOnMachine(flags.on, flags.board, options, passedOn));
   },
 });

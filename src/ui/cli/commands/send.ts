@@ -5,11 +5,10 @@ import {
   launch,
   LAUNCH_OPTIONS,
   limitsFrom,
-  printRemoteStart,
+  printStarted,
   refuseCheckWhenDetached,
 } from "../launch-options.ts";
-import { BOARD_OPTION } from "../machine-operand.ts";
-import { openRun } from "../run-operand.ts";
+import { BOARD_OPTION, openRun } from "../run-operand.ts";
 import { TASK_OPTIONS, taskFrom } from "../task.ts";
 import { choiceFlag } from "../values.ts";
 import { planContinuation } from "../../../actions/control/resume.ts";
@@ -38,7 +37,7 @@ export const command: Command = defineCommand({
     await using run = await openRun(wanted!, flags.board);
     refuseCheckWhenDetached(flags, Boolean(flags.detach || run.machine.remote));
     if (run.machine.remote) {
-      return await printRemoteStart(await sendRemotely(run, task, asArguments(flags, "board", "task", "task-file")));
+      return await printStarted(await sendRemotely(run, task, asArguments(flags, "board", "task", "task-file")));
     }
     const { options, dropsCommand } = await planContinuation(await run.look(), task);
     if (dropsCommand) {

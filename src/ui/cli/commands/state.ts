@@ -1,6 +1,5 @@
 import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { BOARD_OPTION, splitMachine } from "../machine-operand.ts";
 import { isObject, isTooDeep, tryParse } from "../../../base/json/narrow.ts";
 import { MAX_FILE_BYTES, recordPath } from "../../../store/record/layout.ts";
 import { locateRun } from "../../../store/record/locate.ts";
@@ -8,6 +7,7 @@ import { rebuildState } from "../../../store/record/rebuild.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { readRegularFile } from "../../../base/os/files.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
+import { BOARD_OPTION, openRun, splitMachine } from "../run-operand.ts";
 
 export const command: Command = defineCommand({
   summary: "Print a run's state as JSON",
@@ -36,7 +36,6 @@ function isPrintable(state: unknown): boolean {
 }
 
 async function printRemote(wanted: string, boardFile: string | undefined, rebuild: boolean): Promise<number> {
-  const { openRun } = await import("../run-operand.ts");
   await using run = await openRun(wanted, boardFile);
   let state = rebuild ? undefined : tryParse(await run.text("state") ?? "");
   if (!isPrintable(state)) {

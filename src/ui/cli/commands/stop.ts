@@ -1,6 +1,5 @@
 import { type Command, defineCommand } from "../command.ts";
-import { forEachRun } from "../run-operand.ts";
-import { BOARD_OPTION } from "../machine-operand.ts";
+import { BOARD_OPTION, forEachRun } from "../run-operand.ts";
 import { stopRun } from "../../../actions/control/stop.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { describeStop } from "../../cards/action-results.ts";

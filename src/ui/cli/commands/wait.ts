@@ -1,7 +1,6 @@
 import { truncateLine } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { BOARD_OPTION, splitMachine } from "../machine-operand.ts";
-import { boardFor, openRun } from "../run-operand.ts";
+import { BOARD_OPTION, boardFor, openRun, splitMachine } from "../run-operand.ts";
 import { durationFlag, healthsFlag } from "../values.ts";
 import { answerCommand, openRequests } from "../../../monitor/requests.ts";
 import { WAIT_EXITS, waitFor } from "../../../actions/control/wait.ts";
