@@ -12,14 +12,12 @@
  */
 import type { Activity } from "./model/activity/activity.ts";
 import { DisplayReader } from "./model/activity/line-reader.ts";
-import { LineWriter } from "./model/activity/line-writer.ts";
-import { DEMO } from "./agents/demo/demo.ts";
+import { LineWriter } from "./model/activity/encode.ts";
 import { Notifier } from "./recorder/notify/notifier.ts";
 import { notifying } from "./recorder/notify/health-changes.ts";
 import { Presenter } from "./ui/cards/presenter.ts";
 import { planRun } from "./recorder/headless/plan-run.ts";
 import { Recorder } from "./recorder/headless/recorder.ts";
-import type { RunOptions } from "./recorder/headless/run-options.ts";
 import { AUTO_FORMAT, createRenderer } from "./agents/decode/create-renderer.ts";
 import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "./model/state/run-state.ts";
 import { Tracker } from "./model/state/tracker.ts";
@@ -27,6 +25,8 @@ import { UserError } from "./base/os/errors.ts";
 import { printProblem } from "./base/os/stdio.ts";
 import type { Env } from "./base/text/capabilities.ts";
 import { chooseContext } from "./ui/pane/choose-context.ts";
+import { isDemo } from "./agents/demo/demo.ts";
+import type { RunOptions } from "./model/run-spec.ts";
 
 export type { Activity, Usage } from "./model/activity/activity.ts";
 export type { Permission } from "./model/state/requests.ts";
@@ -105,7 +105,7 @@ export interface Recording {
  */
 export function record(options: RunOptions): Recording {
   // The demo's worker is this same program, which here would be the caller's, starting itself without end.
-  if (options.agent === DEMO.agent && !options.command?.length) {
+  if (isDemo(options.agent) && !options.command?.length) {
     throw new UserError("the demo needs the agent-stream program. Use `agent-stream run --agent demo`.");
   }
   const recorder = new Recorder(
@@ -115,7 +115,7 @@ export function record(options: RunOptions): Recording {
   return {
     dir: recorder.header.dir,
     ended: recorder.run(),
-    state: () => recorder.journal.state,
+    state: () => recorder.record.state,
     cancel: () => recorder.cancel(),
   };
 }

@@ -1,6 +1,6 @@
 // What can be done to a run, judged from its row alone. To add an action, add its rule to RULES.
 import { findAgent } from "../agents/registry.ts";
-import { isInteractive } from "../model/state/interactive.ts";
+import { isInteractive } from "../model/state/run-state.ts";
 import type { RunEntry } from "../monitor/entry.ts";
 import { attachCommand } from "../monitor/requests.ts";
 import { Refusal, type RefusalCode } from "./control/refusal.ts";
@@ -34,7 +34,7 @@ const RULES = {
       return no("still-open", `the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`);
     }
     const agent = findAgent(state.agent);
-    if (!agent?.launch && !agent?.resumesByProtocol) return no("no-conversation", whyNoConversation(state.agent));
+    if (!agent?.launch && !agent?.exampleCommand) return no("no-conversation", whyNoConversation(state.agent));
     if (state.session !== null) return YES;
     return no("no-session", "the agent never named its session, so it cannot be continued. Start a new run.");
   },

@@ -1,10 +1,9 @@
 import { sanitise, truncateLine } from "../base/text/sanitise.ts";
 import type { Health } from "../model/health/health.ts";
 import type { RecorderStatus } from "../model/health/heartbeat.ts";
-import { type HeartbeatReading, parseTime } from "../model/health/judge.ts";
+import type { HeartbeatReading } from "../model/health/judge.ts";
+import { isInteractive, parseTime, type RunState, TEXT_FORMAT } from "../model/state/run-state.ts";
 import { detailLines, type LoggedRequest } from "../model/state/requests.ts";
-import { isInteractive } from "../model/state/interactive.ts";
-import { type RunState, TEXT_FORMAT } from "../model/state/run-state.ts";
 import { shellWord } from "../base/os/programs.ts";
 import { formatDuration, plural } from "../base/text/units.ts";
 import { type RunEntry, runHandle } from "../monitor/entry.ts";

@@ -2,8 +2,10 @@ import type { UsageKey } from "../model/activity/activity.ts";
 import type { JsonObject } from "../base/json/narrow.ts";
 import type { Narrator } from "./narrator/narrator.ts";
 import type { Channel, Dialogue, DialogueOptions } from "./dialogue.ts";
+import type { Permission } from "../model/state/requests.ts";
+import type { InteractiveAdapter } from "./interactive/adapter.ts";
 
-/** Everything agent-stream knows about one agent. A new agent is one of these and a row in `table.ts`. */
+/** Everything agent-stream knows about one agent. A new agent is one of these and a row in `registry.ts`. */
 export interface Agent {
   /** The word for `--agent`. Its format is called `NAME-json`. */
   name: string;
@@ -12,12 +14,22 @@ export interface Agent {
   launch?(request: LaunchRequest): Launch;
   /** For an agent that can ask us for permission. Its `launch` then heeds `twoWay`. */
   dialogue?(channel: Channel, options: DialogueOptions): Dialogue;
-  /** Whether its protocol can take up a session, so that `send` needs no default command. */
-  resumesByProtocol?: true;
+  /** For a protocol rather than a program: a command that speaks it. The user's own takes the place of `launch`. */
+  exampleCommand?: string;
+  /** The policy where none is given, for an agent that always asks. */
+  defaultPermission?(): Permission;
+  /** Its protocol has no way to say why a request was denied. */
+  dropsDenyMessage?: true;
+  /** How long it may stay after its verdict, where that is not the usual time. */
+  lingerMs?(): number;
   /** The command that runs it as an ACP agent, which can always ask. */
   acpCommand?: string;
-  /** Its interactive form: the program, then whatever must go before a first message. */
-  interactive?: readonly [program: string, ...beforeTask: string[]];
+  interactive?: {
+    /** The program, then whatever must go before a first message. */
+    command: readonly [program: string, ...beforeTask: string[]];
+    /** Loads what can tell its state. Without one, only its processes are watched. */
+    adapter?(): Promise<InteractiveAdapter>;
+  };
   /** The figures that it counts from the start of the session, so that a resumed run repeats the earlier ones. */
   runningTotals?: readonly UsageKey[];
   /** How to get the program, for when it is missing. */

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../base/json/narrow.ts";
 import type { Narrator } from "./narrator/narrator.ts";
 import type { Answer, Permission, Request } from "../model/state/requests.ts";
+import type { RunSpec } from "../model/run-spec.ts";
 
 /** Our side of a two-way agent: what to write to its stdin, and when. It owns no process and no file. */
 export interface Dialogue {
@@ -14,7 +15,7 @@ export interface Dialogue {
   close(): void;
 }
 
-export interface DialogueOptions {
+export interface DialogueOptions extends Pick<RunSpec, "protocolVersion" | "startTimeoutMs"> {
   task: string;
   cwd: string;
   model: string | null;

@@ -9,6 +9,7 @@ import { gemini } from "./gemini/agent.ts";
 import { grok } from "./grok/agent.ts";
 import { opencode } from "./opencode/agent.ts";
 import { pi } from "./pi/agent.ts";
+import { DEMO_AGENT } from "./demo/demo.ts";
 
 export const AGENTS: readonly Agent[] = [
   claude,
@@ -21,6 +22,12 @@ export const AGENTS: readonly Agent[] = [
   grok,
   acp,
 ];
+
+/** What `--agent` takes. */
+export const AGENT_NAMES: readonly string[] = [...AGENTS.map(({ name }) => name), TEXT_FORMAT, DEMO_AGENT];
+
+/** The agent that a hook is from when it names none. */
+export const DEFAULT_HOOK_AGENT: Agent = claude;
 
 export const FORMATS: readonly string[] = [...AGENTS.map(formatName), TEXT_FORMAT];
 

@@ -17,3 +17,6 @@ export interface RunSummary {
 export function summaryJson(summary: RunSummary, stateJson: string | null): string {
   return `${inertJson(summary).slice(0, -1)},"state":${stateJson === null ? null : inertJsonText(stateJson)}}`;
 }
+
+/** What Herdr calls every run of ours. A name that it knows, such as "claude", it would sometimes ignore. */
+export const HERDR_AGENT = "agent-stream";

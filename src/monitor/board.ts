@@ -7,7 +7,7 @@ import {
 } from "../store/config/board-file.ts";
 import { expandHome } from "../store/config/folders.ts";
 import { FileProblem } from "../base/user-files/read.ts";
-import { parseTime } from "../model/health/judge.ts";
+import { parseTime } from "../model/state/run-state.ts";
 import { HerdrRows } from "./herdr/herdr-rows.ts";
 import { localShell, remoteShell } from "./herdr/shell.ts";
 import { chooseRun } from "../store/record/choose-run.ts";

@@ -2,7 +2,7 @@ import { recorderStatus } from "../model/health/heartbeat.ts";
 import type { HeartbeatReading } from "../model/health/judge.ts";
 import { hostIdentity } from "../base/processes/host-identity.ts";
 import { processFinder } from "../base/processes/process-table.ts";
-import { readHeartbeat } from "../store/record/heartbeat-file.ts";
+import { readHeartbeat } from "../store/record/status-files.ts";
 import { isRecord, MAX_FILE_BYTES, recordPath } from "../store/record/layout.ts";
 import { fileInfo, listFolder, readPart, readRegularFile } from "../base/os/files.ts";
 import {

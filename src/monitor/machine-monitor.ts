@@ -1,6 +1,7 @@
 import { isAlarm } from "../model/health/health.ts";
 import { HEARTBEAT_MS } from "../model/health/heartbeat.ts";
-import { isOverdue, judgeHealth, parseTime } from "../model/health/judge.ts";
+import { isOverdue, judgeHealth } from "../model/health/judge.ts";
+import { parseTime } from "../model/state/run-state.ts";
 import { describeError } from "../base/os/errors.ts";
 import { basename } from "../base/os/paths.ts";
 import { formatDuration } from "../base/text/units.ts";

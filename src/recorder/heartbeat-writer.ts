@@ -1,10 +1,10 @@
-import { type Heartbeat, HEARTBEAT_MS, HEARTBEAT_SCHEMA } from "../model/health/heartbeat.ts";
+import { DEFAULT_STALL_MS, type Heartbeat, HEARTBEAT_MS, HEARTBEAT_SCHEMA } from "../model/health/heartbeat.ts";
 import { ActivityGauge } from "../base/processes/activity-gauge.ts";
 import { identifyProcess } from "../base/processes/lookup.ts";
 import { hostIdentity } from "../base/processes/host-identity.ts";
 import { type ProcessInfo, systemTable } from "../base/processes/process-table.ts";
 import type { ProcessId, ProcessTree } from "../base/processes/process-tree.ts";
-import { removeHeartbeat } from "../store/record/heartbeat-file.ts";
+import { removeHeartbeat } from "../store/record/status-files.ts";
 import { recordPath } from "../store/record/layout.ts";
 import { ReplacedFile } from "../store/record/replaced-file.ts";
 
@@ -41,7 +41,7 @@ export class HeartbeatWriter {
   #busyAt = 0;
   #printed = false;
 
-  constructor(dir: string, stallAfterMs: number, idleTimeoutMs: number | null) {
+  constructor(dir: string, stallAfterMs: number = DEFAULT_STALL_MS, idleTimeoutMs?: number) {
     const soonestMs = Math.min(stallAfterMs, idleTimeoutMs ?? Infinity);
     this.#dir = dir;
     this.#file = new ReplacedFile(recordPath(dir, "heartbeat"));

@@ -1,7 +1,7 @@
 import { recorderStatus } from "../model/health/heartbeat.ts";
 import { hostIdentity } from "../base/processes/host-identity.ts";
 import { systemTable } from "../base/processes/process-table.ts";
-import { readHeartbeat } from "./record/heartbeat-file.ts";
+import { readHeartbeat } from "./record/status-files.ts";
 import { homeFolder } from "./record/layout.ts";
 import { describeError, quoted, UserError } from "../base/os/errors.ts";
 import { PRIVATE_FOLDER, readRegularFile, replaceFile } from "../base/os/files.ts";

@@ -1,5 +1,5 @@
 import { homeFolder } from "./record/layout.ts";
-import type { Worktree } from "../model/state/header.ts";
+import type { Worktree } from "../model/run-spec.ts";
 import { quoted, UserError } from "../base/os/errors.ts";
 import { fileInfo, PRIVATE_FOLDER } from "../base/os/files.ts";
 import { git, gitSync } from "../base/os/git.ts";

@@ -74,3 +74,12 @@ Deno.test("a caller's header is kept, and its brief becomes the task", async () 
   assert.deepEqual([state.id, state.project.name, state.task], ["job", "theirs", "Tidy up"]);
   assert.deepEqual(JSON.parse((await box.run(["state", "./job", "--rebuild"])).stdout), state);
 });
+
+Deno.test("the header keeps all that was asked for, and the state says who stopped the run", async () => {
+  await using box = sandbox();
+  await box.run(["run", "--id", "r", "--format", "text", "--timeout", "100ms", "--", "sleep", "300"]);
+  const { spec } = JSON.parse(box.read(box.record("r", "header.json")));
+  assert.deepEqual(spec, { id: "r", format: "text", cwd: box.cwd, command: ["sleep", "300"], timeoutMs: 100 });
+  const state = JSON.parse((await box.run(["state", "r", "--rebuild"])).stdout);
+  assert.deepEqual([state.outcome.kind, state.outcome.stopped_by], ["failed", "limit"]);
+});

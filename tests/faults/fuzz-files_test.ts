@@ -19,7 +19,7 @@ import { SAMPLE_HEADER } from "../../src/ui/cards/preview-samples.ts";
 import { hostIdentity } from "../../src/base/processes/host-identity.ts";
 import { processFinder } from "../../src/base/processes/process-table.ts";
 import { readHeader } from "../../src/store/record/header-file.ts";
-import { readState } from "../../src/store/record/read-state.ts";
+import { readState } from "../../src/store/record/status-files.ts";
 import { rebuildState } from "../../src/store/record/rebuild.ts";
 import { printedTable } from "../../src/ui/watch/printed-table.ts";
 import { RunView } from "../../src/ui/watch/run/run-view.ts";

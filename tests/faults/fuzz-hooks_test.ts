@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { encode } from "../../src/model/activity/encode.ts";
 import { translateHook } from "../../src/agents/claude/hooks.ts";
-import { newTurnState, Turns } from "../../src/agents/interactive-turns.ts";
+import { newTurnState } from "../../src/agents/interactive/turn-state.ts";
+import { Turns } from "../../src/agents/interactive/turns.ts";
 import { STREAMS } from "../support/recordings.ts";
 import { stateOf } from "../support/replay.ts";
 import { assertNoControls, fuzz, jsonOf, mutated } from "./fuzz-mutate.ts";
@@ -14,7 +15,7 @@ fuzz("mutated hook payloads in any order give clean lines, and only Stop gives a
   const start = dice.below(HOOKS.length);
   for (const next of HOOKS.slice(start, start + 20)) {
     const hook = JSON.parse(jsonOf(mutated(dice, dice.below(4) === 0 ? dice.pick(HOOKS) : next)));
-    const turns = new Turns(talk);
+    const turns = new Turns("claude", talk);
     translateHook(hook, turns, () => []);
     const display = encode(turns.take());
     assertNoControls(display);

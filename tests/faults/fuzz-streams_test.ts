@@ -7,9 +7,9 @@ import type { Channel } from "../../src/agents/dialogue.ts";
 import { FORMATS } from "../../src/agents/registry.ts";
 import { asArray, asId, asObject, isObject, tryParse } from "../../src/base/json/narrow.ts";
 import { Narrator } from "../../src/agents/narrator/narrator.ts";
+import { RequestLog } from "../../src/model/state/requests.ts";
 import { Requests } from "../../src/recorder/headless/requests.ts";
 import { JsonRenderer } from "../../src/agents/decode/json-renderer.ts";
-import { deniedCount } from "../../src/model/state/outcome.ts";
 import { parseState } from "../../src/model/state/parse-state.ts";
 import { allRecordings } from "../support/recordings.ts";
 import { bytesOf, cutUp, renderEvents, replay, stateOf } from "../support/replay.ts";
@@ -58,7 +58,7 @@ const meaningOf = ({ state }: ReturnType<typeof replay>) => ({
   usage: state.usage,
   turns: state.counts.turns,
   tokens: state.counts.tokens,
-  denied: deniedCount(state),
+  denied: state.counts.denials,
 });
 
 /** Fields that hold words of the model or of a tool, which mean nothing by themselves. */
@@ -150,7 +150,7 @@ fuzz("the ACP client and the Claude dialogue answer each request once, and never
   const { format, events } = dice.pick(TWO_WAY);
   const renderer = new JsonRenderer(format === "acp-json" ? acp : claude, {});
   const permission = dice.pick(["allow", "deny"] as const);
-  const requests = new Requests(permission, renderer.out, () => {});
+  const requests = new Requests(permission, renderer.out, new RequestLog());
   const sent: string[] = [];
   const channel: Channel = {
     out: renderer.out,

@@ -3,7 +3,7 @@ import { readBoardFile } from "../../src/store/config/board-file.ts";
 import { readRosterFile } from "../../src/store/config/roster-file.ts";
 import { readUserJson } from "../../src/base/user-files/read.ts";
 import { postAnswer } from "../../src/store/record/inbox.ts";
-import { readState } from "../../src/store/record/read-state.ts";
+import { readState } from "../../src/store/record/status-files.ts";
 import { sandbox } from "../support/cli.ts";
 import { bytesOf, renderEvents, replay, stateOf } from "../support/replay.ts";
 import { sql, update } from "./limits-shapes.ts";

@@ -2,7 +2,7 @@ import { type Answer, type LoggedRequest, parseRequestLog } from "../../model/st
 import type { RunEntry } from "../../monitor/entry.ts";
 import { postAnswer } from "../../store/record/inbox.ts";
 import { MAX_FILE_BYTES, recordPath } from "../../store/record/layout.ts";
-import { readState } from "../../store/record/read-state.ts";
+import { readState } from "../../store/record/status-files.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { readRegularFile } from "../../base/os/files.ts";
 import { pollUntil } from "../../base/os/time.ts";
@@ -10,6 +10,7 @@ import { Refusal, refuseInsideRun, requireOwner } from "./refusal.ts";
 import { wakeRecorder } from "./signal-recorder.ts";
 import { type Relayed, runRemotely } from "./remote.ts";
 import { requireAvailable, whyNothingAsked } from "../available-actions.ts";
+import { findAgent } from "../../agents/registry.ts";
 
 const PICK_UP_PATIENCE_MS = 10_000;
 export const PAST_TENSE = { allow: "allowed", deny: "denied", reply: "answered", withdrawn: "withdrawn" } as const;
@@ -53,7 +54,8 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
   if (taken() !== answer.how) {
     throw new Refusal("withdrawn", `request ${request.id} was withdrawn before the answer arrived.`);
   }
-  const unheard = attachedMessage(answer) !== null && (answer.how === "allow" || state?.agent === "acp");
+  const unheard = attachedMessage(answer) !== null &&
+    (answer.how === "allow" || findAgent(state?.agent ?? null)?.dropsDenyMessage === true);
   return { kind: "answered", request, how: answer.how, unheard };
 }
 

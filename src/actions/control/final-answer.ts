@@ -1,6 +1,5 @@
 import { DisplayReader } from "../../model/activity/line-reader.ts";
 import type { RunMonitor } from "../../monitor/run-monitor.ts";
-import { recordLoss } from "../../model/state/outcome.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { requireAvailable } from "../available-actions.ts";
 import { Refusal } from "./refusal.ts";
@@ -12,7 +11,7 @@ export async function finalAnswer(run: RunMonitor): Promise<string> {
   const entry = await run.look();
   requireAvailable(entry, "read");
   const { health, reason, state } = entry;
-  const loss = state && recordLoss(state);
+  const loss = state?.outcome?.lost;
   // A text worker, or another program's record, has no answer file: its last words stand in, if saved.
   const answer = await run.text("answer") ??
     (health === "done" && !loss && (state?.format ?? TEXT_FORMAT) === TEXT_FORMAT ? await lastProse(run) : null);

@@ -1,12 +1,11 @@
-import type { Usage } from "../../model/activity/activity.ts";
+import { totalUsage, type Usage } from "../../model/activity/activity.ts";
 import { PERMISSIONS } from "../../model/state/requests.ts";
 import { findAgent } from "../../agents/registry.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { localRuns } from "../../monitor/board-monitor.ts";
 import { readHeader } from "../../store/record/header-file.ts";
 import { newRunId } from "../../recorder/headless/plan-run.ts";
-import type { RunOrder } from "../../recorder/headless/run-options.ts";
-import { totalUsage } from "../../model/state/usage.ts";
+import type { RunSpec } from "../../model/run-spec.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { isFolder } from "../../base/os/files.ts";
 import { basename, dirname } from "../../base/os/paths.ts";
@@ -15,7 +14,7 @@ import { abandonedTree } from "./stop.ts";
 import { requireAvailable, whyNoConversation } from "../available-actions.ts";
 
 export interface Continuation {
-  options: RunOrder;
+  options: RunSpec;
   /** The old run had a command of its own, whose flags may have been what kept the agent within bounds. */
   dropsCommand: boolean;
 }
@@ -37,8 +36,8 @@ export async function planContinuation(
   }
   const header = readHeader(dir);
   const agent = findAgent(header.agent);
-  const isAcp = agent?.name === "acp" && header.permission !== undefined;
-  if (!agent || !(agent.launch || isAcp)) throw new Refusal("no-conversation", whyNoConversation(header.agent));
+  const isProtocol = agent?.exampleCommand !== undefined && header.permission !== undefined;
+  if (!agent || !(agent.launch || isProtocol)) throw new Refusal("no-conversation", whyNoConversation(header.agent));
   if (header.cwd !== null && !isFolder(header.cwd)) {
     throw new Refusal(
       "folder-gone",
@@ -49,17 +48,18 @@ export async function planContinuation(
   // A record that is named after its run has its successor beside it, wherever that is.
   const root = basename(dir) === header.id ? dirname(dir) : null;
   const id = newRunId(Date.now());
-  const options: RunOrder = {
+  const options: RunSpec = {
     agent: agent.name,
     task,
     id,
     dir: root === null ? undefined : `${root}/${id}`,
-    // An ACP agent's command does not hold the task, and it already ends with the user's own arguments.
-    ...isAcp ? { command: header.command ?? undefined } : { agentArgs: header.agent_args },
+    // A protocol's command does not hold the task, and it already ends with the user's own arguments.
+    ...isProtocol ? { command: header.command ?? undefined } : { agentArgs: header.agent_args },
     cwd: header.cwd ?? undefined,
     project: header.project ?? undefined,
     model: header.model_requested ?? undefined,
     name: header.name,
+    protocolVersion: header.spec?.protocolVersion,
     parent: Deno.env.get("AGENT_STREAM_PARENT") || (header.parent ?? undefined),
     permission: PERMISSIONS.find((permission) => permission === header.permission),
     continues: {
@@ -69,7 +69,7 @@ export async function planContinuation(
       worktree: header.worktree,
     },
   };
-  return { options, dropsCommand: Boolean(header.command_given) && !isAcp };
+  return { options, dropsCommand: Boolean(header.command_given) && !isProtocol };
 }
 
 /** Every run of the conversation counts, not only the one being continued: the agent's own totals include them all. */

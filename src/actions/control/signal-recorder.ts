@@ -1,7 +1,7 @@
 import { type Heartbeat, recorderStatus } from "../../model/health/heartbeat.ts";
 import { hostIdentity } from "../../base/processes/host-identity.ts";
 import { systemTable } from "../../base/processes/process-table.ts";
-import { readHeartbeat } from "../../store/record/heartbeat-file.ts";
+import { readHeartbeat } from "../../store/record/status-files.ts";
 
 /** A record's heartbeat, with what has become of the process that it names. */
 export function findRecorder(dir: string): { beat: Heartbeat; status: ReturnType<typeof recorderStatus> } | null {

@@ -2,7 +2,7 @@ import { Board } from "../../monitor/board.ts";
 import type { RemoteArgument } from "../../monitor/ssh/remote-program.ts";
 import { startDetached } from "../../recorder/headless/detach.ts";
 import { newRunId } from "../../recorder/headless/plan-run.ts";
-import type { RunOptions } from "../../recorder/headless/run-options.ts";
+import type { RunOptions } from "../../model/run-spec.ts";
 import { runRemotely } from "./remote.ts";
 import { RunMonitor } from "../../monitor/run-monitor.ts";
 import type { Machine } from "../../monitor/machine.ts";

@@ -1,6 +1,6 @@
 // The roster compared with reality. Pure: it sees only a seat and the runs that have carried its name.
 import type { Seat } from "../../store/config/roster-file.ts";
-import { parseTime } from "../../model/health/judge.ts";
+import { parseTime } from "../../model/state/run-state.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND } from "../../base/os/programs.ts";
 

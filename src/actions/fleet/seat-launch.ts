@@ -1,14 +1,15 @@
 import { flagWith } from "../../agents/agent.ts";
 import { AGENTS, findAgent } from "../../agents/registry.ts";
 import type { Seat } from "../../store/config/roster-file.ts";
-import type { RunOrder } from "../../recorder/headless/run-options.ts";
+import type { RunSpec } from "../../model/run-spec.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
+import { isDemo } from "../../agents/demo/demo.ts";
 
 /** A headless seat as a run. It never resumes a session: a fresh conversation is better than a half-restored one. */
-export function seatRunSpec(seat: Seat): RunOrder {
+export function seatRunSpec(seat: Seat): RunSpec {
   const agent = findAgent(seat.agent);
-  if (seat.command === null && seat.agent !== "demo") {
+  if (seat.command === null && !isDemo(seat.agent)) {
     if (!agent?.launch) throw needsCommand(seat.agent!);
     if (!seat.task?.trim()) throw new UserError('it needs a "task" or a "command".');
   }
@@ -31,7 +32,7 @@ export function seatRunSpec(seat: Seat): RunOrder {
 /** The command of an interactive seat's window. */
 export function interactiveCommand({ agent: name, command, task, model, agent_args }: Seat): string[] {
   if (command) return [...command, ...agent_args];
-  const interactive = findAgent(name)?.interactive;
+  const interactive = findAgent(name)?.interactive?.command;
   if (!interactive) throw needsCommand(name!);
   const [program, ...beforeTask] = interactive;
   if (task?.startsWith("-")) throw new UserError('the "task" of an interactive seat cannot start with "-".');

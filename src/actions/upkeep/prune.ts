@@ -5,7 +5,7 @@ import { describeError } from "../../base/os/errors.ts";
 import { fileInfo, listFolder } from "../../base/os/files.ts";
 import { basename } from "../../base/os/paths.ts";
 import { removeWorktree, unmergedWork, type WorktreeDoubt } from "../../store/worktree.ts";
-import type { Worktree } from "../../model/state/header.ts";
+import type { Worktree } from "../../model/run-spec.ts";
 import { abandonedTree } from "../control/stop.ts";
 
 /** A run goes when any rule that is given says so. */

@@ -1,9 +1,8 @@
-import type { Usage } from "../../model/activity/activity.ts";
+import { totalUsage, type Usage } from "../../model/activity/activity.ts";
 import { findAgentByFormat } from "../../agents/registry.ts";
-import { DEMO } from "../../agents/demo/demo.ts";
-import { parseTime } from "../../model/health/judge.ts";
+import { parseTime } from "../../model/state/run-state.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
-import { totalUsage } from "../../model/state/usage.ts";
+import { isDemo } from "../../agents/demo/demo.ts";
 
 export const GROUPINGS = ["day", "project", "agent", "machine"] as const;
 export type Grouping = typeof GROUPINGS[number];
@@ -30,7 +29,7 @@ export interface Spending {
 
 /** What each run spent by itself, oldest first. The demo spends nothing. */
 export function listSpending(entries: readonly RunEntry[]): Spending[] {
-  const runs = entries.filter(({ kind, state }) => kind === "run" && state && state.agent !== DEMO.agent)
+  const runs = entries.filter(({ kind, state }) => kind === "run" && state && !isDemo(state.agent))
     .map((run) => ({ run, started: (parseTime(run.state!.started_at) ?? 0) + run.clockOffset }))
     .sort((a, b) => a.started - b.started || (a.run.snapshot?.modified ?? 0) - (b.run.snapshot?.modified ?? 0));
   const conversations = new Map<string, Usage>();

@@ -10,6 +10,8 @@ import { AcpConnection } from "./translate/connection.ts";
 import { describeRpcError, LOGIN_REQUIRED } from "./translate/rpc-error.ts";
 import { AcpSession } from "./translate/session.ts";
 import { AcpTurn } from "./translate/turn.ts";
+import { acpDialogue, acpGraceMs, defaultAcpPermission } from "./options.ts";
+import { PERMISSIONS } from "../../model/state/requests.ts";
 
 const SET_UP = /^session\/(new|load|resume|fork)$/;
 const ESSENTIAL = /^(initialize|authenticate|auth\/login|session\/(new|load|resume|fork|prompt))$/;
@@ -18,8 +20,12 @@ const REFUSALS: readonly unknown[] = [-32601, -32602, -32002];
 
 export const acp: Agent = {
   name: "acp",
-  resumesByProtocol: true,
   runningTotals: ["cost_usd"],
+  exampleCommand: "gemini --acp",
+  dropsDenyMessage: true,
+  dialogue: acpDialogue,
+  defaultPermission: () => defaultAcpPermission(PERMISSIONS),
+  lingerMs: acpGraceMs,
   recognises: (event) => event.jsonrpc === "2.0",
   translator: (out) => new AcpTranslator(out),
 };

@@ -6,16 +6,13 @@ import { quoted, UserError } from "../../base/os/errors.ts";
 const DEFAULT_START_TIMEOUT_MS = 60_000;
 const DEFAULT_GRACE_SECONDS = 10;
 
-export interface AcpOptions {
-  protocolVersion?: number;
-  /** How long the agent may take to be ready for the task. */
-  startTimeoutMs?: number;
-}
-
-export function acpDialogue(options: AcpOptions, dialogue: DialogueOptions): (channel: Channel) => Dialogue {
+export function acpDialogue(channel: Channel, options: DialogueOptions): Dialogue {
   const protocolVersion = options.protocolVersion ?? numberVariable("AGENT_STREAM_ACP_VERSION") ?? 2;
-  const startupMs = options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS;
-  return (channel) => new AcpClient(channel, { ...dialogue, protocolVersion, startupMs });
+  return new AcpClient(channel, {
+    ...options,
+    protocolVersion,
+    startupMs: options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS,
+  });
 }
 
 export function acpGraceMs(): number {

@@ -1,16 +1,16 @@
 // Claude Code: `claude -p --output-format stream-json --verbose`.
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
-import { retryText } from "../narrator/error-text.ts";
+import { retryText, toolArg, toolDetail } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
-import { toolArg, toolDetail } from "../narrator/tool-text.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 import { BackgroundTasks } from "./background-tasks.ts";
 import { ClaudeDialogue } from "./dialogue.ts";
 import { PartialMessages } from "./partial-messages.ts";
-import { PlanTools } from "./plan-tools.ts";
 import { describeRequest } from "./requests.ts";
 import { TokenCount } from "./token-count.ts";
+import { BoundedMap } from "../narrator/bounded-map.ts";
+import { followPlan, isPlanTool, type Plan, type PlanCall } from "./plan.ts";
 
 /** As a first argument, these words would run a subcommand instead of being the task. */
 const SUBCOMMANDS = /^(agents|auth|config|doctor|install|mcp|plugins?|setup-token|update|upgrade)$/;
@@ -19,7 +19,7 @@ const REMEMBERED_TEXTS = 8;
 export const claude: Agent = {
   name: "claude",
   runningTotals: ["cost_usd"],
-  interactive: ["claude"],
+  interactive: { command: ["claude"], adapter: async () => (await import("./interactive.ts")).adapter },
   install: "npm install -g @anthropic-ai/claude-code",
   launch({ task, model, resume, extraArgs, twoWay }) {
     const choosesMode = extraArgs.some((arg) => /^--(permission-mode|dangerously-skip-permissions)/.test(arg));
@@ -49,12 +49,13 @@ export const claude: Agent = {
 
 class ClaudeTranslator implements Translator {
   readonly #out: Narrator;
-  readonly #plan: PlanTools;
+  readonly #planCalls = new BoundedMap<string | null, PlanCall>(2000);
   readonly #partial: PartialMessages;
   readonly #background: BackgroundTasks;
   readonly #tokens: TokenCount;
   /** With a background subagent, a result can repeat a message that is no longer the last. */
   readonly #recentTexts: string[] = [];
+  #plan: Plan = [];
   #cwd: string | null = null;
   #apiError: string | null = null;
   #compacted = false;
@@ -62,7 +63,6 @@ class ClaudeTranslator implements Translator {
 
   constructor(out: Narrator) {
     this.#out = out;
-    this.#plan = new PlanTools(out);
     this.#partial = new PartialMessages(out);
     this.#background = new BackgroundTasks(out);
     this.#tokens = new TokenCount(out.usage);
@@ -170,7 +170,7 @@ class ClaudeTranslator implements Translator {
         return !fromSubagent && this.#partial.wasStreamed(text) ? undefined : this.#out.think(text);
       }
       case "tool_use":
-        if (this.#plan.onCall(block, fromSubagent)) return;
+        if (isPlanTool(block.name)) return this.#onPlanCall(block, fromSubagent);
         return this.#out.toolStarted(asString(block.id), block.name, toolArg(block.input, this.#cwd));
       case "redacted_thinking":
         return;
@@ -185,11 +185,29 @@ class ClaudeTranslator implements Translator {
     const stopped = stoppedCalls(event);
     for (const block of results) {
       const id = asString(block.tool_use_id);
-      if (this.#plan.onResult(block, results.length === 1 ? asObject(event.tool_use_result) : {})) continue;
-      if (block.is_error !== true) this.#out.toolSucceeded(id);
+      if (this.#planCalls.has(id)) {
+        this.#onPlanResult(id, block, asObject(results.length === 1 && event.tool_use_result));
+      } else if (block.is_error !== true) this.#out.toolSucceeded(id);
       else if (stopped?.has(id) || this.#background.wasStopped(id)) this.#out.toolInterrupted(id);
       else this.#out.toolFailed(id, block.content);
     }
+  }
+
+  #onPlanCall({ id, name, input }: JsonObject, fromSubagent: boolean): void {
+    const call = { name, input: asObject(input), fromSubagent };
+    this.#planCalls.set(asString(id), call);
+    this.#out.quietToolStarted(asString(id), name);
+    // This one needs no result, so it is shown at once.
+    if (name === "TodoWrite") this.#plan = followPlan(this.#plan, call, this.#out);
+  }
+
+  #onPlanResult(id: string | null, { is_error, content }: JsonObject, result: JsonObject): void {
+    const call = { ...this.#planCalls.get(id)!, result, said: content };
+    this.#planCalls.delete(id);
+    // A TaskUpdate on an unknown id is not marked `is_error`.
+    if (is_error === true || result.success === false) return this.#out.toolFailed(id, content);
+    this.#out.toolSucceeded(id);
+    if (call.name !== "TodoWrite") this.#plan = followPlan(this.#plan, call, this.#out);
   }
 
   #onRequest(request: JsonObject): void {

@@ -1,10 +1,9 @@
 // What each of Claude Code's lifecycle hooks means.
-import { isPlanTool } from "./plan-tools.ts";
-import { describeRequest } from "./requests.ts";
+import { followPlan, isPlanTool } from "./plan.ts";
+import { describeRequest, requestDetail } from "./requests.ts";
 import { asArray, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
-import { toolArg } from "../narrator/tool-text.ts";
-import { planAfter } from "./hook-plan.ts";
-import type { Turns } from "../interactive-turns.ts";
+import { toolArg } from "../narrator/short-text.ts";
+import type { Turns } from "../interactive/turns.ts";
 
 /** `children` lists the agent's processes, so that a tool that starts later can be told from them. */
 export function translateHook(hook: JsonObject, turns: Turns, children: () => number[]): void {
@@ -43,28 +42,25 @@ export function translateHook(hook: JsonObject, turns: Turns, children: () => nu
       turns.mark("say");
       out.say(asString(hook.last_assistant_message) ?? "");
       out.result("success");
-      return turns.rest();
+      turns.answer = out.answer;
+      return turns.endTurn();
     case "StopFailure":
       if (owner !== null) return out.warning(`subagent: ${firstText(hook.last_assistant_message, hook.error) ?? ""}`);
       turns.abandon(null);
       out.failed("api_error", firstText(hook.last_assistant_message, hook.error_details, hook.error));
-      return turns.rest(true);
+      turns.answer = null;
+      return turns.endTurn({ markIdle: false });
     case "SubagentStop":
       if (owner !== null) turns.abandon(owner);
-      return talk.inTurn || talk.resting || talk.compacting ? undefined : turns.rest();
+      return talk.inTurn || talk.resting || talk.compacting ? undefined : turns.endTurn();
     case "PreCompact":
       Object.assign(talk, { compacting: true, resting: false });
       return out.waiting("compacting", "context");
     case "PostCompact":
       return endCompaction(turns);
     case "SessionEnd":
-      return talk.resting ? undefined : turns.interrupt();
+      return turns.leave();
   }
-}
-
-/** `/clear` and `/resume` end a session, but not the process. */
-export function isFarewell(hook: JsonObject): boolean {
-  return hook.hook_event_name === "SessionEnd" && hook.reason !== "clear" && hook.reason !== "resume";
 }
 
 function onSessionStart({ source }: JsonObject, turns: Turns): void {
@@ -74,7 +70,7 @@ function onSessionStart({ source }: JsonObject, turns: Turns): void {
   turns.abandon();
   if (source === "clear") turns.out.note("the conversation was cleared");
   if (turns.talk.plan.splice(0).length > 0) turns.out.planRemoved();
-  turns.rest();
+  turns.endTurn();
 }
 
 function endCompaction(turns: Turns): void {
@@ -82,7 +78,7 @@ function endCompaction(turns: Turns): void {
   turns.talk.compacting = false;
   turns.out.note("context compacted");
   if (turns.talk.inTurn) turns.work();
-  else turns.rest();
+  else turns.endTurn();
 }
 
 function onPrompt(hook: JsonObject, turns: Turns): void {
@@ -105,10 +101,15 @@ function onCallEnd(hook: JsonObject, turns: Turns): void {
   const id = asString(hook.tool_use_id) ?? "";
   const succeeded = hook.hook_event_name === "PostToolUse";
   const wasOpen = turns.closeCall(id, hook.hook_event_name === "PermissionDenied" ? "deny" : "allow");
-  if (succeeded && isPlanTool(hook.tool_name)) {
-    const hadPlan = talk.plan.length > 0;
-    talk.plan = planAfter(hook, talk.plan);
-    return hadPlan && talk.plan.length === 0 ? out.planRemoved() : out.plan(talk.plan);
+  const result = asObject(hook.tool_response);
+  if (succeeded && isPlanTool(hook.tool_name) && result.success !== false) {
+    const call = {
+      name: hook.tool_name,
+      input: asObject(hook.tool_input),
+      fromSubagent: Boolean(hook.agent_id),
+      result,
+    };
+    talk.plan = followPlan(talk.plan, call, out);
   }
   if (!wasOpen) return;
   if (succeeded) out.toolSucceeded(id);
@@ -122,10 +123,11 @@ function onRequest(hook: JsonObject, turns: Turns, owner: string | null, bystand
   // The request does not name its call.
   const unasked = calls.filter((call) => call.name === name && !requests.some((each) => each.call === call.id));
   const call = (unasked.find((each) => each.arg === arg && each.owner === owner) ?? unasked.at(-1))?.id ?? null;
-  const { reason, text } = describeRequest({ tool_name: hook.tool_name, input: hook.tool_input }, asString(hook.cwd));
+  const request = { tool_name: hook.tool_name, input: hook.tool_input };
+  const { reason, text } = describeRequest(request, asString(hook.cwd));
   const command = asString(asObject(hook.tool_input).command)?.slice(0, 1000) ?? null;
   turns.talk.inTurn ||= owner === null;
-  turns.ask({ call, owner, kind: reason, command, bystanders }, text);
+  turns.ask({ call, owner, kind: reason, command, bystanders }, text, requestDetail(request));
 }
 
 /** Notifications come seconds late, so they count only where nothing better has been heard. */

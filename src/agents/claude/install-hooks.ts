@@ -75,7 +75,7 @@ function edit(path: string, change: (text: string) => string): boolean {
 
 function checkedTree(path: string, text: string): Node {
   parseUserJson(path, text);
-  const root = treeOf(text);
+  const root = parseSettings(text);
   if (root.type !== "object") throw new FileProblem(path, "must hold an object, in { }.");
   const hooks = findMember(root, "hooks");
   if (hooks && hooks.type !== "object") throw new FileProblem(path, '"hooks" must be an object.');
@@ -84,13 +84,13 @@ function checkedTree(path: string, text: string): Node {
   return root;
 }
 
-function treeOf(text: string): Node {
+function parseSettings(text: string): Node {
   return parseTree(text, [], { allowTrailingComma: true })!;
 }
 
 /** Each edit moves every later offset, so a step makes one and the text is parsed again. */
 function untilDone(text: string, step: (text: string, root: Node) => string | null): string {
-  for (let next: string | null; (next = step(text, treeOf(text))) !== null;) text = next;
+  for (let next: string | null; (next = step(text, parseSettings(text))) !== null;) text = next;
   return text;
 }
 

@@ -2,7 +2,8 @@
 import { asArray, asNumber, asObject, asString, type JsonObject, tryParse } from "../../base/json/narrow.ts";
 import { commandLine, listChildren } from "../../base/processes/lookup.ts";
 import { readPart, readRegularFile } from "../../base/os/files.ts";
-import type { OpenPrompt, Turns } from "../interactive-turns.ts";
+import type { OpenPrompt } from "../interactive/turn-state.ts";
+import type { Turns } from "../interactive/turns.ts";
 
 const READ_BYTES = 4 * 1024 * 1024;
 const NEWLINE = 10;

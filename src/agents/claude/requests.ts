@@ -1,6 +1,6 @@
 import { truncateLine } from "../../base/text/sanitise.ts";
-import { asArray, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
-import { toolArg } from "../narrator/tool-text.ts";
+import { asArray, asObject, asString, compactJson, firstText, type JsonObject } from "../../base/json/narrow.ts";
+import { toolArg } from "../narrator/short-text.ts";
 
 export interface Question {
   text: string;
@@ -49,6 +49,6 @@ export function requestDetail(request: JsonObject): string {
   }
   const fields = Object.entries({ ...asObject(request.input), "asked because": firstText(request.decision_reason) })
     .filter(([, value]) => value !== null)
-    .map(([key, value]) => `${key}: ${(asString(value) ?? JSON.stringify(value)).replaceAll("\n", "\n  ")}`);
+    .map(([key, value]) => `${key}: ${(asString(value) ?? compactJson(value)).replaceAll("\n", "\n  ")}`);
   return [asString(request.tool_name) ?? "tool", ...fields].join("\n");
 }

@@ -31,7 +31,7 @@ export class TokenCount {
   onMessage(message: JsonObject, fromSubagent: boolean): void {
     this.#sideWork ||= fromSubagent;
     const id = asString(message.id);
-    const tokens = id === null || this.#countedMessages.has(id) ? null : tokensOf(message.usage);
+    const tokens = id === null || this.#countedMessages.has(id) ? null : readTokens(message.usage);
     if (!tokens) return;
     if (this.#countedMessages.add(id!).size > REMEMBERED_MESSAGES) {
       this.#countedMessages.delete(this.#countedMessages.values().next().value!);
@@ -41,7 +41,7 @@ export class TokenCount {
   }
 
   onResult(result: JsonObject): void {
-    const turn = tokensOf(result.usage);
+    const turn = readTokens(result.usage);
     if (turn) {
       for (const key of ["input", "output", "cached"] as const) this.#ofResults[key] += turn[key];
       this.#meter.set(this.#ofResults);
@@ -61,7 +61,7 @@ export class TokenCount {
   }
 }
 
-function tokensOf(usage: unknown): Tokens | null {
+function readTokens(usage: unknown): Tokens | null {
   if (!isObject(usage)) return null;
   const input = sumKnown(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens);
   if (input === null) return null;

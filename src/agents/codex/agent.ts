@@ -1,6 +1,6 @@
 // Codex CLI: `codex exec --json`.
 import { asObject, asString, isObject, type JsonObject } from "../../base/json/narrow.ts";
-import { apiMessage } from "../narrator/error-text.ts";
+import { apiMessage } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 import { tellItem } from "./items.ts";
@@ -12,7 +12,7 @@ const RETRY = /^Reconnecting\.\.\. ?(\d+\/\d+)?\s*(?:\((.*)\)|(.*))$/s;
 export const codex: Agent = {
   name: "codex",
   runningTotals: ["input", "output", "cached"],
-  interactive: ["codex"],
+  interactive: { command: ["codex"] },
   acpCommand: "codex-acp",
   install: "npm install -g @openai/codex",
   alsoPlain: true,

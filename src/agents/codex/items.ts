@@ -1,9 +1,8 @@
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asId, asNumber, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
-import { apiMessage, commandFailure } from "../narrator/error-text.ts";
+import { apiMessage, commandFailure, shortPath, toolArg } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import type { PlanItem } from "../narrator/plan.ts";
-import { shortPath, toolArg } from "../narrator/tool-text.ts";
 import { eventType } from "../agent.ts";
 
 const SHELL_WRAPPER = /^(?:\S*\/)?(?:ba|z|da)?sh -l?c (.*)$/s;

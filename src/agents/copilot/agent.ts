@@ -2,9 +2,8 @@
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { asId, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import { BoundedMap } from "../narrator/bounded-map.ts";
-import { apiMessage, commandFailure } from "../narrator/error-text.ts";
+import { apiMessage, commandFailure, toolArg, toolDetail } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
-import { toolArg, toolDetail } from "../narrator/tool-text.ts";
 import { perModel, sumKnown } from "../narrator/usage-meter.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 import { isIgnoredEvent } from "./ignored-events.ts";
@@ -16,7 +15,7 @@ const SHELL_FOOTER = /<[^<>\n]*exit code -?\d+>\s*$/;
 
 export const copilot: Agent = {
   name: "copilot",
-  interactive: ["copilot", "--interactive"],
+  interactive: { command: ["copilot", "--interactive"] },
   acpCommand: "copilot --acp",
   runningTotals: ["input", "output", "cached"],
   install: "npm install -g @github/copilot",

@@ -10,7 +10,7 @@ import {
 } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { planFromTool, planItems } from "../narrator/plan.ts";
-import { toolArg, toolDetail } from "../narrator/tool-text.ts";
+import { toolArg, toolDetail } from "../narrator/short-text.ts";
 import { sumKnown } from "../narrator/usage-meter.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
@@ -23,7 +23,7 @@ const HOW_TO_ALLOW = "allow it in Cursor's permissions, or pass --agent-arg --fo
 
 export const cursor: Agent = {
   name: "cursor",
-  interactive: ["cursor-agent"],
+  interactive: { command: ["cursor-agent"] },
   acpCommand: "cursor-agent acp",
   aliases: ["cursor-agent"],
   install: "see https://cursor.com/docs/cli",

@@ -7,10 +7,11 @@ import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { describeWrongFormat, detectAgent } from "./detect.ts";
 import type { Renderer, RenderOptions } from "./renderer.ts";
 import { RepeatFilter } from "./repeat-filter.ts";
+import { isRecordersOwn } from "../../model/activity/facts.ts";
 
 const MAX_FIRST_EVENT = 1024 * 1024;
 
-/** Renders plain output. The worker may write any activity line itself, except the recorder's `[end]`. */
+/** Renders plain output. The worker may write any activity line itself, except the recorder's own. */
 export class TextRenderer implements Renderer {
   readonly skipped = 0;
   /** Plain output has no verdict that could be trusted to be its last word. */
@@ -18,7 +19,7 @@ export class TextRenderer implements Renderer {
   readonly #utf8 = new Utf8Normaliser();
   readonly #decoder = new TextDecoder();
   readonly #cleaner = new StreamSanitiser();
-  readonly #lines = new LineReader(new Set(TAGS.filter((tag) => tag !== "end")));
+  readonly #lines = new LineReader(new Set(TAGS.filter((tag) => tag !== "end")), isRecordersOwn);
   readonly #repeats: RepeatFilter;
   readonly #lastMessage: RenderOptions["lastMessage"];
   /** The first line so far, while it may still turn out to be an agent's event. */

@@ -1,12 +1,15 @@
+import type { RunSpec } from "../../model/run-spec.ts";
 import { selfCommand } from "../../base/os/self.ts";
 
-/** `run --agent demo` runs this program again as the worker, so the replay goes through the real pipeline. */
-export const DEMO = {
-  agent: "demo",
-  options: (): { format: string; task: string; project: string; command: string[] } => ({
-    format: "claude-json",
-    task: "Replay a recorded run, changing nothing",
-    project: "tour",
-    command: [...selfCommand(), "demo-worker"],
-  }),
-} as const;
+export const DEMO_AGENT = "demo";
+
+export function isDemo(agent: string | null | undefined): boolean {
+  return agent === DEMO_AGENT;
+}
+
+/** Fills in a run of the demo. Its worker is this program again, so the replay goes through the real pipeline. */
+export function withDemo(spec: RunSpec): RunSpec {
+  if (!isDemo(spec.agent) || spec.command?.length) return spec;
+  const task = "Replay a recorded run, changing nothing";
+  return { ...spec, format: "claude-json", task, project: "tour", command: [...selfCommand(), "demo-worker"] };
+}

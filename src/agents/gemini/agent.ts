@@ -1,10 +1,9 @@
 // Gemini CLI: `gemini -p TASK --output-format stream-json`.
 import { asId, asNumber, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import { BoundedMap } from "../narrator/bounded-map.ts";
-import { apiMessage } from "../narrator/error-text.ts";
+import { apiMessage, toolArg } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { type PlanItem, planItems } from "../narrator/plan.ts";
-import { toolArg } from "../narrator/tool-text.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
 const SHELL = "run_shell_command";
@@ -14,7 +13,7 @@ const SILENT_FAILURE = /^Command (exited with code: -?[1-9]\d*|terminated by sig
 
 export const gemini: Agent = {
   name: "gemini",
-  interactive: ["gemini", "--prompt-interactive"],
+  interactive: { command: ["gemini", "--prompt-interactive"] },
   acpCommand: "gemini --acp",
   install: "npm install -g @google/gemini-cli",
   launch({ task, model, resume, extraArgs }) {

@@ -2,7 +2,7 @@
 import { asArray, asNumber, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { planFromTool, planItems } from "../narrator/plan.ts";
-import { toolArg, toolDetail, toolName } from "../narrator/tool-text.ts";
+import { toolArg, toolDetail, toolName } from "../narrator/short-text.ts";
 import { sumKnown, type UsageReport } from "../narrator/usage-meter.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
@@ -12,7 +12,7 @@ const SESSION_FLAGS = /^(-[scr]|--(session-id|resume|continue)(=.*)?)$/;
 
 export const grok: Agent = {
   name: "grok",
-  interactive: ["grok"],
+  interactive: { command: ["grok"] },
   install: "see https://docs.x.ai/build",
   launch({ task, model, resume, extraArgs, recordDir }) {
     // Grok names its session only at the very end. With an id of our choosing, a stopped run can be resumed.

@@ -6,8 +6,9 @@ import type { ResultKind } from "../../model/state/run-state.ts";
 import { BoundedMap } from "./bounded-map.ts";
 import { PlanDiffer, type PlanItem } from "./plan.ts";
 import { Prose } from "./prose.ts";
-import { toolDetail, toolName } from "./tool-text.ts";
+import { toolDetail, toolName } from "./short-text.ts";
 import { UsageMeter } from "./usage-meter.ts";
+import { factSentence, remark } from "../../model/activity/facts.ts";
 
 export type WaitReason = "permission" | "input" | "retry" | "retrying" | "summarization" | "compacting";
 
@@ -159,7 +160,7 @@ export class Narrator {
 
   /** A call that was cut off has neither failed nor succeeded. */
   toolInterrupted(id: string | null): void {
-    this.warning(`${this.#close(id).name} was interrupted`);
+    this.#tell(factSentence("interrupted", this.#close(id).name));
   }
 
   /** The whole plan as it now stands. An empty list changes nothing. */
@@ -176,12 +177,7 @@ export class Narrator {
   }
 
   summary(text: string): void {
-    if (text.trim() !== "") this.#tell({ kind: "note", text: `summary: ${truncateLine(text, 200)}` });
-  }
-
-  /** What a run changed in its own git worktree. */
-  worktreeChanges(text: string): void {
-    this.#tell({ kind: "note", text: `worktree: ${truncateLine(text, 240)}` });
+    if (text.trim() !== "") this.#tell(factSentence("summary", truncateLine(text, 200)));
   }
 
   waiting(reason: WaitReason, text: string): void {
@@ -198,16 +194,16 @@ export class Narrator {
   }
 
   note(text: string): void {
-    this.#tell({ kind: "note", text: defuse(truncateLine(text, 240), /^(summary: |worktree: |plan removed$)/) });
+    this.#tell(remark("note", text));
   }
 
   warning(text: string): void {
-    this.#tell({ kind: "warn", text: truncateLine(text, 240) });
+    this.#tell(remark("warn", text));
   }
 
   /** A fault that belongs to no tool and does not end the turn. */
   error(text: string): void {
-    this.#tell({ kind: "error", text: defuse(truncateLine(text, 240), /^result /) });
+    this.#tell(remark("error", text));
   }
 
   unhandled(type: string, what = `${this.agent} event type`): void {
@@ -227,7 +223,7 @@ export class Narrator {
   failed(subtype: string, cause: unknown = null): void {
     const detail = toolDetail(cause).trim();
     const said = word(subtype, 40).replaceAll(":", "_") || "error";
-    this.#conclude("error", { kind: "error", text: `result ${said}${detail && `: ${detail}`}` });
+    this.#conclude("error", factSentence("failure", `${said}${detail && `: ${detail}`}`));
   }
 
   /**
@@ -299,11 +295,6 @@ export class Narrator {
 
 function word(text: string | null, limit: number): string {
   return truncateLine(text ?? "", limit).trim().replaceAll(" ", "_");
-}
-
-/** Some notes and errors carry meaning by their first words; an agent's text must not borrow it. */
-function defuse(text: string, meaningful: RegExp): string {
-  return meaningful.test(text) ? `"${text}"` : text;
 }
 
 function describeTurn(figures: TurnFigures): string {

@@ -1,6 +1,7 @@
 import { type Activity, MAX_PLAN_ITEMS, type TodoStatus } from "../../model/activity/activity.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asObject, asString, firstText, isObject } from "../../base/json/narrow.ts";
+import { factSentence } from "../../model/activity/facts.ts";
 
 export interface PlanItem {
   text: string;
@@ -73,6 +74,6 @@ export class PlanDiffer {
 
   remove(): Activity[] {
     this.#shown = [];
-    return [{ kind: "note", text: "plan removed" }];
+    return [factSentence("plan_removed")];
   }
 }

@@ -2,7 +2,7 @@
 import { asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { planFromTool } from "../narrator/plan.ts";
-import { toolArg } from "../narrator/tool-text.ts";
+import { toolArg } from "../narrator/short-text.ts";
 import { sumKnown } from "../narrator/usage-meter.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
@@ -18,7 +18,7 @@ const FINAL_REASONS = new Map([
 
 export const opencode: Agent = {
   name: "opencode",
-  interactive: ["opencode", "--prompt"],
+  interactive: { command: ["opencode", "--prompt"] },
   acpCommand: "opencode acp",
   install: "npm install -g opencode-ai",
   alsoPlain: true,

@@ -1,10 +1,9 @@
 // Pi: `pi --mode json -p`. It exits 0 after a fatal API error; only its last message tells how the run went.
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asObject, asString, firstText, isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
-import { retryText } from "../narrator/error-text.ts";
+import { retryText, toolArg, toolDetail } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { planFromTool } from "../narrator/plan.ts";
-import { toolArg, toolDetail } from "../narrator/tool-text.ts";
 import { sumKnown } from "../narrator/usage-meter.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
@@ -24,7 +23,7 @@ const OWN_TYPES =
 
 export const pi: Agent = {
   name: "pi",
-  interactive: ["pi"],
+  interactive: { command: ["pi"] },
   install: "npm install -g @earendil-works/pi-coding-agent",
   launch({ task, model, resume, extraArgs }) {
     // An argument that starts with @ names a file to attach.

@@ -81,3 +81,12 @@ export function readPart(path: string, offset: number, length: number): { size: 
     return null;
   }
 }
+
+/** Closes a file to which nothing more was to be written, and so cannot lose anything. */
+export function closeQuietly(file: Disposable | null): void {
+  try {
+    file?.[Symbol.dispose]();
+  } catch {
+    // It is closed already.
+  }
+}

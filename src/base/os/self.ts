@@ -1,4 +1,5 @@
 import project from "../../../deno.json" with { type: "json" };
+import { DETACHED, TREE_VARIABLE } from "../processes/process-tree.ts";
 
 export const VERSION: string = project.version;
 
@@ -11,4 +12,12 @@ export function selfCommand(): string[] {
   if (launcher) return [launcher];
   if (Deno.build.standalone) return [Deno.execPath()];
   return [Deno.execPath(), "run", "-A", "-q", decodeURIComponent(new URL(Deno.mainModule).pathname)];
+}
+
+/** Starts this program again in a session of its own, outside the process tree of any run. */
+export function spawnSelf(args: string[], pipes: "piped" | "null", cwd?: string): Deno.ChildProcess {
+  const [program, ...before] = selfCommand();
+  const stdio = { stdin: pipes, stdout: pipes, stderr: "null" } as const;
+  const env = { [TREE_VARIABLE]: DETACHED };
+  return new Deno.Command(program!, { args: [...before, ...args], cwd, env, detached: true, ...stdio }).spawn();
 }

@@ -17,9 +17,31 @@ export type Activity =
   /** `value` stays as the agent wrote it, so that `1e-3` is shown as `1e-3`. */
   | { kind: "metric"; name: string; value: string; unit: string | null }
   | { kind: "stage"; index: number; total: number; name: string }
+  | { kind: "fact"; facts: Facts }
   | { kind: "end"; outcome: string; exit: number; elapsedSeconds: number | null; record: string | null }
   /** A tag line whose body breaks its grammar: shown as written, and not tracked. */
   | { kind: "malformed"; tag: Tag; body: string };
+
+/** What a line states. A `[fact]` line gives any of them as `key=value`. */
+export interface Facts {
+  /** The agent's summary of its turn. */
+  summary?: string;
+  /** What the run changed in its worktree. */
+  changes?: string;
+  plan_removed?: string;
+  /** The name of a tool whose call was cut off. */
+  interrupted?: string;
+  /** The verdict on a turn that failed: `SUBTYPE[: DETAIL]`. */
+  failure?: string;
+  /** What the record is missing. */
+  lost?: string;
+  stopped_by?: string;
+  turns?: string;
+  tokens?: string;
+  denials?: string;
+  /** How long the agent will sleep before a retry. */
+  delay_ms?: string;
+}
 
 export type ActivityOf<Kind extends Activity["kind"]> = Activity & { kind: Kind };
 
@@ -41,6 +63,7 @@ export const TAGS = [
   "step",
   "metric",
   "stage",
+  "fact",
   "end",
 ] as const;
 export type Tag = typeof TAGS[number];
@@ -48,7 +71,8 @@ export type Tag = typeof TAGS[number];
 export const TODO_STATUSES = ["pending", "active", "done", "dropped"] as const;
 export type TodoStatus = typeof TODO_STATUSES[number];
 
-export type AnswerKind = "allow" | "deny" | "reply" | "withdrawn";
+export const ANSWER_KINDS = ["allow", "deny", "reply", "withdrawn"] as const;
+export type AnswerKind = typeof ANSWER_KINDS[number];
 
 export const USAGE_KEYS = ["input", "output", "cached", "cost_usd", "context_used", "context_size"] as const;
 export type UsageKey = typeof USAGE_KEYS[number];
@@ -57,3 +81,15 @@ export type Usage = { [Key in UsageKey]?: number };
 
 export const MAX_PLAN_ITEMS = 500;
 export const MAX_STAGES = 200;
+
+/** How full a context is does not add up, so it is left out. */
+const SPENT = ["input", "output", "cached", "cost_usd"] as const;
+
+/** What several runs have spent. A figure that none of them knows stays unknown. */
+export function totalUsage(usages: readonly (Usage | null)[]): Usage {
+  const total: Usage = {};
+  for (const usage of usages) {
+    for (const key of SPENT) if (usage?.[key] !== undefined) total[key] = (total[key] ?? 0) + usage[key];
+  }
+  return total;
+}

@@ -1,4 +1,5 @@
 import { type Activity, type Tag, USAGE_KEYS } from "./activity.ts";
+import { encodeFacts } from "./facts.ts";
 
 /** Every activity but prose: the ones that are written as a tag line. */
 export type Tagged = Exclude<Activity, { kind: "text" }>;
@@ -17,6 +18,31 @@ export function encode(activities: readonly Activity[]): string {
   return lines;
 }
 
+/** Encodes batches from several speakers into one file, where a tag line may arrive in the middle of a line of prose. */
+export class LineWriter {
+  #midLine = false;
+  #proseWasCut = false;
+
+  encode(activities: readonly Activity[]): string {
+    const safe: Activity[] = [];
+    for (const activity of activities) {
+      if (activity.kind !== "text") {
+        if (this.#midLine) safe.push({ kind: "text", text: "", endsLine: true });
+        this.#proseWasCut ||= this.#midLine;
+        this.#midLine = false;
+        safe.push(activity);
+        continue;
+      }
+      // The rest of a cut line lands in column 0, where it could read as a tag.
+      safe.push(this.#proseWasCut ? { ...activity, text: ` ${activity.text}` } : activity);
+      this.#proseWasCut = false;
+      this.#midLine = !activity.endsLine;
+    }
+    return encode(safe);
+  }
+}
+
+/** The tag that starts an activity's line. */
 export function lineTag(activity: Tagged): Tag {
   if (activity.kind === "malformed") return activity.tag;
   return activity.kind === "start" || activity.kind === "result" ? "run" : activity.kind;
@@ -58,6 +84,8 @@ export function lineBody(activity: Tagged): string {
       return words(`${activity.name}=${activity.value}`, activity.unit);
     case "stage":
       return words(`${activity.index}/${activity.total}`, activity.name);
+    case "fact":
+      return encodeFacts(activity.facts);
     case "end":
       return words(
         `${activity.outcome} exit ${activity.exit}`,

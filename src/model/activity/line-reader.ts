@@ -10,17 +10,19 @@ const EVERY_TAG: ReadonlySet<Tag> = new Set(TAGS);
 
 /**
  * Turns untrusted text, arriving in pieces, into activities. Prose is passed on at once; only a line that may still
- * turn out to be a tag line is held back. A tag outside `allowed` becomes prose with one leading space, which is how
- * an agent's words are kept from forging state.
+ * turn out to be a tag line is held back. A tag outside `allowed`, or a line that `isForged`, becomes prose with one
+ * leading space, which is how an agent's words are kept from forging state.
  */
 export class LineReader {
   readonly #allowed: ReadonlySet<Tag>;
+  readonly #isForged: (activity: Activity) => boolean;
   readonly #cleaner = new StreamSanitiser();
   #held = "";
   #inProse = false;
 
-  constructor(allowed: ReadonlySet<Tag> = EVERY_TAG) {
+  constructor(allowed: ReadonlySet<Tag> = EVERY_TAG, isForged: (activity: Activity) => boolean = () => false) {
     this.#allowed = allowed;
+    this.#isForged = isForged;
   }
 
   /** Whether the last line has begun and not ended. */
@@ -57,8 +59,11 @@ export class LineReader {
     if (undecided) this.#held = line;
     else if (!start) this.#prose(line, endsLine, out);
     else if (!this.#allowed.has(start[1] as Tag) || line.length > MAX_TAG_LINE) this.#prose(` ${line}`, endsLine, out);
-    else if (endsLine) out.push(parseTagLine(start[1] as Tag, line.slice(start[0].length)));
-    else this.#held = line;
+    else if (!endsLine) this.#held = line;
+    else {
+      const activity = parseTagLine(start[1] as Tag, line.slice(start[0].length));
+      out.push(this.#isForged(activity) ? { kind: "text", text: ` ${line}`, endsLine } : activity);
+    }
   }
 
   #prose(text: string, endsLine: boolean, out: Activity[]): void {

@@ -8,6 +8,7 @@ import {
   type Usage,
   USAGE_KEYS,
 } from "./activity.ts";
+import { parseFacts } from "./facts.ts";
 
 const USAGE_PAIR = /(?:^| )(\w+)=([^ =]+)/g;
 
@@ -61,6 +62,10 @@ function parseBody(tag: Tag, body: string): Activity | null {
       const match = /^(\d+)\/(\d+)(?: (.*))?$/s.exec(body);
       const place = match && position(match, MAX_STAGES);
       return place && { kind: "stage", ...place, name: match[3] ?? "" };
+    }
+    case "fact": {
+      const facts = parseFacts(body);
+      return facts && { kind: "fact", facts };
     }
     case "end": {
       const match = /^(\S+) exit (\d{1,3})(?: elapsed (\d{1,12})s)?(?: record (.+))?$/s.exec(body);

@@ -1,9 +1,8 @@
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { waitsForPerson } from "../activity/encode.ts";
-import { isInteractive } from "../state/interactive.ts";
-import { deniedCount, failureCause, recordLoss, succeeded } from "../state/outcome.ts";
+import { isInteractive, parseTime, type RunState } from "../state/run-state.ts";
+import { failureCause, succeeded } from "../state/outcome.ts";
 import type { ParsedState } from "../state/parse-state.ts";
-import type { RunState } from "../state/run-state.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import type { Health, Judgement } from "./health.ts";
 import { DEFAULT_STALL_MS, type Heartbeat, HEARTBEAT_MS, type RecorderStatus } from "./heartbeat.ts";
@@ -27,7 +26,7 @@ const OLDEST_BEAT_MS = 10 * HEARTBEAT_MS;
 /** With only its processes to go by, an agent is working if they did this much in all, and some of it this lately. */
 const BUSY = { cpuMs: 50, withinS: 5 };
 
-/** How old a heartbeat may be. A short stall time asks for a quicker verdict. An interactive agent owes no beats. */
+/** How old a heartbeat may be. A short stall time asks for a quicker judgement. An interactive agent owes no beats. */
 export function isOverdue({ beat, modified }: HeartbeatReading, now: number): boolean {
   if (beat.stand_in) return false;
   return now - modified > Math.min(Math.max(beat.stall_after_s * 1000, 3 * HEARTBEAT_MS), OLDEST_BEAT_MS);
@@ -39,21 +38,21 @@ export function isOverdue({ beat, modified }: HeartbeatReading, now: number): bo
  */
 export function judgeHealth({ file, modified, heartbeat }: Evidence, now: number, missedBeat: boolean): Judgement {
   const { state } = file;
-  const verdict = (health: Health, reason: string, since: number | null, open = true): Judgement => ({
+  const judgement = (health: Health, reason: string, since: number | null, open = true): Judgement => ({
     health,
     reason: truncateLine(/[.?!]$/.test(reason) ? reason : `${reason}.`, 400),
     since,
     open,
   });
-  if (!state) return verdict("unknown", `The record cannot be read: ${file.problem}`, modified, false);
-  if (state.status === "ended") return verdict(...judgeEnded(state), parseTime(state.ended_at) ?? modified, false);
+  if (!state) return judgement("unknown", `The record cannot be read: ${file.problem}`, modified, false);
+  if (state.status === "ended") return judgement(...judgeEnded(state), parseTime(state.ended_at) ?? modified, false);
 
   if (heartbeat?.recorder === "gone" && heartbeat.beat.obstacle && !heartbeat.beat.stand_in) {
     const problem = `The recorder could not write the record (${heartbeat.beat.obstacle})`;
-    return verdict("crashed", `${problem}, and is gone without having saved an ending`, heartbeat.modified, false);
+    return judgement("crashed", `${problem}, and is gone without having saved an ending`, heartbeat.modified, false);
   }
   if (heartbeat?.recorder === "gone") {
-    return verdict(
+    return judgement(
       "crashed",
       `The ${heartbeat.beat.stand_in ? "agent" : "recorder"} (process ${heartbeat.beat.pid}) died before the run ended`,
       heartbeat.modified,
@@ -61,15 +60,15 @@ export function judgeHealth({ file, modified, heartbeat }: Evidence, now: number
     );
   }
   if (heartbeat?.recorder === "rebooted") {
-    return verdict("crashed", "The machine restarted before the run ended", heartbeat.modified, false);
+    return judgement("crashed", "The machine restarted before the run ended", heartbeat.modified, false);
   }
   const interactive = heartbeat?.beat.stand_in && judgeInteractive(state, modified, heartbeat, now);
-  if (interactive) return verdict(...interactive);
+  if (interactive) return judgement(...interactive);
   const overdue = heartbeat !== null && isOverdue(heartbeat, now);
   if (overdue && (missedBeat || heartbeat.recorder === "suspended")) {
     const stopped = `its heartbeat stopped ${span(now - heartbeat.modified)} ago`;
     if (heartbeat.recorder === "elsewhere") {
-      return verdict(
+      return judgement(
         "unknown",
         `It was recorded on another host (${heartbeat.beat.host}), and ${stopped}`,
         heartbeat.modified,
@@ -77,17 +76,17 @@ export function judgeHealth({ file, modified, heartbeat }: Evidence, now: number
     }
     const exists = heartbeat.recorder === "suspended" ? "is suspended" : "exists";
     const guess = heartbeat.recorder === "suspended" ? "" : ": it is stuck, or cannot write to its disk";
-    return verdict("stalled", `The recorder ${exists}, and ${stopped}${guess}`, heartbeat.modified);
+    return judgement("stalled", `The recorder ${exists}, and ${stopped}${guess}`, heartbeat.modified);
   }
   if (heartbeat?.beat.obstacle) {
     const problem = `The recorder is running but cannot write the record (${heartbeat.beat.obstacle})`;
-    return verdict("stalled", `${problem}. The worker carries on; what is shown of it may be old`, modified);
+    return judgement("stalled", `${problem}. The worker carries on; what is shown of it may be old`, modified);
   }
 
   const { waiting, activity } = state;
   if (waiting && waitsForPerson(waiting.kind)) {
     const wanted = waiting.kind === "permission" ? "permission" : "an answer";
-    return verdict(
+    return judgement(
       "blocked",
       `Waiting for ${wanted}${waiting.text && `: ${waiting.text}`}`,
       parseTime(waiting.since) ?? modified,
@@ -95,43 +94,39 @@ export function judgeHealth({ file, modified, heartbeat }: Evidence, now: number
   }
   if (!heartbeat) {
     const quiet = now - (modified ?? 0);
-    if (quiet <= -DEFAULT_STALL_MS) return verdict("unknown", "It has no heartbeat, and is dated in the future", null);
+    if (quiet <= -DEFAULT_STALL_MS) {
+      return judgement("unknown", "It has no heartbeat, and is dated in the future", null);
+    }
     if (quiet >= DEFAULT_STALL_MS) {
-      return verdict("unknown", `It has no heartbeat, and its state has not changed for ${span(quiet)}`, modified);
+      return judgement("unknown", `It has no heartbeat, and its state has not changed for ${span(quiet)}`, modified);
     }
   }
-  // A run is born with an idle activity that has no text; only `[idle]` gives it some.
-  if (activity.kind === "idle" && activity.text !== null) {
-    return verdict("idle", "The agent finished its turn", parseTime(activity.since));
+  if (state.turn_end === "idle") {
+    return judgement("idle", "The agent finished its turn", parseTime(activity.since));
   }
   const started = parseTime(state.started_at);
   if (!heartbeat) {
-    return verdict("working", `It has no heartbeat, but its state changed ${span(now - modified!)} ago`, started);
+    return judgement("working", `It has no heartbeat, but its state changed ${span(now - modified!)} ago`, started);
   }
 
   const { inactive_s: inactive, stall_after_s: limit } = heartbeat.beat;
   // A state written since the last beat is output that the heartbeat does not know of yet.
   const silent = (modified ?? 0) > heartbeat.modified ? 0 : heartbeat.beat.silent_s;
   const quiet = Math.min(silent, inactive) * 1000;
-  if (quiet >= limit * 1000 + announcedDelayMs(state)) {
-    return verdict("stalled", `No output and no process activity for ${span(quiet)}`, heartbeat.modified - quiet);
+  // A rate limit can ask for a longer sleep than the stall time.
+  if (quiet >= limit * 1000 + (waiting?.delay_ms ?? 0)) {
+    return judgement("stalled", `No output and no process activity for ${span(quiet)}`, heartbeat.modified - quiet);
   }
-  if (quiet >= limit * 1000) return verdict("working", `The agent is waiting to retry: ${waiting?.text}`, started);
-  if (state.status === "starting") return verdict("working", "The agent is starting", started);
+  if (quiet >= limit * 1000) return judgement("working", `The agent is waiting to retry: ${waiting?.text}`, started);
+  if (state.status === "starting") return judgement("working", "The agent is starting", started);
   if (silent < 10 || silent <= inactive) {
-    return verdict("working", `The agent last printed ${span(silent * 1000)} ago`, started);
+    return judgement("working", `The agent last printed ${span(silent * 1000)} ago`, started);
   }
-  return verdict(
+  return judgement(
     "working",
     `Silent for ${span(silent * 1000)}, but its processes were busy ${span(quiet)} ago`,
     started,
   );
-}
-
-/** How long the agent said it would sleep before a retry. A rate limit can ask for more than the stall time. */
-function announcedDelayMs({ waiting }: RunState): number {
-  if (waiting?.kind !== "retry" && waiting?.kind !== "summarization") return 0;
-  return Number(/^(?:retry )?\S+ in (\d{1,9})ms\b/.exec(waiting.text ?? "")?.[1] ?? 0);
 }
 
 /** Where an open interactive agent is judged unlike a recorded run; null where it is not. */
@@ -152,8 +147,8 @@ function judgeInteractive(
       ? ["working", "It sends no hooks, but its processes are busy", parseTime(state.started_at)]
       : ["unknown", "It sends no hooks, and its processes are not seen to be busy", beaten - beat.inactive_s * 1000];
   }
-  if ((waiting && waitsForPerson(waiting.kind)) || (activity.kind === "idle" && activity.text !== null)) return null;
-  if (activity.kind === "error" && activity.text?.startsWith("result ")) {
+  if ((waiting && waitsForPerson(waiting.kind)) || state.turn_end === "idle") return null;
+  if (state.turn_end === "failed") {
     return [
       "failed",
       `Its turn failed, and it waits in its terminal: ${state.result?.detail}`,
@@ -166,17 +161,17 @@ function judgeInteractive(
 
 function judgeEnded(state: RunState): [Health, string] {
   const { kind = null, exit = null, capture = null } = state.outcome ?? {};
-  const lost = capture === "failed" || recordLoss(state) ? "; part of the record was lost" : "";
+  const lost = capture === "failed" || state.outcome?.lost ? "; part of the record was lost" : "";
   if (succeeded(state)) {
     if (isInteractive(state)) return ["done", `The agent was closed in good order${lost}`];
-    const denied = deniedCount(state);
+    const denied = state.counts.denials;
     const refusals = denied === 0 ? "" : `, though ${denied} of its requests ${denied === 1 ? "was" : "were"} denied`;
     return [
       "done",
       `${kind === "success" ? "The agent reported success" : "The worker exited with 0"}${refusals}${lost}`,
     ];
   }
-  const cause = failureCause(state)?.replace(/^result /, "");
+  const cause = failureCause(state);
   const because = cause ? `: ${cause}` : "";
   switch (kind) {
     case "failed":
@@ -193,11 +188,6 @@ function judgeEnded(state: RunState): [Health, string] {
     default:
       return ["unknown", "The run ended, but its record does not say how"];
   }
-}
-
-export function parseTime(timestamp: string | null): number | null {
-  const ms = Date.parse(timestamp ?? "");
-  return Number.isNaN(ms) ? null : ms;
 }
 
 function span(ms: number): string {

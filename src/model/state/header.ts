@@ -1,4 +1,6 @@
 import type { RunState } from "./run-state.ts";
+import type { RunSpec, Worktree } from "../run-spec.ts";
+import { truncate } from "../../base/text/sanitise.ts";
 
 /** The contents of `header.json`: what was asked for, written once before the worker starts. */
 export interface Header {
@@ -27,15 +29,8 @@ export interface Header {
   worktree?: Worktree;
   /** The record of the run whose conversation this one takes up. */
   continues?: string;
-}
-
-export interface Worktree {
-  path: string;
-  branch: string;
-  /** The commit that it started from. */
-  base: string;
-  /** The top of the checkout that it was made from. */
-  repository: string;
+  /** All that was asked for, but for the task, which is above. */
+  spec?: RunSpec;
 }
 
 /** As much of a header as a state can tell, for a record on another machine. */
@@ -46,4 +41,9 @@ export function headerFromState(state: RunState, dir: string): Header {
     ...{ project: project.name, cwd: project.dir, branch: project.branch },
     ...{ label: null, command: null, model_source: model_requested && "agent-stream --model" },
   };
+}
+
+/** The short description of a run that was given none. */
+export function labelForTask(task: string): string {
+  return truncate(task.trimStart().split("\n", 1)[0]!.trimEnd(), 1000);
 }

@@ -1,134 +1,148 @@
-import type { TodoStatus, Usage } from "../activity/activity.ts";
+// The shape of `state.json`, written once: its types and its empty value both follow from the schema.
+
+import * as v from "valibot";
+import { MAX_PLAN_ITEMS, MAX_STAGES, TODO_STATUSES, type Usage, USAGE_KEYS } from "../activity/activity.ts";
 
 export const STATE_SCHEMA = "agent-stream/state/1";
-
 /** The format of a worker that prints plain text, and so gives no verdict. */
 export const TEXT_FORMAT = "text";
+/** The format of a record whose agent talks to a person in a terminal, and has no recorder. */
+export const INTERACTIVE_FORMAT = "interactive";
 
 export const OUTCOME_KINDS = ["success", "error", "failed", "cancelled", "exited", "unknown"] as const;
-export type OutcomeKind = typeof OUTCOME_KINDS[number];
-export type ResultKind = "success" | "error" | "cancelled";
+/** Why a worker that had not exited by itself was stopped. */
+export const STOP_CAUSES = ["person", "limit", "lingering"] as const;
+const ACTIVITY_KINDS = ["idle", "text", "tool", "done", "error", "think", "wait", "stage"] as const;
 
-export const STATUSES = ["starting", "running", "waiting", "ended"] as const;
-export const ACTIVITY_KINDS = ["idle", "text", "tool", "done", "error", "think", "wait", "stage"] as const;
+// Missing fields get their empty value, since older and foreign writers leave some out. A wrong type is refused.
+const text = v.nullish(v.string(), null);
+const words = v.nullish(v.string(), "");
+const number = v.pipe(v.number(), v.finite());
+const count = v.nullish(number, 0);
+const unknownCount = v.nullish(number, null);
+/** `delay_ms` is how long the agent said that it would sleep before a retry. */
+const waiting = { kind: v.nullish(v.string(), "wait"), text: words, since: text, delay_ms: v.optional(number) };
+const stage = { i: number, n: number, name: words };
+export const usageSchema: v.GenericSchema<unknown, Usage> = v.object(
+  v.entriesFromList(USAGE_KEYS, v.fallback(v.optional(number), undefined)),
+);
 
-/** The part of a run's state that is settled before its worker starts. */
-export interface RunIdentity {
-  id: string | null;
+function orNull<Entries extends v.ObjectEntries>(
+  entries: Entries,
+): v.NullishSchema<v.ObjectSchema<Entries, undefined>, null> {
+  return v.nullish(v.object(entries), null);
+}
+
+function list<Item extends v.GenericSchema>(item: Item, most: number): v.GenericSchema<unknown, v.InferOutput<Item>[]> {
+  return v.nullish(v.pipe(v.array(item), v.maxLength(most)), []);
+}
+
+/** One of some words; one that a later release has added reads as null. */
+function wordOrNull<const Words extends readonly string[]>(all: Words): v.GenericSchema<unknown, Words[number] | null> {
+  return v.fallback(v.nullish(v.picklist(all), null), null);
+}
+
+const identity = {
+  id: text,
   /** The handle given with `--name`. */
-  name: string | null;
-  agent: string | null;
-  format: string | null;
-  model_requested: string | null;
-  task: string | null;
-  parent: string | null;
-  project: { name: string | null; dir: string | null; branch: string | null };
-  theme: { name: string; loudness: string } | null;
+  name: text,
+  agent: text,
+  format: text,
+  model_requested: text,
+  task: text,
+  parent: text,
+  project: v.nullish(v.object({ name: text, dir: text, branch: text }), {}),
+  theme: orNull({ name: words, loudness: words }),
   /** The record of the run whose conversation this one takes up. */
-  continues: string | null;
+  continues: text,
   /** `changes` is filled in at the end. */
-  worktree: { path: string; branch: string; changes: string | null } | null;
-  record: { dir: string; events: string; display: string; state: string; log: string } | null;
-}
-
-/** The contents of `state.json`, field for field. Times are UTC, to the second. */
-export interface RunState extends RunIdentity {
-  schema: typeof STATE_SCHEMA;
-  status: typeof STATUSES[number];
-  model: string | null;
-  session: string | null;
-  started_at: string | null;
-  updated_at: string | null;
-  ended_at: string | null;
-  elapsed_s: number;
-  activity: { kind: typeof ACTIVITY_KINDS[number]; text: string | null; since: string | null };
-  step: string | null;
-  usage: Usage | null;
-  waiting: Waiting | null;
-  requests: (Waiting & { id: string })[];
-  /** `NAME ARG` of the tools that have started and not ended, oldest first. */
-  open_tools: string[];
-  todos: Todo[];
-  todo_counts: Record<"total" | TodoStatus, number>;
-  counts: Counts;
-  metrics: Record<string, Metric>;
-  stages: Stage[];
-  stage: Pick<Stage, "i" | "n" | "name"> | null;
-  progress: { done: number; total: number; source: "stages" | "plan" } | null;
-  eta_s: number | null;
-  last_text: string | null;
-  last_error: string | null;
-  last_warning: string | null;
-  result: { subtype: string; detail: string; kind: ResultKind } | null;
-  outcome: Outcome | null;
-}
-
-export interface Waiting {
-  kind: string;
-  text: string;
-  since: string | null;
-}
-
-export interface Todo {
-  n: number;
-  text: string;
-  status: TodoStatus;
-}
-
-export interface Counts {
-  tools: number;
-  tool_errors: number;
-  errors: number;
-  warnings: number;
-  notes: number;
-  waits: number;
-  text_lines: number;
-  todo_updates: number;
-  metrics: number;
-  turns: number | null;
-  tokens: number | null;
-}
-
-export interface Metric {
-  value: number;
-  unit: string | null;
-  n: number;
-  history: [elapsedSeconds: number, value: number][];
-}
-
-export interface Stage {
-  i: number;
-  n: number;
-  name: string;
-  started_s: number;
-  ended_s: number | null;
-}
-
-/** Filled piece by piece. `kind` is only final once the status is `ended`. */
-export interface Outcome {
-  summary: string | null;
-  kind: OutcomeKind | null;
-  detail: string | null;
-  exit: number | null;
-  capture: "complete" | "failed" | null;
-}
-
-export const UNKNOWN_IDENTITY: RunIdentity = {
-  id: null,
-  name: null,
-  agent: null,
-  format: null,
-  model_requested: null,
-  task: null,
-  parent: null,
-  project: { name: null, dir: null, branch: null },
-  theme: null,
-  continues: null,
-  worktree: null,
-  record: null,
+  worktree: orNull({ path: words, branch: words, changes: text }),
+  record: orNull({ dir: words, events: words, display: words, state: words, log: words }),
 };
 
-export const NO_OUTCOME: Outcome = { summary: null, kind: null, detail: null, exit: null, capture: null };
+/** Filled piece by piece. `kind` is only final once the status is `ended`. */
+const outcome = v.object({
+  summary: text,
+  kind: v.nullish(v.fallback(v.picklist(OUTCOME_KINDS), "unknown"), null),
+  detail: text,
+  exit: unknownCount,
+  capture: v.nullish(v.picklist(["complete", "failed"]), null),
+  stopped_by: wordOrNull(STOP_CAUSES),
+  /** The worst that the record is missing. */
+  lost: text,
+});
+
+export const stateSchema = v.object({
+  // The fields that decide a run's health come first, so that the start of the file is enough to skim.
+  ...{ schema: v.literal(STATE_SCHEMA), id: text, status: v.picklist(["starting", "running", "waiting", "ended"]) },
+  ...identity,
+  model: text,
+  session: text,
+  started_at: text,
+  updated_at: text,
+  ended_at: text,
+  elapsed_s: count,
+  activity: v.nullish(v.object({ kind: v.fallback(v.picklist(ACTIVITY_KINDS), "text"), text, since: text }), {
+    kind: "idle",
+  }),
+  /** How the last turn ended, for as long as nothing has happened since. */
+  turn_end: wordOrNull(["idle", "failed"]),
+  step: text,
+  usage: v.nullish(usageSchema, null),
+  waiting: orNull(waiting),
+  requests: list(v.object({ id: v.string(), ...waiting }), 1000),
+  /** `NAME ARG` of the tools that have started and not ended, oldest first. */
+  open_tools: list(v.string(), 1000),
+  todos: list(v.object({ n: count, text: words, status: v.picklist(TODO_STATUSES) }), MAX_PLAN_ITEMS),
+  todo_counts: v.nullish(v.object(v.entriesFromList(["total", "done", "active", "pending", "dropped"], count)), {}),
+  /** A history holds `[elapsed seconds, value]`. */
+  metrics: v.nullish(
+    v.record(
+      v.string(),
+      v.object({ value: number, unit: text, n: count, history: list(v.tuple([number, number]), 1000) }),
+    ),
+    {},
+  ),
+  stages: list(v.object({ ...stage, started_s: count, ended_s: unknownCount }), MAX_STAGES),
+  stage: orNull(stage),
+  progress: orNull({ done: number, total: number, source: v.picklist(["stages", "plan"]) }),
+  eta_s: unknownCount,
+  counts: v.nullish(
+    v.object({
+      ...v.entriesFromList(["tools", "tool_errors", "errors", "warnings", "notes", "waits"], count),
+      ...v.entriesFromList(["text_lines", "todo_updates", "metrics", "denials"], count),
+      ...v.entriesFromList(["turns", "tokens"], unknownCount),
+    }),
+    {},
+  ),
+  last_text: text,
+  last_error: text,
+  last_warning: text,
+  /** The agent's latest verdict. */
+  result: orNull({ subtype: words, detail: words, kind: v.picklist(["success", "error", "cancelled"]) }),
+  outcome: v.nullish(outcome, null),
+});
+
+/** The contents of `state.json`, field for field. Times are UTC, to the second. */
+export type RunState = v.InferOutput<typeof stateSchema>;
+/** The part of a run's state that is settled before its worker starts. */
+export type RunIdentity = Pick<RunState, keyof typeof identity>;
+export type Waiting = NonNullable<RunState["waiting"]>;
+export type Todo = RunState["todos"][number];
+export type Metric = RunState["metrics"][string];
+export type Stage = RunState["stages"][number];
+export type Outcome = v.InferOutput<typeof outcome>;
+export type OutcomeKind = typeof OUTCOME_KINDS[number];
+export type StopCause = typeof STOP_CAUSES[number];
+export type ResultKind = NonNullable<RunState["result"]>["kind"];
+
+export const EMPTY_STATE: RunState = v.parse(stateSchema, { schema: STATE_SCHEMA, status: "starting" });
+export const UNKNOWN_IDENTITY: RunIdentity = v.parse(v.object(identity), {});
+export const NO_OUTCOME: Outcome = v.parse(outcome, {});
+
+export function isInteractive(run: Pick<RunIdentity, "format"> | null): boolean {
+  return run?.format === INTERACTIVE_FORMAT;
+}
 
 /** `YYYY-MM-DDTHH:MM:SSZ` for a time in milliseconds. */
 export function timestamp(ms: number): string {
@@ -140,4 +154,10 @@ export function liveElapsed(state: RunState, now: number): number {
   const started = Date.parse(state.started_at ?? "");
   if (state.status === "ended" || Number.isNaN(started)) return state.elapsed_s;
   return Math.max(state.elapsed_s, Math.floor((now - started) / 1000));
+}
+
+/** Milliseconds for a timestamp; null when there is none, or it is not one. */
+export function parseTime(timestamp: string | null): number | null {
+  const ms = Date.parse(timestamp ?? "");
+  return Number.isNaN(ms) ? null : ms;
 }

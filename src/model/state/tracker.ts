@@ -1,20 +1,22 @@
-import type { Activity, ActivityOf, Usage } from "../activity/activity.ts";
-import { truncate } from "../../base/text/sanitise.ts";
-import { lineBody, type Tagged } from "../activity/encode.ts";
-import { isInteractive } from "./interactive.ts";
-import { resultKind } from "./outcome.ts";
-import { countTodos, forecastSeconds, Progress } from "./progress.ts";
 import {
-  type Counts,
+  EMPTY_STATE,
+  isInteractive,
   NO_OUTCOME,
   type Outcome,
   OUTCOME_KINDS,
+  parseTime,
+  type ResultKind,
   type RunIdentity,
   type RunState,
-  STATE_SCHEMA,
+  STOP_CAUSES,
   timestamp,
-  type Waiting,
 } from "./run-state.ts";
+import type { Activity, ActivityOf, Facts } from "../activity/activity.ts";
+import { countTodos, forecastSeconds, measureProgress, withSample, withStage, withTodo } from "./progress.ts";
+import { truncate } from "../../base/text/sanitise.ts";
+import { lineBody, type Tagged } from "../activity/encode.ts";
+import { resultKind } from "./outcome.ts";
+import { isErrorOfTool, readFacts } from "../activity/facts.ts";
 
 const MAX_OPEN_TOOLS = 256;
 const MAX_REQUESTS = 256;
@@ -28,80 +30,29 @@ export type CurrentWork = Pick<RunState, "todos" | "todo_counts" | "counts" | "a
  * batched, which is what lets a rebuild from the record equal the live state.
  */
 export class Tracker {
-  readonly #identity: RunIdentity;
+  /** Only `counts` is changed in place, so snapshots can share the rest. `waiting` is the latest wait alone. */
+  readonly #state: RunState;
   readonly #startedMs: number;
-  readonly #started: string;
-  readonly #progress = new Progress();
-  readonly #counts: Counts = {
-    tools: 0,
-    tool_errors: 0,
-    errors: 0,
-    warnings: 0,
-    notes: 0,
-    waits: 0,
-    text_lines: 0,
-    todo_updates: 0,
-    metrics: 0,
-    turns: null,
-    tokens: null,
-  };
   #nowMs: number;
-  #now: string;
-  #elapsed = 0;
-  #phase: "starting" | "running" | "ended" = "starting";
-  #agent: string | null;
-  #model: string | null = null;
-  #session: string | null = null;
-  #activity: RunState["activity"];
-  #step: string | null = null;
-  #usage: Usage | null = null;
-  #wait: Waiting | null = null;
-  #requests: RunState["requests"] = [];
-  #openTools: { name: string; body: string }[] = [];
-  #last: Record<"text" | "error" | "warning", string | null> = { text: null, error: null, warning: null };
-  #result: RunState["result"] = null;
-  #outcome: Outcome | null = null;
-  #changes: string | null = null;
   #reasoning = false;
   #line = "";
   #lineCounted = false;
 
-  constructor(identity: RunIdentity, startedMs: number) {
-    this.#identity = identity;
-    this.#agent = identity.agent;
-    this.#startedMs = this.#nowMs = startedMs;
-    this.#started = this.#now = timestamp(startedMs);
-    this.#activity = { kind: "idle", text: null, since: this.#now };
-  }
-
-  /** Carries on from an open state. The lines that follow must begin with a tag, since prose may have been cut. */
-  static resume(identity: RunIdentity, startedMs: number, state: RunState): Tracker {
-    const tracker = new Tracker(identity, startedMs);
-    tracker.#progress.restore(state);
-    Object.assign(tracker.#counts, state.counts);
-    tracker.#now = state.updated_at ?? tracker.#now;
-    tracker.#nowMs = Math.max(startedMs, Date.parse(tracker.#now));
-    tracker.#elapsed = state.elapsed_s;
-    tracker.#phase = state.status === "waiting" ? "running" : state.status;
-    tracker.#agent = state.agent;
-    tracker.#model = state.model;
-    tracker.#session = state.session;
-    tracker.#activity = state.activity;
-    tracker.#step = state.step;
-    tracker.#usage = state.usage;
-    tracker.#wait = state.waiting;
-    tracker.#requests = [...state.requests];
-    tracker.#openTools = state.open_tools.map((body) => ({ name: body.split(" ", 1)[0]!, body }));
-    tracker.#last = { text: state.last_text, error: state.last_error, warning: state.last_warning };
-    tracker.#result = state.result;
-    tracker.#outcome = state.outcome;
-    return tracker;
+  /** Given an `earlier` state, it carries on from that; the next line must then be a tag line. */
+  constructor(identity: RunIdentity, startedMs: number, earlier?: RunState) {
+    const now = timestamp(startedMs);
+    const state = earlier ??
+      { ...EMPTY_STATE, started_at: now, updated_at: now, activity: { kind: "idle", text: null, since: now } };
+    this.#state = { ...state, ...identity, agent: state.agent ?? identity.agent, counts: { ...state.counts } };
+    if (state.status === "waiting") this.#state.status = "running";
+    this.#startedMs = startedMs;
+    this.#nowMs = Math.max(startedMs, parseTime(state.updated_at) ?? 0);
   }
 
   /** Applies activities that were written at `ms`. Anything after the end is ignored. */
   push(activities: readonly Activity[], ms: number): void {
     for (const activity of activities) {
-      if (this.#phase === "ended") return;
+      if (this.#state.status === "ended") return;
       if (ms > this.#nowMs) this.#advanceTo(ms);
       if (activity.kind === "text") this.#onText(activity);
       else this.#onTag(activity);
@@ -114,75 +65,40 @@ export class Tracker {
 
   /** What the run is doing, at a fraction of the cost of a snapshot. Valid until the next `push`. */
   currentWork(): CurrentWork {
-    const todos = this.#progress.todos;
-    return {
-      todos,
-      todo_counts: countTodos(todos),
-      counts: this.#counts,
-      activity: this.#activity,
-      step: this.#step,
-      waiting: this.#waiting(),
-    };
+    const { todos, counts, activity, step, waiting, requests: [oldest] } = this.#state;
+    // An open request outranks a later wait, so that a busy subagent cannot hide a question.
+    const shown = oldest ? { kind: oldest.kind, text: oldest.text, since: oldest.since } : waiting;
+    return { todos, todo_counts: countTodos(todos), counts, activity, step, waiting: shown };
   }
 
   snapshot(): RunState {
-    const ended = this.#phase === "ended";
-    const waiting = this.#waiting();
-    const progress = this.#progress.snapshot();
-    const { input, output } = this.#usage ?? {};
-    const tokens = input !== undefined && output !== undefined ? Math.round(input + output) : this.#counts.tokens;
-    const { id, ...identity } = this.#identity;
+    const state = this.#state;
+    const { waiting, todo_counts } = this.currentWork();
+    const progress = measureProgress(state, todo_counts);
+    const { input, output } = state.usage ?? {};
+    const tokens = input !== undefined && output !== undefined ? Math.round(input + output) : state.counts.tokens;
     return {
-      // The fields that decide a run's health come first, so that the start of the file is enough to skim.
-      schema: STATE_SCHEMA,
-      id,
-      status: waiting ? "waiting" : this.#phase,
-      ...identity,
-      worktree: this.#identity.worktree && { ...this.#identity.worktree, changes: this.#changes },
-      agent: this.#agent,
-      model: this.#model,
-      session: this.#session,
-      started_at: this.#started,
-      updated_at: this.#now,
-      ended_at: ended ? this.#now : null,
-      elapsed_s: this.#elapsed,
-      activity: this.#activity,
-      step: this.#step,
-      usage: this.#usage,
-      waiting,
-      requests: [...this.#requests],
-      open_tools: this.#openTools.map(({ body }) => body),
-      ...progress,
-      eta_s: ended ? null : forecastSeconds(progress.progress, this.#elapsed),
-      counts: { ...this.#counts, tokens },
-      last_text: this.#last.text,
-      last_error: this.#last.error,
-      last_warning: this.#last.warning,
-      result: this.#result,
-      outcome: this.#outcome,
+      ...{ ...state, status: waiting ? "waiting" : state.status, waiting, todo_counts, progress },
+      eta_s: state.status === "ended" ? null : forecastSeconds(progress, state.elapsed_s),
+      counts: { ...state.counts, tokens },
     };
   }
 
-  #waiting(): Waiting | null {
-    const oldest = this.#requests[0];
-    return oldest ? { kind: oldest.kind, text: oldest.text, since: oldest.since } : this.#wait;
-  }
-
   #advanceTo(ms: number): void {
-    if (Math.floor(ms / 1000) !== Math.floor(this.#nowMs / 1000)) this.#now = timestamp(ms);
+    if (Math.floor(ms / 1000) !== Math.floor(this.#nowMs / 1000)) this.#state.updated_at = timestamp(ms);
     this.#nowMs = ms;
-    this.#elapsed = Math.floor((ms - this.#startedMs) / 1000);
+    this.#state.elapsed_s = Math.floor((ms - this.#startedMs) / 1000);
   }
 
   #onText({ text, endsLine }: ActivityOf<"text">): void {
     if (this.#reasoning) return;
     if (this.#line.length < LINE_START) this.#line = (this.#line + text).slice(0, LINE_START);
     if (this.#lineCounted ? text !== "" : text.trim() !== "") {
-      if (!this.#lineCounted) this.#counts.text_lines++;
+      if (!this.#lineCounted) this.#state.counts.text_lines++;
       this.#lineCounted = true;
-      this.#phase = "running";
-      this.#last.text = truncate(this.#line, 240);
-      this.#doing("text", this.#line);
+      this.#state.status = "running";
+      this.#state.last_text = truncate(this.#line, 240);
+      this.#setActivity("text", this.#line);
     }
     if (endsLine) {
       this.#line = "";
@@ -191,60 +107,72 @@ export class Tracker {
   }
 
   #onTag(activity: Tagged): void {
-    this.#phase = "running";
+    const state = this.#state;
+    state.status = "running";
     this.#reasoning = activity.kind === "think";
     switch (activity.kind) {
       case "start":
-        this.#agent ??= activity.agent;
-        if (activity.model !== null && activity.model !== "?") this.#model = truncate(activity.model, 120);
-        if (activity.session !== "" && activity.session !== "?") this.#session = activity.session;
+        state.agent ??= activity.agent;
+        if (activity.model !== null && activity.model !== "?") state.model = truncate(activity.model, 120);
+        if (activity.session !== "" && activity.session !== "?") state.session = activity.session;
         return;
       case "result":
-        this.#setResult(lineBody(activity).slice("result ".length), resultKind(activity.subtype));
-        return this.#doing("done", `result ${activity.subtype}`);
+        this.#setResult(`${activity.subtype} ${activity.tail}`.trimEnd(), resultKind(activity.subtype));
+        this.#applyFacts(readFacts(activity));
+        return this.#setActivity("done", `result ${activity.subtype}`);
       case "tool":
         return this.#onTool(activity);
       case "done":
-        this.#openTools.splice(Math.max(0, this.#openTools.findIndex(({ name }) => name === activity.name)), 1);
-        return this.#doing("done", activity.name);
+        if (!this.#closeTool((name) => name === activity.name)) this.#closeTool(() => true);
+        return this.#setActivity("done", activity.name);
       case "error":
-        return this.#onError(activity.text);
+        state.counts.errors++;
+        state.last_error = truncate(activity.text, 240);
+        if (this.#closeTool((name) => isErrorOfTool(activity.text, name))) state.counts.tool_errors++;
+        this.#setActivity("error", activity.text);
+        return this.#applyFacts(readFacts(activity));
       case "warn":
-        return this.#onWarning(activity.text);
+        state.counts.warnings++;
+        state.last_warning = truncate(activity.text, 240);
+        return this.#applyFacts(readFacts(activity));
       case "note":
-        return this.#onNote(activity.text);
+        return this.#onNote(readFacts(activity));
+      case "fact":
+        return this.#applyFacts(activity.facts);
       case "step":
-        this.#step = truncate(activity.text, 160);
-        return this.#resume();
+        state.step = truncate(activity.text, 160);
+        return this.#endWait();
       case "think":
-        return this.#doing("think", null);
+        return this.#setActivity("think", null);
       case "idle":
         // A call that was cut off may get no closing line, and must not seem to run on into the next turn.
-        if (isInteractive(this.#identity)) this.#openTools = [];
-        return this.#doing("idle", "");
+        if (isInteractive(state)) state.open_tools = [];
+        return this.#setActivity("idle", "");
       case "usage":
-        this.#usage = { ...this.#usage, ...activity.usage };
+        state.usage = { ...state.usage, ...activity.usage };
         return;
       case "wait":
-        this.#counts.waits++;
-        this.#doing("wait", lineBody(activity));
-        this.#wait = { kind: truncate(activity.reason, 40), text: truncate(activity.text, 200), since: this.#now };
-        return;
+        state.counts.waits++;
+        this.#setActivity("wait", lineBody(activity));
+        state.waiting = {
+          kind: truncate(activity.reason, 40),
+          text: truncate(activity.text, 200),
+          since: state.updated_at,
+        };
+        return this.#applyFacts(readFacts(activity));
       case "asked":
         return this.#onAsked(activity.id);
       case "answered":
-        this.#requests = this.#requests.filter(({ id }) => id !== activity.id);
-        return this.#resume();
+        state.requests = state.requests.filter(({ id }) => id !== activity.id);
+        return this.#endWait();
       case "todo":
-        this.#counts.todo_updates++;
-        this.#progress.setTodo(activity);
-        return this.#resume();
+        state.counts.todo_updates++;
+        state.todos = withTodo(state.todos, activity);
+        return this.#endWait();
       case "metric":
-        if (this.#progress.addSample(activity, this.#elapsed)) this.#counts.metrics++;
-        return;
+        return this.#onMetric(activity);
       case "stage":
-        this.#progress.enterStage(activity, this.#elapsed);
-        return this.#doing("stage", lineBody(activity));
+        return this.#onStage(activity);
       case "end":
         return this.#end(activity);
       case "malformed":
@@ -254,77 +182,94 @@ export class Tracker {
     }
   }
 
-  #doing(kind: RunState["activity"]["kind"], text: string | null): void {
-    this.#activity = { kind, text: text === null ? null : truncate(text, 120), since: this.#now };
-    this.#resume();
+  #applyFacts(facts: Facts): void {
+    const state = this.#state;
+    if (facts.failure !== undefined) {
+      this.#setResult(facts.failure, "error");
+      state.turn_end = "failed";
+    }
+    for (const figure of ["turns", "tokens", "denials"] as const) {
+      if (Number(facts[figure]) >= 0) state.counts[figure] = Number(facts[figure]);
+    }
+    if (facts.delay_ms && state.waiting) state.waiting = { ...state.waiting, delay_ms: Number(facts.delay_ms) };
+    if (facts.interrupted !== undefined) this.#closeTool((name) => name === facts.interrupted);
+    if (facts.plan_removed !== undefined) state.todos = [];
+    if (facts.changes !== undefined) state.worktree &&= { ...state.worktree, changes: truncate(facts.changes, 240) };
+    if (facts.summary !== undefined) this.#setOutcome({ summary: truncate(facts.summary, 240) });
+    if (facts.lost !== undefined) this.#setOutcome({ lost: truncate(facts.lost, 240) });
+    if (facts.stopped_by) {
+      this.#setOutcome({ stopped_by: STOP_CAUSES.find((each) => each === facts.stopped_by) ?? null });
+    }
   }
 
-  /** Open requests outlast this: `snapshot` shows the oldest, so a busy subagent cannot hide a question. */
-  #resume(): void {
-    this.#wait = null;
+  #setActivity(kind: RunState["activity"]["kind"], text: string | null): void {
+    this.#state.activity = { kind, text: text === null ? null : truncate(text, 120), since: this.#state.updated_at };
+    this.#state.turn_end = kind === "idle" ? "idle" : null;
+    this.#endWait();
+  }
+
+  #endWait(): void {
+    this.#state.waiting = null;
   }
 
   #onTool({ name, arg }: ActivityOf<"tool">): void {
     const body = truncate(arg === "" ? name : `${name} ${arg}`, 120);
-    this.#counts.tools++;
-    if (this.#openTools.push({ name, body }) > MAX_OPEN_TOOLS) this.#openTools.shift();
-    this.#doing("tool", body);
+    this.#state.counts.tools++;
+    this.#state.open_tools = [...this.#state.open_tools.slice(1 - MAX_OPEN_TOOLS), body];
+    this.#setActivity("tool", body);
   }
 
-  #onError(text: string): void {
-    this.#counts.errors++;
-    this.#last.error = truncate(text, 240);
-    const at = this.#openTools.findIndex(({ name }) => text === name || text.startsWith(`${name}:`));
-    if (at >= 0) {
-      this.#counts.tool_errors++;
-      this.#openTools.splice(at, 1);
-    }
-    if (/^result [^\s:]/.test(text)) this.#setResult(text.slice("result ".length), "error");
-    this.#doing("error", text);
+  /** Closes the oldest call of a tool that is meant, and returns whether there was one. */
+  #closeTool(isMeant: (name: string) => boolean): boolean {
+    const at = this.#state.open_tools.findIndex((body) => isMeant(body.split(" ", 1)[0]!));
+    if (at >= 0) this.#state.open_tools = this.#state.open_tools.toSpliced(at, 1);
+    return at >= 0;
   }
 
-  #onWarning(text: string): void {
-    this.#counts.warnings++;
-    this.#last.warning = truncate(text, 240);
-    const at = this.#openTools.findIndex(({ name }) => text === `${name} was interrupted`);
-    if (at >= 0) this.#openTools.splice(at, 1);
-  }
-
-  #onNote(text: string): void {
-    if (text.startsWith("summary: ")) this.#setOutcome({ summary: truncate(text.slice("summary: ".length), 240) });
-    else if (text.startsWith("worktree: ") && this.#identity.worktree) {
-      this.#changes = truncate(text.slice("worktree: ".length), 240);
-    } else if (text === "plan removed") this.#progress.removePlan();
-    else this.#counts.notes++;
-    this.#resume();
+  #onNote(facts: Facts): void {
+    const isPlain = facts.changes === undefined ? Object.keys(facts).length === 0 : !this.#state.worktree;
+    if (isPlain) this.#state.counts.notes++;
+    this.#applyFacts(facts);
+    this.#endWait();
   }
 
   #onAsked(id: string): void {
-    if (this.#requests.length >= MAX_REQUESTS || this.#requests.some((request) => request.id === id)) return;
-    this.#requests.push({ id, ...this.#wait ?? { kind: "input", text: "", since: this.#now } });
+    const { requests, waiting, updated_at } = this.#state;
+    if (requests.length >= MAX_REQUESTS || requests.some((request) => request.id === id)) return;
+    this.#state.requests = [...requests, { id, ...waiting ?? { kind: "input", text: "", since: updated_at } }];
   }
 
-  #setResult(whole: string, kind: NonNullable<RunState["result"]>["kind"]): void {
+  #onMetric(sample: ActivityOf<"metric">): void {
+    const metrics = withSample(this.#state.metrics, sample, this.#state.elapsed_s);
+    if (!metrics) return;
+    this.#state.metrics = metrics;
+    this.#state.counts.metrics++;
+  }
+
+  #onStage(activity: ActivityOf<"stage">): void {
+    const stage = { i: activity.index, n: activity.total, name: truncate(activity.name, 80) };
+    Object.assign(this.#state, { stages: withStage(this.#state, stage), stage });
+    this.#setActivity("stage", lineBody(activity));
+  }
+
+  #setResult(whole: string, kind: ResultKind): void {
     const detail = truncate(whole, 400);
-    this.#result = { subtype: detail.split(/[ :]/, 1)[0]!, detail, kind };
+    this.#state.result = { subtype: detail.split(/[ :]/, 1)[0]!, detail, kind };
     this.#setOutcome({ kind, detail });
-    const turns = /^[^\s:]+ \(\d+ms, (\d{1,12}) turns/.exec(detail)?.[1];
-    const tokens = /^[^\s:]+ \((\d{1,15}) tokens\)/.exec(detail)?.[1];
-    if (turns) this.#counts.turns = Number(turns);
-    if (tokens) this.#counts.tokens = Number(tokens);
   }
 
   #setOutcome(part: Partial<Outcome>): void {
-    this.#outcome = { ...NO_OUTCOME, ...this.#outcome, ...part };
+    this.#state.outcome = { ...NO_OUTCOME, ...this.#state.outcome, ...part };
   }
 
   #end(line: ActivityOf<"end"> | null): void {
-    const kind = OUTCOME_KINDS.find((known) => known === line?.outcome) ?? "unknown";
-    this.#phase = "ended";
-    this.#elapsed = line?.elapsedSeconds ?? this.#elapsed;
-    this.#wait = this.#step = null;
-    this.#requests = [];
-    this.#setOutcome({ kind, exit: line?.exit ?? null });
-    this.#progress.end(this.#elapsed, kind === "success");
+    const state = this.#state;
+    state.elapsed_s = line?.elapsedSeconds ?? state.elapsed_s;
+    Object.assign(state, { status: "ended", ended_at: state.updated_at, waiting: null, step: null, requests: [] });
+    state.stages = withStage(state, null);
+    this.#setOutcome({
+      kind: OUTCOME_KINDS.find((known) => known === line?.outcome) ?? "unknown",
+      exit: line?.exit ?? null,
+    });
   }
 }

@@ -4,7 +4,7 @@ import { asArray, asNumber, asObject, asString, firstText, type JsonObject, tryP
 import { USUAL_FOLDERS } from "../ssh/remote-program.ts";
 import { describeError } from "../../base/os/errors.ts";
 import { EXIT_NOT_FOUND, shellWord } from "../../base/os/programs.ts";
-import { HERDR_AGENT } from "../../model/herdr-label.ts";
+import { HERDR_AGENT } from "../../model/run-summary.ts";
 import type { Shell } from "./shell.ts";
 
 const CALL_DEADLINE_S = 2;

@@ -3,13 +3,15 @@ import { acp } from "../../agents/acp/agent.ts";
 import type { DialogueOptions } from "../../agents/dialogue.ts";
 import { JsonRenderer } from "../../agents/decode/json-renderer.ts";
 import { printProblem, writeAll } from "../../base/os/stdio.ts";
-import { acpDialogue, acpGraceMs, type AcpOptions } from "../../agents/acp/options.ts";
+import { acpDialogue, acpGraceMs } from "../../agents/acp/options.ts";
 import { TwoWayWorker } from "./two-way-worker.ts";
+import { readFacts } from "../../model/activity/facts.ts";
+import { RequestLog } from "../../model/state/requests.ts";
 
 const MAX_BACKLOG_BYTES = 8 * 1024 * 1024;
 
 /** Gives an ACP agent one task and copies its output through, with no record. Resolves to the agent's exit status. */
-export async function runAcpBridge(command: readonly string[], options: DialogueOptions & AcpOptions): Promise<number> {
+export async function runAcpBridge(command: readonly string[], options: DialogueOptions): Promise<number> {
   const renderer = new JsonRenderer(acp, {});
   const stdout = new Relay(Deno.stdout);
   const stderr = new Relay(Deno.stderr);
@@ -17,18 +19,18 @@ export async function runAcpBridge(command: readonly string[], options: Dialogue
     for (const activity of activities) {
       // A failed tool call is the agent's own business.
       const isNews = activity.kind === "warn" || (activity.kind === "error" && !/^[^\s:]+: /.test(activity.text));
-      if (isNews) stderr.after(() => printProblem(activity.text.replace(/^result /, "")));
+      if (isNews) stderr.after(() => printProblem(readFacts(activity).failure ?? activity.text));
     }
   };
   let stopping = false;
   const stop = (): void => {
-    if (stopping) conversation.worker.kill();
-    else conversation.stop();
+    if (stopping) twoWay.worker.kill();
+    else twoWay.stop();
     stopping = true;
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) Deno.addSignalListener(signal, stop);
 
-  const conversation = new TwoWayWorker({
+  const twoWay = new TwoWayWorker({
     worker: {
       command,
       cwd: options.cwd,
@@ -42,15 +44,15 @@ export async function runAcpBridge(command: readonly string[], options: Dialogue
       congestion: () => stdout.congestion ?? stderr.congestion,
     },
     renderer,
-    dialogue: acpDialogue(options, options),
+    dialogue: (channel) => acpDialogue(channel, options),
     permission: options.permission,
     graceMs: acpGraceMs(),
     onSent: () => {},
-    onAsked: () => {},
+    log: new RequestLog(),
     onTold: () => report(renderer.release()),
     onLinger: () => {},
   });
-  const exit = await conversation.finished;
+  const exit = await twoWay.finished;
   report(renderer.end());
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) Deno.removeSignalListener(signal, stop);
   await Promise.all([stdout.flushed, stderr.flushed]);

@@ -4,8 +4,7 @@ import type { Permission } from "../../model/state/requests.ts";
 import { findAgent, findAgentByFormat, formatName } from "../../agents/registry.ts";
 import { recordPath } from "../../store/record/layout.ts";
 import { UserError } from "../../base/os/errors.ts";
-import { acpDialogue } from "../../agents/acp/options.ts";
-import type { RunOrder } from "./run-options.ts";
+import type { RunSpec } from "../../model/run-spec.ts";
 
 export interface Settled {
   format: string;
@@ -16,7 +15,7 @@ export interface Settled {
 }
 
 /** The command of a run, and how to talk to it. */
-export function chooseLaunch(options: RunOrder, { format, task, cwd, recordDir, permission }: Settled): Launch {
+export function chooseLaunch(options: RunSpec, { format, task, cwd, recordDir, permission }: Settled): Launch {
   const extraArgs = options.agentArgs ?? [];
   const command = options.command?.length ? [...options.command, ...extraArgs] : null;
   const agent = options.agent ? findAgent(options.agent) : findAgentByFormat(format);
@@ -24,13 +23,12 @@ export function chooseLaunch(options: RunOrder, { format, task, cwd, recordDir, 
   const request = { model: options.model || null, resume: options.continues?.session ?? null };
   if (command && !permission) return { command };
 
-  const isAcp = options.agent === "acp";
-  if (permission && !(agent && format === formatName(agent) && (isAcp || agent.dialogue))) {
+  if (permission && !(agent && format === formatName(agent) && agent.dialogue)) {
     throw cannotAsk(agent, called);
   }
-  if (isAcp && (!command || task === null)) {
+  if (agent?.exampleCommand && options.agent && (!command || task === null)) {
     throw new UserError(
-      '--agent acp needs a task and a command, as in: run --agent acp "fix the tests" -- gemini --acp',
+      `${called} needs a task and a command, as in: run ${called} "fix the tests" -- ${agent.exampleCommand}`,
     );
   }
   if (!command && !agent?.launch) throw new UserError(`${called} has no default command. Give one after --.`);
@@ -40,8 +38,8 @@ export function chooseLaunch(options: RunOrder, { format, task, cwd, recordDir, 
     ? { command }
     : agent!.launch!({ ...request, ...files, task, extraArgs, twoWay: Boolean(permission) });
   if (!permission) return launch;
-  const talk: DialogueOptions = { ...request, task, cwd, permission };
-  return { ...launch, dialogue: isAcp ? acpDialogue(options, talk) : (channel) => agent!.dialogue!(channel, talk) };
+  const talk: DialogueOptions = { ...options, ...request, task, cwd, permission };
+  return { ...launch, dialogue: (channel) => agent!.dialogue!(channel, talk) };
 }
 
 function cannotAsk(agent: Agent | undefined, called: string): UserError {

@@ -1,10 +1,10 @@
+import * as v from "valibot";
 import { asObject, asString, tryParse } from "../../base/json/narrow.ts";
-import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
 import { describeError, UserError } from "../../base/os/errors.ts";
-import { selfCommand } from "../../base/os/self.ts";
 import { print } from "../../base/os/stdio.ts";
-import type { RunOrder } from "./run-options.ts";
+import { type RunSpec, runSpecSchema } from "../../model/run-spec.ts";
 import { standaloneRecorder } from "./standalone.ts";
+import { spawnSelf } from "../../base/os/self.ts";
 
 export interface Started {
   id: string;
@@ -13,16 +13,8 @@ export interface Started {
 }
 
 /** Starts a recorder that outlives this process and its terminal. Resolves once the worker has been started. */
-export async function startDetached(options: RunOrder): Promise<Started> {
-  const [program, ...args] = selfCommand();
-  const child = new Deno.Command(program!, {
-    args: [...args, "recorder"],
-    env: { [TREE_VARIABLE]: DETACHED },
-    stdin: "piped",
-    stdout: "piped",
-    stderr: "null",
-    detached: true,
-  }).spawn();
+export async function startDetached(options: RunSpec): Promise<Started> {
+  const child = spawnSelf(["recorder"], "piped");
   // The options go by a pipe, since a task may be too long for an argument and is nobody else's business.
   await new Blob([JSON.stringify(options)]).stream().pipeTo(child.stdin).catch(() => {});
   let report = "";
@@ -39,7 +31,9 @@ export async function startDetached(options: RunOrder): Promise<Started> {
 export async function recordDetached(): Promise<number> {
   const report = (value: object): Promise<void> => print(`${JSON.stringify(value)}\n`).catch(() => {});
   try {
-    const { recorder, warning } = standaloneRecorder(await new Response(Deno.stdin.readable).json());
+    const { recorder, warning } = standaloneRecorder(
+      v.parse(runSpecSchema, await new Response(Deno.stdin.readable).json()),
+    );
     const ended = recorder.run();
     if (recorder.startFailure) {
       await ended;

@@ -1,26 +1,28 @@
-import { createRecord, type NewRecord, refuseIfTaken } from "../../store/record/create.ts";
+import { createRecord, refuseIfTaken } from "../../store/record/create.ts";
 import { gitSync } from "../../base/os/git.ts";
 import { lockConversation, lockName } from "../../store/name-lock.ts";
 import type { RunPlan } from "./plan-run.ts";
 import { createWorktree } from "../../store/worktree.ts";
+import { RecordWriter } from "../../store/record/writer.ts";
 
 /** Takes the run's name, makes its worktree and creates its record; or throws and leaves none of them behind. */
 export function openRecord(
-  { header, makesWorktree, resumes }: RunPlan,
+  { header }: RunPlan,
   onClaim: () => void,
-): NewRecord & { name: Disposable } {
+): { record: RecordWriter; name: Disposable } {
   refuseIfTaken(header.dir);
   const name = header.name !== undefined
     ? lockName(header.name)
-    : resumes !== null
-    ? lockConversation(resumes)
+    : header.spec.continues
+    ? lockConversation(header.spec.continues.session)
     : { [Symbol.dispose](): void {} };
-  const worktree = makesWorktree ? header.worktree : undefined;
+  // A continued run goes back to its predecessor's.
+  const worktree = header.spec.worktree ? header.worktree : undefined;
   let made = false;
   try {
     if (worktree) createWorktree(worktree, header.cwd);
     made = true;
-    return { ...createRecord(header, Date.now, onClaim), name };
+    return { record: createRecord(header, onClaim), name };
   } catch (error) {
     name[Symbol.dispose]();
     if (worktree && made && gitSync(worktree.repository, "worktree", "remove", worktree.path).ok) {

@@ -1,46 +1,33 @@
-import type { Usage } from "../../model/activity/activity.ts";
-import { truncate } from "../../base/text/sanitise.ts";
 import type { Launch } from "../../agents/agent.ts";
-import { type Permission, PERMISSIONS } from "../../model/state/requests.ts";
-import { findAgent, findAgentByFormat, formatName, FORMATS } from "../../agents/registry.ts";
+import type { Permission } from "../../model/state/requests.ts";
+import { AGENT_NAMES, findAgent, findAgentByFormat, formatName, FORMATS } from "../../agents/registry.ts";
 import { chooseTheme } from "../../store/config/theme-choice.ts";
-import { DEMO } from "../../agents/demo/demo.ts";
-import { DEFAULT_STALL_MS } from "../../model/health/heartbeat.ts";
 import { agentInFormatName, projectName } from "../../store/record/header-file.ts";
 import { isRunId, isRunName, recordPath, RUN_NAME_RULE, runsFolder } from "../../store/record/layout.ts";
-import type { Header } from "../../model/state/header.ts";
+import { type Header, labelForTask } from "../../model/state/header.ts";
 import { TEXT_FORMAT, timestamp } from "../../model/state/run-state.ts";
 import { didYouMean, notOneOf, quoted, UserError } from "../../base/os/errors.ts";
 import { fileInfo, isFolder } from "../../base/os/files.ts";
 import { gitBranch } from "../../base/os/git.ts";
 import { basename, resolve } from "../../base/os/paths.ts";
-import { acpGraceMs, defaultAcpPermission } from "../../agents/acp/options.ts";
-import { AGENT_NAMES } from "../../agents/names.ts";
 import { chooseLaunch } from "./choose-launch.ts";
-import type { RunOrder } from "./run-options.ts";
+import type { RunSpec } from "../../model/run-spec.ts";
 import { planWorktree } from "../../store/worktree.ts";
+import { withDemo } from "../../agents/demo/demo.ts";
 
 export interface RunPlan {
-  header: Header & { format: string; cwd: string; permission?: Permission };
+  header: Header & { format: string; cwd: string; permission?: Permission; spec: RunSpec };
   launch: Launch;
   /** What to do when the program is missing. */
   installHint: string;
-  /** A continued run goes back to its predecessor's. */
-  makesWorktree: boolean;
-  earlierUsage: Usage | undefined;
-  /** The session that it takes up. */
-  resumes: string | null;
   lingerMs: number;
-  stallAfterMs: number;
-  timeoutMs: number | null;
-  idleTimeoutMs: number | null;
 }
 
 const DEFAULT_LINGER_MS = 10_000;
 
 /** Checks the options and settles everything about a run that can be known before it starts. Touches nothing. */
-export function planRun(given: RunOrder, now: number): RunPlan {
-  const options = given.agent === DEMO.agent && !given.command?.length ? { ...given, ...DEMO.options() } : given;
+export function planRun(given: RunSpec, now: number): RunPlan {
+  const options = withDemo(given);
   const format = chooseFormat(options);
   const from = workingFolder(options.cwd);
   const { id, dir } = chooseFolder(options, from, now);
@@ -49,7 +36,7 @@ export function planRun(given: RunOrder, now: number): RunPlan {
     ? planWorktree(from, id, name)
     : { cwd: from, worktree: options.continues?.worktree };
   const task = options.task?.trim() ? options.task : null;
-  const permission = permissionOf(options);
+  const permission = choosePermission(options);
   const launch = chooseLaunch(options, { format, task, cwd, recordDir: dir, permission });
   const parent = options.parent ?? Deno.env.get("AGENT_STREAM_PARENT") ?? "";
   const { theme, loudness } = chooseTheme(worktree?.repository ?? cwd, Deno.env.toObject());
@@ -59,7 +46,7 @@ export function planRun(given: RunOrder, now: number): RunPlan {
     header: {
       id,
       agent: agent?.name ?? (options.agent || agentInFormatName(format)),
-      label: options.label || (task && truncate(task.trimStart().split("\n", 1)[0]!.trimEnd(), 1000)),
+      label: options.label || (task && labelForTask(task)),
       project: options.project || projectName(from),
       task,
       format,
@@ -79,28 +66,23 @@ export function planRun(given: RunOrder, now: number): RunPlan {
       worktree,
       seat: options.seat || undefined,
       continues: options.continues?.dir,
+      spec: { ...given, task: undefined, cwd: from },
     },
     launch,
     installHint: install ? `Install it (${install}), or give its command after --.` : "Check its name and your PATH.",
-    makesWorktree: options.worktree === true,
-    earlierUsage: options.continues?.usage,
-    resumes: options.continues?.session ?? null,
-    lingerMs: options.lingerMs ?? (options.agent === "acp" ? acpGraceMs() : DEFAULT_LINGER_MS),
-    stallAfterMs: options.stallAfterMs ?? DEFAULT_STALL_MS,
-    timeoutMs: options.timeoutMs ?? null,
-    idleTimeoutMs: options.idleTimeoutMs ?? null,
+    lingerMs: options.lingerMs ?? agent?.lingerMs?.() ?? DEFAULT_LINGER_MS,
   };
 }
 
 /** Throws what `planRun` would about the agent, its command and its task, without looking at the disk. */
-export function checkLaunch(options: RunOrder): void {
-  if (options.agent === DEMO.agent) return;
+export function checkLaunch(given: RunSpec): void {
+  const options = withDemo(given);
   const settled = { format: chooseFormat(options), task: options.task ?? null, cwd: "/", recordDir: "/" };
-  chooseLaunch(options, { ...settled, permission: permissionOf(options) });
+  chooseLaunch(options, { ...settled, permission: choosePermission(options) });
 }
 
-function permissionOf({ permission, agent }: RunOrder): Permission | undefined {
-  return permission ?? (agent === "acp" ? defaultAcpPermission(PERMISSIONS) : undefined);
+function choosePermission({ permission, agent }: RunSpec): Permission | undefined {
+  return permission ?? findAgent(agent ?? null)?.defaultPermission?.();
 }
 
 function checkedName(name: string | undefined): string | undefined {
@@ -114,7 +96,7 @@ export function workingFolder(given: string | undefined): string {
   return cwd;
 }
 
-function chooseFormat({ agent: name, format }: RunOrder): string {
+function chooseFormat({ agent: name, format }: RunSpec): string {
   if (format !== undefined) {
     if (!FORMATS.includes(format)) throw notOneOf("format", format, FORMATS);
     return format;
@@ -130,7 +112,7 @@ function chooseFormat({ agent: name, format }: RunOrder): string {
   );
 }
 
-function chooseFolder(options: RunOrder, cwd: string, now: number): { id: string; dir: string } {
+function chooseFolder(options: RunSpec, cwd: string, now: number): { id: string; dir: string } {
   if (options.id !== undefined && !isRunId(options.id)) {
     throw new UserError(
       `--id takes letters, digits and . _ - and cannot start with a dot, so not ${quoted(options.id)}.`,

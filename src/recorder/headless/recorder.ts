@@ -1,34 +1,30 @@
 import type { Activity } from "../../model/activity/activity.ts";
-import { sanitiseLine } from "../../base/text/sanitise.ts";
-import { Narrator } from "../../agents/narrator/narrator.ts";
 import { HealthChanges, type HealthListener } from "../notify/health-changes.ts";
 import { headerIsBroken } from "../../store/record/header-file.ts";
 import { postedAnswer, stopWasPosted } from "../../store/record/inbox.ts";
-import type { DisplayWriter } from "../../store/record/display-writer.ts";
+import type { RecordWriter } from "../../store/record/writer.ts";
 import { MAX_FILE_BYTES, recordPath } from "../../store/record/layout.ts";
-import { placeCapture, prepareCapture, writeMarker } from "../../store/record/markers.ts";
-import type { RawCapture } from "../../store/record/raw-capture.ts";
-import { halveReserve } from "../../store/record/disk-reserve.ts";
-import type { Overflow } from "../../store/record/tail.ts";
+import { writeMarker } from "../../store/record/ending-files.ts";
 import { createRenderer } from "../../agents/decode/create-renderer.ts";
-import { EXIT_SKIPPED_LINES } from "../../agents/decode/renderer.ts";
+import { EXIT_SKIPPED_LINES, type Renderer } from "../../agents/decode/renderer.ts";
 import type { LoggedRequest } from "../../model/state/requests.ts";
 import type { Header } from "../../model/state/header.ts";
-import { INCOMPLETE, settleOutcome, type StopCause } from "../../model/state/outcome.ts";
-import { type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
+import { settleOutcome } from "../../model/state/outcome.ts";
+import { type RunState, type StopCause, TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { describeError, UserError } from "../../base/os/errors.ts";
 import { readRegularFile } from "../../base/os/files.ts";
 import { EXIT_NOT_FOUND } from "../../base/os/programs.ts";
 import { settlesWithin, sleep, Timer } from "../../base/os/time.ts";
 import { formatDuration } from "../../base/text/units.ts";
-import { explainFailure, saveAnswer } from "./explain-failure.ts";
+import { explainFailure } from "../explain-failure.ts";
 import { HeartbeatWriter } from "../heartbeat-writer.ts";
 import { openRecord } from "./open-record.ts";
 import type { RunPlan } from "./plan-run.ts";
-import { SafeRenderer } from "./safe-renderer.ts";
 import { startWorker } from "./start-worker.ts";
-import type { RunningWorker } from "./running-worker.ts";
+import type { RunningWorker } from "./two-way-worker.ts";
 import { describeChanges } from "../../store/worktree.ts";
+import { factSentence, remark } from "../../model/activity/facts.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
 
 const RELEASE_MS = 100;
 const SHUTDOWN_SPREAD_MS = 300;
@@ -45,17 +41,14 @@ export interface Viewer {
 /** Supervises one worker and writes its record. */
 export class Recorder {
   readonly header: Header;
-  readonly journal: DisplayWriter;
+  readonly record: RecordWriter;
   /** Why the worker could not be started, if it could not. */
   startFailure: UserError | null = null;
   readonly #plan: RunPlan;
-  readonly #raw: RawCapture;
   readonly #name: Disposable;
-  readonly #heart: HeartbeatWriter;
-  readonly #announcer: HealthChanges;
-  readonly #renderer: SafeRenderer;
-  /** The recorder's own remarks go through a narrator too, so that they are cleaned like any others. */
-  readonly #remarks = new Narrator("agent-stream");
+  readonly #heartbeat: HeartbeatWriter;
+  readonly #healthChanges: HealthChanges;
+  readonly #renderer: Renderer;
   readonly #timers = { linger: new Timer(), release: new Timer(), timeout: new Timer() };
   #running: RunningWorker | null = null;
   #viewer: Viewer | null = null;
@@ -64,33 +57,30 @@ export class Recorder {
   #askedToCancel = false;
   #toldOfObstacle = false;
   #toldOfFault = false;
+  #renderFaults = 0;
 
   /** Creates the record. Nothing is started until `run`. */
   constructor(plan: RunPlan, listeners: readonly HealthListener[] = []) {
-    const { dir, format } = plan.header;
+    const { dir, format, spec } = plan.header;
     this.#plan = plan;
-    this.#heart = new HeartbeatWriter(dir, plan.stallAfterMs, plan.idleTimeoutMs);
-    this.#announcer = new HealthChanges(listeners);
+    this.#heartbeat = new HeartbeatWriter(dir, spec.stallAfterMs, spec.idleTimeoutMs);
+    this.#healthChanges = new HealthChanges(listeners);
     // The heartbeat comes first: an open state without one could never be known to have crashed.
-    const record = openRecord(plan, () => this.#heart.beat(null));
-    ({ header: this.header, raw: this.#raw, journal: this.journal, name: this.#name } = record);
-    this.#heart.findObstacle = () => [this.#raw.catchUp(), this.journal.catchUp()].find(Boolean) ?? null;
-    this.journal.onSaved = (state) => this.#announcer.observe(state, this.#heart.last, true);
-    this.#renderer = new SafeRenderer(createRenderer(format, {
+    ({ record: this.record, name: this.#name } = openRecord(plan, () => this.#heartbeat.beat(null)));
+    this.header = this.record.header;
+    this.#heartbeat.findObstacle = () => this.record.catchUp();
+    this.record.onSaved = (state) => this.#healthChanges.observe(state, this.#heartbeat.last, true);
+    this.#renderer = createRenderer(format, {
       lastMessage: () => readRegularFile(recordPath(dir, "lastMessage"), MAX_FILE_BYTES).text,
       usageReport: () => readRegularFile(recordPath(dir, "usage"), MAX_FILE_BYTES).text,
       session: plan.launch.session,
-      earlierUsage: plan.earlierUsage,
-    }));
+      earlierUsage: spec.continues?.usage,
+    });
   }
 
   /** The requests that wait for a person, oldest first. */
   get openRequests(): LoggedRequest[] {
-    return this.#running?.worker.exited ? [] : this.#running?.requests?.open ?? [];
-  }
-
-  get stderrOverflow(): Overflow | null {
-    return this.#raw.stderrOverflow;
+    return this.#running?.worker.exited ? [] : this.record.requests.open;
   }
 
   get #workerIsOver(): boolean {
@@ -101,14 +91,13 @@ export class Recorder {
   async run(viewer: Viewer | null = null): Promise<RunState> {
     this.#viewer = viewer;
     if (headerIsBroken(this.header.dir)) {
-      this.#remarks.warning("header.json is not a JSON object, so it is ignored; check its commas and quotes");
-      this.#write(this.#remarks.take());
+      this.#write([remark("warn", "header.json is not a JSON object, so it is ignored; check its commas and quotes")]);
     }
     const exit = await this.#supervise();
-    this.#write(this.#renderer.end());
+    this.#render(() => this.#renderer.end());
     await this.#allowForShutdown();
     await this.#conclude(exit);
-    return this.journal.state;
+    return this.record.state;
   }
 
   /** Stops the worker for a person. Asking twice skips the grace period. */
@@ -122,32 +111,32 @@ export class Recorder {
   noteFault(error: unknown): void {
     if (this.#toldOfFault) return;
     this.#toldOfFault = true;
-    this.#remarks.warning(`the recorder met an internal error, and carries on: ${describeError(error)}`);
-    this.#write(this.#remarks.take());
+    this.#write([remark("warn", `the recorder met an internal error, and carries on: ${describeError(error)}`)]);
   }
 
   /** Acts on what `answer` and `stop` have left in the record. Also done at every beat. */
   checkInbox(): void {
-    if (this.journal.closed) return;
+    if (this.record.closed) return;
     if (this.#stoppedBy === null && stopWasPosted(this.header.dir)) this.#stop("person");
     for (const { id } of this.openRequests) {
       const answer = postedAnswer(this.header.dir, id);
       if (answer) this.#running?.requests?.answer(id, answer);
-      if (answer) this.#write(this.#renderer.release());
+      if (answer) this.#render(() => this.#renderer.release?.());
     }
   }
 
   async #supervise(): Promise<number> {
-    const { timeoutMs, installHint } = this.#plan;
+    const { header: { spec: { timeoutMs = null } }, installHint } = this.#plan;
     try {
-      this.#running = startWorker(this.#plan, this.#renderer.inner, {
+      this.#running = startWorker(this.#plan, this.#renderer, {
         onStdout: (bytes) => this.#onStdout(bytes),
         onStderr: (bytes) => this.#onStderr(bytes),
-        onSent: (line) => this.#raw.saveSent(line),
-        onTold: () => this.#write(this.#renderer.release()),
+        log: this.record.requests,
+        onSent: (line) => this.record.raw.saveSent(line),
+        onTold: () => this.#render(() => this.#renderer.release?.()),
         onLinger: () => this.#noteStop("lingering"),
       });
-      this.#heart.start(() => this.#running?.worker ?? null, () => this.#afterBeat());
+      this.#heartbeat.start(() => this.#running?.worker ?? null, () => this.#afterBeat());
       if (timeoutMs !== null) this.#timers.timeout.start(timeoutMs, () => this.#reach("--timeout", timeoutMs));
       return await this.#running.finished;
     } catch (error) {
@@ -161,13 +150,12 @@ export class Recorder {
   }
 
   #onStdout(bytes: Uint8Array): void {
-    this.#raw.saveStdout(bytes);
-    this.#heart.noteOutput();
-    const activities = this.#renderer.push(bytes);
-    this.#write(activities);
+    this.record.raw.saveStdout(bytes);
+    this.#heartbeat.noteOutput();
+    const activities = this.#render(() => this.#renderer.push(bytes));
     const { linger, release } = this.#timers;
     if (this.#plan.header.format === TEXT_FORMAT) {
-      release.start(RELEASE_MS, () => this.#write(this.#renderer.release()));
+      release.start(RELEASE_MS, () => this.#render(() => this.#renderer.release?.()));
     }
     // A dialogue knows better when its conversation is over.
     if (this.#plan.launch.dialogue) return;
@@ -177,18 +165,18 @@ export class Recorder {
   }
 
   #onStderr(bytes: Uint8Array): void {
-    this.#raw.saveStderr(bytes);
-    this.#heart.noteOutput();
+    this.record.raw.saveStderr(bytes);
+    this.#heartbeat.noteOutput();
     this.#viewer?.wake();
   }
 
   #afterBeat(): void {
-    const { idleTimeoutMs } = this.#plan;
+    const { idleTimeoutMs = null } = this.#plan.header.spec;
     // Waiting for a person is not idleness, and neither is waiting to be stopped after a verdict.
-    const isIdle = idleTimeoutMs !== null && this.#heart.quietMs >= idleTimeoutMs && this.openRequests.length === 0;
+    const isIdle = idleTimeoutMs !== null && this.#heartbeat.quietMs >= idleTimeoutMs && this.openRequests.length === 0;
     if (isIdle && !this.#renderer.settled) this.#reach("--idle-timeout", idleTimeoutMs);
-    this.#tellOfObstacle(this.#heart.last?.obstacle);
-    this.#announcer.observe(this.journal.saved, this.#heart.last, false);
+    this.#tellOfObstacle(this.#heartbeat.last?.obstacle);
+    this.#healthChanges.observe(this.record.saved, this.#heartbeat.last, false);
     // Last, or a request answered just now would leave its whole wait to be judged as silence.
     this.checkInbox();
   }
@@ -196,9 +184,8 @@ export class Recorder {
   #tellOfObstacle(obstacle: string | undefined): void {
     if (this.#toldOfObstacle === (obstacle !== undefined)) return;
     this.#toldOfObstacle = obstacle !== undefined;
-    if (obstacle) this.#remarks.warning(`the record cannot be written (${obstacle}); the worker carries on`);
-    else this.#remarks.note("the record can be written again");
-    this.#write(this.#remarks.take());
+    if (obstacle) this.#write([remark("warn", `the record cannot be written (${obstacle}); the worker carries on`)]);
+    else this.#write([remark("note", "the record can be written again")]);
   }
 
   #reach(limit: string, ms: number): void {
@@ -218,62 +205,61 @@ export class Recorder {
   #noteStop(cause: StopCause): boolean {
     if (this.#stoppedBy !== null || !this.#running || this.#workerIsOver) return false;
     this.#stoppedBy = cause;
-    if (cause === "lingering") this.#remarks.warning("the agent did not exit when its turn was over; stopping it");
-    else this.#remarks.note("stopping the agent and everything it started");
-    this.#write(this.#remarks.take());
+    if (cause === "lingering") {
+      this.#write([remark("warn", "the agent did not exit when its turn was over; stopping it")]);
+    } else this.#write([remark("note", "stopping the agent and everything it started")]);
     return true;
   }
 
   /** A shutdown signals every process, and a seat whose worker got it first must not pass for finished. */
   async #allowForShutdown(): Promise<void> {
-    if (!this.header.seat || !this.#running || this.#stoppedBy !== null || this.journal.state.result) return;
+    if (!this.header.seat || !this.#running || this.#stoppedBy !== null || this.record.state.result) return;
     await sleep(SHUTDOWN_SPREAD_MS);
     if (this.#askedToCancel) this.#stoppedBy = "person";
   }
 
   async #conclude(exit: number): Promise<void> {
     const { dir, worktree } = this.header;
-    const { result } = this.journal.state;
-    const outcome = settleOutcome(exit, result?.kind ?? null, this.#stoppedBy);
-    const losses = await this.#raw.close();
-    const captured = losses.length === 0;
-    halveReserve(dir);
-    this.#raw.writeMarkers();
-    prepareCapture(dir, captured);
-    writeMarker(dir, "render", this.#renderer.skipped > 0 ? EXIT_SKIPPED_LINES : 0);
-    losses.push(...saveAnswer(dir, this.#renderer.answer), ...this.journal.losses());
-    // The worst comes last, since the state keeps only the last warning.
-    for (const loss of losses.reverse()) this.#remarks.warning(INCOMPLETE + loss);
-    if (worktree) this.#remarks.worktreeChanges(describeChanges(worktree));
-    if (outcome === "failed" || outcome === "error") {
+    const verdict = this.record.state.result?.kind ?? null;
+    const ending = { exit, verdict, stoppedBy: this.#stoppedBy, turnOpen: false };
+    await this.record.finishRaw();
+    writeMarker(dir, "render", this.#renderer.skipped + this.#renderFaults > 0 ? EXIT_SKIPPED_LINES : 0);
+    if (this.#renderer.answer !== null) this.record.saveAnswer(this.#renderer.answer);
+    const remarks: Activity[] = worktree ? [factSentence("changes", truncateLine(describeChanges(worktree), 240))] : [];
+    if (["failed", "error"].includes(settleOutcome(ending))) {
       const ownCause = this.#stoppedBy === "limit" ? this.#limitReached : this.startFailure?.message ?? null;
-      explainFailure(
-        { ownCause, admitted: result?.kind === "error", stderrTail: this.#raw.stderrTail },
-        this.header,
-        this.#remarks,
-      );
+      const { stderrTail } = this.record.raw;
+      remarks.push(...explainFailure({ ownCause, admitted: verdict === "error", stderrTail }, this.header));
     }
-    const { elapsedSeconds } = this.journal;
-    this.#write([...this.#remarks.take(), { kind: "end", outcome, exit, elapsedSeconds, record: sanitiseLine(dir) }]);
-
     // Whoever sees the run ended may take its name at once.
     this.#name[Symbol.dispose]();
-    this.#heart.stop(this.journal.close(captured, exit));
-    this.#announcer.observe(this.journal.state, null, true);
+    this.#heartbeat.stop(this.record.end(ending, remarks));
+    this.#healthChanges.observe(this.record.state, null, true);
     this.#viewer?.wake();
     const shown = (this.#viewer?.shownAll ?? Promise.resolve(true)).then((all) =>
       writeMarker(dir, "terminal", all ? 0 : 1)
     );
     // A slow pane corrects this later; the record does not wait for it.
     if (!await settlesWithin(VIEWER_PATIENCE_MS, shown)) writeMarker(dir, "terminal", 1);
-    placeCapture(dir, captured);
-    await this.#announcer.settle();
+    this.record.seal();
+    await this.#healthChanges.settle();
   }
 
-  #write(activities: Activity[]): void {
-    if (activities.length === 0 || this.journal.closed) return;
-    this.journal.write(activities);
-    this.#heart.noteOutput();
+  /** Writes what the renderer gives, and keeps a fault in it from reaching the worker or the raw files. */
+  #render(render: () => Activity[] | undefined): Activity[] {
+    try {
+      return this.#write(render() ?? []);
+    } catch (error) {
+      const text = `some output could not be shown, but is saved in the record: ${describeError(error)}`;
+      return this.#write(this.#renderFaults++ > 0 ? [] : [remark("warn", text)]);
+    }
+  }
+
+  #write(activities: Activity[]): Activity[] {
+    if (activities.length === 0 || this.record.closed) return [];
+    this.record.write(activities);
+    this.#heartbeat.noteOutput();
     this.#viewer?.wake();
+    return activities;
   }
 }

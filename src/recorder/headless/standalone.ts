@@ -4,7 +4,7 @@ import { Notifier } from "../notify/notifier.ts";
 import { type HealthListener, notifying } from "../notify/health-changes.ts";
 import { planRun } from "./plan-run.ts";
 import { Recorder } from "./recorder.ts";
-import type { RunOrder } from "./run-options.ts";
+import type { RunSpec } from "../../model/run-spec.ts";
 
 export interface Standalone {
   recorder: Recorder;
@@ -13,7 +13,7 @@ export interface Standalone {
 }
 
 /** A recorder that has this process to itself: signals reach it, and people are told how its run is doing. */
-export function standaloneRecorder(options: RunOrder, onStop: () => void = () => {}): Standalone {
+export function standaloneRecorder(options: RunSpec, onStop: () => void = () => {}): Standalone {
   const plan = planRun(options, Date.now());
   const notifier = new Notifier(options.notify);
   const listeners: HealthListener[] = notifier.isOn ? [notifying(notifier)] : [];
@@ -41,6 +41,6 @@ export function standaloneRecorder(options: RunOrder, onStop: () => void = () =>
     });
   }
   // A silent worker is not judged until its first heartbeat.
-  reporter?.changed("working", "The agent is starting.", recorder.journal.state);
+  reporter?.changed("working", "The agent is starting.", recorder.record.state);
   return { recorder, warning: notifier.problem };
 }

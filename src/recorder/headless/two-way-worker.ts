@@ -1,4 +1,4 @@
-import type { Answer, LoggedRequest, Permission, Request } from "../../model/state/requests.ts";
+import { type Answer, type Permission, type Request, RequestLog } from "../../model/state/requests.ts";
 import type { Channel, Dialogue } from "../../agents/dialogue.ts";
 import type { JsonObject } from "../../base/json/narrow.ts";
 import { Worker, type WorkerSpec } from "../../base/processes/worker.ts";
@@ -6,11 +6,22 @@ import type { JsonRenderer } from "../../agents/decode/json-renderer.ts";
 import type { Narrator } from "../../agents/narrator/narrator.ts";
 import { Timer } from "../../base/os/time.ts";
 import { Requests } from "./requests.ts";
-import type { RunningWorker } from "./running-worker.ts";
 
 /** How long an agent has to confirm a cancel and leave, before the signals start. */
 const CANCEL_PATIENCE_MS = 5000;
 const KILL_AFTER_MS = 1000;
+
+/** A started worker, whether or not it is talked to. */
+export interface RunningWorker {
+  readonly worker: Worker;
+  readonly finished: Promise<number>;
+  /** Another worker is about to take the place of this one, so its exit is not the end. */
+  readonly restarting?: boolean;
+  /** Null for a worker that cannot be answered. */
+  readonly requests: Requests | null;
+  /** Stops it as politely as it can be stopped. */
+  stop(): void;
+}
 
 export interface TwoWaySpec {
   worker: Omit<WorkerSpec, "takesInput">;
@@ -20,7 +31,7 @@ export interface TwoWaySpec {
   /** How long the agent may stay once its stdin is closed. */
   graceMs: number;
   onSent(line: string): void;
-  onAsked(asked: LoggedRequest[]): void;
+  log: RequestLog;
   /** The narrator may have news that no output brought about. */
   onTold(): void;
   /** The agent outstayed the grace period and is being stopped. */
@@ -43,11 +54,11 @@ export class TwoWayWorker implements Channel, RunningWorker {
   constructor(spec: TwoWaySpec) {
     this.#spec = spec;
     this.out = spec.renderer.out;
-    this.requests = new Requests(spec.permission, this.out, spec.onAsked);
+    this.requests = new Requests(spec.permission, this.out, spec.log);
     this.#worker = this.#spawn();
     this.#dialogue = spec.dialogue(this);
     spec.renderer.listener = (event) => this.#restarting || this.#dialogue.hear(event);
-    this.finished = this.#converse();
+    this.finished = this.#supervise();
   }
 
   get worker(): Worker {
@@ -102,7 +113,7 @@ export class TwoWayWorker implements Channel, RunningWorker {
     this.#worker.stop(KILL_AFTER_MS);
   }
 
-  async #converse(): Promise<number> {
+  async #supervise(): Promise<number> {
     try {
       while (true) {
         this.#dialogue.open();

@@ -1,6 +1,6 @@
 import { truncateLine } from "../../base/text/sanitise.ts";
 import type { Health } from "../../model/health/health.ts";
-import { HERDR_AGENT } from "../../model/herdr-label.ts";
+import { HERDR_AGENT } from "../../model/run-summary.ts";
 import { type HealthListener, runTitle } from "../notify/health-changes.ts";
 import type { RunState } from "../../model/state/run-state.ts";
 import { settlesWithin, Timer } from "../../base/os/time.ts";

@@ -9,6 +9,8 @@ import { claimFolder, createInteractive, type Subject } from "./create.ts";
 import { SEAT_VARIABLE } from "./find-record.ts";
 import { startSidecar } from "./start-sidecar.ts";
 import { tmux } from "./tmux-client.ts";
+import { InteractiveRecord } from "./record.ts";
+import { clearUnfinished } from "../../store/record/create.ts";
 
 const TAG = "@agent-stream-seat";
 /** A pane that the user has split off has the window's tag, but not its command. */
@@ -38,9 +40,18 @@ export async function adoptStrayWindows(seats: readonly Subject[]): Promise<void
       await tmux(socket, ["kill-pane", "-t", id]);
       continue;
     }
+    // Opening a record that has only lost its state rebuilds that.
+    using damaged = await InteractiveRecord.open(dir);
+    if (damaged) continue;
     // The window's hooks already know this folder.
     const claim = await claimFolder(basename(dir));
-    using _lock = claim.lock;
-    createInteractive(claim, seat, { pid: agent.pid, started: agent.started }, { socket, id }, startSidecar(dir));
+    clearUnfinished(dir);
+    using _record = createInteractive(
+      claim,
+      seat,
+      { pid: agent.pid, started: agent.started },
+      { socket, id },
+      startSidecar(dir),
+    );
   }
 }

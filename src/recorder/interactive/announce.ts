@@ -5,28 +5,28 @@ import type { InteractiveRecord } from "./record.ts";
 /** The agent waits for its hook, and a notifier only needs long enough to be handed its input. */
 const PATIENCE_MS = 100;
 
-/** Notifies once when the agent blocks, stalls, fails or ends. `beat` is the minder's latest; a hook has none. */
+/** Notifies once when the agent blocks, stalls, fails or ends. `beat` is the sidecar's latest; a hook has none. */
 export async function announce(record: InteractiveRecord, beat: Heartbeat | null): Promise<void> {
-  const { state, memo } = record;
-  const spell = spellOf(record, beat);
-  if (spell === memo.announced) return;
-  memo.announced = spell;
-  record.saveMemo();
+  const { state, saved } = record;
+  const spell = nameAlarm(record, beat);
+  if (spell === saved.announced) return;
+  saved.announced = spell;
+  record.save();
   if (spell === "") return;
 
   const notifier = new (await import("../notify/notifier.ts")).Notifier();
   if (!notifier.isOn) return;
   const { notifying, HealthChanges } = await import("../notify/health-changes.ts");
-  const { readHeartbeat } = await import("../../store/record/heartbeat-file.ts");
+  const { readHeartbeat } = await import("../../store/record/status-files.ts");
   const announcer = new HealthChanges([notifying(notifier)]);
   announcer.observe(state, beat ?? readHeartbeat(record.dir)?.beat ?? null, beat === null);
   await settlesWithin(PATIENCE_MS, announcer.settle());
 }
 
 /** Names a stretch that may be worth telling of, without the cost of loading what judges and tells it. */
-function spellOf({ state, memo: { conversation }, ended }: InteractiveRecord, beat: Heartbeat | null): string {
+function nameAlarm({ state, saved: { conversation }, ended }: InteractiveRecord, beat: Heartbeat | null): string {
   if (ended) return "ended";
   if (state.requests[0]) return `blocked ${state.requests[0].id}`;
-  if (conversation.resting) return state.activity.kind === "error" ? `failed ${state.counts.errors}` : "";
+  if (conversation.resting) return state.turn_end === "failed" ? `failed ${state.counts.errors}` : "";
   return beat && Math.min(beat.silent_s, beat.inactive_s) >= beat.stall_after_s ? "stalled" : "";
 }

@@ -1,16 +1,16 @@
 import { recorderStatus } from "../../model/health/heartbeat.ts";
-import { Narrator } from "../../agents/narrator/narrator.ts";
 import { isRunning } from "../../base/processes/lookup.ts";
 import { hostIdentity } from "../../base/processes/host-identity.ts";
 import { systemTable } from "../../base/processes/process-table.ts";
 import { ProcessTree } from "../../base/processes/process-tree.ts";
 import { STOP_GRACE_MS } from "../../base/processes/worker.ts";
-import { readHeartbeat, writeHeartbeat } from "../../store/record/heartbeat-file.ts";
+import { readHeartbeat, writeHeartbeat } from "../../store/record/status-files.ts";
 import { postStop, stopWasPosted } from "../../store/record/inbox.ts";
-import { summariseStderr } from "../stderr-summary.ts";
+import { summariseStderr } from "../explain-failure.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { announce } from "./announce.ts";
-import { InteractiveRecord, readMemo } from "./record.ts";
+import { InteractiveRecord } from "./record.ts";
+import { readSavedState } from "./saved-state.ts";
 import { closeWindow, exitStatus, lastScreen } from "./tmux-client.ts";
 
 const EXIT_TERMINATED = 143;
@@ -19,24 +19,20 @@ const EXITS_BY_SIGNAL = [129, 137, EXIT_TERMINATED];
 
 /** Ends the record of a seat whose process has gone, and closes its window. A killed one stays open: it crashed. */
 export async function settleSeat(dir: string): Promise<void> {
-  const memo = readMemo(dir);
-  if (!memo?.pane) return;
-  const exit = await exitStatus(memo);
-  const cause = exit ? summariseStderr(await lastScreen(memo.pane)) : null;
+  const saved = readSavedState(dir);
+  if (!saved?.pane) return;
+  const exit = await exitStatus(saved);
+  const cause = exit ? summariseStderr(await lastScreen(saved.pane)) : null;
   {
     using record = await InteractiveRecord.open(dir);
     if (!record) return;
     const beat = readHeartbeat(dir)?.beat;
-    if (stopWasPosted(dir)) record.end("cancelled", exit ?? EXIT_TERMINATED);
-    else if (exit !== null && !EXITS_BY_SIGNAL.includes(exit)) {
-      const out = new Narrator("agent-stream");
-      if (cause !== null) out.error(cause);
-      record.write(out.take());
-      record.end(exit === 0 ? "success" : "failed", exit);
+    if (stopWasPosted(dir) || (exit !== null && !EXITS_BY_SIGNAL.includes(exit))) {
+      await record.end(exit ?? EXIT_TERMINATED, cause);
     } else if (beat?.stand_in) writeHeartbeat(dir, { ...beat, stand_in: { ...beat.stand_in, minder: null } });
     if (record.ended) await announce(record, null);
   }
-  await closeWindow(memo);
+  await closeWindow(saved);
 }
 
 /** Stops an interactive agent and what it started. Resolves to false if it had gone already. */
@@ -61,7 +57,7 @@ export async function stopInteractive(dir: string): Promise<boolean> {
   if (left.length > 0) throw new UserError(`these processes would not stop: ${left.join(", ")}.`, 1);
   await settleSeat(dir);
   using record = await InteractiveRecord.open(dir);
-  record?.end("cancelled", EXIT_TERMINATED);
+  await record?.end(EXIT_TERMINATED, null, true);
   if (record) await announce(record, null);
   return true;
 }

@@ -1,37 +1,37 @@
-import { firstText, type JsonObject } from "../../base/json/narrow.ts";
 import { ancestry, isRunning, isSameProcess } from "../../base/processes/lookup.ts";
 import { hostIdentity } from "../../base/processes/host-identity.ts";
-import { homeFolder } from "../../store/record/layout.ts";
 import { listFolder, readRegularFile, removeQuietly, replaceFile } from "../../base/os/files.ts";
 import { resolve } from "../../base/os/paths.ts";
-import { type Sender } from "../../agents/claude/find-process.ts";
-import { waitForLock } from "./locking.ts";
+import type { Sender } from "./find-sender.ts";
+import { waitForLock } from "../../base/os/lock.ts";
 import { InteractiveRecord } from "./record.ts";
+import type { EventIdentity } from "../../agents/interactive/adapter.ts";
+import { pointersFolder } from "../../store/record/layout.ts";
 
 /** In a seat's window, the folder of its record. */
 export const SEAT_VARIABLE = "AGENT_STREAM_SEAT";
 
 /** The record that a hook belongs to, made if need be; null for a straggler of a record that has ended. */
-export async function recordFor(sender: Sender, hook: JsonObject): Promise<InteractiveRecord | null> {
-  return await seatRecord(sender) ?? await ownRecord(sender, hook);
+export async function recordFor(sender: Sender, event: EventIdentity): Promise<InteractiveRecord | null> {
+  return await seatRecord(sender) ?? await ownRecord(sender, event);
 }
 
 /** Every process in a window inherits the variable, but only one at a time speaks for the seat. */
-async function seatRecord({ id }: Sender): Promise<InteractiveRecord | null> {
+async function seatRecord({ id, agent: name }: Sender): Promise<InteractiveRecord | null> {
   const dir = Deno.env.get(SEAT_VARIABLE);
   const record = dir ? await InteractiveRecord.open(dir) : null;
   if (!record) return null;
-  const { agent, speaker } = record.memo;
+  const { agent, speaker } = record.saved;
   const isWrapped = (): boolean =>
-    [null, "claude"].includes(record.state.agent) && !(speaker && isRunning(speaker)) &&
+    [null, name].includes(record.state.agent) && !(speaker && isRunning(speaker)) &&
     ancestry(id.pid).some((each) => isSameProcess(each, agent));
   // A window whose command is `sh -c` is passed over in the search for the sender.
   const isPassedOver = (): boolean =>
     ancestry(agent.pid).some((each) => isSameProcess(each, id)) &&
     ancestry(Deno.ppid).some((each) => isSameProcess(each, agent));
   if (isSameProcess(id, speaker)) return record;
-  if (isPassedOver()) record.memo.speaker = agent;
-  else if (isWrapped()) record.memo.speaker = id;
+  if (isPassedOver()) record.saved.speaker = agent;
+  else if (isWrapped()) record.saved.speaker = id;
   else {
     record[Symbol.dispose]();
     return null;
@@ -39,14 +39,16 @@ async function seatRecord({ id }: Sender): Promise<InteractiveRecord | null> {
   return record;
 }
 
-async function ownRecord({ id, recognised }: Sender, hook: JsonObject): Promise<InteractiveRecord | null> {
-  const folder = `${homeFolder()}/interactive`;
+async function ownRecord(
+  { id, agent, recognised }: Sender,
+  { session, cwd, role }: EventIdentity,
+): Promise<InteractiveRecord | null> {
+  const folder = pointersFolder();
   const { boot, namespace } = hostIdentity();
   const place = fileName(`${boot}${namespace}`);
   const byProcess = `${folder}/${place}.${id.pid}.${fileName(id.started)}`;
   // Whatever else runs hooks may run them for several agents, which only their sessions tell apart.
-  const bySession = recognised ? byProcess : `${byProcess}.${fileName(firstText(hook.session_id) ?? "")}`;
-  const starts = hook.hook_event_name === "SessionStart";
+  const bySession = recognised ? byProcess : `${byProcess}.${fileName(session)}`;
   const follow = async (pointer: string): Promise<InteractiveRecord | null> => {
     const dir = readRegularFile(pointer, 4096).text;
     return dir ? await InteractiveRecord.open(dir) : null;
@@ -54,25 +56,23 @@ async function ownRecord({ id, recognised }: Sender, hook: JsonObject): Promise<
   const known = await follow(bySession);
   if (known && !known.ended) return known;
   known?.[Symbol.dispose]();
-  if (hook.hook_event_name === "SessionEnd" || (known && !starts && hook.hook_event_name !== "UserPromptSubmit")) {
-    return null;
-  }
+  if (role === "leave" || role === "exit" || (known && role === "other")) return null;
 
   const { claimFolder, createInteractive } = await import("./create.ts");
   using _lock = await waitForLock(`${byProcess}.lock`);
-  let record = await follow(bySession) ?? (starts && hook.source !== "startup" ? await follow(byProcess) : null);
+  let record = await follow(bySession) ?? (role === "switch" ? await follow(byProcess) : null);
   if (!record || record.ended) {
     record?.[Symbol.dispose]();
-    const subject = { agent: "claude", cwd: resolve(firstText(hook.cwd) ?? "."), task: null, command: null };
+    const subject = { agent, cwd: resolve(cwd ?? "."), task: null, command: null };
     record = createInteractive(await claimFolder(), subject, id, null);
-    record.memo.speaker = id;
-    forgetTheDead(folder, place);
+    record.saved.speaker = id;
+    removeStalePointers(folder, place);
   }
   for (const pointer of [byProcess, bySession]) replaceFile(pointer, record.dir);
   return record;
 }
 
-function forgetTheDead(folder: string, here: string): void {
+function removeStalePointers(folder: string, here: string): void {
   for (const { name } of listFolder(folder)) {
     const [place, pid] = name.split(".");
     if (place === here && ancestry(Number(pid)).next().done) removeQuietly(`${folder}/${name}`);

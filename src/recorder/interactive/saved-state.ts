@@ -1,24 +1,35 @@
-import type { ProcessId } from "../../base/processes/process-tree.ts";
-import type { TurnState } from "../../agents/interactive-turns.ts";
+import * as v from "valibot";
+import { turnStateSchema } from "../../agents/interactive/turn-state.ts";
+import { readRegularFile } from "../../base/os/files.ts";
+import { MAX_FILE_BYTES, recordPath } from "../../store/record/layout.ts";
+import { tryParse } from "../../base/json/narrow.ts";
 
-export interface TmuxPane {
-  socket: string;
-  id: string;
-}
+const processId = v.object({ pid: v.number(), started: v.string() });
 
-/** What each writer of an interactive record leaves for the next. */
-export interface SavedState {
+const savedState = v.object({
   /** The process that stands in for a recorder. */
-  agent: ProcessId;
-  /** The process that sends the hooks, which in a seat can be the child of a wrapper. */
-  speaker: ProcessId | null;
+  agent: processId,
+  /** The process that sends the hooks, which in a seat can be the child of a wrapper, and the agent that it is. */
+  speaker: v.nullable(processId),
+  adapter: v.optional(v.string()),
   /** A seat's window. */
-  pane: TmuxPane | null;
-  startedMs: number;
-  writtenMs: number;
-  /** The lengths of `display.txt` and `state.json` when the two last agreed. */
-  lengths: [display: number, state: number];
+  pane: v.nullable(v.object({ socket: v.string(), id: v.string() })),
+  /** With `lengths`, the `WriterPosition`. */
+  startedMs: v.number(),
+  writtenMs: v.number(),
+  lengths: v.tuple([v.number(), v.number()]),
   /** The alarm that a person was last told of. */
-  announced: string;
-  conversation: TurnState;
+  announced: v.string(),
+  conversation: turnStateSchema,
+});
+
+/** The contents of `interactive.json`: what each writer of an interactive record leaves for the next. */
+export type SavedState = v.InferOutput<typeof savedState>;
+export type TmuxPane = NonNullable<SavedState["pane"]>;
+
+/** Reads it as last saved; null when it is missing or damaged. Only the holder of the record may change it. */
+export function readSavedState(dir: string): SavedState | null {
+  const { text } = readRegularFile(recordPath(dir, "interactive"), MAX_FILE_BYTES);
+  const parsed = v.safeParse(savedState, tryParse(text ?? ""));
+  return parsed.success ? parsed.output : null;
 }

@@ -47,12 +47,12 @@ export async function askPane({ pane, agent }: SavedState, format: string): Prom
 }
 
 /** The exit status of a seat's process that has gone; null if it was killed, or its window went with it. */
-export async function exitStatus(memo: SavedState): Promise<number | null> {
+export async function exitStatus(saved: SavedState): Promise<number | null> {
   for (const giveUpAt = performance.now() + STATUS_PATIENCE_MS; performance.now() < giveUpAt; await sleep(25)) {
-    const said = await askPane(memo, "#{pane_dead_status}/#{pane_dead_signal}");
+    const said = await askPane(saved, "#{pane_dead_status}/#{pane_dead_signal}");
     if (said !== "/") return said === null || said.startsWith("/") ? null : parseInt(said);
     // tmux can miss a child's death until another child dies.
-    await tmux(memo.pane!.socket, ["run-shell", "-b", "true"]);
+    await tmux(saved.pane!.socket, ["run-shell", "-b", "true"]);
   }
   return null;
 }
@@ -63,6 +63,6 @@ export async function lastScreen({ socket, id }: TmuxPane): Promise<string> {
   return ok ? text.replace(/^Pane is dead.*$/m, "").trim() : "";
 }
 
-export async function closeWindow(memo: SavedState): Promise<void> {
-  if (await askPane(memo, "") !== null) await tmux(memo.pane!.socket, ["kill-pane", "-t", memo.pane!.id]);
+export async function closeWindow(saved: SavedState): Promise<void> {
+  if (await askPane(saved, "") !== null) await tmux(saved.pane!.socket, ["kill-pane", "-t", saved.pane!.id]);
 }

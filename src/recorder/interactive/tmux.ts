@@ -1,13 +1,12 @@
 import { identifyProcess } from "../../base/processes/lookup.ts";
 import { homeFolder } from "../../store/record/layout.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
-import { isFolder } from "../../base/os/files.ts";
+import { closeQuietly, isFolder } from "../../base/os/files.ts";
 import { findProgram } from "../../base/os/programs.ts";
 import { sleep } from "../../base/os/time.ts";
-import { claimFolder, createInteractive } from "./create.ts";
+import { claimFolder, createInteractive, type Subject } from "./create.ts";
 import { SEAT_VARIABLE } from "./find-record.ts";
-import type { TmuxPane } from "./saved-state.ts";
-import { readMemo } from "./record.ts";
+import { readSavedState, type TmuxPane } from "./saved-state.ts";
 import { tagWindow } from "./adopt-windows.ts";
 import { startSidecar } from "./start-sidecar.ts";
 import { askPane, CALLERS_VARIABLES, tmux, tmuxEnvironment, tmuxProgram } from "./tmux-client.ts";
@@ -16,13 +15,7 @@ const SESSION = "agent-stream";
 const LAST_WINDOW = `=${SESSION}:{end}`;
 const ATTEMPTS = 5;
 
-export interface InteractiveSeat {
-  name: string;
-  agent: string | null;
-  cwd: string;
-  task: string | null;
-  command: string[];
-}
+type InteractiveSeat = Subject & { name: string; command: string[] };
 
 /** Starts a seat's command as a window of its own, and makes its record. */
 export async function startInteractive(seat: InteractiveSeat): Promise<{ id: string; dir: string }> {
@@ -37,14 +30,14 @@ export async function startInteractive(seat: InteractiveSeat): Promise<{ id: str
   }
   const claim = await claimFolder();
   const { id, dir } = claim;
-  using _lock = claim.lock;
   let window: { pane: TmuxPane; pid: number } | undefined;
   try {
     window = await openWindow(seat, dir);
     const agent = identifyProcess(window.pid);
-    createInteractive(claim, seat, agent, window.pane, startSidecar(dir));
+    using _record = createInteractive(claim, seat, agent, window.pane, startSidecar(dir));
     return { id, dir };
   } catch (error) {
+    closeQuietly(claim.lock);
     // A window without a record would be started a second time.
     if (window) await tmux(window.pane.socket, ["kill-pane", "-t", window.pane.id]);
     await Deno.remove(dir, { recursive: true }).catch(() => {});
@@ -83,7 +76,7 @@ async function openWindow(
 
 /** Takes the user to a run's window, or with null to the session. Resolves to tmux's exit status. */
 export async function attachTo(run: { dir: string; label: string } | null): Promise<number> {
-  const { socket, target } = run ? await windowOf(run.dir, run.label) : await session();
+  const { socket, target } = run ? await findWindow(run.dir, run.label) : await session();
   const isInside = Deno.env.get("TMUX")?.replace(/,[^,]*,[^,]*$/, "") === socket;
   if (!isInside && !Deno.stdin.isTerminal()) throw new UserError("attaching needs a terminal. Run it in one.", 1);
   const { code } = await new Deno.Command(tmuxProgram(), {
@@ -95,9 +88,9 @@ export async function attachTo(run: { dir: string; label: string } | null): Prom
   return code;
 }
 
-async function windowOf(dir: string, run: string): Promise<{ socket: string; target: string }> {
-  const memo = readMemo(dir);
-  if (memo?.pane && await askPane(memo, "") !== null) return { socket: memo.pane.socket, target: memo.pane.id };
+async function findWindow(dir: string, run: string): Promise<{ socket: string; target: string }> {
+  const saved = readSavedState(dir);
+  if (saved?.pane && await askPane(saved, "") !== null) return { socket: saved.pane.socket, target: saved.pane.id };
   throw new UserError(`${quoted(run)} has no tmux window. \`agent-stream follow ${run}\` shows what it does.`, 1);
 }
 

@@ -1,5 +1,5 @@
 import { describeError } from "../../base/os/errors.ts";
-import { fileInfo, PRIVATE_FILE } from "../../base/os/files.ts";
+import { closeQuietly, fileInfo, PRIVATE_FILE } from "../../base/os/files.ts";
 import { basename } from "../../base/os/paths.ts";
 import type { Overflow, Piece } from "./tail.ts";
 
@@ -20,10 +20,11 @@ export class AppendFile implements Overflow {
   #givenUp = false;
   #failure: string | null = null;
 
-  /** Throws when the file exists already: a record is never overwritten. */
-  constructor(path: string) {
+  /** Unless it is being reopened, throws when the file exists already: a record is never overwritten. */
+  constructor(path: string, reopen = false) {
     this.path = path;
-    this.#file = Deno.openSync(path, { append: true, createNew: true, mode: PRIVATE_FILE });
+    this.#file = Deno.openSync(path, { append: true, create: true, createNew: !reopen, mode: PRIVATE_FILE });
+    if (reopen) this.#saved = this.#offered = this.#file.statSync().size;
   }
 
   /** How many bytes it has been given. */
@@ -71,13 +72,12 @@ export class AppendFile implements Overflow {
     return (fileInfo(this.path)?.size ?? -1) < this.#saved ? `${name} was deleted or cut short during the run` : null;
   }
 
-  close(): void {
+  /** Returns its `loss`. */
+  close(): string | null {
+    const loss = this.loss();
     this.#givenUp = true;
-    try {
-      this.#file.close();
-    } catch {
-      // Every write has been accounted for.
-    }
+    closeQuietly(this.#file);
+    return loss;
   }
 
   #write(bytes: Uint8Array): number {

@@ -1,26 +1,16 @@
 import type { Header } from "../../model/state/header.ts";
-import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { describeError, quoted, UserError } from "../../base/os/errors.ts";
-import { fileInfo, PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../../base/os/files.ts";
+import { fileInfo, PRIVATE_FILE, PRIVATE_FOLDER, removeQuietly, replaceFile } from "../../base/os/files.ts";
 import { AppendFile } from "./append-file.ts";
-import { identityFromHeader, readHeader } from "./header-file.ts";
-import { DisplayWriter } from "./display-writer.ts";
+import { readHeader } from "./header-file.ts";
+import { RecordWriter } from "./writer.ts";
 import { isRecord, recordPath } from "./layout.ts";
-import { writeMarker } from "./markers.ts";
-import { RawCapture } from "./raw-capture.ts";
-import { reserveSpace } from "./disk-reserve.ts";
+import { reserveSpace, writeMarker } from "./ending-files.ts";
 
 const EXIT_NO_CAPTURE = 97;
 
-export interface NewRecord {
-  /** As readers will see it, which differs from the one given where a caller wrote its own first. */
-  header: Header;
-  raw: RawCapture;
-  journal: DisplayWriter;
-}
-
 /** Makes a record with all that must exist before its worker starts. `onClaim` runs before there is any state. */
-export function createRecord(planned: Header, now: () => number, onClaim: () => void): NewRecord {
+export function createRecord(planned: Header, onClaim: () => void): RecordWriter {
   const { dir } = planned;
   const display = claim(dir);
   try {
@@ -30,12 +20,8 @@ export function createRecord(planned: Header, now: () => number, onClaim: () => 
     if (planned.task !== null) {
       Deno.writeTextFileSync(recordPath(dir, "task"), `${planned.task}\n`, { mode: PRIVATE_FILE });
     }
-    const header = readHeader(dir);
-    const record = {
-      header,
-      raw: new RawCapture(dir, { merged: planned.format === TEXT_FORMAT, twoWay: planned.permission !== undefined }),
-      journal: new DisplayWriter(dir, display, identityFromHeader(header), now),
-    };
+    // It is read back, since a caller may have written a header of its own first.
+    const record = new RecordWriter(readHeader(dir), display);
     reserveSpace(dir);
     return record;
   } catch (error) {
@@ -46,6 +32,11 @@ export function createRecord(planned: Header, now: () => number, onClaim: () => 
       EXIT_NO_CAPTURE,
     );
   }
+}
+
+/** Empties a folder in which a record was begun and nothing was ever recorded, so that it can be begun again. */
+export function clearUnfinished(dir: string): void {
+  for (const file of ["header", "display", "events", "timing"] as const) removeQuietly(recordPath(dir, file));
 }
 
 export function refuseIfTaken(dir: string): void {

@@ -1,11 +1,13 @@
+import * as v from "valibot";
 import { decodeText } from "../../base/json/encoding.ts";
 import { asObject, firstText, isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
-import type { Header, Worktree } from "../../model/state/header.ts";
+import type { Header } from "../../model/state/header.ts";
 import type { RunIdentity } from "../../model/state/run-state.ts";
 import { gitBranch, gitTopLevel } from "../../base/os/git.ts";
 import { basename } from "../../base/os/paths.ts";
 import { MAX_FILE_BYTES, recordPath } from "./layout.ts";
 import { readPart } from "../../base/os/files.ts";
+import { runSpecSchema, worktreeSchema } from "../../model/run-spec.ts";
 
 /** A record's header with its gaps filled: other programs may write any part of one, or none. */
 export function readHeader(dir: string): Header {
@@ -35,14 +37,15 @@ export function readHeader(dir: string): Header {
     branch: branchIsSettled ? text("branch") : gitBranch(cwd),
     created: text("created"),
     theme: typeof theme.name === "string" ? { name: theme.name, loudness: firstText(theme.loudness) ?? "loud" } : null,
-    command: Array.isArray(command) ? wordsOf(command) : null,
+    command: Array.isArray(command) ? asWords(command) : null,
     command_given: (launched.command_given ?? written.command_given) === true || undefined,
     name: text("name") ?? undefined,
     permission: text("permission") ?? undefined,
-    agent_args: Array.isArray(agentArgs) ? wordsOf(agentArgs) : undefined,
-    worktree: worktreeIn(asObject(launched.worktree ?? written.worktree)),
+    agent_args: Array.isArray(agentArgs) ? asWords(agentArgs) : undefined,
+    worktree: valid(worktreeSchema, launched.worktree ?? written.worktree),
     seat: (launched.seat ?? written.seat) === true || undefined,
     continues: text("continues") ?? undefined,
+    spec: valid(runSpecSchema, launched.spec ?? written.spec),
   };
 }
 
@@ -84,14 +87,12 @@ export function agentInFormatName(format: string | null): string | null {
   return format?.endsWith("-json") ? format.slice(0, -"-json".length) : null;
 }
 
-function worktreeIn(written: JsonObject): Worktree | undefined {
-  const [path, branch, base, repository] = ["path", "branch", "base", "repository"].map((key) =>
-    firstText(written[key])
-  );
-  return path && branch && base && repository ? { path, branch, base, repository } : undefined;
+function valid<Schema extends v.GenericSchema>(schema: Schema, value: unknown): v.InferOutput<Schema> | undefined {
+  const parsed = v.safeParse(schema, value);
+  return parsed.success ? parsed.output : undefined;
 }
 
-function wordsOf(list: readonly unknown[]): string[] {
+function asWords(list: readonly unknown[]): string[] {
   return list.map((word) => typeof word === "object" && word !== null ? "?" : String(word));
 }
 

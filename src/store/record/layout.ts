@@ -20,9 +20,9 @@ export const FILES = {
   control: "control",
   timing: "timing.txt",
   /** What the short-lived writers of an interactive agent's record hand on to each other, and their two locks. */
-  memo: "interactive.json",
+  interactive: "interactive.json",
   writerLock: "writer.lock",
-  minderLock: "minder.lock",
+  sidecarLock: "minder.lock",
   answer: "answer.txt",
   lastMessage: "last-message.txt",
   usage: "usage.json",
@@ -61,6 +61,11 @@ export function homeFolder(): string {
 
 export function runsFolder(): string {
   return `${homeFolder()}/runs`;
+}
+
+/** The folder of the pointers from interactive agents' processes to their records. */
+export function pointersFolder(): string {
+  return `${homeFolder()}/interactive`;
 }
 
 export function isInRunsFolder(dir: string): boolean {

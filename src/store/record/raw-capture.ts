@@ -3,27 +3,29 @@ import { replaceFile } from "../../base/os/files.ts";
 import { AppendFile } from "./append-file.ts";
 import { joinLog } from "./join-log.ts";
 import { recordPath } from "./layout.ts";
-import { writeMarker } from "./markers.ts";
+import { halveReserve, writeMarker } from "./ending-files.ts";
 import type { Overflow } from "./tail.ts";
+import type { Header } from "../../model/state/header.ts";
+import { INTERACTIVE_FORMAT, TEXT_FORMAT } from "../../model/state/run-state.ts";
 
 const STDERR_TAIL_BYTES = 8192;
 
-/** The worker's output, byte for byte. */
+/** Saves a worker's output, or an interactive agent's events, byte for byte. */
 export class RawCapture {
   readonly #dir: string;
   readonly #stdout: AppendFile;
-  /** Null for a text worker, whose two outputs arrive as one. */
+  /** Null for a text worker, whose two outputs arrive as one, and for an interactive agent. */
   readonly #stderr: AppendFile | null;
   readonly #sent: AppendFile | null;
   #stderrTail: Uint8Array = new Uint8Array();
-  #whole = { events: false, errtee: false };
 
-  constructor(dir: string, { merged, twoWay }: { merged: boolean; twoWay: boolean }) {
-    this.#sent = twoWay ? new AppendFile(recordPath(dir, "sent")) : null;
+  constructor({ dir, format, permission }: Header, reopen: boolean) {
+    const hasStderr = format !== TEXT_FORMAT && format !== INTERACTIVE_FORMAT;
+    this.#sent = permission === undefined ? null : new AppendFile(recordPath(dir, "sent"));
     this.#dir = dir;
-    this.#stdout = new AppendFile(recordPath(dir, merged ? "log" : "events"));
-    this.#stderr = merged ? null : new AppendFile(recordPath(dir, "stderr"));
-    if (!merged) replaceFile(recordPath(dir, "log"), `The run is open; follow it in ${recordPath(dir, "display")}\n`);
+    this.#stdout = new AppendFile(recordPath(dir, format === TEXT_FORMAT ? "log" : "events"), reopen);
+    this.#stderr = hasStderr ? new AppendFile(recordPath(dir, "stderr")) : null;
+    if (hasStderr) replaceFile(recordPath(dir, "log"), `The run is open; follow it in ${recordPath(dir, "display")}\n`);
   }
 
   get stderrTail(): string {
@@ -54,23 +56,18 @@ export class RawCapture {
     this.#sent?.append(new TextEncoder().encode(line));
   }
 
-  /** Closes the files and says what, if anything, was lost. */
-  async close(): Promise<string[]> {
-    const losses = [this.#stdout.loss()];
-    this.#stdout.close();
-    if (this.#stderr) {
-      losses.push(this.#stderr.loss());
-      this.#stderr.close();
-      this.#whole = { events: losses[0] === null, errtee: losses[1] === null };
-      losses.push(await joinLog(this.#dir));
-    }
-    losses.push(this.#sent?.loss() ?? null);
-    this.#sent?.close();
-    return losses.filter((loss) => loss !== null);
+  /** Closes the files, and says what each has lost. */
+  close(): (string | null)[] {
+    return [this.#stdout, this.#stderr, this.#sent].map((file) => file && file.close());
   }
 
-  writeMarkers(): void {
-    if (!this.#stderr) return;
-    for (const marker of ["events", "errtee"] as const) writeMarker(this.#dir, marker, this.#whole[marker] ? 0 : 1);
+  /** Closes the files for good, with `log.txt` and their markers. Says what, if anything, was lost. */
+  async finish(): Promise<string[]> {
+    const [events, stderr, sent] = this.close();
+    const log = this.#stderr && await joinLog(this.#dir);
+    halveReserve(this.#dir);
+    if (this.#stdout.path === recordPath(this.#dir, "events")) writeMarker(this.#dir, "events", events ? 1 : 0);
+    if (this.#stderr) writeMarker(this.#dir, "errtee", stderr ? 1 : 0);
+    return [events, stderr, log, sent].filter((loss) => typeof loss === "string");
   }
 }

@@ -5,7 +5,7 @@ import { Tracker } from "../../model/state/tracker.ts";
 import { fileInfo } from "../../base/os/files.ts";
 import { identityFromHeader, readHeader } from "./header-file.ts";
 import { recordPath } from "./layout.ts";
-import { wasCaptured } from "./markers.ts";
+import { wasCaptured } from "./ending-files.ts";
 import { Tail } from "./tail.ts";
 
 /** From this byte of `display.txt` on, lines were written at this time. */

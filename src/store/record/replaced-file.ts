@@ -1,5 +1,5 @@
 import { describeError } from "../../base/os/errors.ts";
-import { fileInfo, PRIVATE_FILE, removeQuietly } from "../../base/os/files.ts";
+import { closeQuietly, fileInfo, PRIVATE_FILE, removeQuietly } from "../../base/os/files.ts";
 
 const SPACE = 0x20;
 
@@ -61,12 +61,4 @@ export class ReplacedFile {
 function writeAt(file: Deno.FsFile, offset: number | null, bytes: Uint8Array): void {
   if (offset !== null) file.seekSync(offset, Deno.SeekMode.Start);
   for (let at = 0; at < bytes.length;) at += file.writeSync(bytes.subarray(at));
-}
-
-function closeQuietly(file: Deno.FsFile | null): void {
-  try {
-    file?.close();
-  } catch {
-    // Nothing more was to be written to it.
-  }
 }

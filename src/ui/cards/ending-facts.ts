@@ -1,12 +1,12 @@
 // What every ending says, whichever card a look draws it on.
 
-import { deniedCount, failureCause, recordLoss } from "../../model/state/outcome.ts";
 import { type OutcomeKind, type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { formatCost, formatDuration, tokenPhrase } from "../../base/text/units.ts";
 import { endingEgg } from "../theme/easter-eggs.ts";
 import { type Look, unpainted } from "../theme/look.ts";
 import { cleanLine, type Field, type Phrase, spaced } from "./layout.ts";
 import { type OutcomeStyle, outcomeStyle } from "./outcome-style.ts";
+import { failureLine } from "../../model/state/outcome.ts";
 
 const CAPTURE_FAILED = "failed: the record does not hold all of the worker's output";
 
@@ -28,10 +28,10 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
   const kind = crash ? "crashed" : state.status === "ended" ? state.outcome?.kind ?? null : null;
   const exit = state.outcome?.exit ?? null;
   const remark = remarkOn(state, kind);
-  const denied = deniedCount(state);
+  const denied = state.counts.denials;
   const { counts: { tokens }, worktree } = state;
   const dollars = state.usage?.cost_usd;
-  const loss = recordLoss(state);
+  const loss = state.outcome?.lost;
   const capture = state.outcome?.capture !== "failed" ? loss : loss ? `failed: ${loss}` : CAPTURE_FAILED;
   return {
     kind,
@@ -65,7 +65,7 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
 
 function pickError(state: RunState, kind: EndingFacts["kind"]): string | null {
   if (kind !== "failed" && kind !== "error") return kind === "success" ? null : state.last_error;
-  return failureCause(state) ?? (state.last_error && `earlier: ${state.last_error}`);
+  return failureLine(state) ?? (state.last_error && `earlier: ${state.last_error}`);
 }
 
 /** Explains an exit status that would mislead if it stood alone. */

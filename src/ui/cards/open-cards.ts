@@ -1,3 +1,5 @@
+import { isErrorOfTool } from "../../model/activity/facts.ts";
+
 /** Tools that never report an end must not grow the list for ever. */
 const MAX_OPEN_CARDS = 256;
 
@@ -40,7 +42,7 @@ export class OpenCards {
 
   /** Closes the card that an error names. An error that belongs to no tool closes nothing. */
   failed(error: string): ClosedCard | null {
-    const at = this.#cards.findIndex(({ name }) => error === name || error.startsWith(`${name}:`));
+    const at = this.#cards.findIndex(({ name }) => isErrorOfTool(error, name));
     return at < 0 ? null : this.#close(at);
   }
 

@@ -9,6 +9,7 @@ import { type DrawContext, separated, spaced } from "./layout.ts";
 import { type ClosedCard, OpenCards } from "./open-cards.ts";
 import { outcomeStyle } from "./outcome-style.ts";
 import { planGauge } from "./plan-gauge.ts";
+import { readFacts } from "../../model/activity/facts.ts";
 
 const ANSWERS: Readonly<Record<AnswerKind, string>> = {
   allow: "allowed",
@@ -113,7 +114,7 @@ export class RowStyler {
       case "warn":
         return this.#inside(paint.warn(spaced(marks.warn, words.warn, activity.text)));
       case "note":
-        if (activity.text === "plan removed") this.#plan.length = 0;
+        if (readFacts(activity).plan_removed !== undefined) this.#plan.length = 0;
         return this.#inside(paint.dim(spaced(words.note, activity.text)));
       case "step":
         return this.#inside(paint.accent(words.step), activity.text);
@@ -157,6 +158,7 @@ export class RowStyler {
       case "usage":
       case "say":
       case "asked":
+      case "fact":
         return NO_ROWS;
     }
   }
@@ -229,5 +231,5 @@ export class RowStyler {
 /** Lines that only matter to the tracker, and so do not break a plan block. */
 function isHidden(activity: Tagged): boolean {
   const tag = lineTag(activity);
-  return tag === "usage" || tag === "asked" || activity.kind === "say";
+  return tag === "usage" || tag === "asked" || activity.kind === "fact" || activity.kind === "say";
 }

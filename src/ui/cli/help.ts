@@ -36,7 +36,7 @@ export function commandHelp(name: string, command: Command): string {
     `${command.summary}.\n`,
     options.length > 0 && `Options\n${options.map(({ label, help }) => row(label, labelWidth, help)).join("")}`,
     command.details && `${command.details.split("\n").flatMap((line) => wrap(line, WIDTH)).join("\n")}\n`,
-    `Examples\n${command.examples.map((example) => `  ${example}\n`).join("")}`,
+    command.examples.length > 0 && `Examples\n${command.examples.map((example) => `  ${example}\n`).join("")}`,
   ].filter(Boolean).join("\n");
 }
 

@@ -1,9 +1,9 @@
-import type { RunOptions, RunOrder } from "../../recorder/headless/run-options.ts";
+import type { Flags, Options } from "./command.ts";
+import { countFlag, durationFlag } from "./values.ts";
+import type { RunOptions, RunSpec } from "../../model/run-spec.ts";
 import { succeeded } from "../../model/state/outcome.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { print, printProblem } from "../../base/os/stdio.ts";
-import type { Flags, Options } from "./command.ts";
-import { durationFlag } from "./values.ts";
 
 /** How a run is supervised: the options that `run` and `send` share. */
 export const LAUNCH_OPTIONS = {
@@ -40,7 +40,7 @@ export function refuseCheckWhenDetached(flags: LaunchFlags, detached: boolean): 
 }
 
 /** Starts a run on this computer, attached or not. Resolves to the command's exit status. */
-export async function launch(options: RunOrder, flags: LaunchFlags): Promise<number> {
+export async function launch(options: RunSpec, flags: LaunchFlags): Promise<number> {
   if (flags.detach) {
     const { startDetached } = await import("../../recorder/headless/detach.ts");
     return await printStarted(await startDetached(options));
@@ -65,4 +65,20 @@ export async function printStarted(
   if (warning) await printProblem(machine ? `${machine}: ${warning}` : warning);
   await print(machine ? `${machine}:${id}\n` : `${id}\n`);
   return 0;
+}
+
+export const ACP_OPTIONS = {
+  "protocol-version": {
+    value: "N",
+    help: "The ACP version to offer (default: 2, falling back to 1)",
+    choices: ["1", "2"],
+  },
+  "start-timeout": { value: "DURATION", help: "How long an ACP agent may take to be ready (default: 1m)" },
+} as const;
+
+export function acpOptionsFrom(flags: Flags<typeof ACP_OPTIONS>): Pick<RunSpec, "protocolVersion" | "startTimeoutMs"> {
+  return {
+    protocolVersion: countFlag("protocol-version", flags["protocol-version"]),
+    startTimeoutMs: durationFlag("start-timeout", flags["start-timeout"]),
+  };
 }

@@ -4,7 +4,7 @@ import { postAnswer } from "../../store/record/inbox.ts";
 import { isInRunsFolder, recordPath } from "../../store/record/layout.ts";
 import { Tail } from "../../store/record/tail.ts";
 import type { Recorder, Viewer } from "../../recorder/headless/recorder.ts";
-import type { RunOrder } from "../../recorder/headless/run-options.ts";
+import type { RunSpec } from "../../model/run-spec.ts";
 import { standaloneRecorder } from "../../recorder/headless/standalone.ts";
 import { type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { printProblem } from "../../base/os/stdio.ts";
@@ -17,7 +17,7 @@ const READER_PATIENCE_MS = 5000;
 const MAX_STDERR_LINE = 4096;
 
 /** Runs a recorder in the foreground, with its pane on stdout. */
-export async function runAttached(options: RunOrder): Promise<RunState> {
+export async function runAttached(options: RunSpec): Promise<RunState> {
   let interrupted = false;
   const { recorder, warning } = standaloneRecorder(options, () => interrupted = true);
   if (warning) printProblem(warning);
@@ -55,7 +55,7 @@ class AttachedPane implements Viewer {
     this.pane = new LivePane({
       dir,
       projectDir: worktree?.repository ?? cwd,
-      state: () => recorder.journal.state,
+      state: () => recorder.record.state,
       hideEnd: true,
     });
     this.shownAll = this.#show(recorder).then(() => true, () => this.pane.close().then(() => false, () => false));
@@ -78,9 +78,9 @@ class AttachedPane implements Viewer {
   }
 
   async #show(recorder: Recorder): Promise<void> {
-    const { header, journal } = recorder;
-    using display = new Tail(recordPath(header.dir, "display"), journal.displayOverflow);
-    using stderr = new Tail(recordPath(header.dir, "stderr"), recorder.stderrOverflow);
+    const { header, record } = recorder;
+    using display = new Tail(recordPath(header.dir, "display"), record.displayOverflow);
+    using stderr = new Tail(recordPath(header.dir, "stderr"), recorder.record.raw.stderrOverflow);
     const reader = new DisplayReader();
     const decoder = new TextDecoder();
     let unfinished = "";
@@ -99,10 +99,10 @@ class AttachedPane implements Viewer {
         await this.#showRequest(recorder);
         continue;
       }
-      if (journal.closed) break;
+      if (record.closed) break;
       await new Promise<void>((resolve) => this.#wake = resolve);
     }
     if (unfinished.trim() !== "") await this.pane.showAsides([unfinished]);
-    await this.pane.close(journal.state);
+    await this.pane.close(record.state);
   }
 }

@@ -36,7 +36,7 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
 
 /** A plain program says why it failed in its last line. */
 function failure(state: RunState, look: Look): string {
-  const cause = cleanLine(failureCause(state)).replace(/^result /, "");
+  const cause = cleanLine(failureCause(state));
   if (cause !== "" || state.format !== TEXT_FORMAT || lastSaid(state) === "") return cause;
   return separated(look, lastSaid(state), `exit ${state.outcome?.exit ?? "?"}`);
 }

@@ -21,7 +21,11 @@ function expectedOf(truth) {
 }
 
 function seenIn({ state, activities, renderer }, truth, signalled) {
-  const outcome = settleOutcome(truth.exit_code ?? 130, state.result?.kind ?? null, signalled ? "person" : null);
+  const outcome = settleOutcome({
+    exit: truth.exit_code ?? 130,
+    verdict: state.result?.kind ?? null,
+    stoppedBy: signalled ? "person" : null,
+  });
   return {
     outcome: OUTCOMES[outcome] ?? outcome,
     tools: state.counts.tools,

@@ -6,7 +6,7 @@ import { renderEvents } from "../../support/replay.ts";
 
 const plans = allRecordings().filter(({ name, format }) => format !== "text" && /\/plan(\.composed)?$/.test(name))
   .map((each) => ({ ...each, lines: new TextDecoder().decode(each.stdout).trimEnd().split("\n") }));
-const outcomeOf = ({ state }) => settleOutcome(0, state.result?.kind ?? null, null);
+const outcomeOf = ({ state }) => settleOutcome({ exit: 0, verdict: state.result?.kind ?? null, stoppedBy: null });
 
 for (const { name, format, lines, truth } of plans) {
   Deno.test(`${name}: dying anywhere before the answer is never a success`, () => {

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { encode } from "../../../src/model/activity/encode.ts";
 import { Narrator } from "../../../src/agents/narrator/narrator.ts";
 import { planFromTool, planStatus } from "../../../src/agents/narrator/plan.ts";
-import { toolArg, toolDetail, toolName } from "../../../src/agents/narrator/tool-text.ts";
+import { toolArg, toolDetail, toolName } from "../../../src/agents/narrator/short-text.ts";
 
 function told(tell) {
   const out = new Narrator("a");

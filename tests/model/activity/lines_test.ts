@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { inertJson, sanitise, StreamSanitiser, truncate, truncateLine } from "../../../src/base/text/sanitise.ts";
-import { encode } from "../../../src/model/activity/encode.ts";
+import { encode, LineWriter } from "../../../src/model/activity/encode.ts";
 import { DisplayReader, LineReader, MAX_TAG_LINE } from "../../../src/model/activity/line-reader.ts";
-import { LineWriter } from "../../../src/model/activity/line-writer.ts";
 import { Narrator } from "../../../src/agents/narrator/narrator.ts";
 import { bytesOf, cutUp } from "../../support/replay.ts";
 

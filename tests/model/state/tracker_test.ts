@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { LineReader } from "../../../src/model/activity/line-reader.ts";
 import { rebuildState } from "../../../src/store/record/rebuild.ts";
-import { resultKind, settleOutcome } from "../../../src/model/state/outcome.ts";
 import { parseState } from "../../../src/model/state/parse-state.ts";
 import { UNKNOWN_IDENTITY } from "../../../src/model/state/run-state.ts";
 import { Tracker } from "../../../src/model/state/tracker.ts";
@@ -74,20 +73,6 @@ Deno.test("the last verdict counts, and nothing after the end does", () => {
     2,
     0,
   ]);
-});
-
-Deno.test("the outcome weighs who stopped the worker, its verdict and its status", () => {
-  assert.deepEqual(["EndTurn", "user_abort", "max_tokens"].map(resultKind), ["success", "cancelled", "error"]);
-  const table = [
-    [0, "success", "person", "cancelled"],
-    [0, "success", "limit", "failed"],
-    [143, "success", "lingering", "success"],
-    [1, "cancelled", null, "cancelled"],
-    [1, "success", null, "failed"],
-    [0, "error", null, "error"],
-    [0, null, null, "exited"],
-  ];
-  for (const [exit, result, stoppedBy, outcome] of table) assert.equal(settleOutcome(exit, result, stoppedBy), outcome);
 });
 
 Deno.test("a state file with a wrong type is refused, and the key is named", () => {

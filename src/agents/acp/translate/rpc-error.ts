@@ -1,5 +1,5 @@
 import { asNumber, asObject, asString, firstText, type JsonObject, tryParse } from "../../../base/json/narrow.ts";
-import { toolDetail } from "../../narrator/tool-text.ts";
+import { toolDetail } from "../../narrator/short-text.ts";
 
 export const LOGIN_REQUIRED = -32000;
 export const REQUEST_CANCELLED = -32800;

@@ -3,7 +3,7 @@ import { truncateLine } from "../../../base/text/sanitise.ts";
 import { asObject, asString, firstText, type JsonObject } from "../../../base/json/narrow.ts";
 import type { Narrator } from "../../narrator/narrator.ts";
 import { planItems } from "../../narrator/plan.ts";
-import { toolDetail } from "../../narrator/tool-text.ts";
+import { toolDetail } from "../../narrator/short-text.ts";
 
 const SILENT = new Set([
   ...["user_message", "user_message_chunk", "session_message", "session_message_chunk", "compaction_summary_chunk"],

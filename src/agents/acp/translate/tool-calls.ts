@@ -3,7 +3,7 @@ import { asArray, asId, asObject, asString, firstText, isObject, type JsonObject
 import { BoundedMap } from "../../narrator/bounded-map.ts";
 import type { Narrator } from "../../narrator/narrator.ts";
 import { planFromTool } from "../../narrator/plan.ts";
-import { toolArg } from "../../narrator/tool-text.ts";
+import { toolArg } from "../../narrator/short-text.ts";
 import { InvalidEvent } from "../../agent.ts";
 import { isAboutPlan, TodoTable } from "../../copilot/todo-table.ts";
 import { KEPT_OUTPUT, readToolResult, Terminals } from "./tool-result.ts";

@@ -1,8 +1,7 @@
 // How a finished call really went. Its `status` says "completed" for a command that failed or was cut off.
 import { asArray, asId, asNumber, asObject, asString, firstText, type JsonObject } from "../../../base/json/narrow.ts";
 import { BoundedMap } from "../../narrator/bounded-map.ts";
-import { commandFailure } from "../../narrator/error-text.ts";
-import { toolDetail } from "../../narrator/tool-text.ts";
+import { commandFailure, toolDetail } from "../../narrator/short-text.ts";
 
 interface ToolResult {
   /** `refused` is a failure that the agent itself puts down to a rejected permission. */

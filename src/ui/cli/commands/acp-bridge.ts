@@ -1,4 +1,4 @@
-import { ACP_OPTIONS, acpOptionsFrom } from "../acp-options.ts";
+import { ACP_OPTIONS, acpOptionsFrom } from "../launch-options.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { TASK_OPTIONS, taskFrom } from "../task.ts";
 import { choiceFlag } from "../values.ts";

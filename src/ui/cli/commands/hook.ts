@@ -4,6 +4,7 @@ import { MAX_LINE_BYTES } from "../../../base/json/lines.ts";
 import { notOneOf, UserError } from "../../../base/os/errors.ts";
 import { print, readStdin } from "../../../base/os/stdio.ts";
 import { settlesWithin } from "../../../base/os/time.ts";
+import { DEFAULT_HOOK_AGENT } from "../../../agents/registry.ts";
 
 /** Longer than any wait for a lock. An agent is never held up beyond this, even by a stdin that stays open. */
 const DEADLINE_MS = 12_000;
@@ -21,7 +22,7 @@ export const command: Command = defineCommand({
     if (action !== "install" && action !== "uninstall") {
       throw new UserError(notOneOf("hook action", action, ["install", "uninstall"]).message, 1);
     }
-    const { installHooks, uninstallHooks } = await import("../../../agents/claude/install-hooks.ts");
+    const { installHooks, uninstallHooks } = await (await DEFAULT_HOOK_AGENT.interactive!.adapter!()).hookSettings();
     await print(`${await (action === "install" ? installHooks : uninstallHooks)({ settings: flags.settings })}\n`);
     return 0;
   },
@@ -32,7 +33,7 @@ async function record(): Promise<number> {
     await print("Claude Code runs this for each of its hooks. `agent-stream hook install` sets that up.\n");
     return 0;
   }
-  const recorded = readPayload().then(recordHook).catch((error) => {
+  const recorded = readPayload().then((payload) => recordHook(payload)).catch((error) => {
     if (Deno.env.get("AGENT_STREAM_DEBUG")) console.error(error);
   });
   await settlesWithin(DEADLINE_MS, recorded);

@@ -1,7 +1,7 @@
 import { DisplayReader } from "../../../model/activity/line-reader.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { Utf8Normaliser } from "../../../base/json/encoding.ts";
-import { readState } from "../../../store/record/read-state.ts";
+import { readState } from "../../../store/record/status-files.ts";
 import type { RunState } from "../../../model/state/run-state.ts";
 import { currentFolder, resolve } from "../../../base/os/paths.ts";
 import { readStdin } from "../../../base/os/stdio.ts";

@@ -1,4 +1,5 @@
 import type { Command } from "../command.ts";
+import { print } from "../../../base/os/stdio.ts";
 
 type Loader = () => Promise<{ command: Command }>;
 
@@ -39,12 +40,26 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
   },
 };
 
-/** Commands that agent-stream starts for itself. */
+/** A command that agent-stream starts for itself. */
+function internal(summary: string, usage: string, run: (operands: string[]) => Promise<number>): Loader {
+  const operands = [Number(usage !== ""), Number(usage !== "")] as const;
+  const command: Command = { summary, usage, operands, options: {}, examples: [], run: (given) => run(given.operands) };
+  return () => Promise.resolve({ command });
+}
+
 const INTERNAL: Record<string, Loader> = {
-  recorder: () => import("./recorder.ts"),
   complete: async () => ({ command: (await import("./complete.ts")).completeCommand(PUBLIC_COMMANDS) }),
-  minder: () => import("./minder.ts"),
-  "demo-worker": () => import("./demo-worker.ts"),
+  recorder: internal("Record the run whose spec comes on stdin; `run --detach` starts this", "", async () => {
+    return await (await import("../../../recorder/headless/detach.ts")).recordDetached();
+  }),
+  minder: internal("Be an interactive agent's sidecar; `hook` and `fleet up` start this", "RECORD", async ([dir]) => {
+    await (await import("../../../recorder/interactive/sidecar.ts")).runSidecar(dir!);
+    return 0;
+  }),
+  "demo-worker": internal("Print the demo's recorded events at a watchable pace", "", async () => {
+    for await (const line of (await import("../../../agents/demo/replay.ts")).replay()) await print(line);
+    return 0;
+  }),
 };
 
 export const PUBLIC_COMMANDS: Map<string, Loader> = new Map(

@@ -1,8 +1,8 @@
 import { PERMISSIONS } from "../../../model/state/requests.ts";
-import { FORMATS } from "../../../agents/registry.ts";
-import { ACP_OPTIONS, acpOptionsFrom } from "../acp-options.ts";
-import { type Command, defineCommand } from "../command.ts";
+import { AGENT_NAMES, FORMATS } from "../../../agents/registry.ts";
 import {
+  ACP_OPTIONS,
+  acpOptionsFrom,
   asArguments,
   launch,
   LAUNCH_OPTIONS,
@@ -10,10 +10,10 @@ import {
   printStarted,
   refuseCheckWhenDetached,
 } from "../launch-options.ts";
+import { type Command, defineCommand } from "../command.ts";
 import { TASK_OPTIONS, taskFrom } from "../task.ts";
 import { choiceFlag } from "../values.ts";
-import { AGENT_NAMES } from "../../../agents/names.ts";
-import type { RunOptions } from "../../../recorder/headless/run-options.ts";
+import type { RunOptions } from "../../../model/run-spec.ts";
 
 export const command: Command = defineCommand({
   summary: "Run an agent, show what it does and keep a record",

@@ -1,62 +1,22 @@
-import type { Activity, AnswerKind } from "../model/activity/activity.ts";
-import { Narrator } from "./narrator/narrator.ts";
-import type { PlanItem } from "./narrator/plan.ts";
-
-export interface Call {
-  id: string;
-  name: string;
-  arg: string;
-  /** The subagent that made it. */
-  owner: string | null;
-}
-
-export interface OpenPrompt {
-  id: string;
-  /** The id of the call that it is about, where that is known. */
-  call: string | null;
-  owner: string | null;
-  kind: "permission" | "input";
-  /** The shell command that approval would start, and the agent's children from before the request. */
-  command: string | null;
-  bystanders: number[];
-}
-
-/** All that is known of an interactive conversation beyond its state. */
-export interface TurnState {
-  session: string | null;
-  model: string | null;
-  /** Whether a prompt is being answered. */
-  inTurn: boolean;
-  /** Whether the agent has nothing under way: it is idle, or its turn failed. */
-  resting: boolean;
-  compacting: boolean;
-  /** This turn's prompt id, and the one before. */
-  prompt: string | null;
-  earlierPrompt: string | null;
-  calls: Call[];
-  requests: OpenPrompt[];
-  asked: number;
-  plan: (PlanItem & { id: string })[];
-  /** `offset` is how much of it has been read, or is too old to matter. */
-  transcript: { path: string; offset: number } | null;
-}
-
-export function newTurnState(): TurnState {
-  return {
-    ...{ session: null, model: null, prompt: null, earlierPrompt: null, transcript: null },
-    ...{ inTurn: false, resting: true, compacting: false, calls: [], requests: [], asked: 0, plan: [] },
-  };
-}
+import type { Activity, AnswerKind } from "../../model/activity/activity.ts";
+import { Narrator } from "../narrator/narrator.ts";
+import type { Call, OpenPrompt, TurnState } from "./turn-state.ts";
+import { RequestLog } from "../../model/state/requests.ts";
 
 const MAX_OPEN = 256;
 
 /** The moves of an interactive conversation, whichever evidence tells of them. It keeps `talk` up to date. */
 export class Turns {
   readonly talk: TurnState;
-  readonly out: Narrator = new Narrator("claude");
+  readonly out: Narrator;
+  /** Set when a turn ends: to its answer, or to null if it has none. */
+  answer: string | null | undefined;
+  readonly #log: RequestLog;
   #told: Activity[] = [];
 
-  constructor(talk: TurnState) {
+  constructor(agent: string, talk: TurnState, log: RequestLog = new RequestLog()) {
+    this.out = new Narrator(agent);
+    this.#log = log;
     this.talk = talk;
     // A narrator lasts for one hook, so it is first reminded of what earlier ones said.
     if (talk.session !== null) this.out.started({ model: talk.model ?? undefined, session: talk.session });
@@ -93,20 +53,24 @@ export class Turns {
     return this.talk.calls.length < before;
   }
 
-  ask(request: Omit<OpenPrompt, "id">, text: string): void {
+  ask(request: Omit<OpenPrompt, "id">, text: string, detail: string = text): void {
     if (this.talk.requests.length >= MAX_OPEN) return;
     const id = `r${++this.talk.asked}`;
     this.talk.resting = false;
     this.talk.requests.push({ id, ...request });
+    this.#log.add(id, { kind: request.kind, detail }, Date.now());
     this.out.waiting(request.kind, text);
     this.out.asked(id);
   }
 
-  release(which: (request: OpenPrompt) => boolean, how: AnswerKind): void {
-    for (const { id, kind } of this.talk.requests.filter(which)) {
-      this.out.answered(id, how === "allow" && kind === "input" ? "reply" : how);
+  /** Closes the requests that are meant. */
+  release(isMeant: (request: OpenPrompt) => boolean, decision: AnswerKind): void {
+    for (const request of this.talk.requests.filter(isMeant)) {
+      const how = decision === "allow" && request.kind === "input" ? "reply" : decision;
+      this.#log.close(request.id, how, Date.now());
+      this.out.answered(request.id, how);
+      this.talk.requests = this.talk.requests.filter((each) => each !== request);
     }
-    this.talk.requests = this.talk.requests.filter((request) => !which(request));
   }
 
   /** Closes what one agent, or with no `owner` every agent, left open. A call that was asked about never ran. */
@@ -125,12 +89,20 @@ export class Turns {
   interrupt(): void {
     this.abandon();
     if (this.talk.inTurn) this.out.result("cancelled");
-    this.rest();
+    this.endTurn();
+  }
+
+  /** The session is closing, which cuts short whatever was under way. */
+  leave(): void {
+    if (this.talk.resting) return;
+    this.interrupt();
+    this.talk.leftInTurn = true;
   }
 
   /** The turn is over. A subagent in the background may still be waiting for an answer. */
-  rest(quietly = false): void {
-    Object.assign(this.talk, { inTurn: false, compacting: false, resting: this.talk.requests.length === 0 });
-    if (!quietly) this.mark("idle");
+  endTurn({ markIdle = true } = {}): void {
+    const resting = this.talk.requests.length === 0;
+    Object.assign(this.talk, { inTurn: false, leftInTurn: false, compacting: false, resting });
+    if (markIdle) this.mark("idle");
   }
 }

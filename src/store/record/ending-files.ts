@@ -1,4 +1,7 @@
-import { fileInfo, readRegularFile, replaceFile } from "../../base/os/files.ts";
+// The files that a run's ending needs: its markers, and the disk space set aside for it.
+
+import { fileInfo, PRIVATE_FILE, readRegularFile, removeQuietly, replaceFile } from "../../base/os/files.ts";
+import { recordPath } from "./layout.ts";
 
 /** Small files that each hold one status: 0 for "all went well". */
 export type Marker = "events" | "errtee" | "render" | "display-write" | "state" | "terminal" | "exit" | "capture";
@@ -41,4 +44,28 @@ export function wasCaptured(dir: string): boolean {
 function readMarker(dir: string, marker: Marker | typeof PENDING_CAPTURE): number {
   const status = /^(\d{1,3})\n?$/.exec(readRegularFile(`${dir}/${marker}`, 16).text ?? "")?.[1];
   return status !== undefined && Number(status) <= 255 ? Number(status) : 1;
+}
+
+const HALF_BYTES = 128 * 1024;
+
+/** Sets space aside for the end of a run. A disk too full for that is no reason not to start. */
+export function reserveSpace(dir: string): void {
+  try {
+    Deno.writeFileSync(recordPath(dir, "reserve"), new Uint8Array(2 * HALF_BYTES).fill(0x20), { mode: PRIVATE_FILE });
+  } catch {
+    releaseReserve(dir);
+  }
+}
+
+/** Frees room for the answer and the last lines. They may take it all, so the final state has the other half. */
+export function halveReserve(dir: string): void {
+  try {
+    Deno.truncateSync(recordPath(dir, "reserve"), HALF_BYTES);
+  } catch {
+    // There is none.
+  }
+}
+
+export function releaseReserve(dir: string): void {
+  removeQuietly(recordPath(dir, "reserve"));
 }

@@ -1,0 +1,52 @@
+import * as v from "valibot";
+import { TODO_STATUSES } from "../../model/activity/activity.ts";
+
+const text = v.nullish(v.string(), null);
+const flag = v.optional(v.boolean(), false);
+
+/** `owner` is the subagent that made it. */
+const call = v.object({ id: v.string(), name: v.string(), arg: v.string(), owner: text });
+
+const openPrompt = v.object({
+  id: v.string(),
+  /** The id of the call that it is about, where that is known. */
+  call: text,
+  owner: text,
+  kind: v.picklist(["permission", "input"]),
+  /** The shell command that approval would start, and the agent's children from before the request. */
+  command: text,
+  bystanders: v.array(v.number()),
+});
+
+export const turnStateSchema = v.object({
+  session: text,
+  model: text,
+  /** Whether a prompt is being answered. */
+  inTurn: flag,
+  /** Whether the agent has nothing under way: it is idle, or its turn failed. */
+  resting: v.optional(v.boolean(), true),
+  /** Whether it said goodbye with work under way, and has done nothing since. */
+  leftInTurn: flag,
+  compacting: flag,
+  /** This turn's prompt id, and the one before. */
+  prompt: text,
+  earlierPrompt: text,
+  calls: v.optional(v.array(call), () => []),
+  requests: v.optional(v.array(openPrompt), () => []),
+  asked: v.optional(v.number(), 0),
+  plan: v.optional(
+    v.array(v.object({ id: v.string(), text: v.string(), status: v.picklist(TODO_STATUSES) })),
+    () => [],
+  ),
+  /** The agent's own file of the session. `offset` is how much of it has been read, or is too old to matter. */
+  transcript: v.nullish(v.object({ path: v.string(), offset: v.number() }), null),
+});
+
+/** All that is known of an interactive conversation beyond its state. */
+export type TurnState = v.InferOutput<typeof turnStateSchema>;
+export type Call = v.InferOutput<typeof call>;
+export type OpenPrompt = v.InferOutput<typeof openPrompt>;
+
+export function newTurnState(): TurnState {
+  return v.parse(turnStateSchema, {});
+}
