@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
+import { AGENTS } from "../src/agents/registry.ts";
 
 const MAY_IMPORT = {
   base: [],
@@ -64,4 +65,14 @@ Deno.test("no files import each other in a circle", () => {
     cleared.add(file);
   };
   for (const file of sources.keys()) visit(file, []);
+});
+
+Deno.test("only agents/ knows an agent by its name", () => {
+  const name = `"(?:${[...AGENTS.map(({ name }) => name), "demo"].join("|")})"`;
+  const compared = new RegExp(`[=!]== ${name}|case ${name}|${name}[^\\n]*\\]\\.includes|[aA]gent\\(${name}`);
+  assert.deepEqual(filesWith(compared, (file) => folder(file) !== "agents"), []);
+});
+
+Deno.test("only store/ builds a path inside the home folder", () => {
+  assert.deepEqual(filesWith(/\$\{homeFolder\(\)\}\//, (file) => folder(file) !== "store"), []);
 });
