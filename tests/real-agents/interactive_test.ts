@@ -81,11 +81,12 @@ Deno.test("Claude Code in a 30-column window is blocked at its prompt, then idle
     await press("Escape");
     await becomes(box, "idle");
   });
-  await t.step("an API error is failed, and /exit is done", async () => {
+  await t.step("an API error is failed, and /exit does not make it done", async () => {
     await type("Once more");
     assert.match((await becomes(box, "failed")).reason, /balance is too low/i);
     await type("/exit");
-    await becomes(box, "done");
+    assert.equal((await box.run(["wait", "real", "--until", "done"])).code, 1);
+    assert.equal((await becomes(box, "failed")).state.status, "ended");
     await assertRebuilds(box, id);
   });
 });
