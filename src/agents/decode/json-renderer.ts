@@ -58,6 +58,10 @@ export class JsonRenderer implements Renderer {
     this.#translator.sent?.(message);
   }
 
+  takeProgress(): boolean {
+    return this.out.takeProgress();
+  }
+
   release(): Activity[] {
     return this.out.take();
   }

@@ -8,6 +8,8 @@ export interface Renderer {
   end(): Activity[];
   /** Gives up lines that were held back in case more followed. Called when the output pauses. */
   release?(): Activity[];
+  /** Whether the output since the last call showed real work that gave no activity. */
+  takeProgress?(): boolean;
   /** How many lines could not be understood. */
   readonly skipped: number;
   /** The final answer as the agent wrote it. Complete after `end`. */

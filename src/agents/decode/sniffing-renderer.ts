@@ -56,6 +56,10 @@ export class SniffingRenderer implements Renderer {
     return this.#probe.isDone ? this.#choose(this.#probe) : [];
   }
 
+  takeProgress(): boolean {
+    return this.#chosen?.takeProgress?.() ?? true;
+  }
+
   release(): Activity[] {
     return (this.#chosen ?? this.#text).release?.() ?? [];
   }

@@ -22,6 +22,7 @@ export class Turns {
     if (talk.session !== null) this.out.started({ model: talk.model ?? undefined, session: talk.session });
     for (const { id, name } of talk.calls) this.out.toolStarted(id, name, "");
     this.out.plan(talk.plan);
+    this.out.didSomething();
     this.out.take();
   }
 

@@ -20,6 +20,11 @@ export interface TurnFigures {
   tokens?: unknown;
 }
 
+/** How a turn ended. `unconfirmed` is an ending that is known to be neither a success nor a failure. */
+export type Verdict = ResultKind | "unconfirmed";
+
+/** Agents' words for a turn that was cut short. Any word that is not here or in `resultKind` is unconfirmed. */
+const KNOWN_FAILURES = /^(error|fail|max_?(tokens|turn)|length$|refusal|content_filter)/i;
 const MAX_OPEN_TOOLS = 4096;
 const MAX_UNHANDLED_TYPES = 64;
 export const MAX_ANSWER_LENGTH = 64 * 1024 * 1024;
@@ -42,8 +47,10 @@ export class Narrator {
   #lastStart = "";
   #message = "";
   #messageEnded = true;
-  #verdict: ResultKind | null = null;
+  #verdict: Verdict | null = null;
   #workedSinceVerdict = false;
+  #didSomething = false;
+  #progressed = false;
   #implied: { subtype: string; cause: unknown } | null = null;
 
   constructor(agent: string, earlierUsage?: Usage) {
@@ -64,7 +71,7 @@ export class Narrator {
   }
 
   /** The verdict that stands: null before the first, and again once the agent has gone back to work. */
-  get verdict(): ResultKind | null {
+  get verdict(): Verdict | null {
     if (this.#implied) return resultKind(this.#implied.subtype);
     return this.#workedSinceVerdict ? null : this.#verdict;
   }
@@ -89,6 +96,23 @@ export class Narrator {
     this.#workedSinceVerdict = true;
   }
 
+  /** The turn has achieved something that shows as no message, tool or plan, so that it can be a success. */
+  didSomething(): void {
+    this.#didSomething = true;
+  }
+
+  /** An event that shows nothing is still real work: a tool's output, say, or hidden reasoning. A timer's is not. */
+  progressed(): void {
+    this.#progressed = true;
+  }
+
+  /** Whether `progressed` was called since the last time that this was. */
+  takeProgress(): boolean {
+    const progressed = this.#progressed;
+    this.#progressed = false;
+    return progressed;
+  }
+
   /** A whole message. */
   say(text: string): void {
     this.endMessage();
@@ -101,6 +125,7 @@ export class Narrator {
     if (this.#messageEnded && piece.trim() !== "") {
       this.#message = "";
       this.#messageEnded = false;
+      this.didSomething();
     }
     if (!this.#messageEnded && this.#message.length < MAX_ANSWER_LENGTH) this.#message += piece;
     this.#prose.write("say", piece, this.#out);
@@ -126,6 +151,7 @@ export class Narrator {
 
   /** Names the final answer without showing it, for agents that repeat it in their verdict. */
   setAnswer(text: string): void {
+    if (text.trim() !== "") this.didSomething();
     this.#message = text;
     this.#messageEnded = true;
   }
@@ -165,6 +191,7 @@ export class Narrator {
 
   /** The whole plan as it now stands. An empty list changes nothing. */
   plan(items: readonly PlanItem[]): void {
+    if (items.length > 0) this.didSomething();
     for (const change of this.#plan.replace(items)) this.#tell(change);
   }
 
@@ -216,7 +243,30 @@ export class Narrator {
   /** The agent's word for how its turn ended: `success`, `end_turn`, `cancelled`, `max_tokens`, … */
   result(subtype: string, figures: TurnFigures = {}): void {
     const said = word(subtype, 40) || "unknown";
-    this.#conclude(resultKind(said), { kind: "result", subtype: said, tail: describeTurn(figures) });
+    const kind = resultKind(said);
+    if (kind === "success" && !this.#didSomething) return this.unconfirmed("its turn ended with nothing said or done");
+    if (kind === "error" && !KNOWN_FAILURES.test(said)) return this.unknownEnding(said);
+    this.#conclude(kind, { kind: "result", subtype: said, tail: describeTurn(figures) });
+  }
+
+  /** A turn that is over, but not known to have succeeded or failed. */
+  unconfirmed(cause: string): void {
+    this.#conclude("unconfirmed", factSentence("unconfirmed", truncateLine(cause, 200)));
+  }
+
+  /** A turn that ended for a reason that the adapter has not classified. */
+  unknownEnding(reason: string): void {
+    this.unconfirmed(`it ended with "${truncateLine(reason, 80)}", which agent-stream does not know`);
+  }
+
+  /** Work that the agent left running was killed. It does not change the verdict. */
+  cutOff(what: string): void {
+    this.#tell(factSentence("cut_off", truncateLine(what, 160)));
+  }
+
+  /** Says that the totals are known to be partial. */
+  usageLacks(what: string): void {
+    this.#tell(factSentence("usage_lacks", truncateLine(what, 80)));
   }
 
   /** A turn that failed, whatever the agent's exit status will be. */
@@ -261,7 +311,7 @@ export class Narrator {
     this.#prose.endMessage(this.#out);
   }
 
-  #conclude(verdict: ResultKind, line: Activity): void {
+  #conclude(verdict: Verdict, line: Activity): void {
     this.endMessage();
     this.#tellUsage();
     this.#tell(line);
@@ -272,6 +322,7 @@ export class Narrator {
 
   #open(id: string | null, name: unknown, shown: boolean): void {
     this.working();
+    this.didSomething();
     this.#tools.set(id ?? "", { name: toolName(name), shown });
   }
 

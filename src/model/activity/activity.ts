@@ -36,6 +36,12 @@ export interface Facts {
   /** What the record is missing. */
   lost?: string;
   stopped_by?: string;
+  /** Why the agent's ending is not known to be a success. It takes the place of any earlier verdict. */
+  unconfirmed?: string;
+  /** What the agent had left running, and was cut off when it ended. */
+  cut_off?: string;
+  /** What the usage totals leave out. */
+  usage_lacks?: string;
   turns?: string;
   tokens?: string;
   denials?: string;

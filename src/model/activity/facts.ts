@@ -4,12 +4,15 @@ import type { Activity, ActivityOf, Facts } from "./activity.ts";
 import { inertJson, truncateLine } from "../../base/text/sanitise.ts";
 import { asString, tryParse } from "../../base/json/narrow.ts";
 
-/** The facts that are written as a sentence, with the text before and after their value. These forms are released. */
+/** The facts that are written as a sentence, with the text before and after their value. None may be reworded. */
 const SENTENCES = {
   summary: { kind: "note", before: "summary: ", after: "", value: /^/ },
   changes: { kind: "note", before: "worktree: ", after: "", value: /^/ },
   plan_removed: { kind: "note", before: "plan removed", after: "", value: /^$/ },
   lost: { kind: "warn", before: "the record is incomplete: ", after: "", value: /^/ },
+  unconfirmed: { kind: "warn", before: "not confirmed: ", after: "", value: /^/ },
+  cut_off: { kind: "warn", before: "cut off at the end: ", after: "", value: /^/ },
+  usage_lacks: { kind: "note", before: "the usage leaves out ", after: "", value: /^/ },
   interrupted: { kind: "warn", before: "", after: " was interrupted", value: /^\S+$/ },
   failure: { kind: "error", before: "result ", after: "", value: /^[^\s:]/ },
 } as const;

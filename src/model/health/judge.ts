@@ -1,11 +1,11 @@
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { waitsForPerson } from "../activity/encode.ts";
-import { isInteractive, parseTime, type RunState } from "../state/run-state.ts";
-import { failureCause, succeeded } from "../state/outcome.ts";
+import { parseTime, type RunState } from "../state/run-state.ts";
 import type { ParsedState } from "../state/parse-state.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import type { Health, Judgement } from "./health.ts";
 import { DEFAULT_STALL_MS, type Heartbeat, HEARTBEAT_MS, type RecorderStatus } from "./heartbeat.ts";
+import { judgeEnded } from "./judge-ended.ts";
 
 /** All that a reader can see of one run. Times are milliseconds on the clock of the record's machine. */
 export interface Evidence {
@@ -157,37 +157,6 @@ function judgeInteractive(
   }
   if (!unwatched) return null;
   return ["unknown", `Its turn is open, but nothing has watched it for ${span(now - lastSign)}`, lastSign];
-}
-
-function judgeEnded(state: RunState): [Health, string] {
-  const { kind = null, exit = null, capture = null } = state.outcome ?? {};
-  const lost = capture === "failed" || state.outcome?.lost ? "; part of the record was lost" : "";
-  if (succeeded(state)) {
-    if (isInteractive(state)) return ["done", `The agent was closed in good order${lost}`];
-    const denied = state.counts.denials;
-    const refusals = denied === 0 ? "" : `, though ${denied} of its requests ${denied === 1 ? "was" : "were"} denied`;
-    return [
-      "done",
-      `${kind === "success" ? "The agent reported success" : "The worker exited with 0"}${refusals}${lost}`,
-    ];
-  }
-  const cause = failureCause(state);
-  const because = cause ? `: ${cause}` : "";
-  switch (kind) {
-    case "failed":
-      if (state.result?.kind === "success" && exit !== 0) {
-        return ["failed", `The agent reported success, but then ended with exit status ${exit}${because}${lost}`];
-      }
-      return ["failed", `It failed with exit status ${exit ?? "unknown"}${because}${lost}`];
-    case "error":
-      return ["failed", `The agent reported an error${state.result ? `: ${state.result.detail}` : ""}${lost}`];
-    case "cancelled":
-      return ["cancelled", `It was cancelled${lost}`];
-    case "exited":
-      return ["unconfirmed", `The agent exited with 0 but never said that it had finished${lost}`];
-    default:
-      return ["unknown", "The run ended, but its record does not say how"];
-  }
 }
 
 function span(ms: number): string {

@@ -1,4 +1,11 @@
-import { type OutcomeKind, type ResultKind, type RunState, type StopCause, TEXT_FORMAT } from "./run-state.ts";
+import {
+  NO_OUTCOME,
+  type OutcomeKind,
+  type ResultKind,
+  type RunState,
+  type StopCause,
+  TEXT_FORMAT,
+} from "./run-state.ts";
 import { factSentence, readFacts } from "../activity/facts.ts";
 
 /** Sorts an agent's word for how its turn ended. */
@@ -24,13 +31,14 @@ export function settleOutcome({ exit, verdict, stoppedBy, turnOpen }: Ending): O
   if (stoppedBy === "limit") return "failed";
   if (turnOpen) return exit === 0 ? "cancelled" : "failed";
   if (verdict !== null && (stoppedBy === "lingering" || verdict === "cancelled")) return verdict;
-  return exit === 0 ? verdict ?? "exited" : "failed";
+  return exit === 0 || stoppedBy === "lingering" ? verdict ?? "exited" : "failed";
 }
 
 /** Whether a run really succeeded. A plain-text worker has no verdict to give, so its exit status 0 is enough. */
 export function succeeded(state: RunState): boolean {
   if (state.status !== "ended") return false;
-  return state.outcome?.kind === "success" || (state.outcome?.kind === "exited" && state.format === TEXT_FORMAT);
+  const { kind, unconfirmed } = state.outcome ?? NO_OUTCOME;
+  return kind === "success" || (kind === "exited" && state.format === TEXT_FORMAT && unconfirmed === null);
 }
 
 /**

@@ -70,6 +70,10 @@ const outcome = v.object({
   stopped_by: wordOrNull(STOP_CAUSES),
   /** The worst that the record is missing. */
   lost: text,
+  /** Why the agent's ending is not known to be a success. */
+  unconfirmed: text,
+  /** What the agent had left running, and was cut off when it ended. */
+  cut_off: text,
 });
 
 export const stateSchema = v.object({
@@ -89,6 +93,8 @@ export const stateSchema = v.object({
   turn_end: wordOrNull(["idle", "failed"]),
   step: text,
   usage: v.nullish(usageSchema, null),
+  /** What `usage` is known to leave out. */
+  usage_lacks: text,
   waiting: orNull(waiting),
   requests: list(v.object({ id: v.string(), ...waiting }), 1000),
   /** `NAME ARG` of the tools that have started and not ended, oldest first. */

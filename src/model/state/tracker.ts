@@ -188,6 +188,12 @@ export class Tracker {
       this.#setResult(facts.failure, "error");
       state.turn_end = "failed";
     }
+    if (facts.unconfirmed !== undefined) {
+      state.result = null;
+      this.#setOutcome({ kind: null, detail: null, unconfirmed: truncate(facts.unconfirmed, 240) });
+    }
+    if (facts.cut_off !== undefined) this.#setOutcome({ cut_off: truncate(facts.cut_off, 240) });
+    if (facts.usage_lacks !== undefined) state.usage_lacks = truncate(facts.usage_lacks, 120);
     for (const figure of ["turns", "tokens", "denials"] as const) {
       if (Number(facts[figure]) >= 0) state.counts[figure] = Number(facts[figure]);
     }
@@ -255,7 +261,7 @@ export class Tracker {
   #setResult(whole: string, kind: ResultKind): void {
     const detail = truncate(whole, 400);
     this.#state.result = { subtype: detail.split(/[ :]/, 1)[0]!, detail, kind };
-    this.#setOutcome({ kind, detail });
+    this.#setOutcome({ kind, detail, unconfirmed: null });
   }
 
   #setOutcome(part: Partial<Outcome>): void {

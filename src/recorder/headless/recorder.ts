@@ -151,8 +151,9 @@ export class Recorder {
 
   #onStdout(bytes: Uint8Array): void {
     this.record.raw.saveStdout(bytes);
-    this.#heartbeat.noteOutput();
     const activities = this.#render(() => this.#renderer.push(bytes));
+    // Activities count as output when they are written. A timer's keep-alive gives none, and no progress either.
+    if (this.#renderer.takeProgress?.() ?? true) this.#heartbeat.noteOutput();
     const { linger, release } = this.#timers;
     if (this.#plan.header.format === TEXT_FORMAT) {
       release.start(RELEASE_MS, () => this.#render(() => this.#renderer.release?.()));
