@@ -12,6 +12,8 @@ export interface Setup {
 export interface PinnedAgent {
   /** An exact npm specifier. */
   package: string;
+  /** An exact npm specifier of a separate package that publishes the agent's events. It goes in `typesFolder`. */
+  types?: string;
   program: string;
   api: Api;
   setup(modelUrl: string): Setup;
@@ -70,9 +72,15 @@ function withEnv(setup: Setup, env: Setup["env"]): Setup {
   return { ...setup, env: { ...setup.env, ...env } };
 }
 
-/** `deno task test:agents NAME` installs one of these and runs tests/real-agents/NAME_test.ts. */
+/** `deno task test:agents NAME` installs one of these and runs its tests in this folder. */
 export const PINNED = {
-  "claude": { package: "@anthropic-ai/claude-code@2.1.358", program: "claude", api: "anthropic", setup: claudeSetup },
+  "claude": {
+    package: "@anthropic-ai/claude-code@2.1.358",
+    types: "@anthropic-ai/claude-agent-sdk@0.3.358",
+    program: "claude",
+    api: "anthropic",
+    setup: claudeSetup,
+  },
   "codex": { package: "@openai/codex@0.177.3", program: "codex", api: "openai-gemini", setup: codexSetup },
   "gemini": {
     package: "@google/gemini-cli@0.72.0",
@@ -157,4 +165,8 @@ export function installFolder(name: AgentName | "node"): string {
 
 export function binFolder(name: AgentName | "node"): string {
   return join(installFolder(name), "node_modules/.bin");
+}
+
+export function typesFolder(name: AgentName): string {
+  return `${installFolder(name)}-types`;
 }
