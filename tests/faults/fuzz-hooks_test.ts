@@ -16,7 +16,7 @@ fuzz("mutated hook payloads in any order give clean lines, and only Stop gives a
   for (const next of HOOKS.slice(start, start + 20)) {
     const hook = JSON.parse(jsonOf(mutated(dice, dice.below(4) === 0 ? dice.pick(HOOKS) : next)));
     const turns = new Turns("claude", talk);
-    translateHook(hook, turns, () => []);
+    translateHook(hook, turns, { children: () => [], hasStatus: () => false });
     const display = encode(turns.take());
     assertNoControls(display);
     const { status, result, outcome } = stateOf(display);

@@ -5,8 +5,15 @@ import { asArray, asObject, asString, firstText, type JsonObject } from "../../b
 import { toolArg } from "../narrator/short-text.ts";
 import type { Turns } from "../interactive/turns.ts";
 
-/** `children` lists the agent's processes, so that a tool that starts later can be told from them. */
-export function translateHook(hook: JsonObject, turns: Turns, children: () => number[]): void {
+export interface ClaudeProcess {
+  /** Lists its children, so that a tool that starts later can be told from them. */
+  children(): number[];
+  /** Whether it keeps a status file, which will show when it has really stopped. */
+  hasStatus(): boolean;
+}
+
+/** Tells what one hook means. */
+export function translateHook(hook: JsonObject, turns: Turns, agent: ClaudeProcess): void {
   const { talk, out } = turns;
   const owner = firstText(hook.agent_id);
   if (owner === null || talk.session === null) {
@@ -23,7 +30,7 @@ export function translateHook(hook: JsonObject, turns: Turns, children: () => nu
       talk.inTurn ||= owner === null;
       return onCall(hook, turns, owner);
     case "PermissionRequest":
-      return onRequest(hook, turns, owner, children());
+      return onRequest(hook, turns, owner, agent.children());
     case "PostToolUse":
     case "PostToolUseFailure":
     case "PermissionDenied":
@@ -43,16 +50,23 @@ export function translateHook(hook: JsonObject, turns: Turns, children: () => nu
       out.say(asString(hook.last_assistant_message) ?? "");
       out.result("success");
       turns.answer = out.answer;
-      return turns.endTurn();
+      if (Array.isArray(hook.background_tasks)) talk.helpers = runningHelpers(hook.background_tasks);
+      // Another Stop hook can still send it back to work.
+      if (!agent.hasStatus()) return turns.endTurn();
+      return void Object.assign(talk, { stopping: true, resting: false });
     case "StopFailure":
       if (owner !== null) return out.warning(`subagent: ${firstText(hook.last_assistant_message, hook.error) ?? ""}`);
       turns.abandon(null);
       out.failed("api_error", firstText(hook.last_assistant_message, hook.error_details, hook.error));
       turns.answer = null;
       return turns.endTurn({ markIdle: false });
+    case "SubagentStart":
+      if (owner !== null && !talk.helpers.includes(owner)) talk.helpers = [...talk.helpers.slice(-255), owner];
+      return;
     case "SubagentStop":
+      talk.helpers = talk.helpers.filter((id) => id !== owner);
       if (owner !== null) turns.abandon(owner);
-      return talk.inTurn || talk.resting || talk.compacting ? undefined : turns.endTurn();
+      return talk.inTurn || talk.stopping || talk.resting || talk.compacting ? undefined : turns.endTurn();
     case "PreCompact":
       Object.assign(talk, { compacting: true, resting: false });
       return out.waiting("compacting", "context");
@@ -63,11 +77,21 @@ export function translateHook(hook: JsonObject, turns: Turns, children: () => nu
   }
 }
 
+/** A shell or a monitor that is left running is no reason to wait. */
+function runningHelpers(tasks: readonly unknown[]): string[] {
+  return tasks.slice(0, 256).map(asObject)
+    .filter(({ type, status }) =>
+      type !== "shell" && type !== "monitor" && (status === "running" || status === "pending")
+    )
+    .map(({ id }) => asString(id) ?? "");
+}
+
 function onSessionStart({ source }: JsonObject, turns: Turns): void {
   if (source === "compact") return endCompaction(turns);
   // With a task on the command line, the first prompt's hook can overtake this one.
   if (source === "startup" && turns.talk.inTurn) return;
   turns.abandon();
+  turns.talk.helpers = [];
   if (source === "clear") turns.out.note("the conversation was cleared");
   if (turns.talk.plan.splice(0).length > 0) turns.out.planRemoved();
   turns.endTurn();
@@ -83,9 +107,14 @@ function endCompaction(turns: Turns): void {
 
 function onPrompt(hook: JsonObject, turns: Turns): void {
   const { talk } = turns;
-  // Nobody can type a prompt while a dialog is open, so it was dismissed unnoticed.
-  if (talk.requests.some(({ owner }) => owner === null)) turns.interrupt();
   const prompt = asString(hook.prompt_id);
+  if (talk.requests.some(({ owner }) => owner === null)) {
+    // Text that is pasted at a dialog joins the same turn. Only a new turn shows that the dialog was dismissed.
+    if (prompt === null || prompt === talk.prompt) {
+      return turns.out.note(`queued prompt: ${asString(hook.prompt) ?? ""}`);
+    }
+    turns.interrupt();
+  }
   Object.assign(talk, { inTurn: true, prompt, earlierPrompt: prompt === talk.prompt ? null : talk.prompt });
   turns.out.note(`prompt: ${asString(hook.prompt) ?? ""}`);
   turns.work();
@@ -136,10 +165,14 @@ function onNotification(hook: JsonObject, turns: Turns): void {
   if (talk.requests.length > 0) return;
   const type = hook.notification_type;
   if (type === "idle_prompt" && talk.inTurn) return turns.interrupt();
-  if (type === "elicitation_dialog" || (type === "permission_prompt" && talk.asked === 0)) {
-    const kind = type === "permission_prompt" ? "permission" : "input";
-    turns.ask({ call: null, owner: null, kind, command: null, bystanders: [] }, asString(hook.message) ?? "");
-  }
+  const message = asString(hook.message) ?? "";
+  const unasked = talk.calls.filter(({ wasAsked }) => !wasAsked);
+  // The usual words may be about a request that has just been answered.
+  const isNews = talk.asked === 0 || unasked.length > 0 || !/^Claude needs your permission/.test(message);
+  if (type !== "elicitation_dialog" && !(type === "permission_prompt" && isNews)) return;
+  const among = (unasked.length > 0 ? unasked : talk.calls).map(({ id }) => id);
+  const kind = type === "permission_prompt" ? "permission" : "input";
+  turns.ask({ call: null, among, owner: null, kind, command: null, bystanders: [] }, message);
 }
 
 function describeCall({ tool_name, tool_input, cwd }: JsonObject): { name: string; arg: string } {

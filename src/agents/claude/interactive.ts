@@ -4,7 +4,7 @@ import type { EventIdentity, InteractiveAdapter } from "../interactive/adapter.t
 import { asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import { translateHook } from "./hooks.ts";
 import { listChildren } from "../../base/processes/lookup.ts";
-import { readStatus, readTranscript, wasApproved } from "./polled-events.ts";
+import { followStatus, readStatusFile, readTranscript, wasApproved } from "./polled-events.ts";
 import type { TurnState } from "../interactive/turn-state.ts";
 import { fileInfo } from "../../base/os/files.ts";
 
@@ -19,13 +19,17 @@ export const adapter: InteractiveAdapter = {
   },
   translate(hook, turns, pid) {
     followTranscript(hook, turns.talk);
-    translateHook(hook, turns, () => listChildren(pid));
+    translateHook(hook, turns, {
+      children: () => listChildren(pid),
+      hasStatus: () => readStatusFile(turns.talk, pid) !== null,
+    });
   },
   poll(turns, pid, writtenMs) {
     turns.release((request) => wasApproved(request, pid), "allow");
     if (!turns.talk.resting) readTranscript(turns);
-    if (!turns.talk.resting) readStatus(turns, pid, writtenMs);
+    followStatus(turns, pid, writtenMs);
   },
+  pollsAtRest: (talk, pid) => readStatusFile(talk, pid) !== null,
   hookSettings: () => import("./install-hooks.ts"),
 };
 

@@ -2,7 +2,7 @@
 import { asArray, asNumber, asObject, asString, type JsonObject, tryParse } from "../../base/json/narrow.ts";
 import { commandLine, listChildren } from "../../base/processes/lookup.ts";
 import { readPart, readRegularFile } from "../../base/os/files.ts";
-import type { OpenPrompt } from "../interactive/turn-state.ts";
+import type { OpenPrompt, TurnState } from "../interactive/turn-state.ts";
 import type { Turns } from "../interactive/turns.ts";
 
 const READ_BYTES = 4 * 1024 * 1024;
@@ -42,20 +42,41 @@ function onUserEntry(entry: JsonObject, turns: Turns): void {
   }
 }
 
-/**
- * Claude Code keeps a status file for each of its processes. It alone shows an Esc before the answer has begun.
- * It counts only if it changed after the last thing that was recorded.
- */
-export function readStatus(turns: Turns, agentPid: number, writtenMs: number): void {
-  const { transcript, session, inTurn } = turns.talk;
+/** Reads the status file that Claude Code keeps for each of its processes; null if it has none for this session. */
+export function readStatusFile({ transcript, session }: TurnState, agentPid: number): JsonObject | null {
   const folder = /^(.*)\/projects\/[^/]+\/[^/]+$/.exec(transcript?.path ?? "")?.[1];
-  if (folder === undefined) return;
-  const { text } = readRegularFile(`${folder}/sessions/${agentPid}.json`, MAX_STATUS_BYTES);
-  const { sessionId, status, statusUpdatedAt } = asObject(tryParse(text ?? ""));
+  if (folder === undefined) return null;
+  const file = asObject(tryParse(readRegularFile(`${folder}/sessions/${agentPid}.json`, MAX_STATUS_BYTES).text ?? ""));
+  return file.sessionId === session && typeof file.status === "string" ? file : null;
+}
+
+/** Acts on the status file. It alone shows an Esc before the answer has begun, and dialogs that fire no hook. */
+export function followStatus(turns: Turns, agentPid: number, writtenMs: number): void {
+  const { talk } = turns;
+  const { status, waitingFor, statusUpdatedAt } = readStatusFile(talk, agentPid) ?? {};
   const changed = asNumber(statusUpdatedAt) ?? 0;
-  if (sessionId !== session || changed <= writtenMs || Date.now() - changed < HEAD_START_MS) return;
-  if (status === "idle" && inTurn) turns.interrupt();
-  else if (status === "busy") turns.release(({ owner }) => owner === null, "allow");
+  const isSettled = Date.now() - changed >= HEAD_START_MS;
+  if (status === "waiting") {
+    // The file is written just after the hook that tells of an answer.
+    if (talk.requests.length > 0 || !isSettled || Date.now() - writtenMs < HEAD_START_MS) return;
+    const kind = waitingFor === "permission prompt" ? "permission" : "input";
+    return turns.askSeen("status", kind, `${asString(waitingFor) ?? "a dialog"} in its terminal`);
+  }
+  if (status !== undefined) turns.releaseSeen("status");
+  if (talk.stopping && status !== "busy") return turns.endTurn();
+  // From here on it counts only if it changed after the last thing that was recorded.
+  if (changed <= writtenMs || !isSettled) return;
+  if (status === "idle") {
+    talk.helpers = [];
+    if (talk.inTurn) turns.interrupt();
+    else if (!talk.resting && !talk.compacting && talk.requests.length === 0) turns.endTurn();
+  } else if (status === "busy") {
+    turns.release(({ owner }) => owner === null, "allow");
+    if (!talk.resting) return;
+    turns.work();
+    // No hook began this work, so none may end it.
+    talk.stopping = true;
+  }
 }
 
 /** Whether the agent has started the command that it asked about. Its other children come and go at any time. */

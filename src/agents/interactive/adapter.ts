@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../base/json/narrow.ts";
 import { Turns } from "./turns.ts";
+import type { TurnState } from "./turn-state.ts";
 
 /**
  * All that is true of one agent's full-screen mode. An adapter keeps no state of its own, since each event may reach a
@@ -14,6 +15,8 @@ export interface InteractiveAdapter {
   translate(event: JsonObject, turns: Turns, pid: number): void;
   /** Looks for what fires no event. `writtenMs` is when the record last changed. It must only read. */
   poll(turns: Turns, pid: number, writtenMs: number): void;
+  /** Whether `poll` can learn anything while the agent rests, so that a sidecar should stay. */
+  pollsAtRest(talk: TurnState, pid: number): boolean;
   /** Loads the code that puts our hook into the agent's own settings. */
   hookSettings(): Promise<HookSettings>;
 }

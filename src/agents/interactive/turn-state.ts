@@ -5,12 +5,22 @@ const text = v.nullish(v.string(), null);
 const flag = v.optional(v.boolean(), false);
 
 /** `owner` is the subagent that made it. */
-const call = v.object({ id: v.string(), name: v.string(), arg: v.string(), owner: text });
+const call = v.object({
+  id: v.string(),
+  name: v.string(),
+  arg: v.string(),
+  owner: text,
+  wasAsked: v.optional(v.boolean()),
+});
 
 const openPrompt = v.object({
   id: v.string(),
   /** The id of the call that it is about, where that is known. */
   call: text,
+  /** Where it is not: the calls that it may be about. */
+  among: v.optional(v.array(v.string())),
+  /** Set where it was only seen from outside, and lasts for as long as it is. */
+  seenIn: v.optional(v.picklist(["status", "screen"])),
   owner: text,
   kind: v.picklist(["permission", "input"]),
   /** The shell command that approval would start, and the agent's children from before the request. */
@@ -27,6 +37,10 @@ export const turnStateSchema = v.object({
   resting: v.optional(v.boolean(), true),
   /** Whether it said goodbye with work under way, and has done nothing since. */
   leftInTurn: flag,
+  /** Whether it has given its answer, but has yet to show that it will not go back to work. */
+  stopping: flag,
+  /** The subagents that work on in the background. */
+  helpers: v.optional(v.array(v.string()), () => []),
   compacting: flag,
   /** This turn's prompt id, and the one before. */
   prompt: text,

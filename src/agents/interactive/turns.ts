@@ -2,6 +2,7 @@ import type { Activity, AnswerKind } from "../../model/activity/activity.ts";
 import { Narrator } from "../narrator/narrator.ts";
 import type { Call, OpenPrompt, TurnState } from "./turn-state.ts";
 import { RequestLog } from "../../model/state/requests.ts";
+import { plural } from "../../base/text/units.ts";
 
 const MAX_OPEN = 256;
 
@@ -36,22 +37,30 @@ export class Turns {
   }
 
   work(): void {
-    this.talk.resting = false;
+    Object.assign(this.talk, { resting: false, stopping: false });
     this.mark("think");
   }
 
   startCall(call: Call): void {
     this.talk.resting = false;
+    this.talk.stopping &&= call.owner !== null;
     this.talk.calls = [...this.talk.calls.slice(1 - MAX_OPEN), call];
     this.out.toolStarted(call.id, call.name, call.arg);
   }
 
   /** Settles any request about a call, and returns whether the call was open. The caller tells how it ended. */
   closeCall(id: string | null, how: AnswerKind): boolean {
-    this.release(({ call }) => call === id || call === null, how);
-    const before = this.talk.calls.length;
-    this.talk.calls = this.talk.calls.filter((call) => call.id !== id);
-    return this.talk.calls.length < before;
+    const closed = this.talk.calls.find((call) => call.id === id);
+    const open = this.talk.calls = this.talk.calls.filter((call) => call !== closed);
+    // Another call's ending answers nothing.
+    const isSettled = ({ call, among = [], owner, seenIn }: OpenPrompt): boolean =>
+      call !== null
+        ? call === id
+        : among.length > 0
+        ? !open.some((each) => among.includes(each.id))
+        : !seenIn && closed?.owner === owner;
+    this.release(isSettled, how);
+    return closed !== undefined;
   }
 
   ask(request: Omit<OpenPrompt, "id">, text: string, detail: string = text): void {
@@ -59,6 +68,7 @@ export class Turns {
     const id = `r${++this.talk.asked}`;
     this.talk.resting = false;
     this.talk.requests.push({ id, ...request });
+    for (const call of this.talk.calls) call.wasAsked ||= call.id === request.call;
     this.#log.add(id, { kind: request.kind, detail }, Date.now());
     this.out.waiting(request.kind, text);
     this.out.asked(id);
@@ -72,6 +82,19 @@ export class Turns {
       this.out.answered(request.id, how);
       this.talk.requests = this.talk.requests.filter((each) => each !== request);
     }
+  }
+
+  /** Raises a request that no event told of. */
+  askSeen(seenIn: NonNullable<OpenPrompt["seenIn"]>, kind: OpenPrompt["kind"], text: string, detail?: string): void {
+    this.ask({ call: null, owner: null, kind, command: null, bystanders: [], seenIn }, text, detail);
+  }
+
+  /** Closes such requests, now that they are no longer seen. */
+  releaseSeen(seenIn: NonNullable<OpenPrompt["seenIn"]>): void {
+    if (!this.talk.requests.some((request) => request.seenIn === seenIn)) return;
+    this.release((request) => request.seenIn === seenIn, "withdrawn");
+    if (this.talk.inTurn) this.mark("think");
+    else if (this.talk.session !== null && !this.talk.stopping) this.endTurn();
   }
 
   /** Closes what one agent, or with no `owner` every agent, left open. A call that was asked about never ran. */
@@ -89,21 +112,26 @@ export class Turns {
   /** The person cut the turn short. */
   interrupt(): void {
     this.abandon();
-    if (this.talk.inTurn) this.out.result("cancelled");
+    if (this.talk.inTurn && !this.talk.stopping) this.out.result("cancelled");
     this.endTurn();
   }
 
   /** The session is closing, which cuts short whatever was under way. */
   leave(): void {
-    if (this.talk.resting) return;
+    const { resting, stopping, helpers } = this.talk;
+    this.talk.helpers = [];
+    if (resting) return;
+    if (stopping && helpers.length === 0) return this.endTurn();
     this.interrupt();
     this.talk.leftInTurn = true;
   }
 
-  /** The turn is over. A subagent in the background may still be waiting for an answer. */
+  /** The turn is over. The agent is idle only once no subagent works or waits for an answer. */
   endTurn({ markIdle = true } = {}): void {
-    const resting = this.talk.requests.length === 0;
-    Object.assign(this.talk, { inTurn: false, leftInTurn: false, compacting: false, resting });
-    if (markIdle) this.mark("idle");
+    const { requests, helpers } = this.talk;
+    const resting = requests.length === 0 && (helpers.length === 0 || !markIdle);
+    Object.assign(this.talk, { inTurn: false, leftInTurn: false, stopping: false, compacting: false, resting });
+    if (markIdle && helpers.length > 0) this.out.step(`waiting for ${plural(helpers.length, "subagent")}`);
+    else if (markIdle) this.mark("idle");
   }
 }

@@ -4,6 +4,8 @@ import type { HostIdentity } from "../../base/processes/host-identity.ts";
 
 export const HEARTBEAT_SCHEMA = "agent-stream/heartbeat/1";
 export const HEARTBEAT_MS = 2000;
+/** No heartbeat older than this is evidence of anything. */
+export const OLDEST_BEAT_MS = 10 * HEARTBEAT_MS;
 export const DEFAULT_STALL_MS = 5 * 60_000;
 export const MAX_HEARTBEAT_BYTES = 64 * 1024;
 
@@ -41,6 +43,10 @@ const heartbeat = v.object({
     minder: v.nullable(v.object(process)),
     /** The process that sent the hooks has gone from under its wrapper, so what they said no longer holds. */
     hooks_lost: v.boolean(),
+    /** That process is suspended. */
+    suspended: v.optional(v.boolean()),
+    /** Why its latest event could not be recorded, so that the state may be out of date. */
+    missed: v.optional(v.string()),
   })),
 });
 

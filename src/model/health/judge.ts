@@ -1,11 +1,12 @@
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { waitsForPerson } from "../activity/encode.ts";
-import { parseTime, type RunState } from "../state/run-state.ts";
+import { isInteractive, parseTime } from "../state/run-state.ts";
 import type { ParsedState } from "../state/parse-state.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import type { Health, Judgement } from "./health.ts";
-import { DEFAULT_STALL_MS, type Heartbeat, HEARTBEAT_MS, type RecorderStatus } from "./heartbeat.ts";
+import { DEFAULT_STALL_MS, type Heartbeat, HEARTBEAT_MS, OLDEST_BEAT_MS, type RecorderStatus } from "./heartbeat.ts";
 import { judgeEnded } from "./judge-ended.ts";
+import { judgeInteractive } from "./judge-interactive.ts";
 
 /** All that a reader can see of one run. Times are milliseconds on the clock of the record's machine. */
 export interface Evidence {
@@ -21,10 +22,6 @@ export interface HeartbeatReading {
   modified: number;
   recorder: RecorderStatus;
 }
-
-const OLDEST_BEAT_MS = 10 * HEARTBEAT_MS;
-/** With only its processes to go by, an agent is working if they did this much in all, and some of it this lately. */
-const BUSY = { cpuMs: 50, withinS: 5 };
 
 /** How old a heartbeat may be. A short stall time asks for a quicker judgement. An interactive agent owes no beats. */
 export function isOverdue({ beat, modified }: HeartbeatReading, now: number): boolean {
@@ -93,6 +90,9 @@ export function judgeHealth({ file, modified, heartbeat }: Evidence, now: number
     );
   }
   if (!heartbeat) {
+    if (isInteractive(state)) {
+      return judgement("unknown", "Its process cannot be checked: it has no heartbeat", modified);
+    }
     const quiet = now - (modified ?? 0);
     if (quiet <= -DEFAULT_STALL_MS) {
       return judgement("unknown", "It has no heartbeat, and is dated in the future", null);
@@ -127,36 +127,6 @@ export function judgeHealth({ file, modified, heartbeat }: Evidence, now: number
     `Silent for ${span(silent * 1000)}, but its processes were busy ${span(quiet)} ago`,
     started,
   );
-}
-
-/** Where an open interactive agent is judged unlike a recorded run; null where it is not. */
-function judgeInteractive(
-  state: RunState,
-  modified: number | null,
-  { beat, modified: beaten, recorder }: HeartbeatReading,
-  now: number,
-): [Health, string, number | null] | null {
-  const { activity, waiting } = state;
-  const lastSign = Math.max(beaten, modified ?? 0);
-  const unwatched = now - lastSign > OLDEST_BEAT_MS;
-  if (recorder === "elsewhere" && unwatched) {
-    return ["unknown", `It runs on another host (${beat.host}), so its process cannot be checked`, lastSign];
-  }
-  if (state.session === null || beat.stand_in?.hooks_lost) {
-    return !unwatched && beat.cpu_ms >= BUSY.cpuMs && beat.inactive_s < BUSY.withinS
-      ? ["working", "It sends no hooks, but its processes are busy", parseTime(state.started_at)]
-      : ["unknown", "It sends no hooks, and its processes are not seen to be busy", beaten - beat.inactive_s * 1000];
-  }
-  if ((waiting && waitsForPerson(waiting.kind)) || state.turn_end === "idle") return null;
-  if (state.turn_end === "failed") {
-    return [
-      "failed",
-      `Its turn failed, and it waits in its terminal: ${state.result?.detail}`,
-      parseTime(activity.since),
-    ];
-  }
-  if (!unwatched) return null;
-  return ["unknown", `Its turn is open, but nothing has watched it for ${span(now - lastSign)}`, lastSign];
 }
 
 function span(ms: number): string {

@@ -26,7 +26,9 @@ export async function announce(record: InteractiveRecord, beat: Heartbeat | null
 /** Names a stretch that may be worth telling of, without the cost of loading what judges and tells it. */
 function nameAlarm({ state, saved: { conversation }, ended }: InteractiveRecord, beat: Heartbeat | null): string {
   if (ended) return "ended";
+  if (beat?.stand_in?.missed) return "missed";
   if (state.requests[0]) return `blocked ${state.requests[0].id}`;
   if (conversation.resting) return state.turn_end === "failed" ? `failed ${state.counts.errors}` : "";
+  if (beat?.stand_in?.suspended) return "stalled";
   return beat && Math.min(beat.silent_s, beat.inactive_s) >= beat.stall_after_s ? "stalled" : "";
 }

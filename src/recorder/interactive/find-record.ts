@@ -11,15 +11,27 @@ import { pointersFolder } from "../../store/record/layout.ts";
 /** In a seat's window, the folder of its record. */
 export const SEAT_VARIABLE = "AGENT_STREAM_SEAT";
 
-/** The record that a hook belongs to, made if need be; null for a straggler of a record that has ended. */
-export async function recordFor(sender: Sender, event: EventIdentity): Promise<InteractiveRecord | null> {
-  return await seatRecord(sender) ?? await ownRecord(sender, event);
+type Open = (dir: string | null | undefined) => Promise<InteractiveRecord | null>;
+
+/**
+ * The record that a hook belongs to, made if need be; null for a straggler of a record that has ended. `onOpen` is
+ * told of each folder before it is opened, since that can fail.
+ */
+export async function recordFor(
+  sender: Sender,
+  event: EventIdentity,
+  onOpen: (dir: string) => void,
+): Promise<InteractiveRecord | null> {
+  const open: Open = (dir) => {
+    if (dir) onOpen(dir);
+    return dir ? InteractiveRecord.open(dir) : Promise.resolve(null);
+  };
+  return await seatRecord(sender, open) ?? await ownRecord(sender, event, open);
 }
 
 /** Every process in a window inherits the variable, but only one at a time speaks for the seat. */
-async function seatRecord({ id, agent: name }: Sender): Promise<InteractiveRecord | null> {
-  const dir = Deno.env.get(SEAT_VARIABLE);
-  const record = dir ? await InteractiveRecord.open(dir) : null;
+async function seatRecord({ id, agent: name }: Sender, open: Open): Promise<InteractiveRecord | null> {
+  const record = await open(Deno.env.get(SEAT_VARIABLE));
   if (!record) return null;
   const { agent, speaker } = record.saved;
   const isWrapped = (): boolean =>
@@ -42,6 +54,7 @@ async function seatRecord({ id, agent: name }: Sender): Promise<InteractiveRecor
 async function ownRecord(
   { id, agent, recognised }: Sender,
   { session, cwd, role }: EventIdentity,
+  open: Open,
 ): Promise<InteractiveRecord | null> {
   const folder = pointersFolder();
   const { boot, namespace } = hostIdentity();
@@ -49,10 +62,7 @@ async function ownRecord(
   const byProcess = `${folder}/${place}.${id.pid}.${fileName(id.started)}`;
   // Whatever else runs hooks may run them for several agents, which only their sessions tell apart.
   const bySession = recognised ? byProcess : `${byProcess}.${fileName(session)}`;
-  const follow = async (pointer: string): Promise<InteractiveRecord | null> => {
-    const dir = readRegularFile(pointer, 4096).text;
-    return dir ? await InteractiveRecord.open(dir) : null;
-  };
+  const follow = (pointer: string): ReturnType<Open> => open(readRegularFile(pointer, 4096).text);
   const known = await follow(bySession);
   if (known && !known.ended) return known;
   known?.[Symbol.dispose]();

@@ -6,8 +6,13 @@ import { waitForLock } from "../../base/os/lock.ts";
 import type { RunState } from "../../model/state/run-state.ts";
 import { Turns } from "../../agents/interactive/turns.ts";
 import { stopWasPosted } from "../../store/record/inbox.ts";
-import { remark } from "../../model/activity/facts.ts";
+import { factSentence, remark } from "../../model/activity/facts.ts";
 import { removeHeartbeat } from "../../store/record/status-files.ts";
+import type { InteractiveAdapter } from "../../agents/interactive/adapter.ts";
+import { readMissed } from "./missed-events.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
+import { HeartbeatWriter } from "../heartbeat-writer.ts";
+import { ProcessTree } from "../../base/processes/process-tree.ts";
 
 /** An interactive agent's record, held by one of its many short-lived writers. Disposing saves it and lets it go. */
 export class InteractiveRecord implements Disposable {
@@ -48,6 +53,24 @@ export class InteractiveRecord implements Disposable {
     this.writer.write(turns.take());
   }
 
+  /** Whether there is something to watch between events. */
+  needsSidecar(adapter: InteractiveAdapter | null | undefined): boolean {
+    const { pane, conversation, speaker } = this.saved;
+    return pane !== null || !conversation.resting ||
+      Boolean(speaker && adapter?.pollsAtRest(conversation, speaker.pid));
+  }
+
+  /** Tells of any events that were lost, now that writing works again. */
+  noteMissedEvents(): void {
+    const cause = readMissed(this.dir);
+    if (cause === undefined) return;
+    this.writer.write([factSentence("lost", truncateLine(`an event could not be recorded (${cause})`, 200))]);
+    const { agent, pane } = this.saved;
+    const heartbeat = new HeartbeatWriter(this.dir);
+    heartbeat.standIn = { seat: pane !== null, minder: null, hooks_lost: false };
+    heartbeat.beat({ id: agent, token: null, tree: new ProcessTree(agent, null) });
+  }
+
   /** Ends the record, now that the agent has gone. `cause` is its last words, if it failed. */
   async end(exit: number, cause: string | null = null, stopped: boolean = stopWasPosted(this.dir)): Promise<void> {
     if (this.ended) return;
@@ -59,6 +82,7 @@ export class InteractiveRecord implements Disposable {
       stoppedBy: stopped ? "person" : null,
       turnOpen: !resting || leftInTurn,
     } as const;
+    this.noteMissedEvents();
     await this.writer.finishRaw();
     if (this.writer.end(ending, cause === null || stopped ? [] : [remark("error", cause)])) removeHeartbeat(this.dir);
     this.writer.seal();

@@ -1,5 +1,5 @@
 import { HEARTBEAT_MS } from "../../model/health/heartbeat.ts";
-import { identifyProcess, isRunning } from "../../base/processes/lookup.ts";
+import { identifyProcess, isRunning, isSameProcess } from "../../base/processes/lookup.ts";
 import { ProcessTree } from "../../base/processes/process-tree.ts";
 import { recordPath } from "../../store/record/layout.ts";
 import { HeartbeatWriter } from "../heartbeat-writer.ts";
@@ -11,6 +11,8 @@ import { readSavedState, type SavedState } from "./saved-state.ts";
 import { InteractiveRecord } from "./record.ts";
 import { Turns } from "../../agents/interactive/turns.ts";
 import { DEFAULT_HOOK_AGENT, findAgent } from "../../agents/registry.ts";
+import { systemTable } from "../../base/processes/process-table.ts";
+import { readMissed } from "./missed-events.ts";
 
 /** Elsewhere each look at a process costs a `ps`. */
 const LOOK_MS = Deno.build.os === "linux" ? 200 : 1000;
@@ -73,7 +75,7 @@ class Sidecar {
     this.#news = news;
     if (isDue) this.#beat(saved);
     await announce(record, isDue ? this.#heartbeat.last : null);
-    if (saved.pane || !saved.conversation.resting) return true;
+    if (record.needsSidecar(adapter)) return true;
     // Release this before the record's lock, or the next hook would not start a new sidecar.
     this.#lock[Symbol.dispose]();
     return false;
@@ -81,8 +83,10 @@ class Sidecar {
 
   #beat({ agent, speaker, pane }: SavedState): void {
     this.#beatenAt = performance.now();
-    const hooks_lost = speaker !== null && !isRunning(speaker);
-    this.#heartbeat.standIn = { seat: pane !== null, minder: pane && this.#self, hooks_lost };
+    const found = speaker && systemTable.get(speaker.pid);
+    const hooks_lost = speaker !== null && !isSameProcess(speaker, found);
+    const [suspended, missed] = [found?.suspended || undefined, readMissed(this.#dir)];
+    this.#heartbeat.standIn = { seat: pane !== null, minder: pane && this.#self, hooks_lost, suspended, missed };
     this.#heartbeat.beat({ id: agent, token: null, tree: this.#tree });
   }
 }

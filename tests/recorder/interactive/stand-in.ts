@@ -8,7 +8,7 @@ export const SESSION = "2b143f6c-3103-44bc-96a5-65051ddefb30";
 export function standIn(box: Sandbox, env: Record<string, string> = {}) {
   const program = box.script("claude", 'while read -r line; do eval "$line"; echo "ran $?"; done');
   const process = box.spawn([], { program, openStdin: true, env: { ...env, BIN: executable() } });
-  const transcript = box.write(`transcript-${process.pid}.jsonl`, "");
+  const transcript = box.write(`claude/projects/calc/${process.pid}.jsonl`, "");
   let count = 0;
   const run = async (command: string) => {
     const expected = "ran 0\n".repeat(++count);
@@ -30,6 +30,12 @@ export function standIn(box: Sandbox, env: Record<string, string> = {}) {
   return {
     ...{ process, run, firing, payload },
     fire: (name: string, fields: object = {}) => run(firing(payload(name, fields))),
+    /** Writes the status file that the real program keeps. */
+    status: (status: string, waitingFor?: string) =>
+      box.write(
+        `claude/sessions/${process.pid}.json`,
+        JSON.stringify({ sessionId: SESSION, status, waitingFor, statusUpdatedAt: Date.now() }),
+      ),
     transcribe: (entry: object) => Deno.writeTextFileSync(transcript, `${JSON.stringify(entry)}\n`, { append: true }),
   };
 }
