@@ -1,10 +1,14 @@
 // Claude Code: `claude -p --output-format stream-json --verbose`.
 import { truncateLine } from "../../base/text/sanitise.ts";
-import { asArray, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
+import { asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import { retryText, toolArg, toolDetail } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 import { BackgroundTasks } from "./background-tasks.ts";
+import { EVENT_TYPES, SYSTEM_SUBTYPES } from "./catalogue.ts";
+import { describeElicitation } from "./elicitation.ts";
+import { Endings } from "./endings.ts";
+import { Notices } from "./notices.ts";
 import { ClaudeDialogue } from "./dialogue.ts";
 import { PartialMessages } from "./partial-messages.ts";
 import { describeRequest } from "./requests.ts";
@@ -14,7 +18,8 @@ import { followPlan, isPlanTool, type Plan, type PlanCall } from "./plan.ts";
 
 /** As a first argument, these words would run a subcommand instead of being the task. */
 const SUBCOMMANDS = /^(agents|auth|config|doctor|install|mcp|plugins?|setup-token|update|upgrade)$/;
-const REMEMBERED_TEXTS = 8;
+/** Tools that ask a model themselves, which a result's `usage` leaves out. */
+const MODEL_TOOLS: unknown[] = ["Agent", "Task", "WebFetch", "WebSearch"];
 
 export const claude: Agent = {
   name: "claude",
@@ -40,9 +45,8 @@ export const claude: Agent = {
     };
   },
   recognises: (event) =>
-    event.type === "system"
-      ? "tools" in event || "uuid" in event
-      : "parent_tool_use_id" in event || (event.type === "result" && "num_turns" in event),
+    event.type === "system" ? "tools" in event || "uuid" in event : "parent_tool_use_id" in event ||
+      (event.type === "result" && ("num_turns" in event || "terminal_reason" in event)),
   dialogue: (channel, options) => new ClaudeDialogue(channel, options),
   translator: (out) => new ClaudeTranslator(out),
 };
@@ -53,25 +57,29 @@ class ClaudeTranslator implements Translator {
   readonly #partial: PartialMessages;
   readonly #background: BackgroundTasks;
   readonly #tokens: TokenCount;
-  /** With a background subagent, a result can repeat a message that is no longer the last. */
-  readonly #recentTexts: string[] = [];
+  readonly #notices: Notices;
+  readonly #endings: Endings;
+  /** What each task and hook last reported, since a timer repeats it. */
+  readonly #reports = new BoundedMap<unknown, string>(2000);
   #plan: Plan = [];
   #cwd: string | null = null;
   #apiError: string | null = null;
-  #compacted = false;
-  #denied = 0;
+  #compacting = false;
 
   constructor(out: Narrator) {
     this.#out = out;
     this.#partial = new PartialMessages(out);
     this.#background = new BackgroundTasks(out);
     this.#tokens = new TokenCount(out.usage);
+    this.#notices = new Notices(out);
+    this.#endings = new Endings(out);
   }
 
   translate(event: JsonObject): void {
     const type = eventType(event);
     switch (type) {
       case "stream_event":
+        if (asObject(event.event).type !== "ping") this.#out.progressed();
         // A subagent's deltas would interleave with the main agent's; its whole messages follow anyway.
         return event.parent_tool_use_id ? undefined : this.#partial.onEvent(asObject(event.event));
       case "assistant":
@@ -86,21 +94,19 @@ class ClaudeTranslator implements Translator {
         return this.#onRequest(asObject(event.request));
       case "control_cancel_request":
         return this.#out.note("the request was withdrawn");
-      case "control_response":
-      case "keepalive":
-      case "keep_alive":
-      case "rate_limit_event":
-      case "active_goal":
-      case "autocompact_state":
-      case "tool_progress":
-        return;
+      case "auth_status":
+        return firstText(event.error) ? this.#out.warning(`signing in failed: ${toolDetail(event.error)}`) : undefined;
+      case "conversation_reset":
+        return this.#out.note("the conversation was cleared");
       default:
-        return this.#out.unhandled(type);
+        if (!EVENT_TYPES.has(type)) this.#out.unhandled(type);
+        else if (EVENT_TYPES.get(type) === "work") this.#out.progressed();
     }
   }
 
   finish(): void {
     if (this.#apiError !== null) this.#out.failed("api_error", this.#apiError);
+    this.#background.finish();
   }
 
   hasBackgroundWork(): boolean {
@@ -111,17 +117,15 @@ class ClaudeTranslator implements Translator {
     switch (event.subtype) {
       case "init":
         this.#cwd = asString(event.cwd);
-        return this.#out.started({ model: asString(event.model), session: asString(event.session_id) });
+        this.#out.started({ model: asString(event.model), session: asString(event.session_id) });
+        return this.#notices.onInit(event);
       case "api_retry":
         return this.#out.waiting("retry", describeRetry(event));
       case "status":
-        if (event.status === "compacting") this.#out.waiting("compacting", "context");
-        else if (event.compact_result === "failed") {
-          this.#out.error(`compaction failed: ${toolDetail(event.compact_error)}`);
-        }
-        return;
+        return this.#onStatus(event);
       case "compact_boundary":
-        this.#compacted = true;
+        this.#compacting = false;
+        this.#endings.onCompacted();
         this.#tokens.includeSideWork();
         return this.#out.note(
           `context compacted (${truncateLine(firstText(asObject(event.compact_metadata).trigger) ?? "auto", 20)})`,
@@ -135,9 +139,42 @@ class ClaudeTranslator implements Translator {
         const action = firstText(event.needs_action);
         return action === null ? undefined : this.#out.warning(`needs action: ${truncateLine(action, 200)}`);
       }
-      default:
+      case "local_command_output":
+        this.#endings.onText(asString(event.content) ?? "");
+        return this.#out.say(asString(event.content) ?? "");
+      case "task_progress": {
+        const { total_tokens, tool_uses } = asObject(event.usage);
+        return this.#onReport(event.task_id, [total_tokens, tool_uses, event.description]);
+      }
+      case "hook_progress":
+        return this.#onReport(event.hook_id, [asString(event.output)?.length]);
+      case "task_started":
+        if (event.task_type !== "local_bash") this.#tokens.includeSideWork();
+        this.#out.progressed();
+        return this.#background.onEvent(event);
+      case "task_notification":
+      case "task_updated":
+      case "background_tasks_changed":
         return this.#background.onEvent(event);
     }
+    const treatment = SYSTEM_SUBTYPES.get(event.subtype);
+    if (treatment === "read") this.#notices.onEvent(event);
+    else if (treatment === "work") this.#out.progressed();
+    else if (!treatment) this.#out.unhandled(asString(event.subtype) ?? "?", "claude system event");
+  }
+
+  #onStatus(event: JsonObject): void {
+    const wasCompacting = this.#compacting;
+    this.#compacting = event.status === "compacting";
+    if (this.#compacting) return wasCompacting ? undefined : this.#out.waiting("compacting", "context");
+    if (event.compact_result === "failed") this.#out.error(`compaction failed: ${toolDetail(event.compact_error)}`);
+  }
+
+  /** A report is progress only if its figures have moved. */
+  #onReport(id: unknown, figures: unknown[]): void {
+    const report = toolDetail(figures);
+    if (this.#reports.get(asString(id)) !== report) this.#out.progressed();
+    this.#reports.set(asString(id), report);
   }
 
   #onAssistant(event: JsonObject): void {
@@ -153,6 +190,7 @@ class ClaudeTranslator implements Translator {
       return;
     }
     if (!fromSubagent) this.#out.working();
+    this.#out.progressed();
     this.#tokens.onMessage(asObject(event.message), fromSubagent);
     for (const block of blocks) this.#onBlock(block, fromSubagent);
   }
@@ -162,7 +200,7 @@ class ClaudeTranslator implements Translator {
       case "text": {
         const text = asString(block.text) ?? "";
         if (fromSubagent) return this.#out.quote(text);
-        if (this.#recentTexts.push(text.trim()) > REMEMBERED_TEXTS) this.#recentTexts.shift();
+        this.#endings.onText(text);
         return this.#partial.wasStreamed(text) ? undefined : this.#out.say(text);
       }
       case "thinking": {
@@ -171,6 +209,8 @@ class ClaudeTranslator implements Translator {
       }
       case "tool_use":
         if (isPlanTool(block.name)) return this.#onPlanCall(block, fromSubagent);
+        if (MODEL_TOOLS.includes(block.name)) this.#tokens.includeSideWork();
+        this.#background.onCall(block.name, asObject(block.input), fromSubagent);
         return this.#out.toolStarted(asString(block.id), block.name, toolArg(block.input, this.#cwd));
       case "redacted_thinking":
         return;
@@ -183,6 +223,7 @@ class ClaudeTranslator implements Translator {
   #onUser(event: JsonObject): void {
     const results = contentBlocks(event).filter((block) => block.type === "tool_result");
     const stopped = stoppedCalls(event);
+    this.#out.progressed();
     for (const block of results) {
       const id = asString(block.tool_use_id);
       if (this.#planCalls.has(id)) {
@@ -211,41 +252,20 @@ class ClaudeTranslator implements Translator {
   }
 
   #onRequest(request: JsonObject): void {
+    if (request.subtype === "elicitation") return this.#out.waiting("input", describeElicitation(request));
     if (request.subtype !== "can_use_tool") return;
     const { reason, text } = describeRequest(request, this.#cwd);
     this.#out.waiting(reason, text);
   }
 
   #onResult(event: JsonObject): void {
-    const subtype = asString(event.subtype);
-    if (subtype === null && typeof event.is_error !== "boolean") throw new InvalidEvent();
-    const ending = asString(event.terminal_reason);
+    if (asString(event.subtype) === null && typeof event.is_error !== "boolean") throw new InvalidEvent();
     const apiError = this.#apiError;
     this.#apiError = null;
     this.#tokens.onResult(event);
-    this.#denied += asArray(event.permission_denials).length;
-    const figures = { durationMs: event.duration_ms, turns: event.num_turns, denied: this.#denied };
-
-    if (ending?.startsWith("aborted")) return this.#out.result("cancelled", figures);
-    // `subtype` says "success" even after a 401; `is_error` outranks it.
-    if (event.is_error || (subtype ?? "success") !== "success") {
-      const kind = subtype !== null && subtype !== "success" ? subtype : ending ?? "error";
-      return this.#out.failed(
-        kind === "completed" ? "error" : kind,
-        firstText(event.result) ?? event.errors ?? apiError,
-      );
-    }
-    if (event.stop_reason === "refusal") return this.#out.failed("refusal", event.result);
-
-    const answer = asString(event.result) ?? "";
-    if (answer.trim() !== "") {
-      if (!this.#recentTexts.includes(answer.trim())) this.#out.say(answer);
-      this.#out.setAnswer(answer);
-    }
-    if (event.num_turns === 0 && !this.#compacted) {
-      this.#out.warning("the agent finished without asking the model anything");
-    }
-    this.#out.result("success", figures);
+    this.#background.onResult(event);
+    const { lostHelper } = this.#background;
+    this.#endings.onResult(event, { apiError, lostHelper, stopCause: this.#notices.takeStopCause() });
   }
 }
 

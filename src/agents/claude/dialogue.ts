@@ -2,6 +2,7 @@ import { asId, asObject, asString, isTooDeep, type JsonObject, MAX_NESTING } fro
 import { Timer } from "../../base/os/time.ts";
 import type { Answer } from "../../model/state/requests.ts";
 import type { Channel, Dialogue, DialogueOptions } from "../dialogue.ts";
+import { elicitationDetail, elicitationResult } from "./elicitation.ts";
 import { parseQuestions, type Question, requestDetail } from "./requests.ts";
 
 /** A task that finished during the turn starts another turn right after the result. */
@@ -56,7 +57,9 @@ export class ClaudeDialogue implements Dialogue {
   #onRequest(id: unknown, request: JsonObject): void {
     const reply = (response: JsonObject): void =>
       this.#channel.send({ type: "control_response", response: { request_id: id, ...response } });
-    if (request.subtype !== "can_use_tool") {
+    const isElicitation = request.subtype === "elicitation";
+    if (request.subtype !== "can_use_tool" && !isElicitation) {
+      this.#channel.out.unhandled(asString(request.subtype) ?? "?", "claude request");
       return reply({ subtype: "error", error: `agent-stream does not handle ${asString(request.subtype)}` });
     }
     if (isTooDeep(request)) {
@@ -67,11 +70,16 @@ export class ClaudeDialogue implements Dialogue {
     const questions = parseQuestions(request.tool_name, request.input);
     let answered = false;
     const withdraw = this.#channel.request(
-      { kind: questions.length > 0 ? "input" : "permission", detail: requestDetail(request) },
+      // As input, a server's question is never accepted by a policy.
+      isElicitation
+        ? { kind: "input", detail: elicitationDetail(request) }
+        : { kind: questions.length > 0 ? "input" : "permission", detail: requestDetail(request) },
       (answer) => {
         answered = true;
         this.#open.delete(id);
-        if (answer.how !== "withdrawn") reply({ subtype: "success", response: decision(answer, request, questions) });
+        if (answer.how === "withdrawn") return;
+        const response = isElicitation ? elicitationResult(answer, request) : decision(answer, request, questions);
+        reply({ subtype: "success", response });
       },
     );
     if (!answered) this.#open.set(id, withdraw);

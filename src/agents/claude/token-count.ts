@@ -1,4 +1,4 @@
-import { asNumber, asString, isObject, type JsonObject } from "../../base/json/narrow.ts";
+import { asNumber, asObject, asString, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import { perModel, sumKnown, type UsageMeter } from "../narrator/usage-meter.ts";
 
 interface Tokens {
@@ -49,7 +49,7 @@ export class TokenCount {
     const models = perModel(result.modelUsage);
     const total = (...keys: string[]): number | null =>
       sumKnown(...models.flatMap((model) => keys.map((key) => model[key])));
-    if (this.#sideWork) {
+    if (this.#sideWork || models.length > 1 || asNumber(asObject(result.subagent_stats).spawned)) {
       this.#meter.setForSession({
         input: total("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"),
         output: total("outputTokens"),

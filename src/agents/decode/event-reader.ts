@@ -6,8 +6,8 @@ import { isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
 export interface EventHandler {
   /** Returns false for an event of the wrong shape. */
   event(event: JsonObject): boolean;
-  /** A line that gave no event. `cutShort` marks a last line that stops in the middle of one. */
-  skipped(warning: string, cutShort: boolean): void;
+  /** A line that gave no event. `cutShort`: a last line that stops in the middle of one. `isPlain`: it is prose. */
+  skipped(warning: string, cutShort: boolean, isPlain?: boolean): void;
 }
 
 /** Reads JSON events: one per line, or pretty-printed, or in one array as `--output-format json --verbose` gives. */
@@ -56,7 +56,7 @@ export class EventReader {
       const warning = `malformed JSON event near input line ${this.#lineNumber}, skipped: ${
         truncateLine(text, 60).trimEnd()
       }`;
-      return this.#handler.skipped(warning, !whole && text[0] === "{");
+      return this.#handler.skipped(warning, !whole && text[0] === "{", text[0] !== "{");
     }
     if (isObject(value)) return this.#deliver(value);
     if (!Array.isArray(value) || value.length === 0 || !value.every(isObject)) {

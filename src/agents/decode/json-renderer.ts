@@ -3,14 +3,12 @@ import type { Agent, Translator } from "../agent.ts";
 import { formatName } from "../registry.ts";
 import { isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
 import { Narrator } from "../narrator/narrator.ts";
-import { describeWrongFormat, detectAgent } from "./detect.ts";
+import { describePlainText, describeWrongFormat, detectAgent, readsAs } from "./detect.ts";
 import { EventReader } from "./event-reader.ts";
 import type { Renderer, RenderOptions } from "./renderer.ts";
 
 /** How many events at the start may still show that the stream is another agent's. */
 const EVENTS_TO_DOUBT = 5;
-/** Fewer bad lines than this may be a banner or an error message rather than a plain-text stream. */
-const LINES_OF_PLAIN_TEXT = 3;
 
 /** Renders an agent's JSON events through its adapter. A bad line costs only itself. */
 export class JsonRenderer implements Renderer {
@@ -22,13 +20,17 @@ export class JsonRenderer implements Renderer {
   readonly #options: RenderOptions;
   #translator: Translator;
   #doubts = EVENTS_TO_DOUBT;
+  /** A first event that the named agent could have written, though it is more like another's. */
+  #suspectStart: JsonObject | null = null;
+  #sawPlainLine = false;
   readonly #events = new EventReader({
     event: (event) => this.#translate(event),
-    skipped: (warning, cutShort) => {
+    skipped: (warning, cutShort, isPlain = false) => {
       this.skipped++;
       this.out.warning(warning);
       // Half an event means that the agent had more to say than its last verdict.
       if (cutShort) this.out.working();
+      this.#sawPlainLine ||= isPlain;
     },
   });
 
@@ -68,11 +70,8 @@ export class JsonRenderer implements Renderer {
 
   end(): Activity[] {
     this.#events.end();
-    if (this.#doubts === EVENTS_TO_DOUBT && this.skipped >= LINES_OF_PLAIN_TEXT) {
-      this.out.warning(
-        `this looks like plain text, not ${formatName(this.#agent)}: ask the agent for JSON, or use the format text`,
-      );
-    }
+    const isPlain = this.#doubts === EVENTS_TO_DOUBT && this.#sawPlainLine;
+    if (isPlain && this.out.verdict === null) this.out.unconfirmed(describePlainText(this.#agent));
     const report = this.#translator.usageReport && tryParse(this.#options.usageReport?.() ?? "");
     if (isObject(report)) this.#translator.usageReport?.(report);
     this.#translator.finish?.();
@@ -95,10 +94,17 @@ export class JsonRenderer implements Renderer {
   /** Switches to the real author's translator. The wrong one would give a page of notes and no verdict. */
   #checkFormat(event: JsonObject): void {
     const author = this.#agent.recognises(event) ? this.#agent : detectAgent(event);
+    // Agents copy each other's first event, so one that the named agent can read is no proof.
+    if (author && author !== this.#agent && readsAs(this.#agent, event) === "start") {
+      this.#suspectStart = event;
+      this.#doubts = EVENTS_TO_DOUBT - 1;
+      return;
+    }
     this.#doubts = author ? 0 : this.#doubts - 1;
     if (!author || author === this.#agent) return;
     this.out.warning(`${describeWrongFormat(formatName(this.#agent), author)}, so it is read as that`);
     this.out.agent = author.name;
     this.#translator = author.translator(this.out);
+    if (this.#suspectStart) this.#translator.translate(this.#suspectStart);
   }
 }

@@ -2,7 +2,8 @@ import type { Activity } from "../../model/activity/activity.ts";
 import type { Agent } from "../agent.ts";
 import { Utf8Normaliser } from "../../base/json/encoding.ts";
 import { concat, keepCopy, MAX_LINE_BYTES } from "../../base/json/lines.ts";
-import { guessAgent } from "./detect.ts";
+import { factSentence, readFacts } from "../../model/activity/facts.ts";
+import { describePlainText, guessAgent } from "./detect.ts";
 import { EventReader } from "./event-reader.ts";
 import { JsonRenderer } from "./json-renderer.ts";
 import type { Renderer, RenderOptions } from "./renderer.ts";
@@ -28,6 +29,8 @@ export class SniffingRenderer implements Renderer {
   /** The start of a line, too short so far to tell what it is. */
   #undecided: Uint8Array = new Uint8Array();
   #probe: Probe | null = null;
+  #sawText = false;
+  #sawVerdict = false;
 
   /** With `expected`, an event that names no author is taken to be that agent's. */
   constructor(expected: Agent | null, options: RenderOptions) {
@@ -49,7 +52,10 @@ export class SniffingRenderer implements Renderer {
   }
 
   push(raw: Uint8Array): Activity[] {
-    const bytes = this.#utf8.push(raw);
+    return this.#noting(this.#read(this.#utf8.push(raw)));
+  }
+
+  #read(bytes: Uint8Array): Activity[] {
     if (this.#chosen) return this.#chosen.push(bytes);
     if (!this.#probe) return this.#passPlainLines(concat([this.#undecided, bytes]));
     this.#probe.push(bytes);
@@ -61,10 +67,25 @@ export class SniffingRenderer implements Renderer {
   }
 
   release(): Activity[] {
-    return (this.#chosen ?? this.#text).release?.() ?? [];
+    return this.#noting((this.#chosen ?? this.#text).release?.() ?? []);
   }
 
   end(): Activity[] {
+    const last = this.#noting(this.#drain());
+    const isPlain = this.#sawText && !this.#sawVerdict && (this.#chosen ?? this.#text) === this.#text;
+    return isPlain && this.#expected ? [...last, factSentence("unconfirmed", describePlainText(this.#expected))] : last;
+  }
+
+  /** Plain output can hold a verdict of its own, as a `[run] result` line. */
+  #noting(activities: Activity[]): Activity[] {
+    this.#sawText ||= activities.length > 0;
+    this.#sawVerdict ||= activities.some((each) =>
+      each.kind === "result" || (each.kind === "error" && "failure" in readFacts(each))
+    );
+    return activities;
+  }
+
+  #drain(): Activity[] {
     if (!this.#chosen && !this.#probe) return [...this.#text.push(this.#undecided), ...this.#text.end()];
     const held = this.#probe ? this.#choose(this.#probe.end()) : [];
     return [...held, ...this.#chosen!.end()];

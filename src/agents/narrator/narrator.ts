@@ -85,7 +85,7 @@ export class Narrator {
       model: model === undefined ? null : truncateLine(model ?? "", 40).trim() || "?",
       session: word(session ?? this.knownSession, 400) || "?",
     } as const;
-    const key = `${start.model} ${start.session}`;
+    const key = `${start.agent} ${start.model} ${start.session}`;
     if (key !== this.#lastStart) this.#tell(start);
     this.#lastStart = key;
   }

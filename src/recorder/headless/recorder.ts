@@ -20,6 +20,7 @@ import { explainFailure } from "../explain-failure.ts";
 import { HeartbeatWriter } from "../heartbeat-writer.ts";
 import { openRecord } from "./open-record.ts";
 import type { RunPlan } from "./plan-run.ts";
+import { StderrProgress } from "./stderr-progress.ts";
 import { startWorker } from "./start-worker.ts";
 import type { RunningWorker } from "./two-way-worker.ts";
 import { describeChanges } from "../../store/worktree.ts";
@@ -49,6 +50,7 @@ export class Recorder {
   readonly #heartbeat: HeartbeatWriter;
   readonly #healthChanges: HealthChanges;
   readonly #renderer: Renderer;
+  readonly #stderrProgress = new StderrProgress();
   readonly #timers = { linger: new Timer(), release: new Timer(), timeout: new Timer() };
   #running: RunningWorker | null = null;
   #viewer: Viewer | null = null;
@@ -167,7 +169,7 @@ export class Recorder {
 
   #onStderr(bytes: Uint8Array): void {
     this.record.raw.saveStderr(bytes);
-    this.#heartbeat.noteOutput();
+    if (this.header.format === TEXT_FORMAT || this.#stderrProgress.isNews(bytes)) this.#heartbeat.noteOutput();
     this.#viewer?.wake();
   }
 

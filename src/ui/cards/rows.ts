@@ -8,6 +8,7 @@ import type { Look } from "../theme/look.ts";
 import { type DrawContext, separated, spaced } from "./layout.ts";
 import { type ClosedCard, OpenCards } from "./open-cards.ts";
 import { outcomeStyle } from "./outcome-style.ts";
+import { tidyTurns } from "./tidy-turns.ts";
 import { planGauge } from "./plan-gauge.ts";
 import { readFacts } from "../../model/activity/facts.ts";
 
@@ -147,8 +148,8 @@ export class RowStyler {
         return this.#start(activity);
       case "result":
         return resultKind(activity.subtype) === "success"
-          ? this.#inside(paint.ok(spaced(marks.done, words.result_ok)), lineBody(activity))
-          : this.#inside(paint.warn(spaced(marks.warn, lineBody(activity))));
+          ? this.#inside(paint.ok(spaced(marks.done, words.result_ok)), tidyTurns(lineBody(activity)))
+          : this.#inside(paint.warn(spaced(marks.warn, tidyTurns(lineBody(activity)))));
       case "end": {
         const record = activity.record && tildePath(activity.record, this.#context.home);
         return this.#end(activity.outcome, lineBody({ ...activity, record }));

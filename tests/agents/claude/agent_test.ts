@@ -81,8 +81,8 @@ Deno.test("the run is not settled while a background task is open", () => {
 });
 
 Deno.test("an earlier success does not speak for a turn that never ended", () => {
-  assert.equal(render(init, success, init, calls("1", "Bash", {})).state.result.subtype, "unfinished");
-  const cutShort = replay("claude-json", [bytesOf(`${JSON.stringify(success)}\n{"type":"resu`)]);
+  assert.equal(render(init, says("Hi"), success, init, calls("1", "Bash", {})).state.result.subtype, "unfinished");
+  const cutShort = replay("claude-json", [bytesOf(`${JSON.stringify({ ...success, result: "Hi" })}\n{"type":"resu`)]);
   assert.equal(cutShort.state.result.kind, "error");
 });
 

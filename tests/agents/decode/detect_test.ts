@@ -48,9 +48,12 @@ Deno.test("plain text is detected, and shown as it arrives", () => {
       '{"a": 1}',
       "[tool] x y",
       "[",
+      ...format === "auto" ? [] : [
+        `[warn] not confirmed: this looks like plain text, not ${format}: ask the agent for JSON, or use --format text`,
+      ],
     ]);
   }
-  assert.match(replay("claude-json", [bytesOf("a\nb\nc\n")]).lines.at(-1), /looks like plain text, not claude-json/);
+  assert.match(replay("claude-json", [bytesOf("a\n")]).lines.at(-1), /plain text, not claude-json.*--format text/);
 });
 
 Deno.test("JSON that no agent wrote is shown as text, with one warning", () => {
