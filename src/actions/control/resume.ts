@@ -82,5 +82,13 @@ async function usedSoFar(root: string, session: string): Promise<Usage> {
       `run ${open.id} is continuing this conversation now. \`agent-stream wait\` for it first.`,
     );
   }
+  const abandoned = runs.find(({ snapshot }) => abandonedTree(snapshot!.dir)?.search().length);
+  if (abandoned) {
+    throw new Refusal(
+      "still-running",
+      `run ${abandoned.id} has crashed, but its agent is still at work in this conversation. ` +
+        "`agent-stream stop` it first.",
+    );
+  }
   return totalUsage(runs.map(({ state }) => state!.usage));
 }
