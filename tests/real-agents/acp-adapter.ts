@@ -15,11 +15,19 @@ export interface AcpScenarios {
   fatal: string;
   slow: string | object;
   slowCommand: RegExp;
+  /** The model answers every request with nothing. */
+  empty: object;
+  /** Runs a command to its end, then says so. */
+  silent(command: string): object;
+  /** The agent's own timers use enough CPU to pass for work, which can keep a stall from showing. */
+  usesCpuWhileWaiting?: true;
   /** Another model that the agent offers, and what the API then sees. */
   model: [flag: string, requested: RegExp];
   /** Makes the agent start in a mode that never asks. */
   neverAsk(box: AgentSandbox): void;
 }
+
+const SLEEP = `python3 -c "import time; time.sleep(15)"`;
 
 export function testAcpAdapter(name: AgentName, scenarios: AcpScenarios): void {
   for (const version of ["2", "1"]) {
@@ -51,6 +59,32 @@ export function testAcpAdapter(name: AgentName, scenarios: AcpScenarios): void {
       assert.notEqual(code, 0);
       assert.equal(box.state("r").outcome.kind, "error", stdout);
       assert.notEqual(box.model.requests.length, 0);
+    });
+
+    Deno.test(`${label}: an empty reply from the model is not done`, async () => {
+      await using box = await agentSandbox(name, scenarios.empty);
+      const { code, stdout } = await box.run(run());
+      assert.equal(code, 1, stdout);
+      assert.match(box.state("r").outcome.unconfirmed, /nothing said or done/, stdout);
+    });
+
+    Deno.test(`${label}: a long silent tool counts as silence, and its turn is still done`, async () => {
+      await using box = await agentSandbox(name, scenarios.silent(SLEEP));
+      const running = box.spawn(run("--permission", "allow", "--stall-after", "4s"));
+      await eventually(() => descendants(running.pid).some(({ command }) => /^\S*python3 .*sleep/.test(command)), {
+        timeoutMs: 90_000,
+      });
+      const health = async () => JSON.parse((await box.run(["list", "--json"])).stdout)[0].health;
+      await eventually(() => JSON.parse(box.read(box.record("r", "heartbeat.json"))).silent_s >= 5, {
+        timeoutMs: 15_000,
+      });
+      if (!scenarios.usesCpuWhileWaiting) {
+        await eventually(async () => await health() === "stalled", { timeoutMs: 15_000 });
+      }
+      const { code, stdout } = await running.wait();
+      assert.equal(code, 0, stdout);
+      assert.equal(await health(), "done");
+      assert.equal(box.state("r").counts.tool_errors, 0, stdout);
     });
 
     Deno.test(`${label}: Ctrl-C during a slow tool cancels the turn and leaves no process behind`, async () => {

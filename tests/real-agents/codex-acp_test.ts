@@ -8,6 +8,10 @@ testAcpAdapter("codex-acp", {
   fatal: "codex/fatal-401",
   slow: { turns: [{ tools: [{ name: "exec_command", args: { cmd: "sleep 300", yield_time_ms: 60_000 } }] }] },
   slowCommand: /^sleep 300/,
+  empty: { turns: Array(4).fill({ text: "" }) },
+  silent: (cmd) => ({
+    turns: [{ tools: [{ name: "exec_command", args: { cmd, yield_time_ms: 60_000 } }] }, { text: "Over." }],
+  }),
   model: ["gpt-5.6-luna", /"model":"gpt-5\.6-luna"/],
   neverAsk: (box) => box.env.INITIAL_AGENT_MODE = "agent-full-access",
 });

@@ -8,6 +8,7 @@ import { isStatusText } from "./translate/messages.ts";
 import { HistoryFilter } from "./translate/history-filter.ts";
 import { AcpConnection } from "./translate/connection.ts";
 import { describeRpcError, LOGIN_REQUIRED } from "./translate/rpc-error.ts";
+import { Progress } from "./translate/progress.ts";
 import { AcpSession } from "./translate/session.ts";
 import { AcpTurn } from "./translate/turn.ts";
 import { acpDialogue, acpGraceMs, defaultAcpPermission } from "./options.ts";
@@ -34,6 +35,7 @@ class AcpTranslator implements Translator {
   readonly #out: Narrator;
   readonly #connection = new AcpConnection();
   readonly #history = new HistoryFilter();
+  readonly #progress = new Progress();
   readonly #session: AcpSession;
   readonly #turn: AcpTurn;
   /** An error that may answer the prompt or a setting. Only a turn that follows shows that it was a setting. */
@@ -41,7 +43,7 @@ class AcpTranslator implements Translator {
 
   constructor(out: Narrator) {
     this.#out = out;
-    this.#session = new AcpSession(out);
+    this.#session = new AcpSession(out, this.#connection);
     this.#turn = new AcpTurn(out, this.#connection, this.#session);
   }
 
@@ -96,6 +98,7 @@ class AcpTranslator implements Translator {
     const kind = asString(update.sessionUpdate);
     if (kind === null) throw new InvalidEvent();
     const own = this.#session.owns(asString(params.sessionId));
+    if (this.#progress.isWork(kind, update)) this.#out.progressed();
     if (this.#history.hold(kind, params)) return;
     if (own) this.#session.onUpdate(update);
     if (/^(agent_|tool_call|plan)/.test(kind) || update.state === "running") {
@@ -124,14 +127,14 @@ class AcpTranslator implements Translator {
   #onInitialized(result: JsonObject): void {
     this.#warnOfPendingError();
     const info = asObject(result.info ?? result.agentInfo);
-    const name = firstText(info.name) ?? "agent";
+    const name = firstText(info.name);
     this.#connection.onInitialized(result, name);
     this.#session.reset();
     this.#turn.reset();
     this.#history.begin();
     // A restart supersedes the failure of the first attempt.
     this.#out.working();
-    const agent = `${truncateLine(name, 40)} ${truncateLine(asString(info.version) ?? "", 20)}`.trim();
+    const agent = `${truncateLine(name ?? "agent", 40)} ${truncateLine(asString(info.version) ?? "", 20)}`.trim();
     this.#out.note(`acp agent ${agent} (protocol ${asNumber(result.protocolVersion) ?? "?"})`);
   }
 

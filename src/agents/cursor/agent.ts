@@ -13,6 +13,8 @@ import { planFromTool, planItems } from "../narrator/plan.ts";
 import { toolArg, toolDetail } from "../narrator/short-text.ts";
 import { sumKnown } from "../narrator/usage-meter.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
+import { Changes } from "../acp/translate/changes.ts";
+import { ErrorText } from "./error-text.ts";
 
 /** As the first plain argument, these words would run a subcommand instead of being the task. */
 const SUBCOMMANDS =
@@ -66,6 +68,8 @@ export const cursor: Agent = {
 
 class CursorTranslator implements Translator {
   readonly #out: Narrator;
+  readonly #lastWords = new ErrorText();
+  readonly #changes = new Changes();
   #streams = false;
   #lastWhole = "";
   #denied = 0;
@@ -87,6 +91,7 @@ class CursorTranslator implements Translator {
         return this.#onMessage(event);
       case "thinking":
         if (event.subtype === "completed") return this.#out.endMessage();
+        if (event.text !== "") this.#out.progressed();
         return this.#out.thinkMore(asString(event.text) ?? "");
       case "tool_call":
         return this.#onCall(event);
@@ -111,7 +116,10 @@ class CursorTranslator implements Translator {
   #onMessage(event: JsonObject): void {
     const text = readText(asObject(event.message).content);
     const isDelta = event.timestamp_ms != null && event.model_call_id == null;
+    if (!isDelta) this.#lastWords.endMessage();
     if (this.#streams && !isDelta) return this.#out.endMessage();
+    if (text !== "") this.#out.progressed();
+    this.#lastWords.add(text);
     this.#out.working();
     if (text.trim() !== "") this.#stoppedAt = null;
     this.#streams = isDelta;
@@ -125,6 +133,9 @@ class CursorTranslator implements Translator {
     const id = asString(event.call_id);
     const { name, args, result } = readCall(event.tool_call);
     const plan = planFromTool(name, args);
+    const call = { status: event.subtype, content: event.tool_call };
+    if (this.#changes.isNews(id ?? "", call)) this.#out.progressed();
+    this.#lastWords.endMessage();
     if (event.subtype === "started" || (event.subtype === "completed" && !this.#out.isToolOpen(id))) {
       this.#stoppedAt = null;
       if (plan || name === "updateTodos") this.#out.quietToolStarted(id, name);
@@ -160,14 +171,24 @@ class CursorTranslator implements Translator {
       output: usage.outputTokens,
       cached: usage.cacheReadTokens,
     });
-    if (subtype !== null && subtype !== "success") return this.#out.failed(subtype, event.result ?? event.error);
-    if (event.is_error) return this.#out.failed("error", event.result ?? event.error);
+    const other = subtype === "success" ? null : subtype;
+    if (event.is_error || /^(error|fail)/.test(other ?? "")) {
+      return this.#out.failed(other ?? "error", event.result ?? event.error);
+    }
+    if (other !== null) return this.#out.unknownEnding(other);
 
     // `result` joins all of the turn's text, so it is news only when that text was not seen.
     const text = (asString(event.result) ?? "").trim();
     const seen = this.#streams || text === "" || (this.#lastWhole !== "" && text.endsWith(this.#lastWhole));
-    if (!seen) this.#out.say(text);
-    else if (this.#stoppedAt !== null) {
+    if (!seen) {
+      this.#out.say(text);
+      this.#lastWords.endMessage();
+      this.#lastWords.add(asString(event.result) ?? "");
+    }
+    const { error } = this.#lastWords;
+    this.#lastWords.clear();
+    if (error !== null) return this.#out.failed("error", error);
+    if (seen && this.#stoppedAt !== null) {
       return this.#out.failed("denied", `${this.#stoppedAt} needs permission: ${HOW_TO_ALLOW}`);
     }
     this.#out.result("success", { durationMs: event.duration_ms, turns: event.num_turns, denied: this.#denied });

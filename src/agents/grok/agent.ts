@@ -5,6 +5,8 @@ import { planFromTool, planItems } from "../narrator/plan.ts";
 import { toolArg, toolDetail, toolName } from "../narrator/short-text.ts";
 import { sumKnown, type UsageReport } from "../narrator/usage-meter.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
+import { Changes } from "../acp/translate/changes.ts";
+import { resultKind } from "../../model/state/outcome.ts";
 
 const REFUSED = /not approved|user (cancell?ed|rejected|denied)|(rejected|denied) by|(requires|needs) approval/i;
 const HOW_TO_ALLOW = "pass --agent-arg --allow with a rule, or --agent-arg --always-approve";
@@ -56,6 +58,7 @@ export const grok: Agent = {
 
 class GrokTranslator implements Translator {
   readonly #out: Narrator;
+  readonly #changes = new Changes();
   /** Why a tool was refused, until the model speaks again. */
   #refusal: string | null = null;
   #outOfTurns = false;
@@ -73,6 +76,7 @@ class GrokTranslator implements Translator {
         if (typeof event.data !== "string") throw new InvalidEvent();
         this.#refusal = null;
         this.#out.working();
+        if (event.data !== "") this.#out.progressed();
         return type === "text" ? this.#out.sayMore(event.data) : this.#out.thinkMore(event.data);
       case "tool_call":
         this.#onCall(event);
@@ -84,6 +88,7 @@ class GrokTranslator implements Translator {
       case "usage": {
         const tokens = readUsage(event);
         this.#out.usage.add(tokens);
+        if (asNumber(tokens.output)) this.#out.progressed();
         return this.#out.usage.set({ context_used: tokens.input });
       }
       case "auto_compact_started":
@@ -124,6 +129,7 @@ class GrokTranslator implements Translator {
   #onCallUpdate(event: JsonObject): void {
     const id = asString(event.toolCallId);
     if (!this.#out.isToolOpen(id)) return;
+    if (this.#changes.isNews(id ?? "", event)) this.#out.progressed();
     if (event.status === "cancelled") return this.#out.toolInterrupted(id);
     if (event.status !== "completed" && event.status !== "failed") return;
     const output = asObject(event.rawOutput);
@@ -144,12 +150,15 @@ class GrokTranslator implements Translator {
     if (model || session) this.#out.started({ model: model?.name, session });
     this.#setTotalUsage(event);
 
-    const reason = firstText(event.stopReason) ?? "end";
+    const reason = firstText(event.stopReason);
     if (this.#outOfTurns) return this.#out.failed("max_turns");
+    if (reason === null) return this.#out.unconfirmed("it ended its turn without saying how it went");
     // Grok calls it a cancel when nobody is there to approve a tool.
     if (/^cancell?ed$/i.test(reason) && this.#refusal !== null) {
       return this.#out.failed("denied", `a tool needs approval: ${HOW_TO_ALLOW}`);
     }
+    // Other agents' words for success, such as "stop", are not Grok's.
+    if (resultKind(reason) === "success" && !/^end_?turn$/i.test(reason)) return this.#out.unknownEnding(reason);
     this.#out.result(reason);
   }
 

@@ -81,6 +81,8 @@ export const stateSchema = v.object({
   ...{ schema: v.literal(STATE_SCHEMA), id: text, status: v.picklist(["starting", "running", "waiting", "ended"]) },
   ...identity,
   model: text,
+  /** What an ACP agent that names no model calls itself. */
+  agent_name: text,
   session: text,
   started_at: text,
   updated_at: text,

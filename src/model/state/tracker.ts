@@ -113,7 +113,8 @@ export class Tracker {
     switch (activity.kind) {
       case "start":
         state.agent ??= activity.agent;
-        if (activity.model !== null && activity.model !== "?") state.model = truncate(activity.model, 120);
+        if (activity.model?.match(/^\(.+\)$/)) state.agent_name = truncate(activity.model.slice(1, -1), 120);
+        else if (activity.model !== null && activity.model !== "?") state.model = truncate(activity.model, 120);
         if (activity.session !== "" && activity.session !== "?") state.session = activity.session;
         return;
       case "result":

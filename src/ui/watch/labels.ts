@@ -25,7 +25,11 @@ export function shortLabel(entry: RunEntry): string {
 }
 
 export function agentLabel({ state }: RunEntry, look: Look): string {
-  return separated(look, cleanLine(state?.agent), cleanLine(state?.model ?? state?.model_requested));
+  return separated(
+    look,
+    cleanLine(state?.agent),
+    cleanLine(state?.model ?? state?.model_requested ?? state?.agent_name),
+  );
 }
 
 /** A duration that stays short: days from the second one on. */

@@ -4,6 +4,8 @@ import { encode } from "../../../src/model/activity/encode.ts";
 import { acp } from "../../../src/agents/acp/agent.ts";
 import { Narrator } from "../../../src/agents/narrator/narrator.ts";
 import { allRecordings, STREAMS } from "../../support/recordings.ts";
+import { CURSOR_ERRORS, TALK_OF_ERRORS } from "../cursor/errors.ts";
+import { workIn } from "./work.ts";
 import { renderEvents, replay, stateOf } from "../../support/replay.ts";
 
 const recordings = new Map(allRecordings().filter(({ format }) => format === "acp-json").map((r) => [r.name, r]));
@@ -120,7 +122,7 @@ Deno.test("only our own session's idle, after work and with a reason, is a succe
   assert.equal(render(hello(2), opened, running, idle(done, "child")).state.result.subtype, "unfinished");
   assert.equal(render(hello(2), opened, idle(done)).state.result, null);
   assert.equal(render(hello(2), opened, running, says("hi"), idle({})).state.result, null);
-  assert.equal(render(hello(2), opened, running, idle(done), running).state.result.kind, "error");
+  assert.equal(render(hello(2), opened, running, says("hi"), idle(done), running).state.result.kind, "error");
   assert.equal(render(hello(2), opened, running, idle({ stopReason: "max_tokens" })).state.result.kind, "error");
 });
 
@@ -171,4 +173,121 @@ Deno.test("a permission's wait comes last, after the call that it is about", () 
 Deno.test("an unknown update is noted once", () => {
   const { lines } = render(hello(1), opened, update("novel", {}), update("novel", {}));
   assert.deepEqual(lines.filter((line) => line.includes("novel")), ["[note] unhandled acp update: novel"]);
+});
+
+const call = (toolCallId, more = {}) =>
+  update("tool_call", { toolCallId, title: "make", kind: "execute", status: "in_progress", ...more });
+const patch = (toolCallId, fields) => update("tool_call_update", { toolCallId, ...fields });
+const plan = (...statuses) => update("plan", { entries: statuses.map((status, n) => ({ content: `${n}`, status })) });
+
+Deno.test("Cursor's error as the last text fails the turn, also in the middle of work", () => {
+  const nameless = result(1, { protocolVersion: 1 });
+  for (const greeting of [hello(1, "cursor-agent"), nameless]) {
+    for (const text of CURSOR_ERRORS) {
+      for (const before of [[], [says("Next:")], [says("Next:"), call("a")]]) {
+        const { state, renderer } = render(greeting, opened, ...before, says(`\n\n${text}`), says("\n\n"), ended);
+        assert.deepEqual([state.result.kind, renderer.answer], ["error", null], text);
+      }
+    }
+  }
+  const pieces = [..."Built.\n\nError: RetriableError: [canceled] gone"].map((each) => says(each));
+  assert.equal(
+    render(nameless, opened, ...pieces, ended).state.last_error,
+    "result error: RetriableError: [canceled] gone",
+  );
+});
+
+Deno.test("talk of an error, or one that the agent got over, is a success", () => {
+  const kind = (name, ...events) => render(hello(1, name), opened, ...events, ended).state.result.kind;
+  for (const text of TALK_OF_ERRORS) assert.equal(kind("cursor-agent", says(text)), "success", text);
+  const failure = says(`\n\n${CURSOR_ERRORS[0]}`);
+  assert.equal(kind("cursor-agent", failure, call("a"), says("Built.")), "success");
+  assert.equal(kind("another", failure), "success");
+});
+
+Deno.test("an empty turn is unconfirmed, unless its words come late", () => {
+  assert.match(converse(...prompted, ended).state.outcome.unconfirmed, /nothing said or done/);
+  assert.match(converse(...prompted, says(" \n"), ended).state.outcome.unconfirmed, /nothing said or done/);
+  const { state, answer } = converse(...prompted, ended, says("Late."));
+  assert.deepEqual([state.result.kind, state.outcome.unconfirmed, answer], ["success", null, "Late."]);
+});
+
+Deno.test("a stop reason that is unknown or missing is unconfirmed, and quoted", () => {
+  for (const stopReason of ["_paused", "stop"]) {
+    const { state } = converse(...prompted, says("hi"), result(9, { stopReason }));
+    assert.match(state.outcome.unconfirmed, new RegExp(`"${stopReason}"`));
+  }
+  assert.match(
+    converse(...prompted, says("hi"), result(9, {})).state.outcome.unconfirmed,
+    /without saying how it went/,
+  );
+});
+
+Deno.test("a denial is a failure only if the agent got no further", () => {
+  const params = { sessionId: "s", toolCall: { toolCallId: "a" }, options: [{ optionId: "n", kind: "reject_once" }] };
+  const after = (...events) =>
+    converse(
+      ...[...prompted, plan("in_progress", "pending"), call("sibling"), call("a")],
+      { jsonrpc: "2.0", id: 0, method: "session/request_permission", params },
+      { sent: result(0, { outcome: { outcome: "selected", optionId: "n" } }) },
+      ...[patch("a", { status: "failed" }), ...events, ended],
+    ).state.result;
+  assert.equal(after(plan("completed", "completed")).detail, "end_turn (1 denied)");
+  assert.equal(after(call("b"), patch("b", { status: "completed" })).detail, "end_turn (1 denied)");
+  assert.equal(after().subtype, "denied");
+  assert.equal(after(plan("in_progress", "pending"), patch("sibling", { status: "completed" })).subtype, "denied");
+});
+
+Deno.test("thought tokens are output, counted once", () => {
+  const counted = (more) => {
+    const usage = { inputTokens: 1000, outputTokens: 200, thoughtTokens: 2800, ...more };
+    const { input, output } =
+      converse(...prompted, says("hi"), result(9, { stopReason: "end_turn", usage })).state.usage;
+    return [input, output];
+  };
+  assert.deepEqual(counted({ totalTokens: 4000 }), [1000, 3000]);
+  assert.deepEqual(counted({ totalTokens: 4000, cachedReadTokens: 300 }), [1000, 3000]);
+  assert.deepEqual(counted({ totalTokens: 4300, cachedReadTokens: 300 }), [1300, 3000]);
+  assert.deepEqual(counted({ totalTokens: 4000, outputTokens: 3000 }), [1000, 3000]);
+});
+
+Deno.test("a title does not repeat the tool's name", () => {
+  const shown = (more) => converse(...prompted, call("a", { kind: "read", ...more })).lines.at(-1);
+  assert.equal(shown({ title: "Read README.md" }), "[tool] read README.md");
+  assert.equal(shown({ title: "Read File", rawInput: { path: "README.md" } }), "[tool] read README.md");
+  assert.equal(shown({ title: "Reading README.md" }), "[tool] read Reading README.md");
+});
+
+Deno.test("an agent that names no model goes by its own name", () => {
+  const { lines, state } = render(hello(1, "pi-acp"), opened);
+  assert.deepEqual([lines.at(-1), state.agent_name, state.model], ["[run] acp (pi-acp) session s", "pi-acp", null]);
+});
+
+Deno.test("new output is work, and an update that repeats itself or moves a clock is not", () => {
+  const beat = (elapsedTimeSeconds) => ({ _meta: { claudeCode: { toolResponse: { elapsedTimeSeconds } } } });
+  const output = (text) => ({ content: [{ type: "content", content: { type: "text", text } }] });
+  const delta = { _meta: { terminal_output_delta: { data: "." } } };
+  const steps = [
+    [call("a"), true],
+    [patch("a", { status: "in_progress", ...beat(30) }), false],
+    [patch("a", { title: "make (59s)", rawOutput: { elapsedMs: 1 } }), true],
+    [patch("a", { title: "make (1m 2s)", rawOutput: { elapsedMs: 2 } }), false],
+    [patch("a", output("1 of 9")), true],
+    [patch("a", output("1 of 9")), false],
+    [patch("a", output("2 of 9")), true],
+    [patch("a", delta), true],
+    [patch("a", delta), true],
+    [update("terminal_output_chunk", { terminalId: "t", data: "Lg==" }), true],
+    [says("a subagent's words", { _meta: { claudeCode: { parentToolUseId: "a" } } }), true],
+    [says(""), false],
+    [running, false],
+    [update("session_info_update", { updatedAt: "now" }), false],
+  ];
+  assert.deepEqual(workIn("acp-json", steps.map(([event]) => event)), steps.map(([, isWork]) => isWork));
+});
+
+Deno.test("open calls that hold too much are forgotten, with one warning", () => {
+  const rawOutput = "x".repeat(9 * 2 ** 20);
+  const calls = ["a", "b", "c", "d", "e"].flatMap((id) => [call(id), patch(id, { rawOutput })]);
+  assert.equal(converse(...prompted, ...calls).lines.filter((line) => /^\[warn\].*32 MiB/.test(line)).length, 1);
 });

@@ -195,3 +195,37 @@ Deno.test("a mode or a model that cannot be judged is a warning, and the turn go
   assert.match(talk.told(), /^warn --model large is not applied.*\nwarn cannot tell whether mode build asks/);
   assert.equal(talk.last().method, "session/prompt");
 });
+
+function asking() {
+  const talk = conversation({ permission: "ask" });
+  talk.begin(1);
+  return talk;
+}
+
+Deno.test("a request past the limit is refused with the reason, until others are answered", () => {
+  using talk = asking();
+  for (let id = 0; id <= 1024; id++) talk.ask(id);
+  assert.deepEqual([talk.asked.length, talk.last().id], [1024, 1024]);
+  assert.match(talk.last().error.message, /1024 others are still waiting/);
+  assert.match(talk.told(), /warn a permission request was refused/);
+  talk.asked[0].respond({ how: "allow" });
+  talk.ask(2000);
+  assert.equal(talk.asked.length, 1025);
+});
+
+Deno.test("open requests may hold only so much text", () => {
+  using talk = asking();
+  for (const id of [1, 2]) talk.ask(id, { title: "x".repeat(17 * 2 ** 20) });
+  assert.equal(talk.asked.length, 1);
+  assert.match(talk.last().error.message, /32 MiB/);
+});
+
+Deno.test("nobody is asked to allow a call that had to be forgotten", () => {
+  using talk = asking();
+  for (const toolCallId of ["a", "b"]) {
+    talk.update({ sessionUpdate: "tool_call", toolCallId, rawInput: { command: "x".repeat(17 * 2 ** 20) } });
+  }
+  talk.ask(7, { toolCall: { toolCallId: "a" } });
+  assert.equal(talk.asked.length, 0);
+  assert.match(talk.last().error.message, /too many tool calls are open/);
+});

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { cursor } from "../../../src/agents/cursor/agent.ts";
 import { recordingsOf } from "../../support/recordings.ts";
+import { CURSOR_ERRORS, TALK_OF_ERRORS } from "./errors.ts";
+import { workIn } from "../acp/work.ts";
 import { renderEvents, replay } from "../../support/replay.ts";
 
 const render = (...events) => renderEvents("cursor-json", events);
@@ -52,6 +54,30 @@ Deno.test("a call given as a function keeps its name and argument", () => {
 Deno.test("a stream that just stops has no verdict, and is_error outranks the subtype", () => {
   assert.equal(render(delta("Done."), whole("Done.")).state.result, null);
   assert.equal(render({ ...success("Out of credit"), is_error: true }).state.last_error, "result error: Out of credit");
+});
+
+Deno.test("an error as the last text fails the turn, however it is sent", () => {
+  for (const error of CURSOR_ERRORS) {
+    const text = `\n\n${error}`;
+    for (const last of [[whole(text)], [delta("Next:"), delta(text), whole(`Next:${text}`)], []]) {
+      const { state, renderer } = render(...shell({ success: {} }), ...last, success(text));
+      assert.deepEqual([state.result.kind, renderer.answer], ["error", null], error);
+    }
+  }
+  for (const text of TALK_OF_ERRORS) {
+    assert.equal(render(whole(text), success(text)).state.result.kind, "success", text);
+  }
+});
+
+Deno.test("an unknown ending, or an empty turn, is unconfirmed", () => {
+  assert.match(render(whole("Hi."), { ...success("Hi."), subtype: "paused" }).state.outcome.unconfirmed, /"paused"/);
+  assert.match(render(success("")).state.outcome.unconfirmed, /nothing said or done/);
+});
+
+Deno.test("reasoning and a call's news are work, and a repeat is not", () => {
+  const beat = (elapsedMs) => call("progress", { shellToolCall: { elapsedMs } });
+  const events = [{ type: "thinking", subtype: "delta", text: " " }, beat(1), beat(2), { type: "heartbeat" }];
+  assert.deepEqual(workIn("cursor-json", events), [true, true, false, false]);
 });
 
 Deno.test("the default command trusts nothing, and a refused folder says how to", () => {

@@ -78,7 +78,9 @@ Deno.test("only our own ACP session's idle, with a good reason, is a success", (
     method: "session/update",
     params: { sessionId, update: { sessionUpdate: "state_update", ...update } },
   });
-  const after = (last) => outcomeOf(renderEvents("acp-json", [...opening, state("ours", { state: "running" }), last]));
+  const words = state("ours", { sessionUpdate: "agent_message_chunk", content: { type: "text", text: "Hi." } });
+  const after = (last) =>
+    outcomeOf(renderEvents("acp-json", [...opening, state("ours", { state: "running" }), words, last]));
   assert.equal(after(state("ours", { state: "idle", stopReason: "end_turn" })), "success");
   assert.equal(after(state("ours", { state: "idle", stopReason: "refusal" })), "error");
   assert.notEqual(after(state("child", { state: "idle", stopReason: "end_turn" })), "success");

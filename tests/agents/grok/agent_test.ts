@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { grok } from "../../../src/agents/grok/agent.ts";
 import { recordingsOf } from "../../support/recordings.ts";
+import { workIn } from "../acp/work.ts";
 import { renderEvents, replay } from "../../support/replay.ts";
 
 const recorded = (name) =>
@@ -29,7 +30,20 @@ Deno.test("a cancel is a denial only when a tool was just refused", () => {
 
 Deno.test("older releases' stop reasons are understood", () => {
   assert.equal(render(text("Hi."), end("EndTurn")).renderer.answer, "Hi.");
-  assert.deepEqual(render(end()).lines, ["[run] result end"]);
+});
+
+Deno.test("a missing or unknown stop reason, or an empty turn, is unconfirmed", () => {
+  assert.match(render(text("Hi."), end()).state.outcome.unconfirmed, /without saying how it went/);
+  for (const reason of ["Paused", "stop"]) {
+    assert.match(render(text("Hi."), end(reason)).state.outcome.unconfirmed, new RegExp(`"${reason}"`));
+  }
+  assert.match(render(end("end_turn")).state.outcome.unconfirmed, /nothing said or done/);
+});
+
+Deno.test("a running tool's new output is work, and its clock is not", () => {
+  const running = (output, elapsed_ms) => update("in_progress", { output, elapsed_ms });
+  const events = [call, running("a", 1), running("a", 2), running("ab", 3), { type: "available_commands" }];
+  assert.deepEqual(workIn("grok-json", events), [true, true, false, true, false]);
 });
 
 Deno.test("an error with no end and a turn limit both fail", () => {

@@ -61,6 +61,11 @@ export class Rpc {
     this.#send({ jsonrpc: "2.0", id, error });
   }
 
+  refuse(id: v2.RequestId, message: string): void {
+    const error: v1.ErrorResponse = { code: -32603, message };
+    this.#send({ jsonrpc: "2.0", id, error });
+  }
+
   /** Hands a response to the request that awaits it. Any other message is ignored. */
   settle(message: JsonObject): void {
     const id = asId(message.id) ?? "";

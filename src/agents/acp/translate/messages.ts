@@ -1,6 +1,7 @@
 import { asId, asObject, asString, type JsonObject } from "../../../base/json/narrow.ts";
 import { BoundedMap } from "../../narrator/bounded-map.ts";
 import { MAX_ANSWER_LENGTH, type Narrator } from "../../narrator/narrator.ts";
+import { ErrorText } from "../../cursor/error-text.ts";
 import type { AcpConnection } from "./connection.ts";
 import { unwrapJsonMessage } from "./rpc-error.ts";
 
@@ -16,6 +17,7 @@ export class AcpMessages {
   /** Copilot says that the user stopped the turn, and then ends it as if all were well. */
   saidCancelled = false;
   isStreaming = false;
+  readonly lastWords = new ErrorText();
   readonly #out: Narrator;
   readonly #connection: AcpConnection;
   /** What has been shown of each recent message. Messages without an id share one entry. */
@@ -42,12 +44,16 @@ export class AcpMessages {
     if (whole || before.length < MAX_ANSWER_LENGTH) this.#shown.set(key, whole ? text : before + text);
     if (whole && text.startsWith(before)) text = text.slice(before.length);
     else if (whole && before.trim() === text.trim()) text = "";
-    else if (whole) this.#out.endMessage();
+    else if (whole) {
+      this.#out.endMessage();
+      this.lastWords.endMessage();
+    }
 
     this.#current = key;
     this.isStreaming = true;
     if (thought) this.#out.thinkMore(text);
     else this.#out.sayMore(text);
+    if (!thought) this.lastWords.add(text);
     if (whole) {
       this.#out.endMessage();
       if (!thought && text !== "") this.#out.setAnswer(this.#shown.get(key)!);
@@ -56,8 +62,10 @@ export class AcpMessages {
   }
 
   /** Shows text that trails the end of the turn. If it goes on with the last message, the answer is all of it. */
-  onLateUpdate(kind: string, update: JsonObject): void {
-    if (this.onUpdate(kind, update)) this.#out.setAnswer(this.#shown.get(messageKey(kind, update)) ?? "");
+  onLateUpdate(kind: string, update: JsonObject): boolean {
+    const spoke = this.onUpdate(kind, update);
+    if (spoke) this.#out.setAnswer(this.#shown.get(messageKey(kind, update)) ?? "");
+    return spoke;
   }
 
   /** Gathers a subagent's chunks to quote them whole, since it talks at the same time as others. */
@@ -84,14 +92,18 @@ export class AcpMessages {
     this.#endMessage();
   }
 
+  /** The program's own error, if that is what the last words were. */
   takeError(): string | null {
-    const error = this.#heldError?.slice("Error: ".length) ?? null;
+    const error = this.#heldError?.slice("Error: ".length) ??
+      (this.#connection.mayBeCursor ? this.lastWords.error : null);
+    this.lastWords.clear();
     this.#heldError = null;
     return error;
   }
 
   #endMessage(): void {
     this.#out.endMessage();
+    this.lastWords.endMessage();
     this.isStreaming = false;
     if (this.#current?.endsWith(" ")) this.#shown.delete(this.#current);
     this.#current = null;

@@ -1,17 +1,21 @@
+import { truncateLine } from "../../../base/text/sanitise.ts";
 import { asArray, asObject, asString, firstText, type JsonObject } from "../../../base/json/narrow.ts";
 import type { Narrator } from "../../narrator/narrator.ts";
+import type { AcpConnection } from "./connection.ts";
 
 /** Tracks which session is ours, since subagents share the connection, and which model it uses. */
 export class AcpSession {
   isOpen = false;
   readonly #out: Narrator;
+  readonly #connection: AcpConnection;
   #id: string | null = null;
   #chosenModel: string | null = null;
   /** Claude's choice is an alias such as "default"; the model behind it comes later. */
   #actualModel: string | null = null;
   #announced = "";
 
-  constructor(out: Narrator) {
+  constructor(out: Narrator, connection: AcpConnection) {
+    this.#connection = connection;
     this.#out = out;
   }
 
@@ -49,7 +53,9 @@ export class AcpSession {
 
   /** Writes the start line if it has changed. Not after a verdict, which a start line would set aside. */
   announce(): void {
-    const model = this.#actualModel ?? this.#chosenModel ?? undefined;
+    const { name } = this.#connection;
+    // The brackets say that this is the program's name, not a model's.
+    const model = this.#actualModel ?? this.#chosenModel ?? (name ? `(${truncateLine(name, 34)})` : undefined);
     const key = `${model} ${this.#id}`;
     if (!this.isOpen || this.#id === null || key === this.#announced || this.#out.verdict === "success") return;
     if (this.#announced !== "" && this.#out.verdict !== null) return;

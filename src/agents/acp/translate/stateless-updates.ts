@@ -19,6 +19,7 @@ export function tellOtherUpdate(kind: string, update: JsonObject, out: Narrator)
 export function tellPlan(update: JsonObject, out: Narrator): void {
   if (update.sessionUpdate === "plan_removed") return out.planRemoved();
   const plan = asObject(update.plan);
+  if (plan.type === "markdown" || typeof plan.uri === "string") out.didSomething();
   if (plan.type === "markdown") out.note(`plan (markdown): ${truncateLine(asString(plan.content) ?? "", 120)}`);
   else if (typeof plan.uri === "string") out.note(`plan file: ${truncateLine(plan.uri, 120)}`);
   else out.plan(planItems(update.entries ?? plan.entries));
@@ -29,12 +30,20 @@ export function tellCompaction(update: JsonObject, out: Narrator): void {
     case "in_progress":
       return out.waiting("compacting", "context");
     case "completed":
+      // It may be all that the prompt asked for.
+      out.didSomething();
       return out.note("context compacted");
     case "failed":
       return out.error(`compaction failed: ${truncateLine(toolDetail(update.error), 120)}`);
     case "cancelled":
       return out.note("compaction cancelled");
   }
+}
+
+/** Whether a plan update has items, and none is left to do. */
+export function isPlanFinished(update: JsonObject): boolean {
+  const items = planItems(update.entries ?? asObject(update.plan).entries);
+  return items.length > 0 && items.every(({ status }) => status === "done");
 }
 
 function tellNotice(update: JsonObject, out: Narrator): void {

@@ -21,9 +21,11 @@ export function countTurn(
   // OpenCode counts only the last request to the model, which is the whole turn only if there was no other.
   if (usage.totalTokens === 0 || (connection.dialect === "opencode" && usedTools)) return null;
   const input = asNumber(usage.inputTokens);
+  const output = asNumber(usage.outputTokens);
+  const excluded = countExcluded(usage, connection);
   const report = {
-    input: input === null ? null : input + countExcludedCache(usage, input, connection),
-    output: usage.outputTokens,
+    input: input === null ? null : input + excluded.cached,
+    output: output === null ? null : output + excluded.thought,
     cached: usage.cachedReadTokens,
   };
   // Copilot's figures run on from one prompt to the next.
@@ -32,10 +34,14 @@ export function countTurn(
   return asNumber(usage.totalTokens);
 }
 
-/** Counts the cached tokens that `inputTokens` leaves out. Agents differ; their total gives it away. */
-function countExcludedCache(usage: JsonObject, input: number, connection: AcpConnection): number {
-  if (connection.dialect === "gemini" || connection.dialect === "copilot") return 0;
-  const cached = sumKnown(usage.cachedReadTokens, usage.cachedWriteTokens) ?? 0;
-  const total = asNumber(usage.totalTokens) ?? Infinity;
-  return total >= input + cached + (asNumber(usage.outputTokens) ?? 0) ? cached : 0;
+/** Counts the cached tokens that `inputTokens` leaves out, and the thought that `outputTokens` does. Agents differ. */
+function countExcluded(usage: JsonObject, { dialect }: AcpConnection): { cached: number; thought: number } {
+  const cacheIsInput = dialect === "gemini" || dialect === "copilot";
+  const cached = cacheIsInput ? 0 : sumKnown(usage.cachedReadTokens, usage.cachedWriteTokens) ?? 0;
+  const thought = asNumber(usage.thoughtTokens) ?? 0;
+  // What the total has beyond input and output gives it away.
+  const rest = (asNumber(usage.totalTokens) ?? Infinity) - (sumKnown(usage.inputTokens, usage.outputTokens) ?? 0);
+  if (rest >= cached + thought) return { cached, thought };
+  if (rest >= cached && rest !== thought) return { cached, thought: 0 };
+  return { cached: 0, thought: rest >= thought ? thought : 0 };
 }

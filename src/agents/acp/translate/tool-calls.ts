@@ -6,16 +6,24 @@ import { planFromTool } from "../../narrator/plan.ts";
 import { toolArg } from "../../narrator/short-text.ts";
 import { InvalidEvent } from "../../agent.ts";
 import { isAboutPlan, TodoTable } from "../../copilot/todo-table.ts";
+import { CallFields, MAX_CALL_TEXT, MAX_OPEN_CALLS } from "../call-fields.ts";
 import { KEPT_OUTPUT, readToolResult, Terminals } from "./tool-result.ts";
 
-const MAX_CALLS = 4096;
-const MAX_REQUESTS = 256;
+const MAX_REQUESTS = 1024;
+const FINAL_STATUSES = ["completed", "failed", "cancelled"];
+const OPEN_STATUSES = ["pending", "in_progress", "paused"];
+
+/** What a call's end says of a denial: that one ended it, that one probably did, or that the agent has got past it. */
+type DenialSign = "refused" | "unexplained" | "went-on" | null;
 
 type PermissionState = "asked" | "allowed" | "denied" | "withdrawn";
 
 interface Call {
   id: string;
+  patches: CallFields;
   fields: JsonObject;
+  /** How many denials came before it began. */
+  denialsBefore: number;
   /** OpenCode's only name for the tool, which later titles replace. */
   firstTitle: string | null;
   streamed: string;
@@ -28,11 +36,15 @@ export class ToolCalls {
   readonly terminals = new Terminals();
   /** After a cancel, a call that fails was only cut off. */
   cancelling = false;
+  /** How many requests of this turn were denied. */
+  denials = 0;
   readonly #out: Narrator;
   readonly #open = new Map<string, Call>();
   readonly #closed = new Set<string>();
   readonly #requests = new BoundedMap<string | null, { callId: string | null; options: JsonObject[] }>(MAX_REQUESTS);
   readonly #todos = new TodoTable();
+  #size = 0;
+  #hasForgotten = false;
 
   constructor(out: Narrator) {
     this.#out = out;
@@ -48,8 +60,7 @@ export class ToolCalls {
     return !this.#open.has(id) && (update.sessionUpdate === "tool_call" || !this.#closed.has(id));
   }
 
-  /** Applies a patch. Returns "refused" if a rejected permission ended the call, "unexplained" if that is likely. */
-  patch(update: JsonObject): "refused" | "unexplained" | null {
+  patch(update: JsonObject): DenialSign {
     const id = asId(update.toolCallId);
     if (id === null) throw new InvalidEvent();
     const call = this.begins(update) ? this.#begin(id, update) : this.#open.get(id);
@@ -60,21 +71,25 @@ export class ToolCalls {
       }
       return null;
     }
-    call.fields = { ...call.fields, ...update };
+    this.#apply(call, update);
     const delta = asString(asObject(asObject(update._meta).terminal_output_delta).data);
     if (delta !== null) call.streamed = (call.streamed + delta).slice(-KEPT_OUTPUT);
     if (hasArguments(call.fields)) this.#show(call);
-    return /^(completed|failed|cancelled)$/.test(asString(update.status) ?? "") ? this.#finish(call) : null;
+    const status = asString(update.status) ?? "pending";
+    if (FINAL_STATUSES.includes(status)) return this.#finish(call);
+    if (!OPEN_STATUSES.includes(status)) this.#out.unhandled(status, "acp tool status");
+    return null;
   }
 
   /** Shows the call that a request is about, which may be news, and returns what is asked in a few words. */
   permissionRequested(id: string | null, params: JsonObject): string {
     const named = asObject(params.toolCall ?? asObject(params.subject).toolCall);
     const callId = asId(named.toolCallId);
-    this.#requests.set(id, { callId, options: asArray(params.options).map(asObject) });
+    const options = asArray(params.options).map(asObject).map(({ optionId, kind }) => ({ optionId, kind }));
+    this.#requests.set(id, { callId, options });
     const call = this.#open.get(callId ?? "");
     if (call) {
-      if (!call.shown) call.fields = { ...call.fields, ...named };
+      if (!call.shown) this.#apply(call, named);
       call.permission = "asked";
       this.#show(call);
     }
@@ -94,6 +109,7 @@ export class ToolCalls {
   settlePermission(id: string | null, state: PermissionState): PermissionState {
     const call = this.#open.get(this.#requests.get(id)?.callId ?? "");
     if (call) call.permission = state;
+    if (state === "denied") this.denials++;
     this.#requests.delete(id);
     return state;
   }
@@ -114,10 +130,25 @@ export class ToolCalls {
   }
 
   #begin(id: string, update: JsonObject): Call {
-    const call = { id, fields: {}, firstTitle: asString(update.title), streamed: "", shown: false, permission: null };
-    if (this.#open.size >= MAX_CALLS) this.#close(this.#open.values().next().value!);
+    const patches = new CallFields();
+    const call = {
+      ...{ id, patches, fields: patches.values, firstTitle: asString(update.title)?.slice(0, 200) ?? null },
+      ...{ denialsBefore: this.denials, streamed: "", shown: false, permission: null },
+    };
     this.#open.set(id, call);
     return call;
+  }
+
+  /** Patches a call, and forgets the oldest others while too much is held. */
+  #apply(call: Call, update: JsonObject): void {
+    this.#size += call.patches.patch(update);
+    while (this.#open.size > MAX_OPEN_CALLS || (this.#size > MAX_CALL_TEXT && this.#open.size > 1)) {
+      this.#close(this.#open.values().find((each) => each !== call)!);
+      if (this.#hasForgotten) continue;
+      this.#hasForgotten = true;
+      const limit = `${MAX_OPEN_CALLS} tool calls, or ${MAX_CALL_TEXT / 2 ** 20} MiB of them`;
+      this.#out.warning(`the agent has more than ${limit}, open at once; the oldest are no longer followed`);
+    }
   }
 
   #show(call: Call): void {
@@ -128,19 +159,23 @@ export class ToolCalls {
     else this.#out.toolStarted(call.id, name, describeArguments(call, name));
   }
 
-  #finish(call: Call): "refused" | "unexplained" | null {
+  #finish(call: Call): DenialSign {
     this.#show(call);
     const { kind, detail } = readToolResult(call.fields, call.streamed, this.terminals);
     const id = this.#close(call);
     if (kind === "done") {
       this.#out.toolSucceeded(id);
       this.#changePlan(call);
+      if (this.denials > 0 && call.denialsBefore === this.denials) return "went-on";
     } else if (call.permission === "denied") this.#out.toolFailed(id, detail || "permission denied");
     else if (kind === "interrupted" || call.permission === "withdrawn" || this.cancelling) {
       this.#out.toolInterrupted(id);
     } else {
       this.#out.toolFailed(id, detail);
-      if (kind === "refused") return "refused";
+      if (kind === "refused") {
+        this.denials++;
+        return "refused";
+      }
       if (call.permission === "asked" && detail === "") return "unexplained";
     }
     return null;
@@ -152,9 +187,10 @@ export class ToolCalls {
     else this.#todos.follow(sql, this.#out);
   }
 
-  #close({ id }: Call): string {
+  #close({ id, patches }: Call): string {
+    this.#size -= patches.size;
     this.#open.delete(id);
-    if (this.#closed.add(id).size > MAX_CALLS) this.#closed.delete(this.#closed.values().next().value!);
+    if (this.#closed.add(id).size > MAX_OPEN_CALLS) this.#closed.delete(this.#closed.values().next().value!);
     return id;
   }
 }
@@ -185,7 +221,11 @@ function describeArguments({ fields, firstTitle }: Call, name: string): string {
   if (title === null) return input || toolArg(asArray(fields.locations)[0]);
   const isToolName = title === firstTitle && /^\w+$/.test(title) && input !== "" && input !== title;
   if (isToolName) return title.toLowerCase() === name.toLowerCase() ? input : truncateLine(`${title} ${input}`, 80);
-  return truncateLine(title.startsWith(`${name} `) ? title.slice(name.length + 1) : title, 80);
+  // A title such as "Read README.md" repeats the name, and "Read File" adds nothing to it.
+  const repeatsName = `${title.slice(0, name.length + 1).toLowerCase()} `.startsWith(`${name.toLowerCase()} `);
+  const rest = repeatsName ? title.slice(name.length + 1) : title;
+  const target = repeatsName && /^(File)?$/.test(rest) ? input || toolArg(asArray(fields.locations)[0]) : "";
+  return target || truncateLine(rest, 80);
 }
 
 function planToolName({ fields, firstTitle }: Call): string {

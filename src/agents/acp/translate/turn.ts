@@ -1,8 +1,9 @@
 import { truncateLine } from "../../../base/text/sanitise.ts";
 import { asArray, asId, asObject, asString, firstText, isObject, type JsonObject } from "../../../base/json/narrow.ts";
+import { resultKind } from "../../../model/state/outcome.ts";
 import { BoundedMap } from "../../narrator/bounded-map.ts";
 import type { Narrator } from "../../narrator/narrator.ts";
-import { tellCompaction, tellPlan } from "./stateless-updates.ts";
+import { isPlanFinished, tellCompaction, tellPlan } from "./stateless-updates.ts";
 import { AcpMessages, isStatusText } from "./messages.ts";
 import type { AcpConnection } from "./connection.ts";
 import { describeRpcError, LOGIN_REQUIRED, REQUEST_CANCELLED } from "./rpc-error.ts";
@@ -20,10 +21,14 @@ export class AcpTurn {
   readonly #subagentTitles = new BoundedMap<string | null, string>();
   /** `prompted` is a turn that was asked for and has shown no sign of life, so an idle cannot be its end. */
   #phase: "none" | "prompted" | "working" | "ended" = "none";
-  /** A denial after which the model has said nothing: ours, one that the agent reports, or one that is likely. */
+  /** A denial after which the model has not gone on: ours, one that the agent reports, or one that is likely. */
   #denial: "sent" | "refused" | "unexplained" | null = null;
   #usedTools = false;
+  /** The turn ended with `end_turn` and nothing in it, so that words which trail it can still make it a success. */
+  #endedEmpty = false;
+  #spokeLate = false;
   #background: readonly unknown[] = [];
+  #planFinished = false;
   #lastCompaction = "";
   #lastRetry = "";
 
@@ -90,7 +95,7 @@ export class AcpTurn {
     else if (kind === "usage_update") countContext(update, this.#out.usage);
     else if (kind === "compaction_update") this.#onCompaction(update);
     else if (kind === "session_info_update") this.#onCodexStatus(asObject(asObject(update._meta).codex));
-    else tellPlan(update, this.#out);
+    else this.#onPlan(update);
     return true;
   }
 
@@ -101,23 +106,30 @@ export class AcpTurn {
     const stopped = reason === "cancelled" || this.#messages.saidCancelled;
     const cancelled = this.#tools.cancelling;
     const denied = !cancelled && this.#wasCutShortByDenial(reason);
-    this.#close(stopped || denied || reason !== "end_turn");
+    this.#close(stopped || denied || proseError !== null || reason !== "end_turn");
     const tokens = countTurn(asObject(ending.usage), this.#out.usage, this.#connection, this.#usedTools);
 
     if (reason === "error") this.#tellFailure(ending.error);
     else if (proseError !== null && reason === "end_turn") this.#out.failed("error", proseError);
     else if (denied) this.#out.failed("denied", "the turn stopped when a permission was denied");
-    else this.#out.result(stopped ? "cancelled" : reason, { tokens });
+    else if (stopped) this.#out.result("cancelled", { tokens });
+    // Other agents' words for success, such as "stop", mean nothing in this protocol.
+    else if (reason !== "end_turn" && resultKind(reason) === "success") this.#out.unknownEnding(reason);
+    else this.#out.result(reason, { tokens, denied: this.#tools.denials });
+    this.#endedEmpty = reason === "end_turn" && this.#out.verdict === "unconfirmed";
   }
 
   endedWithoutReason(): void {
-    this.#close(false);
-    this.#out.warning("the agent ended its turn without saying how it went");
+    const proseError = this.#messages.takeError();
+    this.#close(proseError !== null);
+    if (proseError !== null) return this.#out.failed("error", proseError);
+    this.#out.unconfirmed("it ended its turn without saying how it went");
   }
 
   fail(error: JsonObject): void {
     const cancelled = error.code === REQUEST_CANCELLED || (this.#tools.cancelling && error.code !== LOGIN_REQUIRED);
     this.#close(true);
+    this.#messages.lastWords.clear();
     if (!cancelled) return this.#tellFailure(error);
     this.#out.warning(describeRpcError(error));
     this.#out.result("cancelled");
@@ -128,6 +140,7 @@ export class AcpTurn {
     this.#messages.interrupt();
     this.#tools.showAll();
     if (proseError !== null) this.#out.failed("error", proseError);
+    else if (this.#endedEmpty && this.#spokeLate) this.#out.result("end_turn");
     // Our client knows more about an agent that left early, and says so itself.
     else if (this.isUnderWay && !this.#connection.hasClient) {
       this.#out.failed("unfinished", "the output ended before the turn did");
@@ -137,8 +150,13 @@ export class AcpTurn {
   #begin(phase: "prompted" | "working"): void {
     if (!this.isUnderWay) {
       this.#messages.interrupt();
-      this.#messages.saidCancelled = this.#usedTools = false;
+      this.#messages.saidCancelled =
+        this.#usedTools =
+        this.#endedEmpty =
+        this.#spokeLate =
+          false;
       this.#denial = null;
+      this.#tools.denials = 0;
       // A turn that follows background work without a prompt may have nothing to add to the answer.
       if (phase === "prompted") this.#out.setAnswer("");
     }
@@ -174,7 +192,10 @@ export class AcpTurn {
     if (!own) return this.#messages.onSubagentUpdate(kind, update);
     if (isStatusText(update, this.#connection)) return;
     // Agents send text after the end of a turn, which must not take its verdict away.
-    if (this.#phase === "ended" && this.#connection.hasClient) return this.#messages.onLateUpdate(kind, update);
+    if (this.#phase === "ended" && this.#connection.hasClient) {
+      if (this.#messages.onLateUpdate(kind, update)) this.#spokeLate = true;
+      return;
+    }
     if (this.#phase !== "ended") this.#begin("working");
     if (this.#messages.onUpdate(kind, update)) this.#denial = null;
   }
@@ -185,8 +206,17 @@ export class AcpTurn {
       this.#messages.interrupt();
       this.#usedTools = true;
     }
-    const denial = this.#tools.patch(update);
-    this.#denial ??= denial;
+    const result = this.#tools.patch(update);
+    if (result === "went-on") this.#denial = null;
+    else this.#denial ??= result;
+  }
+
+  #onPlan(update: JsonObject): void {
+    const finished = isPlanFinished(update);
+    // Some agents repeat their plan at the end of a turn, which is no sign that the model went on.
+    if (finished && !this.#planFinished) this.#denial = null;
+    this.#planFinished = finished;
+    tellPlan(update, this.#out);
   }
 
   #onState(update: JsonObject): void {
@@ -199,6 +229,8 @@ export class AcpTurn {
         this.#out.waiting("input", "the agent needs your action");
       }
     } else if (update.state === "idle") this.#onIdle(update);
+    // "unknown" ends nothing and is no work, so the run stalls if nothing follows.
+    else if (update.state !== "unknown") this.#out.unhandled(asString(update.state) ?? "?", "acp state");
   }
 
   #onIdle(update: JsonObject): void {

@@ -50,7 +50,7 @@ function titleRow({ entry, gone }: ViewedRun, now: number, context: DrawContext)
   const who = displayWidth(names[0]!) > room
     ? truncateColumns(names[0]!, room, look.marks.ellipsis)
     : joinFitting([names[0]!, callsign?.paint(callsign.text) ?? "", names[1]!], room, "  ");
-  const workers = [spaced(agent, cleanLine(state?.model ?? state?.model_requested)), agent, ""];
+  const workers = [spaced(agent, cleanLine(state?.model ?? state?.model_requested ?? state?.agent_name)), agent, ""];
   const rights = workers.map((worker) => joinFitting([dim(worker), elapsed], Infinity, dimSeparator(look)));
   return alignEnds(room > 3 ? `${lead}  ${who}` : lead, rights, context);
 }

@@ -1,0 +1,3 @@
+import { testAcpCatalogue } from "./catalogue.ts";
+
+testAcpCatalogue();

@@ -1,0 +1,3 @@
+import { testAcpCatalogue } from "../agents/acp/catalogue.ts";
+
+testAcpCatalogue();
