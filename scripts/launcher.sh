@@ -47,9 +47,25 @@ _as_unpack() (
   mv -f "$_as_stage/main.js" "$_as_app"
 )
 
+# Removes the builds that no process runs from and that were not used for 30 days. Only a first start pays for this.
+_as_tidy() (
+  cd "$1" || exit
+  for _as_old in app-* runtime-* .unpack-* .old-*; do
+    case $_as_old in "$_as_app" | "$_as_runtime") continue ;; esac
+    [ -d "$_as_old" ] && [ ! -L "$_as_old" ] || continue
+    # Releases before the "used" file leave only the time at which they were read.
+    _as_recent=$(find "$_as_old" -mtime -30 -o -type f -atime -30) && [ -z "$_as_recent" ] || continue
+    _as_running=$(ps -A -ww -o args=) && [ -n "$_as_running" ] || exit
+    case $_as_running in *"/$_as_old/"*) continue ;; esac
+    # In one step, so that half a build never passes for a whole one.
+    mv "$_as_old" ".old-$$" && rm -rf ".old-$$"
+  done
+)
+
 _as_try() {
   _as_problem=$(_as_unpack "$1" 2>&1 </dev/null)
-  _as_ready "$1"
+  _as_ready "$1" || return
+  _as_tidy "$1" >/dev/null 2>&1 </dev/null || true
 }
 
 _as_cache=
@@ -72,6 +88,8 @@ else
     'Set XDG_CACHE_HOME to a writable folder with 200 MB free; if this file is damaged, copy it again.' >&2
   exit 126
 fi
+
+true 2>/dev/null >"$_as_cache/$_as_app/used" >"$_as_cache/$_as_runtime/used"
 
 # The caller's runtime settings are meant for their own programs. They are set aside here ("=VALUE", or empty when
 # unset), and the first statement of main.js puts them back.

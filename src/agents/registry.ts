@@ -36,7 +36,8 @@ export function formatName(agent: Agent): string {
 }
 
 export function findAgent(name: string | null): Agent | undefined {
-  return AGENTS.find((agent) => agent.name === name || agent.aliases?.includes(name ?? ""));
+  const wanted = name?.toLowerCase() ?? "";
+  return AGENTS.find((agent) => agent.name === wanted || agent.aliases?.includes(wanted));
 }
 
 export function findAgentByFormat(format: string | null): Agent | undefined {

@@ -15,7 +15,8 @@ import { runsFolder } from "../store/record/layout.ts";
 import { didYouMean, quoted, UserError } from "../base/os/errors.ts";
 import { isFolder } from "../base/os/files.ts";
 import { basename, resolve } from "../base/os/paths.ts";
-import type { RowSource } from "./entry.ts";
+import { MachineSilent, type RowSource } from "./entry.ts";
+import { NoRunsFolder } from "./ssh/reply.ts";
 import { LocalMachine } from "./local-machine.ts";
 import type { Machine, MachineReport } from "./machine.ts";
 import { RunMonitor } from "./run-monitor.ts";
@@ -75,10 +76,11 @@ export class Board {
     const { name, local } = config;
     if (local && root === null) return new LocalMachine([runsFolder()], { name, keepsJson });
     if (local) {
-      const Kind = root === config.root ? NamedFolder : LocalMachine;
+      const Kind = root === config.root && root !== USUAL_ROOT ? NamedFolder : LocalMachine;
       return new Kind([resolve(expandHome(root!))], { name, keepsJson });
     }
-    return new SshMachine({ name, root: root ?? USUAL_ROOT, bin: config.bin, keepsJson }, this.connection(config));
+    const Kind = (root ?? USUAL_ROOT) === USUAL_ROOT ? UsualFolder : SshMachine;
+    return new Kind({ name, root: root ?? USUAL_ROOT, bin: config.bin, keepsJson }, this.connection(config));
   }
 
   /** The run that `wanted` means on one machine: an id, a name, a prefix, `last`, or a record's path there. */
@@ -88,7 +90,9 @@ export class Board {
     const whole = this.machine(config, false, isPath ? wanted : config.root);
     const entries = allEntries(await new BoardMonitor([whole]).once());
     const silence = entries.find(({ kind }) => kind === "no signal");
-    if (silence) throw new UserError(`${name}: ${silence.reason}`, 1);
+    // A machine that says a folder is missing has answered, and waiting would not help.
+    if (silence?.reason.includes("runs folder")) throw new UserError(`${name}: ${silence.reason}`, 1);
+    if (silence) throw new MachineSilent(silence);
     const runs = entries.flatMap(({ snapshot, name, state, changed }) => {
       // Start times are whole seconds, so the last change breaks a tie.
       const started = (parseTime(state?.started_at ?? null) ?? 0) + (changed ?? 0) / 1e10;
@@ -106,6 +110,16 @@ export class Board {
   /** Machines with one destination share a connection. */
   connection({ ssh }: MachineConfig): SshConnection {
     return this.#connections.get(ssh) ?? this.#connections.set(ssh, new SshConnection(ssh)).get(ssh)!;
+  }
+}
+
+/** The usual folder is made by the first run, so a machine without one has no runs yet. */
+class UsualFolder extends SshMachine {
+  override poll(): Promise<MachineReport> {
+    return super.poll().catch((error) => {
+      if (!(error instanceof NoRunsFolder)) throw error;
+      return { now: Date.now(), live: [], settled: [] };
+    });
   }
 }
 

@@ -1,3 +1,4 @@
+import { UserError } from "../base/os/errors.ts";
 import { type Health, isAlarm, urgency } from "../model/health/health.ts";
 import { isInRunsFolder } from "../store/record/layout.ts";
 import type { RunState } from "../model/state/run-state.ts";
@@ -125,5 +126,17 @@ export function matchesFilter(entry: RunEntry, filter: Filter, now: number): boo
   if (entry.kind === "no signal") return true;
   const age = entry.open ? 0 : Math.max(0, now - (entry.changed ?? 0));
   return (project === undefined || entry.state?.project.name === project) &&
-    (agent === undefined || entry.state?.agent === agent) && age <= newerThanMs && age >= olderThanMs;
+    (agent === undefined || entry.state?.agent?.toLowerCase() === agent.toLowerCase()) && age <= newerThanMs &&
+    age >= olderThanMs;
+}
+
+/** A run could not be looked up, because its machine does not answer. */
+export class MachineSilent extends UserError {
+  /** The machine's own row. */
+  readonly entry: RunEntry;
+
+  constructor(entry: RunEntry) {
+    super(`${entry.machine.name}: ${entry.reason}`, 1);
+    this.entry = entry;
+  }
 }

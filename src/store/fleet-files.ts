@@ -29,3 +29,8 @@ export function isFleetLocked(): boolean {
   using held = tryLock(fleetPath("lock"));
   return held === null;
 }
+
+/** A script that prints the names of the held seats of another machine. `home` is a shell word. */
+export function listHoldsScript(home: string): string {
+  return `cd ${home}/fleet 2>/dev/null&&for f in *.held;do echo "\${f%.held}";done;:`;
+}

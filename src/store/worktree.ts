@@ -1,9 +1,9 @@
 import { homeFolder } from "./record/layout.ts";
 import type { Worktree } from "../model/run-spec.ts";
 import { quoted, UserError } from "../base/os/errors.ts";
-import { fileInfo, PRIVATE_FOLDER } from "../base/os/files.ts";
+import { fileInfo, PRIVATE_FOLDER, removeQuietly } from "../base/os/files.ts";
 import { git, gitSync } from "../base/os/git.ts";
-import { dirname, resolve } from "../base/os/paths.ts";
+import { basename, dirname, resolve } from "../base/os/paths.ts";
 import { plural } from "../base/text/units.ts";
 
 /** Where a run's worktree will be, and the folder in it that matches `cwd`. Makes nothing. */
@@ -54,12 +54,10 @@ export function describeChanges({ path, base }: Worktree): string {
 export type WorktreeDoubt = "not-ours" | "unreadable" | "uncommitted" | "unmerged";
 
 /** Finds why a worktree must stay; null when nothing would be lost with it. In any doubt, it stays. */
-export async function unmergedWork({ path, branch, base }: Worktree): Promise<WorktreeDoubt | null> {
+export async function unmergedWork(worktree: Worktree): Promise<WorktreeDoubt | null> {
+  const { path, branch, base } = worktree;
   if (!fileInfo(path)) return null;
-  // A header can be edited, and must not be able to aim us at another checkout.
-  const isOurs = dirname(resolve(path)) === `${homeFolder()}/worktrees` && /^agent-stream\/[\w-]+$/.test(branch) &&
-    /^[\da-f]+$/.test(base);
-  if (!isOurs) return "not-ours";
+  if (!isOurs(worktree)) return "not-ours";
   const status = await git(path, "status", "--porcelain", "--untracked-files=normal");
   const merged = [`^${base}`, "--not", "--exclude=agent-stream/*", "--branches"];
   const unmerged = await git(path, "rev-list", "--count", "HEAD", `refs/heads/${branch}`, ...merged);
@@ -68,9 +66,51 @@ export async function unmergedWork({ path, branch, base }: Worktree): Promise<Wo
   return unmerged.text === "0" ? null : "unmerged";
 }
 
-/** Removes a worktree and its branch. Only for one in which `unmergedWork` has found nothing. */
-export async function removeWorktree({ path, branch, repository }: Worktree): Promise<void> {
-  const removed = await git(repository, "worktree", "remove", path);
-  if (!removed.ok) throw new Error(removed.text);
+/** Where a worktree waits to be deleted. While this exists, its removal has begun and is not finished. */
+function asideFolder(path: string): string {
+  return `${homeFolder()}/worktrees/.pruned-${basename(path)}`;
+}
+
+/** Whether there is anything for `removeWorktree` to do. */
+export function worktreeRemains(worktree: Worktree): boolean {
+  return fileInfo(worktree.path) !== null || (isOurs(worktree) && fileInfo(asideFolder(worktree.path)) !== null);
+}
+
+/**
+ * Removes a worktree and its branch, or finishes doing so. Only for one in which `unmergedWork` has found nothing.
+ * It is first moved to where no run can start in it. If `isWanted` then says so, it is put back and the result is false.
+ */
+export async function removeWorktree(
+  { path, branch, repository }: Worktree,
+  isWanted: (movedTo: string) => boolean,
+): Promise<boolean> {
+  const aside = asideFolder(path);
+  const moved = `${aside}/tree`;
+  if (fileInfo(path)) {
+    Deno.mkdirSync(aside, { recursive: true, mode: PRIVATE_FOLDER });
+    // Git refuses to move what it would refuse to remove: a worktree that is locked, or has submodules.
+    const move = await git(repository, "worktree", "move", path, moved);
+    if (!move.ok) {
+      removeQuietly(aside);
+      throw new Error(move.text);
+    }
+    if (isWanted(moved) || (await git(moved, "status", "--porcelain", "--untracked-files=normal")).text !== "") {
+      const back = await git(repository, "worktree", "move", moved, path);
+      if (!back.ok) throw new Error(`its worktree is in use, and is now at ${moved}: ${back.text}`);
+      removeQuietly(aside);
+      return false;
+    }
+  } else if (isWanted(moved)) return false;
+  if (fileInfo(moved)) Deno.removeSync(moved, { recursive: true });
+  // Git knows it by its old path if the move was cut short.
+  if (!(await git(repository, "worktree", "remove", moved)).ok) await git(repository, "worktree", "remove", path);
   await git(repository, "branch", "-D", branch);
+  removeQuietly(aside);
+  return true;
+}
+
+/** A header can be edited, and must not be able to aim us at another checkout. */
+function isOurs({ path, branch, base }: Worktree): boolean {
+  return dirname(resolve(path)) === `${homeFolder()}/worktrees` && /^agent-stream\/[\w-]+$/.test(branch) &&
+    /^[\da-f]+$/.test(base);
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import config from "../../deno.json" with { type: "json" };
 import { executable, type Sandbox, sandbox } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 
 const VERSION = { code: 0, stdout: `agent-stream ${config.version}\n`, stderr: "" };
 
@@ -106,4 +107,22 @@ Deno.test("a copy that was cut short says so and leaves no half-unpacked runtime
   assert.equal(code, 126);
   assert.match(stderr, /^agent-stream: cannot unpack .*copy it again\.\n$/);
   assert.equal((await box.run(["cache", "-type", "f"], { program: "find" })).stdout, "");
+});
+
+Deno.test("a first start removes old builds, but none that runs or was used lately", launcher, async () => {
+  await using box = sandbox();
+  for (const name of ["app-old", "app-running", "app-recent", "runtime-old"]) {
+    const file = box.write(`cache/agent-stream/${name}/used`, "");
+    if (name !== "app-recent") { for (const path of [file, `${file.slice(0, -5)}`]) Deno.utimeSync(path, 1e9, 1e9); }
+  }
+  const running = box.spawn(["-c", "echo up; read x", box.path("cache/agent-stream/app-running/main.js")], {
+    program: "sh",
+    openStdin: true,
+  });
+  await eventually(() => running.stdout === "up\n");
+  await box.run(["--version"], { env: { XDG_CACHE_HOME: box.path("cache") } });
+  const left = [...Deno.readDirSync(box.path("cache/agent-stream"))].map(({ name }) => name).sort().filter((name) =>
+    !/-[\da-f]{16}$/.test(name)
+  );
+  assert.deepEqual(left, ["app-recent", "app-running"]);
 });

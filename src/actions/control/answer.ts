@@ -1,5 +1,7 @@
 import { type Answer, type LoggedRequest, parseRequestLog } from "../../model/state/requests.ts";
-import type { RunEntry } from "../../monitor/entry.ts";
+import { shellWord } from "../../base/os/programs.ts";
+import { UnconfirmedAction } from "../../store/unconfirmed-action.ts";
+import { type RunEntry, runHandle } from "../../monitor/entry.ts";
 import { postAnswer } from "../../store/record/inbox.ts";
 import { MAX_FILE_BYTES, recordPath } from "../../store/record/layout.ts";
 import { readState } from "../../store/record/status-files.ts";
@@ -8,7 +10,7 @@ import { readRegularFile } from "../../base/os/files.ts";
 import { pollUntil } from "../../base/os/time.ts";
 import { Refusal, refuseInsideRun, requireOwner } from "./refusal.ts";
 import { wakeRecorder } from "./signal-recorder.ts";
-import { type Relayed, runRemotely } from "./remote.ts";
+import { type Relayed, runRemotelyOnce } from "./remote.ts";
 import { requireAvailable, whyNothingAsked } from "../available-actions.ts";
 import { findAgent } from "../../agents/registry.ts";
 
@@ -28,15 +30,7 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
   requireAvailable(entry, "answer", "nothing-asked");
   const { machine, snapshot, state } = entry;
   const { dir } = snapshot!;
-  if (machine.remote) {
-    const id = "id" in target ? target.id : state?.requests[0]?.id;
-    if (id === undefined) throw new Refusal("nothing-asked", whyNothingAsked(entry));
-    // Logging in takes time, in which the next request may have come. An age means the same on any clock.
-    const age = target.openAtMs === undefined
-      ? []
-      : ["--older-than", `${Math.max(0, Math.round(Date.now() - target.openAtMs))}ms`];
-    return await runRemotely(machine, ["answer", "--request", id, ...age, ...argumentsFor(answer, dir)]);
-  }
+  if (machine.remote) return await answerRemotely(entry, answer, target);
   requireOwner(dir);
   const request = choose(askedIn(dir), target, entry);
   checkFit(request, answer);
@@ -57,6 +51,33 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
   const unheard = attachedMessage(answer) !== null &&
     (answer.how === "allow" || findAgent(state?.agent ?? null)?.dropsDenyMessage === true);
   return { kind: "answered", request, how: answer.how, unheard };
+}
+
+async function answerRemotely(entry: RunEntry, answer: Answer, target: Target): Promise<Relayed> {
+  const { machine, snapshot, state } = entry;
+  const { dir } = snapshot!;
+  using action = await UnconfirmedAction.open("answer", machine.name, dir);
+  const [oldest] = state?.requests ?? [];
+  const id = "id" in target ? target.id : oldest?.id;
+  if (id === undefined) throw new Refusal("nothing-asked", whyNothingAsked(entry));
+  if (!("id" in target) && action.earlier && action.earlier.note !== id) {
+    throw new Refusal(
+      "already-answered",
+      `your last answer was never confirmed, but its request ${action.earlier.note} is closed. Request ${id} is a ` +
+        `new one, and was left alone. \`agent-stream explain\` shows it; answer it with --request ${id}.`,
+    );
+  }
+  // Logging in takes time, in which the next request may have come. An age means the same on any clock.
+  const age = target.openAtMs === undefined
+    ? []
+    : ["--older-than", `${Math.max(0, Math.round(Date.now() - target.openAtMs))}ms`];
+  const repeat = ["answer", "--request", id, ...argumentsFor(answer, runHandle(entry))]
+    .map((word) => /^[\w:.-]+$/.test(word) ? word : shellWord(word));
+  action.begin(id);
+  return await runRemotelyOnce(machine, ["answer", "--request", id, ...age, ...argumentsFor(answer, dir)], {
+    action,
+    howToRepeat: `This is safe to repeat: agent-stream ${repeat.join(" ")}`,
+  });
 }
 
 function askedIn(dir: string): LoggedRequest[] {

@@ -26,6 +26,7 @@ export type RefusalCode =
   | "folder-gone"
   | "out-of-reach"
   | "still-running"
+  | "may-have-acted"
   | "refused-remotely";
 
 /** An action that was not carried out. Programs go by `code`, and people read the message. */

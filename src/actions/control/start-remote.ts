@@ -3,9 +3,19 @@ import type { RemoteArgument } from "../../monitor/ssh/remote-program.ts";
 import { startDetached } from "../../recorder/headless/detach.ts";
 import { newRunId } from "../../recorder/headless/plan-run.ts";
 import type { RunOptions } from "../../model/run-spec.ts";
-import { runRemotely } from "./remote.ts";
-import { RunMonitor } from "../../monitor/run-monitor.ts";
-import type { Machine } from "../../monitor/machine.ts";
+import { runRemotelyOnce } from "./remote.ts";
+import type { RunMonitor } from "../../monitor/run-monitor.ts";
+import { allEntries, BoardMonitor } from "../../monitor/board-monitor.ts";
+import { parseTime } from "../../model/state/run-state.ts";
+import { dirname } from "../../base/os/paths.ts";
+import { UnconfirmedAction } from "../../store/unconfirmed-action.ts";
+import { Refusal } from "./refusal.ts";
+
+/** How every release refuses an id that is in use. */
+const ID_IS_TAKEN = "already holds a run";
+const STARTED_EARLIER = "an earlier attempt, which was never confirmed, did start this run. Nothing new was started.";
+/** Start times are whole seconds, and the offset between two clocks is known only roughly. */
+const CLOCK_DOUBT_MS = 5000;
 
 /** A run that was started on a machine of the board, with that machine's warnings, or "". */
 export interface RemoteStart {
@@ -26,26 +36,67 @@ export async function startOnMachine(
 ): Promise<RemoteStart> {
   const board = new Board(boardFile);
   const machine = board.machine(board.config(name), false);
-  const id = options.id ?? newRunId(Date.now());
-  const dir = options.dir ?? `${machine.roots[0]}/${id}`;
-  if (!machine.remote) return { machine: name, id: (await startDetached({ ...options, id, dir })).id, warning: "" };
+  const folderOf = (id: string): string => options.dir ?? `${machine.roots[0]}/${id}`;
+  if (!machine.remote) {
+    const id = options.id ?? newRunId(Date.now());
+    return { machine: name, id: (await startDetached({ ...options, id, dir: folderOf(id) })).id, warning: "" };
+  }
 
+  using action = await UnconfirmedAction.open("run", name, options, flags);
+  // A machine refuses an id that it has already, which is what makes a repeat safe.
+  const id = action.earlier?.note ?? options.id ?? newRunId(Date.now());
+  const dir = folderOf(id);
   const { task, cwd, command = [] } = options;
   // A relative root is relative to the home there, whereas a relative --dir would be taken from --cwd.
   const place: RemoteArgument[] = ["--id", id, "--dir", { path: /^[~/]/.test(dir) || options.dir ? dir : `~/${dir}` }];
   if (cwd !== undefined) place.push("--cwd", { path: cwd });
   const args = ["run", "--detach", ...flags, ...place, ...taskArguments(task), "--", ...command];
-  return await startRemotely(machine, args, task).finally(() => machine.close());
+  const howToRepeat = `The same command${action.begin(id) ? "" : ` with --id ${id}`} is safe to repeat, and ` +
+    `\`agent-stream explain ${name}:${id}\` shows the run if it started.`;
+  try {
+    const { text, warning } = await runRemotelyOnce(machine, args, { action, howToRepeat, stdin: task });
+    return { machine: name, id: text, warning };
+  } catch (error) {
+    if (!action.earlier || !(error instanceof Refusal) || !error.message.includes(ID_IS_TAKEN)) throw error;
+    action.settle();
+    return { machine: name, id, warning: STARTED_EARLIER };
+  } finally {
+    await machine.close();
+  }
 }
 
 /** Continues the conversation of a run on another machine, which decides whether it can be. */
-export function sendRemotely({ machine, dir }: RunMonitor, task: string, flags: string[]): Promise<RemoteStart> {
-  return startRemotely(machine, ["send", "--detach", ...flags, ...taskArguments(task), dir], task);
+export async function sendRemotely(board: Board, run: RunMonitor, task: string, flags: string[]): Promise<RemoteStart> {
+  const { machine, dir } = run;
+  const name = machine.name!;
+  const entry = await run.look();
+  if (!entry.snapshot) throw new Refusal("offline", `${name}: ${entry.reason}`);
+  // If an earlier attempt did act, a name or `last` now means the run that it started.
+  for (const from of [entry.state?.continues, dir]) {
+    if (!from) continue;
+    using attempt = await UnconfirmedAction.open("send", name, from, task);
+    const id = attempt.earlier && await findContinuation(board, name, from, attempt.earlier.atMs);
+    if (!id) continue;
+    attempt.settle();
+    return { machine: name, id, warning: STARTED_EARLIER };
+  }
+  using action = await UnconfirmedAction.open("send", name, dir, task);
+  const howToRepeat = action.begin(dir)
+    ? "The same command is safe to repeat."
+    : "Look at `agent-stream list --board` before you repeat it.";
+  const args = ["send", "--detach", ...flags, ...taskArguments(task), dir];
+  const { text, warning } = await runRemotelyOnce(machine, args, { action, howToRepeat, stdin: task });
+  return { machine: name, id: text, warning };
 }
 
-async function startRemotely(machine: Machine, args: RemoteArgument[], task?: string): Promise<RemoteStart> {
-  const { text, warning } = await runRemotely(machine, args, task);
-  return { machine: machine.name!, id: text, warning };
+/** The id of a run that has taken up the conversation in `dir` since a moment. Throws when that cannot be seen. */
+async function findContinuation(board: Board, name: string, dir: string, sinceMs: number): Promise<string | null> {
+  const entries = allEntries(await new BoardMonitor([board.machine(board.config(name), false, dirname(dir))]).once());
+  const silence = entries.find(({ kind }) => kind === "no signal");
+  if (silence) throw new Refusal("offline", `${name}: ${silence.reason}`);
+  return entries.find(({ state, clockOffset }) =>
+    state?.continues === dir && (parseTime(state.started_at) ?? Infinity) + clockOffset >= sinceMs - CLOCK_DOUBT_MS
+  )?.id ?? null;
 }
 
 /** How to hand a task over. Stdin has room for any, but is read like a file: without a BOM and the last line ends. */

@@ -31,7 +31,7 @@ export function waitVerdict(entries: readonly RunEntry[], { any, until }: WaitOp
 
 /** Waits for a verdict. Each run is polled on its own, so a silent machine holds up no other, nor the timeout. */
 export async function waitFor(
-  runs: readonly RunMonitor[],
+  runs: readonly Pick<RunMonitor, "look">[],
   firstLooks: readonly RunEntry[],
   options: WaitOptions,
 ): Promise<{ exit: number; entries: RunEntry[] }> {
@@ -44,9 +44,9 @@ export async function waitFor(
     const exit = waitVerdict(entries, options);
     if (exit !== null) return verdict.resolve(exit);
     if (!waiting || !entries[at]!.open) return;
-    const run = runs[at]!;
-    timers[at]!.start(run.machine.remote ? run.machine.pollMs : LOCAL_POLL_MS, () => {
-      run.look().then((entry) => {
+    const { machine } = entries[at]!;
+    timers[at]!.start(machine.remote ? machine.pollMs : LOCAL_POLL_MS, () => {
+      runs[at]!.look().then((entry) => {
         entries[at] = entry;
         consider(at);
       }, (error) => waiting && verdict.reject(error));

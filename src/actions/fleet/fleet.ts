@@ -1,3 +1,5 @@
+import { saveSeatEnding } from "../../store/seat-endings.ts";
+import { deletedSeatRuns } from "./seat-runs.ts";
 import type { RosterEntry, Seat } from "../../store/config/roster-file.ts";
 import { stopRun } from "../control/stop.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
@@ -23,7 +25,7 @@ export type Step = { name: string } & Change;
 
 type Change =
   | { kind: "started"; id: string; interactive: boolean }
-  | { kind: "would-start" | "stopped" | "not-running" }
+  | { kind: "would-start" | "would-restart" | "stopped" | "not-running" }
   | { kind: "left-alone"; status: SeatState["kind"] }
   | { kind: "backing-off"; untilMs: number; failures: number; reason: string }
   | { kind: "failed"; message: string };
@@ -46,7 +48,8 @@ export class Fleet {
 
   async status(): Promise<SeatReport[]> {
     const busy = isFleetLocked();
-    const runs = byName(await settledRuns(this.#entries));
+    const all = await settledRuns(this.#entries);
+    const runs = byName([...all, ...await deletedSeatRuns(all)]);
     return this.#entries.map((entry) => reportSeat(entry, runs.get(entry.name) ?? [], Date.now(), busy));
   }
 
@@ -57,12 +60,16 @@ export class Fleet {
     const notifier = new Notifier();
     // First, because a crash stops being news once a new run has taken its name.
     if (!dryRun) await new CrashAnnouncer(notifier).announce(all);
-    const runs = byName(all);
+    const runs = byName([...all, ...await deletedSeatRuns(all)]);
     const ok = await this.#forEachSeat(STARTS_AT_ONCE, async (entry) => {
       const { name, seat } = entry;
       if (!seat) throw new UserError(entry.problem);
       const seatState = decideRestart(seat.restart, runs.get(name) ?? [], Date.now());
       if (!tick && !dryRun) releaseSeat(name);
+      // An older release saved no ending, and `send` may have finished what the seat's own run did not.
+      if (!dryRun && (seatState.kind === "finished" || seatState.kind === "failed")) {
+        saveSeatEnding(name, seatState.run.snapshot!.dir);
+      }
       if (seatState.kind === "backing-off") {
         const { kind, untilMs, failures } = seatState;
         return { kind, untilMs, failures, reason: whyMissing(seatState, Date.now()) };
@@ -85,11 +92,12 @@ export class Fleet {
     });
   }
 
-  async restart(): Promise<boolean> {
-    using _lock = await this.#lockAndAdopt();
+  async restart({ dryRun }: Pick<UpOptions, "dryRun"> = {}): Promise<boolean> {
+    using _lock = dryRun ? null : await this.#lockAndAdopt();
     const runs = byName(await localRuns());
     return await this.#forEachSeat(STARTS_AT_ONCE * 4, async (entry) => {
       if (!entry.seat) throw new UserError(entry.problem);
+      if (dryRun) return { kind: runs.get(entry.name)?.some(({ open }) => open) ? "would-restart" : "would-start" };
       releaseSeat(entry.name);
       return await startAfresh(entry.seat, runs.get(entry.name) ?? []);
     });

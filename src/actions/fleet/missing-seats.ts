@@ -1,3 +1,6 @@
+import { isSeatHeld } from "../../store/fleet-files.ts";
+import { RemoteHolds } from "./remote-holds.ts";
+import { deletedSeatRuns } from "./seat-runs.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { USUAL_ROOT } from "../../store/config/board-file.ts";
 import { defaultRosterPath, readRosterFile, type RosterEntry } from "../../store/config/roster-file.ts";
@@ -10,7 +13,7 @@ import { runsFolder } from "../../store/record/layout.ts";
 import { resolve } from "../../base/os/paths.ts";
 import { RemoteRoster } from "./remote-roster.ts";
 import { checkedHere } from "./roster.ts";
-import { whyMissing } from "./seat-report.ts";
+import { WAS_STOPPED, whyMissing } from "./seat-report.ts";
 import { byName, decideRestart } from "./restart-policy.ts";
 
 const REREAD_MS = 5000;
@@ -22,12 +25,13 @@ interface Roster {
   problem: string | null;
 }
 
-/** An `offline` row for each roster seat that ought to have a process and has none. */
+/** An `offline` row for each roster seat that ought to have a process and has none; `cancelled` if it was stopped. */
 export class MissingSeats implements RowSource {
   readonly #path: string;
   readonly #isNamed: boolean;
   readonly #pastRuns = new WeakMap<Overview["history"], ReturnType<typeof byName>>();
   readonly #remoteRosters = new Map<string | null, RemoteRoster>();
+  readonly #remoteHolds = new Map<string | null, RemoteHolds>();
   #roster: Roster | null = null;
 
   constructor(file?: string, board?: Board) {
@@ -36,6 +40,10 @@ export class MissingSeats implements RowSource {
       const config of board?.configs.filter(({ local, root }) => !local && (root ?? USUAL_ROOT) === USUAL_ROOT) ?? []
     ) {
       this.#remoteRosters.set(config.name, new RemoteRoster(config.name, remoteShell(board!.connection(config))));
+    }
+    for (const config of board?.configs.filter(({ local }) => !local) ?? []) {
+      const holds = new RemoteHolds(config.root ?? USUAL_ROOT, remoteShell(board!.connection(config)));
+      this.#remoteHolds.set(config.name, holds);
     }
     this.#path = file === undefined ? defaultRosterPath() : resolve(file);
     this.#isNamed = file !== undefined;
@@ -49,7 +57,7 @@ export class MissingSeats implements RowSource {
     const row = (
       key: string,
       name: string | null,
-      health: "offline" | "unknown",
+      health: "offline" | "unknown" | "cancelled",
       reason: string,
       last?: RunEntry | null,
     ): RunEntry =>
@@ -76,15 +84,24 @@ export class MissingSeats implements RowSource {
     const present = byName(current);
     const past = this.#pastRuns.get(history) ?? this.#pastRuns.set(history, byName(history)).get(history)!;
     const now = Date.now();
-    return entries.flatMap(({ name, seat, problem }, at) => {
+    const deleted = byName(isHere ? await deletedSeatRuns([...current, ...history]) : []);
+    const missing = entries.flatMap(({ name, seat, problem }, at) => {
       const seatState = decideRestart(
         seat?.restart ?? "crashed",
-        [...present.get(name) ?? [], ...past.get(name) ?? []],
+        [...present.get(name) ?? [], ...past.get(name) ?? [], ...deleted.get(name) ?? []],
         now,
       );
       // A crash or a failure that is still on the screen says more than "offline" would.
       if ((seatState.kind !== "missing" && seatState.kind !== "backing-off") || seatState.run?.needsPerson) return [];
-      return row(`${name} ${at}`, name, "offline", problem ?? whyMissing(seatState, now), seatState.run);
+      return { key: `${name} ${at}`, name, problem, seatState };
+    });
+    const heldThere = missing.length > 0 ? await this.#remoteHolds.get(machine.name)?.names() : [];
+    return missing.map(({ key, name, problem, seatState }) => {
+      const { run } = seatState;
+      const isHeld = isHere ? isSeatHeld(name, run?.snapshot?.dir) : heldThere?.includes(name);
+      return isHeld
+        ? { ...row(key, name, "cancelled", WAS_STOPPED, run), open: false }
+        : row(key, name, "offline", problem ?? whyMissing(seatState, now), run);
     });
   }
 

@@ -1,4 +1,5 @@
-// The roster compared with reality. Pure: it sees only a seat and the runs that have carried its name.
+// The roster compared with reality. It sees only a seat and the runs that have carried its name.
+import { isSeatStart } from "./seat-runs.ts";
 import type { Seat } from "../../store/config/roster-file.ts";
 import { parseTime } from "../../model/state/run-state.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
@@ -30,8 +31,11 @@ export function decideRestart(restart: Seat["restart"], runs: readonly RunEntry[
   }
   const [last] = newestFirst;
   if (!last) return { kind: "missing", run: null };
-  if (restart === "crashed" && ranToItsEnd(last)) {
-    return { kind: last.health === "done" ? "finished" : "failed", run: last };
+  if (restart === "crashed") {
+    // What took the seat's name after its start, as `send` does, can finish the seat but never reopen it.
+    const sinceStart = newestFirst.slice(0, Math.max(0, newestFirst.findIndex(isSeatStart)) + 1);
+    const ended = sinceStart.find(ranToItsEnd);
+    if (ended) return { kind: ended.health === "done" ? "finished" : "failed", run: ended };
   }
 
   const streakEnd = newestFirst.findIndex((run) => strikesFor(run) === 0);

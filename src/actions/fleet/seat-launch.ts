@@ -1,5 +1,5 @@
 import { flagWith } from "../../agents/agent.ts";
-import { AGENTS, findAgent } from "../../agents/registry.ts";
+import { AGENT_NAMES, AGENTS, findAgent } from "../../agents/registry.ts";
 import type { Seat } from "../../store/config/roster-file.ts";
 import type { RunSpec } from "../../model/run-spec.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
@@ -43,4 +43,15 @@ export function interactiveCommand({ agent: name, command, task, model, agent_ar
 function needsCommand(agent: string): UserError {
   const hint = findAgent(agent) ? "" : didYouMean(agent, AGENTS.map(({ name }) => name));
   return new UserError(`the "agent" ${quoted(agent)} has no default command, so the seat needs a "command".${hint}`);
+}
+
+/** A warning for a seat that runs although its kind of agent is not known; otherwise null. */
+export function unknownAgentWarning({ name, agent, interactive }: Seat): string | null {
+  if (agent === null || findAgent(agent) || AGENT_NAMES.includes(agent.toLowerCase())) return null;
+  const effect = interactive
+    ? "so only its process is watched"
+    : "so its output is read as plain text, and only its exit status can show a failure";
+  return `seat ${quoted(name)}: the "agent" ${quoted(agent)} is not a known kind, ${effect}.${
+    didYouMean(agent, AGENT_NAMES)
+  }`;
 }

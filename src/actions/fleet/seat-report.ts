@@ -9,6 +9,8 @@ import { decideRestart, type SeatState } from "./restart-policy.ts";
 import { isSeatHeld } from "../../store/fleet-files.ts";
 import { ProcessTree } from "../../base/processes/process-tree.ts";
 
+export const WAS_STOPPED = "Not running its agent: it was stopped. `agent-stream fleet up` starts it.";
+
 export type SeatStatus = SeatState["kind"] | "stopped" | "no-agent" | "invalid";
 
 /** One seat, as `fleet status --json` prints it. */
@@ -51,7 +53,7 @@ export function reportSeat(
       return report(seatState.kind, seatState.run.health, seatState.run.reason);
   }
   if (isSeatHeld(entry.name, run?.snapshot?.dir)) {
-    return report("stopped", "offline", "Not running its agent: it was stopped. `agent-stream fleet up` starts it.");
+    return report("stopped", "offline", WAS_STOPPED);
   }
   if (seatState.kind === "missing" && fleetIsBusy) {
     return report("starting", "offline", "Still starting: `fleet up` is at work.");

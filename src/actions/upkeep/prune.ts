@@ -1,10 +1,15 @@
+import { localRuns } from "../../monitor/board-monitor.ts";
+import { emptyTrash, lockPruning, removeRecord } from "../../store/record/remove.ts";
+import { byName, decideRestart } from "../fleet/restart-policy.ts";
+import { isSeatStart } from "../fleet/seat-runs.ts";
+import { FoldersInUse } from "./folders-in-use.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { readHeader } from "../../store/record/header-file.ts";
 import { FILES } from "../../store/record/layout.ts";
 import { describeError } from "../../base/os/errors.ts";
 import { fileInfo, listFolder } from "../../base/os/files.ts";
 import { basename } from "../../base/os/paths.ts";
-import { removeWorktree, unmergedWork, type WorktreeDoubt } from "../../store/worktree.ts";
+import { removeWorktree, unmergedWork, type WorktreeDoubt, worktreeRemains } from "../../store/worktree.ts";
 import type { Worktree } from "../../model/run-spec.ts";
 import { abandonedTree } from "../control/stop.ts";
 
@@ -21,6 +26,8 @@ export type Spared =
   | { kind: "foreign-folder"; name: string }
   | { kind: "worker-running" | "last-of-seat" }
   | { kind: WorktreeDoubt; worktree: Worktree }
+  | { kind: "in-use"; folder: string }
+  | { kind: "use-unknown"; record: string }
   | { kind: "failed"; message: string };
 
 export interface Pruned {
@@ -33,7 +40,16 @@ export interface Pruned {
 }
 
 /** Applies the rules to the runs of this computer, oldest first, and tells of each run that a rule touches. */
-export async function* prune(
+export async function* prune(rules: PruneRules, dryRun: boolean): AsyncGenerator<Pruned> {
+  using _lock = dryRun ? null : await lockPruning();
+  try {
+    yield* pruneRuns(await localRuns(), rules, dryRun, Date.now());
+  } finally {
+    if (!dryRun) emptyTrash();
+  }
+}
+
+async function* pruneRuns(
   runs: readonly RunEntry[],
   rules: PruneRules,
   dryRun: boolean,
@@ -48,7 +64,9 @@ export async function* prune(
     rules.maxBytes === undefined ? [] : records.map((run) => [run, recordBytes(run.snapshot!.dir)]),
   );
   let excessBytes = [...sizes.values()].reduce((sum, size) => sum + size, 0) - (rules.maxBytes ?? Infinity);
-  const newestOfName = new Map(records.map((run) => [run.name, run]));
+  const runsOfName = byName(records);
+  const seatRuns = new Map<string | null, RunEntry[]>();
+  const inUse = new FoldersInUse(over.map(({ snapshot }) => snapshot!.dir));
   const worktreeUsers = Map.groupBy(
     records.filter(({ state }) => state!.worktree),
     ({ state }) => state!.worktree!.path,
@@ -60,19 +78,26 @@ export async function* prune(
       excessBytes > 0;
     if (!isDue) continue;
     const { dir } = run.snapshot!;
-    const { seat, worktree } = readHeader(dir);
+    const { worktree } = readHeader(dir);
     const users = worktreeUsers.get(worktree?.path ?? "") ?? [];
-    const lastUser = worktree && users.length <= 1 && fileInfo(worktree.path) ? worktree : null;
+    const lastUser = worktree && users.length <= 1 && worktreeRemains(worktree) ? worktree : null;
+    if (!seatRuns.has(run.name)) seatRuns.set(run.name, runsThatSettleSeat(runsOfName.get(run.name) ?? []));
     const spared: Spared | null = await reasonToSpare(run, worktree) ??
-      (seat && newestOfName.get(run.name) === run ? { kind: "last-of-seat" } : null);
+      (seatRuns.get(run.name)!.includes(run) ? { kind: "last-of-seat" } : whoUses(inUse, dir, lastUser));
     const pruned = { id: basename(dir), bytes: sizes.get(run) ?? recordBytes(dir), spared, worktree: null };
     if (spared !== null) {
       yield pruned;
       continue;
     }
     try {
-      if (!dryRun && lastUser) await removeWorktree(lastUser);
-      if (!dryRun) Deno.removeSync(dir, { recursive: true });
+      // A run may have started there since the last look.
+      const isWanted = (movedTo: string): boolean =>
+        inUse.look().has(movedTo) || inUse.has(lastUser!.path) || inUse.newcomerIsLost || inUse.unreadable !== null;
+      if (!dryRun && lastUser && !await removeWorktree(lastUser, isWanted)) {
+        yield { ...pruned, spared: { kind: "in-use", folder: lastUser.path } };
+        continue;
+      }
+      if (!dryRun) removeRecord(dir);
       users.pop();
       excessBytes -= pruned.bytes;
       yield { ...pruned, worktree: lastUser?.path ?? null };
@@ -80,6 +105,23 @@ export async function* prune(
       yield { ...pruned, spared: { kind: "failed", message: describeError(error) } };
     }
   }
+}
+
+/** Of the runs with one name, oldest first, those from which the fleet knows whether to start its seat again. */
+function runsThatSettleSeat(runs: readonly RunEntry[]): RunEntry[] {
+  const start = runs.findLast(isSeatStart);
+  if (!start) return [];
+  const { kind, run } = decideRestart("crashed", runs.filter(({ open }) => !open), Date.now());
+  const isSettledByAnother = (kind === "finished" || kind === "failed") &&
+    decideRestart("crashed", [start], Date.now()).kind !== kind;
+  return isSettledByAnother ? [start, run] : [start];
+}
+
+function whoUses(inUse: FoldersInUse, dir: string, worktree: Worktree | null): Spared | null {
+  if ((worktree ? inUse.look() : inUse.lookIfStale()).has(dir)) return { kind: "in-use", folder: dir };
+  if (!worktree) return null;
+  if (inUse.has(worktree.path)) return { kind: "in-use", folder: worktree.path };
+  return inUse.unreadable === null ? null : { kind: "use-unknown", record: inUse.unreadable };
 }
 
 async function reasonToSpare({ snapshot }: RunEntry, worktree?: Worktree | null): Promise<Spared | null> {

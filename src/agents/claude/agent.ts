@@ -23,6 +23,7 @@ const MODEL_TOOLS: unknown[] = ["Agent", "Task", "WebFetch", "WebSearch"];
 
 export const claude: Agent = {
   name: "claude",
+  aliases: ["claude-code", "claude code"],
   runningTotals: ["cost_usd"],
   interactive: { command: ["claude"], adapter: async () => (await import("./interactive.ts")).adapter },
   install: "npm install -g @anthropic-ai/claude-code",

@@ -4,7 +4,7 @@ import { selfCommand } from "../../base/os/self.ts";
 export const DEMO_AGENT = "demo";
 
 export function isDemo(agent: string | null | undefined): boolean {
-  return agent === DEMO_AGENT;
+  return agent?.toLowerCase() === DEMO_AGENT;
 }
 
 /** Fills in a run of the demo. Its worker is this program again, so the replay goes through the real pipeline. */

@@ -43,7 +43,7 @@ function sections(reply: Uint8Array, root: string): Map<string, string[]> {
     lines.push(space < 0 ? "" : line.slice(space + 1));
   }
   if (found.has("notool")) throw new Error(`it has no ${quoted(found.get("notool")![0]!)} on its PATH`);
-  if (found.has("noroot")) throw new Error(`there is no runs folder ${quoted(root)}`);
+  if (found.has("noroot")) throw new NoRunsFolder(`there is no runs folder ${quoted(root)}`);
   if (found.has("noread")) throw new Error(`the runs folder ${quoted(root)} cannot be read`);
   return found;
 }
@@ -118,3 +118,6 @@ export function parseRead(reply: Uint8Array): { size: number; bytes: Uint8Array 
   if (!/^\d{1,15}$/.test(size)) throw new GarbledReply("the answer is garbled: it has no size");
   return { size: Number(size), bytes: reply.subarray(end + 1) };
 }
+
+/** The machine answered, and the root does not exist there. */
+export class NoRunsFolder extends Error {}

@@ -24,7 +24,7 @@ export function remotePath(path: string): string {
 }
 
 function inRoot(root: string): string {
-  return `cd ${remotePath(root)}||{ echo noroot;exit;}`;
+  return `cd ${remotePath(root)}||{ [ -e ${remotePath(root)} ]&&echo noread||echo noroot;exit;}`;
 }
 
 /** Without one of these, a folder full of runs would look empty. */

@@ -103,7 +103,7 @@ function chooseFormat({ agent: name, format }: RunSpec): string {
   }
   const names = AGENT_NAMES.join(", ");
   if (!name) throw new UserError(`say what to run with --agent (${names}), or with --format and a command.`);
-  if (name === TEXT_FORMAT) return TEXT_FORMAT;
+  if (name.toLowerCase() === TEXT_FORMAT) return TEXT_FORMAT;
   const agent = findAgent(name);
   if (agent) return formatName(agent);
   throw new UserError(

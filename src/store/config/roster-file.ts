@@ -82,5 +82,7 @@ function checkSeat(path: string, written: unknown, label: string): Seat {
   if (seat.interactive && seat.permission !== null) {
     throw refuse('"permission" is for headless seats; this one asks in its own window.');
   }
-  return { ...seat, cwd: resolve(expandHome(seat.cwd), dirname(path)) };
+  // An argument with a space in it may be a shell's script, and the shell then does its own expanding.
+  const command = seat.command?.map((word, at) => at > 0 && /\s/.test(word) ? word : expandHome(word)) ?? null;
+  return { ...seat, command, cwd: resolve(expandHome(seat.cwd), dirname(path)) };
 }

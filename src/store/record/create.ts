@@ -1,3 +1,4 @@
+import { forgetSeatEnding } from "../seat-endings.ts";
 import type { Header } from "../../model/state/header.ts";
 import { describeError, quoted, UserError } from "../../base/os/errors.ts";
 import { fileInfo, PRIVATE_FILE, PRIVATE_FOLDER, removeQuietly, replaceFile } from "../../base/os/files.ts";
@@ -17,11 +18,12 @@ export function createRecord(planned: Header, onClaim: () => void): RecordWriter
     onClaim();
     const headerPath = recordPath(dir, fileInfo(recordPath(dir, "header")) ? "launch" : "header");
     replaceFile(headerPath, `${JSON.stringify(planned)}\n`);
-    if (planned.task !== null) {
-      Deno.writeTextFileSync(recordPath(dir, "task"), `${planned.task}\n`, { mode: PRIVATE_FILE });
-    }
     // It is read back, since a caller may have written a header of its own first.
-    const record = new RecordWriter(readHeader(dir), display);
+    const header = readHeader(dir);
+    const task = planned.task ?? header.task;
+    if (task !== null) Deno.writeTextFileSync(recordPath(dir, "task"), `${task}\n`, { mode: PRIVATE_FILE });
+    const record = new RecordWriter(header, display);
+    if (planned.seat && planned.name) forgetSeatEnding(planned.name);
     reserveSpace(dir);
     return record;
   } catch (error) {

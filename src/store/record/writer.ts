@@ -1,3 +1,4 @@
+import { saveSeatEnding } from "../seat-endings.ts";
 import type { Activity } from "../../model/activity/activity.ts";
 import { inertJson, sanitiseLine, truncate, truncateLine } from "../../base/text/sanitise.ts";
 import { LineWriter } from "../../model/activity/encode.ts";
@@ -188,6 +189,7 @@ export class RecordWriter {
     const saved = this.#tryWriteState() || this.#stateFile.overwrite(`${inertJson(this.saved)}\n`);
     this.#stateFile.close();
     writeMarker(this.#dir, "state", saved ? 0 : 1);
+    if (saved && this.header.seat && this.header.name) saveSeatEnding(this.header.name, this.#dir);
     return saved;
   }
 

@@ -30,12 +30,19 @@ export function describeStep(step: Step): string {
   if (step.kind === "left-alone") return `left alone: ${step.status}`;
   if (step.kind === "backing-off") return step.reason;
   if (step.kind === "failed") return step.message;
-  return { "would-start": "would be started", stopped: "stopped", "not-running": "was not running" }[step.kind];
+  return {
+    "would-start": "would be started",
+    "would-restart": "would be stopped and started afresh",
+    stopped: "stopped",
+    "not-running": "was not running",
+  }[step.kind];
 }
 
 export function describeSpared(spared: Spared): string {
   if (spared.kind === "failed") return spared.message;
   if (spared.kind === "foreign-folder") return `it holds a folder that is no part of a record (${spared.name})`;
+  if (spared.kind === "in-use") return `a run or another process is working in ${spared.folder}`;
+  if (spared.kind === "use-unknown") return `${spared.record} cannot be read, and its run may be using the worktree`;
   const { path, branch } = "worktree" in spared ? spared.worktree : {};
   return {
     "worker-running": "it crashed and its worker is still running; `agent-stream stop` cleans that up",

@@ -6,7 +6,8 @@ import { readHeader } from "../../store/record/header-file.ts";
 import { rebuildState } from "../../store/record/rebuild.ts";
 import { headerFromState } from "../../model/state/header.ts";
 import type { RunState } from "../../model/state/run-state.ts";
-import { UserError } from "../../base/os/errors.ts";
+import { isRecord } from "../../store/record/layout.ts";
+import { quoted, UserError } from "../../base/os/errors.ts";
 import { sleep } from "../../base/os/time.ts";
 import { LivePane } from "./live-pane.ts";
 
@@ -63,6 +64,9 @@ export async function followRun(run: RunMonitor): Promise<number> {
       over ||= display.sawEnd || entry.health === "crashed" || entry.state?.status === "ended";
     }
     await display.finish();
+    if (display.vanished || (isLocal && !isRecord(run.dir))) {
+      throw new UserError(`the record ${quoted(run.dir)} was deleted while it was shown, so lines may be missing.`, 1);
+    }
     const last = await fullState();
     // The closing line is written a moment before the last state.
     const state = display.sawEnd && last.status !== "ended" && isLocal ? rebuildState(run.dir) : last;
@@ -91,6 +95,8 @@ async function showRequest(pane: LivePane, entry: RunEntry): Promise<void> {
 
 class DisplayFollower {
   sawEnd = false;
+  /** Whether the file went away after a part of it was read. */
+  vanished = false;
   readonly #run: RunMonitor;
   readonly #pane: LivePane;
   readonly #reader = new DisplayReader();
@@ -108,6 +114,7 @@ class DisplayFollower {
         undefined
       );
       if (part === undefined) return false;
+      this.vanished = part === null && this.#offset > 0;
       if (part === null || part.bytes.length === 0) return true;
       this.#offset += part.bytes.length;
       const activities = this.#reader.push(part.bytes);

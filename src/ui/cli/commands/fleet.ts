@@ -1,3 +1,6 @@
+import { unknownAgentWarning } from "../../../actions/fleet/seat-launch.ts";
+import { plural } from "../../../base/text/units.ts";
+import { canAsk, confirmOrStop } from "../confirm.ts";
 import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand, type Flags } from "../command.ts";
 import { choiceFlag } from "../values.ts";
@@ -15,7 +18,7 @@ const PLATFORMS = ["systemd", "launchd"] as const;
 const OPTIONS = {
   roster: { value: "FILE", help: "The roster (default: ~/.config/agent-stream/roster.json)" },
   machine: { value: "NAME", help: "What the roster calls this computer (default: its host name)" },
-  "dry-run": { help: "up: only say what would be started" },
+  "dry-run": { help: "up, restart: only say what would be started" },
   tick: { help: "up: as the timer runs it, leaving alone the seats that a person has stopped" },
   json: { help: "status: print an array of {name, status, ok, health, reason, id}" },
   install: { help: "service: install and start the timer instead of printing it" },
@@ -30,7 +33,7 @@ const ACTIONS: Record<string, (keyof typeof OPTIONS)[]> = {
   up: ["dry-run", "tick"],
   status: ["json"],
   down: [],
-  restart: [],
+  restart: ["dry-run"],
   attach: [],
   service: ["install", "uninstall", "platform"],
 };
@@ -44,7 +47,7 @@ export const command: Command = defineCommand({
     "up starts the seats that are missing, and never touches a live one.",
     "status exits with 1 only when a seat has really failed or is not running its agent.",
     "down stops seats, and keeps the timer from starting them until the next up.",
-    "restart stops seats, makes sure that they are gone, and starts them afresh.",
+    "restart stops seats, makes sure that they are gone, and starts them afresh. With no seat named, it asks first on a terminal.",
     "attach takes you to an interactive seat's tmux window.",
     "service prints a timer that runs up at login and every 120 seconds.",
   ].join("\n"),
@@ -65,13 +68,29 @@ export const command: Command = defineCommand({
     const entries = seatsNamed(seatsHere(flags), names);
     const fleet = new Fleet(entries, tell);
     if (entries.length === 0 && !flags.tick) await printProblem("the roster has no seat for this machine.");
+    for (const { seat } of action === "down" || flags.tick ? [] : entries) {
+      const warning = seat && unknownAgentWarning(seat);
+      if (warning) await printProblem(warning);
+    }
     if (action === "up") return Number(!await fleet.up({ dryRun: flags["dry-run"], tick: flags.tick }));
-    if (action !== "status") return Number(!await (action === "down" ? fleet.down() : fleet.restart()));
+    if (action === "down") return Number(!await fleet.down());
+    if (action === "restart") {
+      const dryRun = flags["dry-run"];
+      if (names.length === 0 && entries.length > 0 && !dryRun && canAsk()) await confirmRestart(fleet);
+      return Number(!await fleet.restart({ dryRun }));
+    }
     const reports = await fleet.status();
     await print(flags.json ? `${inertJson(reports)}\n` : seatTable(reports, stdoutContext()));
     return Number(reports.some(({ ok }) => !ok));
   },
 });
+
+async function confirmRestart(fleet: Fleet): Promise<void> {
+  const reports = await fleet.status();
+  const over = reports.filter(({ status }) => status === "finished" || status === "failed").map(({ name }) => name);
+  const again = over.length > 0 ? ` These have ended, and would run their task again: ${over.join(", ")}.` : "";
+  await confirmOrStop(`No seat is named, so this restarts ${plural(reports.length, "seat")}.${again} Go ahead?`);
+}
 
 /** A reader that has gone away must not leave half of the fleet unstarted. */
 function tell(step: Step): Promise<void> {

@@ -35,7 +35,7 @@ export const command: Command = defineCommand({
       healths: healthsFlag("health", flags.health?.join()),
       needsPerson: flags["needs-person"],
       project: flags.project,
-      agent: flags.agent,
+      agent: flags.agent && (await import("../../../agents/registry.ts")).findAgent(flags.agent)?.name || flags.agent,
       newerThanMs: durationFlag("since", flags.since),
       olderThanMs: durationFlag("older-than", flags["older-than"]),
     };

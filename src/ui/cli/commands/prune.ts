@@ -1,7 +1,7 @@
 import { truncateLine } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { countFlag, durationFlag, sizeFlag } from "../values.ts";
-import { localRuns } from "../../../monitor/board-monitor.ts";
+import { canAsk, confirmOrStop } from "../confirm.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { formatBytes, plural } from "../../../base/text/units.ts";
@@ -18,7 +18,8 @@ export const command: Command = defineCommand({
     "max-size": { value: "SIZE", help: "Remove the oldest until the records fit in this, such as 500M or 2G" },
     "dry-run": { help: "Only say what would be removed" },
   },
-  details: "A run goes when any rule says so. Never removed: an open run, a run whose worktree has unmerged work, " +
+  details:
+    "A run goes when any rule says so. Never removed: an open run, a run whose worktree is in use or has unmerged work, " +
     "the last run of a roster seat, and anything that is not a readable record.",
   examples: ["agent-stream prune --older-than 30d --dry-run", "agent-stream prune --max-size 2G"],
   async run({ flags }) {
@@ -32,9 +33,13 @@ export const command: Command = defineCommand({
         "prune needs a rule: --older-than 30d, --keep 500 or --max-size 2G. Add --dry-run to try it.",
       );
     }
+    const size = flags["max-size"]?.trim() ?? "";
+    if (/^[\d.]+$/.test(size) && !flags["dry-run"] && canAsk()) {
+      await confirmOrStop(`--max-size ${size} has no unit, so it means ${size} bytes, not ${size}M. Prune to that?`);
+    }
     const verb = flags["dry-run"] ? "would remove" : "removed";
     const total = { runs: 0, bytes: 0, failed: false };
-    const results = prune(await localRuns(), rules, flags["dry-run"] === true, Date.now());
+    const results = prune(rules, flags["dry-run"] === true);
     for await (const { id, bytes, spared, worktree } of results) {
       const line = spared === null
         ? `${verb} ${id} (${formatBytes(bytes)})${worktree ? ` and its worktree ${worktree}` : ""}`

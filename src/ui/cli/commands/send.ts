@@ -8,7 +8,7 @@ import {
   printStarted,
   refuseCheckWhenDetached,
 } from "../launch-options.ts";
-import { BOARD_OPTION, openRun } from "../run-operand.ts";
+import { BOARD_OPTION, boardFor, openRun } from "../run-operand.ts";
 import { TASK_OPTIONS, taskFrom } from "../task.ts";
 import { choiceFlag } from "../values.ts";
 import { planContinuation } from "../../../actions/control/resume.ts";
@@ -37,7 +37,8 @@ export const command: Command = defineCommand({
     await using run = await openRun(wanted!, flags.board);
     refuseCheckWhenDetached(flags, Boolean(flags.detach || run.machine.remote));
     if (run.machine.remote) {
-      return await printStarted(await sendRemotely(run, task, asArguments(flags, "board", "task", "task-file")));
+      const passedOn = asArguments(flags, "board", "task", "task-file");
+      return await printStarted(await sendRemotely(await boardFor(flags.board), run, task, passedOn));
     }
     const { options, dropsCommand } = await planContinuation(await run.look(), task);
     if (dropsCommand) {

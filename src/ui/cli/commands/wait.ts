@@ -5,10 +5,10 @@ import { durationFlag, healthsFlag } from "../values.ts";
 import { answerCommand, openRequests } from "../../../monitor/requests.ts";
 import { WAIT_EXITS, waitFor } from "../../../actions/control/wait.ts";
 import { HEALTHS } from "../../../model/health/health.ts";
-import { entryJson, rowWithoutRecord, type RunEntry } from "../../../monitor/entry.ts";
+import { entryJson, MachineSilent, rowWithoutRecord, type RunEntry } from "../../../monitor/entry.ts";
 import type { RunMonitor } from "../../../monitor/run-monitor.ts";
 import { detailLines } from "../../../model/state/requests.ts";
-import { print } from "../../../base/os/stdio.ts";
+import { print, printProblem } from "../../../base/os/stdio.ts";
 import { Timer } from "../../../base/os/time.ts";
 import { isAvailable } from "../../../actions/available-actions.ts";
 
@@ -62,8 +62,12 @@ async function firstLook(
   boardFile: string | undefined,
   timeoutMs: number | undefined,
   opened: AsyncDisposableStack,
-): Promise<{ run: RunMonitor | null; entry: RunEntry }> {
-  const look = openRun(wanted, boardFile).then(async (run) => ({ run: opened.use(run), entry: await run.look() }));
+): Promise<{ run: Pick<RunMonitor, "look"> | null; entry: RunEntry }> {
+  const run = findWhenReachable(wanted, boardFile, opened);
+  const look = run.look().then(async (entry) => {
+    if (entry.kind === "no signal") await printProblem(`waiting for ${entry.machine.name}. ${entry.reason}`);
+    return { run, entry };
+  });
   const name = splitMachine(wanted)?.machine;
   if (name === undefined || timeoutMs === undefined) return await look;
   const late = Promise.withResolvers<null>();
@@ -76,6 +80,26 @@ async function firstLook(
   opened.defer(() => machine.close());
   const reason = "Its machine did not answer before the timeout.";
   return { run: null, entry: rowWithoutRecord({ kind: "no signal", machine, key: "", health: "offline", reason }) };
+}
+
+/** A run that is looked up as soon as its machine answers. Until then, a look gives the machine's own row. */
+function findWhenReachable(
+  wanted: string,
+  boardFile: string | undefined,
+  opened: AsyncDisposableStack,
+): Pick<RunMonitor, "look"> {
+  let run: RunMonitor | undefined;
+  return {
+    async look(): Promise<RunEntry> {
+      try {
+        run ??= opened.use(await openRun(wanted, boardFile));
+      } catch (error) {
+        if (!(error instanceof MachineSilent)) throw error;
+        return error.entry;
+      }
+      return await run.look();
+    },
+  };
 }
 
 async function describe(label: string, entry: RunEntry): Promise<string> {

@@ -1,0 +1,16 @@
+import { localRuns } from "../../monitor/board-monitor.ts";
+import type { RunEntry } from "../../monitor/entry.ts";
+import { readHeader } from "../../store/record/header-file.ts";
+import { seatEndingsFolder } from "../../store/seat-endings.ts";
+
+/** Whether the fleet started this run, rather than `send` or a person. Of another machine's, only the state is known. */
+export function isSeatStart({ machine, snapshot, state }: RunEntry): boolean {
+  return !state?.continues && (machine.remote !== null || (!!snapshot && readHeader(snapshot.dir).seat === true));
+}
+
+/** The last runs of this computer's seats whose records are not among `runs` any more. */
+export async function deletedSeatRuns(runs: readonly RunEntry[]): Promise<RunEntry[]> {
+  const saved = (await localRuns(seatEndingsFolder())).filter(({ state }) => state?.status === "ended");
+  return saved.filter(({ id }) => !runs.some((run) => run.id === id && run.state))
+    .map((run) => ({ ...run, needsPerson: false }));
+}
