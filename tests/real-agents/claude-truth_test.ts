@@ -16,7 +16,8 @@ const HELPER = { description: "Audit the cart", prompt: "Audit it.", subagent_ty
 
 function record(box, name) {
   const folder = Deno.env.get("RECORD_TO");
-  const events = box.read(box.record("r", "events.jsonl")).replaceAll(box.path(""), "/home/dev");
+  const events = box.read(box.record("r", "events.jsonl")).replaceAll(box.path(""), "/home/dev")
+    .replaceAll(box.path("").replaceAll("/", "-"), "-home-dev");
   if (folder) Deno.writeTextFileSync(join(folder, `${name}.jsonl`), events);
 }
 
@@ -69,9 +70,9 @@ Deno.test("a run whose background subagent was killed is not done", async () => 
 });
 
 Deno.test("a run whose background command was killed is done, and says so", async () => {
-  const serve = calls("Bash", { command: "sleep 900", description: "Serve", run_in_background: true });
+  const serve = calls("Bash", { command: "sleep 900", description: "Serve", run_in_background: true, timeout: 3000 });
   const turns = [serve, says("It is serving."), says("The server stopped.")];
-  const { status } = await play("command-killed", { turns }, [], { CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: "1000" });
+  const { status } = await play("command-killed", { turns }, ["--timeout", "30s"]);
   assert.match(status, /^done: .*"Serve" was cut off/);
 });
 

@@ -212,6 +212,8 @@ class ClaudeTranslator implements Translator {
         if (isPlanTool(block.name)) return this.#onPlanCall(block, fromSubagent);
         if (MODEL_TOOLS.includes(block.name)) this.#tokens.includeSideWork();
         this.#background.onCall(block.name, asObject(block.input), fromSubagent);
+        // Its input is the answer, which the result shows whole.
+        if (block.name === "StructuredOutput") return this.#out.toolStarted(asString(block.id), block.name, "");
         return this.#out.toolStarted(asString(block.id), block.name, toolArg(block.input, this.#cwd));
       case "redacted_thinking":
         return;

@@ -1,3 +1,4 @@
+import { tidyTurns } from "./tidy-turns.ts";
 import type { Explanation, Signal } from "../../actions/explain.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import { displayWidth, padEnd, padStart, wrap } from "../../base/text/width.ts";
@@ -33,7 +34,8 @@ export function explanationRows(explanation: Explanation, context: DrawContext):
   ];
 }
 
-function signalRows({ signal, value, age_s }: Signal, { look, width }: DrawContext): string[] {
+function signalRows({ signal, value: stated, age_s }: Signal, { look, width }: DrawContext): string[] {
+  const value = signal === "verdict" ? tidyTurns(stated) : stated;
   const age = age_s === null ? "" : age_s === 0 ? "now" : `${formatDuration(age_s)} ago`;
   if (width < TABLE_WIDTH) {
     return [`  ${signal} ${look.paint.dim(age)}`, ...wrapIndented(value, 4, Math.max(8, width - 4))];

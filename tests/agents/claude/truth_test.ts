@@ -5,6 +5,7 @@ import { createRenderer } from "../../../src/agents/decode/create-renderer.ts";
 import { StderrProgress } from "../../../src/recorder/headless/stderr-progress.ts";
 import { tidyTurns } from "../../../src/ui/cards/tidy-turns.ts";
 import { Sandbox } from "../../support/cli.ts";
+import { eventually } from "../../support/eventually.ts";
 import { bytesOf, renderEvents, replay } from "../../support/replay.ts";
 
 const caseFile = (name) => `${import.meta.dirname}/../../../fixtures/cases/claude/${name}.jsonl`;
@@ -132,6 +133,19 @@ for n in range(15):
   const command = ["python3", box.path("timer.py"), caseFile("keepalive-hides-stall")];
   const { stdout } = await box.run(["run", "--format", "claude-json", "--idle-timeout", "3s", "--", ...command]);
   assert.match(stdout, /reached its --idle-timeout/);
+});
+
+Deno.test("a shell loop that prints a keep-alive and sleeps is stalled", async () => {
+  await using box = new Sandbox();
+  const loop = `cat "$0"; for n in 1 2 3 4 5 6 7 8 9 10 11 12; do sleep 2; echo '{"type":"keep_alive"}'; done`;
+  const command = ["sh", "-c", loop, caseFile("keepalive-hides-stall")];
+  const run = box.spawn(["run", "--id", "r", "--format", "claude-json", "--stall-after", "6s", "--", ...command]);
+  await eventually(async () => assert.match((await box.run(["explain", "r"])).stdout, /stalled/), {
+    timeoutMs: 20_000,
+    intervalMs: 1000,
+  });
+  run.kill("SIGINT");
+  await run.wait();
 });
 
 Deno.test("an answer fills in an MCP server's form", () => {
