@@ -46,6 +46,8 @@ const RECORDER_WORDS: Record<RecorderStatus, string> = {
   gone: "no longer exists",
   rebooted: "belonged to an earlier boot",
   elsewhere: "is on another host or in a container, so it cannot be checked",
+  locked: "holds its lock, but cannot be seen from here",
+  unreadable: "cannot be looked for from here",
 };
 
 /** Gathers the evidence for a run's health. `now` is this computer's clock. */

@@ -1,6 +1,7 @@
-import { recorderStatus } from "../model/health/heartbeat.ts";
-import type { HeartbeatReading } from "../model/health/judge.ts";
-import { hostIdentity } from "../base/processes/host-identity.ts";
+import { dirname } from "../base/os/paths.ts";
+import { deletedRuns } from "../store/name-holders.ts";
+import type { Evidence } from "../model/health/judge.ts";
+import { checkRecorder } from "../store/record/recorder-lock.ts";
 import { processFinder } from "../base/processes/process-table.ts";
 import { readHeartbeat } from "../store/record/status-files.ts";
 import { isRecord, MAX_FILE_BYTES, recordPath } from "../store/record/layout.ts";
@@ -10,10 +11,11 @@ import {
   isSettled,
   type Machine,
   type MachineReport,
+  needsHeartbeat,
   type ReadableFile,
   type RecordSnapshot,
 } from "./machine.ts";
-import { readSnapshot, unreadable } from "./record-snapshot.ts";
+import { deletedSnapshot, readSnapshot, unreadable, withoutState } from "./record-snapshot.ts";
 
 /** Settled records hardly ever change, so each poll looks at this many of them in turn. */
 const SETTLED_PER_POLL = 100;
@@ -68,6 +70,8 @@ export class LocalMachine implements Machine {
       const snapshot = this.#look(dir, now, find);
       if (snapshot && !isSettled(snapshot)) live.push(snapshot);
     }
+    const isOurs = (dir: string): boolean => this.roots.includes(dir) || this.roots.includes(dirname(dir));
+    live.push(...deletedRuns().filter(({ dir }) => isOurs(dir)).map(deletedSnapshot));
     this.#settled ??= [...this.#known.values()].flatMap(({ snapshot }) =>
       snapshot && isSettled(snapshot) ? snapshot : []
     );
@@ -106,12 +110,13 @@ export class LocalMachine implements Machine {
   #look(dir: string, now: number, find: ReturnType<typeof processFinder>): RecordSnapshot | null {
     const before = this.#known.get(dir);
     let known = this.#readState(dir, before);
-    if (known.snapshot && !isSettled(known.snapshot)) {
-      const heartbeat = takeHeartbeat(dir, find);
+    if (known.snapshot && (!isSettled(known.snapshot) || known.snapshot.stateMissing)) {
+      const pulse = takeHeartbeat(dir, find);
+      const { heartbeat } = pulse;
       // A recorder that has just finished is gone too, but it wrote its last state first.
       if (!heartbeat || heartbeat.recorder === "gone") known = this.#readState(dir, known);
-      if (known.snapshot && !isSettled(known.snapshot)) {
-        known = { ...known, snapshot: { ...known.snapshot, heartbeat } };
+      if (known.snapshot && needsHeartbeat(known.snapshot)) {
+        known = { ...known, snapshot: { ...known.snapshot, ...pulse } };
       }
     }
     const { snapshot } = known;
@@ -134,6 +139,8 @@ export class LocalMachine implements Machine {
     const folder = fileInfo(dir);
     const snapshot = folder?.isSymlink && !this.roots.includes(dir)
       ? unreadable(dir, "its folder is a symbolic link", modified)
+      : !info
+      ? withoutState(dir, folder?.mtime?.getTime() ?? null)
       : readSnapshot(
         dir,
         readRegularFile(path, MAX_FILE_BYTES, info),
@@ -144,7 +151,13 @@ export class LocalMachine implements Machine {
   }
 }
 
-function takeHeartbeat(dir: string, find: ReturnType<typeof processFinder>): HeartbeatReading | null {
-  const heartbeat = readHeartbeat(dir);
-  return heartbeat && { ...heartbeat, recorder: recorderStatus(heartbeat.beat, hostIdentity(), find) };
+function takeHeartbeat(
+  dir: string,
+  find: ReturnType<typeof processFinder>,
+): Pick<Evidence, "heartbeat" | "heartbeatUnreadable"> {
+  // Asked first, so that a heartbeat that appears just now is not taken for one that cannot be read.
+  const exists = fileInfo(recordPath(dir, "heartbeat")) !== null;
+  const read = readHeartbeat(dir);
+  const heartbeat = read && { ...read, recorder: checkRecorder(dir, read.beat, find) };
+  return { heartbeat, heartbeatUnreadable: exists && !read };
 }

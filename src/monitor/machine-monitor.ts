@@ -150,7 +150,7 @@ export class MachineMonitor {
       kind: "run",
       machine: this.machine,
       id: state?.id ?? basename(snapshot.dir),
-      name: state?.name ?? null,
+      name: state?.name ?? snapshot.deleted?.name ?? null,
       health,
       reason,
       since: local(since),

@@ -1,4 +1,5 @@
 import type { Evidence } from "../model/health/judge.ts";
+import { isDead } from "../model/health/heartbeat.ts";
 import type { RemoteProgram } from "./ssh/remote-program.ts";
 
 /** One record as a machine last saw it. */
@@ -48,7 +49,12 @@ export interface Machine {
 }
 
 /** Whether a record's health is fixed until its files change. */
-export function isSettled({ file, heartbeat }: Evidence): boolean {
-  return !file.state || file.state.status === "ended" || heartbeat?.recorder === "gone" ||
-    heartbeat?.recorder === "rebooted";
+export function isSettled(evidence: Evidence): boolean {
+  const { heartbeat, stateMissing, deleted } = evidence;
+  return !deleted && (!needsHeartbeat(evidence) || isDead(heartbeat?.recorder) || (!!stateMissing && !heartbeat));
+}
+
+/** Whether a record's health depends on its heartbeat. */
+export function needsHeartbeat({ file, stateMissing }: Evidence): boolean {
+  return file.state ? file.state.status !== "ended" : !!stateMissing;
 }

@@ -1,10 +1,13 @@
 import { truncate } from "../base/text/sanitise.ts";
 import type { TodoStatus } from "../model/activity/activity.ts";
 import { type ParsedState, parseState } from "../model/state/parse-state.ts";
-import type { RunState, Todo } from "../model/state/run-state.ts";
+import type { NameHolder } from "../store/name-holders.ts";
+import { parseTime, type RunState, type Todo } from "../model/state/run-state.ts";
 import type { FileText } from "../base/os/files.ts";
 import type { RecordSnapshot } from "./machine.ts";
 
+/** A state's own time is in whole seconds, and it is saved a moment later. */
+const SAVE_LAG_MS = 3000;
 const MAX_TEXT = 1000;
 const NONE: never[] = [];
 const NO_METRICS = {};
@@ -14,7 +17,30 @@ const blankTodos = new Map<string, Todo>();
 export function readSnapshot(dir: string, read: FileText, modified: number | null, keepsJson: boolean): RecordSnapshot {
   const parsed: ParsedState = read.text === null ? { state: null, problem: read.problem } : parseState(read.text);
   if (!parsed.state) return unreadable(dir, `state.json ${parsed.problem}`, modified);
-  return { dir, file: { state: abridge(parsed.state) }, json: keepsJson ? read.text : null, modified, heartbeat: null };
+  const json = keepsJson ? read.text : null;
+  return {
+    dir,
+    file: { state: abridge(parsed.state) },
+    json,
+    modified: writeTime(parsed.state, modified),
+    heartbeat: null,
+  };
+}
+
+/** When a state was written. A file much newer than what it says of itself has been copied or unpacked. */
+function writeTime(state: RunState, fileTime: number | null): number | null {
+  const said = parseTime(state.updated_at);
+  return said !== null && fileTime !== null && fileTime - said > SAVE_LAG_MS ? said : fileTime;
+}
+
+/** A record that has no state file. */
+export function withoutState(dir: string, modified: number | null): RecordSnapshot {
+  return { ...unreadable(dir, "state.json is missing", modified), stateMissing: true };
+}
+
+/** A named run that goes on though its record has been deleted. */
+export function deletedSnapshot({ dir, name }: NameHolder): RecordSnapshot {
+  return { ...unreadable(dir, "it has been deleted", null), deleted: { name } };
 }
 
 export function unreadable(dir: string, problem: string, modified: number | null): RecordSnapshot {

@@ -19,11 +19,12 @@ export class RunMonitor implements AsyncDisposable {
     this.#monitor = new BoardMonitor([machine]);
   }
 
-  /** The run and its health now. Throws when the record has been deleted. */
-  async look(): Promise<RunEntry> {
+  /** The run and its health now. Throws when the record has been deleted, unless a run that goes on will do. */
+  async look({ evenIfDeleted = false } = {}): Promise<RunEntry> {
     const entries = allEntries(await this.#monitor.once());
     const entry = entries.find(({ kind }) => kind === "run") ?? entries[0];
     if (!entry) throw new UserError(`the record ${quoted(this.dir)} is gone: it has been deleted.`, 1);
+    if (entry.snapshot?.deleted && !evenIfDeleted) throw new UserError(`${quoted(this.dir)}: ${entry.reason}`, 1);
     return entry;
   }
 

@@ -24,6 +24,8 @@ export class HeartbeatWriter {
   last: Heartbeat | null = null;
   /** Set where the worker is an interactive agent, whose own process the heartbeat then names. */
   standIn: Heartbeat["stand_in"];
+  /** The inode of the lock that this process holds in the record, if it holds one. */
+  lock: string | undefined;
   /** Asked at every beat why the rest of the record cannot be written, if it cannot. */
   findObstacle: () => string | null = () => null;
   readonly #dir: string;
@@ -83,6 +85,8 @@ export class HeartbeatWriter {
       ...this.standIn && worker ? { ...worker.id, stand_in: this.standIn } : this.#self,
       ...hostIdentity(),
       beat: this.#beats++,
+      at_ms: Date.now(),
+      lock: this.lock,
       stall_after_s: this.#stallAfterMs / 1000,
       worker: worker && { ...worker.id, token: worker.token },
       strays: members.filter(({ group }) => group !== worker?.id.pid).slice(0, MAX_STRAYS)

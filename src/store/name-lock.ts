@@ -1,6 +1,4 @@
-import { recorderStatus } from "../model/health/heartbeat.ts";
-import { hostIdentity } from "../base/processes/host-identity.ts";
-import { systemTable } from "../base/processes/process-table.ts";
+import { checkRecorder } from "./record/recorder-lock.ts";
 import { readHeartbeat } from "./record/status-files.ts";
 import { homeFolder } from "./record/layout.ts";
 import { describeError, quoted, UserError } from "../base/os/errors.ts";
@@ -34,7 +32,7 @@ export function assignSeatName(name: string, dir: string): void {
 function isLent(name: string): boolean {
   const dir = readRegularFile(`${homeFolder()}/names/${name}.seat`, 4096).text;
   const beat = dir ? readHeartbeat(dir)?.beat : null;
-  return !!beat && ["alive", "suspended"].includes(recorderStatus(beat, hostIdentity(), systemTable.get));
+  return !!beat && ["alive", "suspended", "unreadable"].includes(checkRecorder(dir!, beat));
 }
 
 /** Keeps two runs from taking up one conversation at the same moment, where no name does. */

@@ -63,8 +63,8 @@ async function examine(box: Sandbox, id: string, exit: number, row): Promise<str
     assert.deepEqual(Deno.readFileSync(box.record(id, "log.txt")), OUTPUT);
   }
   if (!has("state.json")) {
-    assert.deepEqual([row.health, events.length], ["unknown", 0]);
-    return "setting up: unknown";
+    assert.deepEqual([row.health, events.length], ["crashed", 0]);
+    return "setting up: crashed";
   }
   const saved = box.read(box.record(id, "state.json"));
   if (JSON.parse(saved).status !== "ended") {

@@ -1,12 +1,11 @@
-import { type Heartbeat, recorderStatus } from "../../model/health/heartbeat.ts";
-import { hostIdentity } from "../../base/processes/host-identity.ts";
-import { systemTable } from "../../base/processes/process-table.ts";
+import { type Heartbeat, type RecorderStatus } from "../../model/health/heartbeat.ts";
+import { checkRecorder } from "../../store/record/recorder-lock.ts";
 import { readHeartbeat } from "../../store/record/status-files.ts";
 
 /** A record's heartbeat, with what has become of the process that it names. */
-export function findRecorder(dir: string): { beat: Heartbeat; status: ReturnType<typeof recorderStatus> } | null {
+export function findRecorder(dir: string): { beat: Heartbeat; status: RecorderStatus } | null {
   const beat = readHeartbeat(dir)?.beat;
-  return beat ? { beat, status: recorderStatus(beat, hostIdentity(), systemTable.get) } : null;
+  return beat ? { beat, status: checkRecorder(dir, beat) } : null;
 }
 
 /** Signals a record's recorder, but only the very process that its heartbeat names. Returns whether it did. */

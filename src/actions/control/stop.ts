@@ -1,6 +1,8 @@
 import { truncateLine } from "../../base/text/sanitise.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
-import { ProcessTree } from "../../base/processes/process-tree.ts";
+import { canListProcesses } from "../../base/processes/process-table.ts";
+import { deletedRuns } from "../../store/name-holders.ts";
+import { ProcessTree, sendSignal } from "../../base/processes/process-tree.ts";
 import { STOP_GRACE_MS } from "../../base/processes/worker.ts";
 import { readHeartbeat, readState } from "../../store/record/status-files.ts";
 import { postStop } from "../../store/record/inbox.ts";
@@ -15,10 +17,12 @@ import { requireAvailable } from "../available-actions.ts";
 const RECORDER_PATIENCE_MS = 25_000;
 const KILL_PATIENCE_MS = 2000;
 const STOP_IT_THERE = "Stop it where it was started.";
+const CANNOT_SEE = "its processes cannot be seen from here, so nothing was stopped. Try again outside the sandbox.";
 
 /** What stopping came to. `killed`: the recorder had to be. `leftovers` counts the processes that had outlived it. */
 export type StopResult =
   | { kind: "stopped" }
+  | { kind: "record-gone" }
   | { kind: "already-ended"; health: Health | null }
   | { kind: "crashed" | "killed"; leftovers: number }
   | Relayed;
@@ -34,11 +38,16 @@ export async function stopRun(entry: RunEntry): Promise<StopResult> {
     const said = await runRemotely(machine, ["stop", dir]);
     return { ...said, text: said.text.replace(`${truncateLine(dir, 300)} `, "") };
   }
+  if (snapshot!.deleted) return await stopDeleted(dir);
   requireOwner(dir);
   if (!readHeartbeat(dir)) {
     if (hasEnded(dir)) return { kind: "already-ended", health: null };
-    throw new Refusal("out-of-reach", `it has no heartbeat, so its processes are not known. ${STOP_IT_THERE}`);
+    throw new Refusal(
+      "out-of-reach",
+      `it has no heartbeat that can be read, so its processes are not known. ${STOP_IT_THERE}`,
+    );
   }
+  if (findRecorder(dir)?.status === "unreadable") throw new Refusal("out-of-reach", CANNOT_SEE);
   if (readHeartbeat(dir)?.beat.stand_in) {
     const { stopInteractive } = await import("../../recorder/interactive/close-record.ts");
     if (await stopInteractive(dir)) return { kind: "stopped" };
@@ -58,6 +67,16 @@ export async function stopRun(entry: RunEntry): Promise<StopResult> {
   return await stopLeftovers(dir, "killed");
 }
 
+/** With no record there is no inbox, so the recorder is signalled. It then stops its worker as for Ctrl-C. */
+async function stopDeleted(dir: string): Promise<StopResult> {
+  const holder = deletedRuns().find((each) => each.dir === dir);
+  if (!holder) return { kind: "already-ended", health: null };
+  for (const signal of ["SIGTERM", "SIGCONT"] as const) sendSignal(holder.pid, signal);
+  const hasStopped = (): boolean => !deletedRuns().some((each) => each.dir === dir);
+  if (await pollUntil(hasStopped, RECORDER_PATIENCE_MS)) return { kind: "record-gone" };
+  throw new Refusal("still-running", `its record is gone, and its recorder (process ${holder.pid}) would not stop.`);
+}
+
 async function askToStop(dir: string): Promise<void> {
   try {
     postStop(dir);
@@ -72,6 +91,7 @@ async function askToStop(dir: string): Promise<void> {
 
 /** Stops what a dead recorder left running. The record is left as it is: the run did crash. */
 async function stopLeftovers(dir: string, kind: "crashed" | "killed"): Promise<StopResult> {
+  if (!canListProcesses()) throw new Refusal("out-of-reach", CANNOT_SEE);
   const tree = abandonedTree(dir);
   const leftovers = tree?.search().length ?? 0;
   if (!tree || leftovers === 0) return { kind, leftovers };

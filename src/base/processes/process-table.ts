@@ -68,6 +68,13 @@ export const psTable: ProcessTable = {
 
 export const systemTable: ProcessTable = Deno.build.os === "linux" ? procTable : psTable;
 
+let listsProcesses = false;
+
+/** Whether the process table can be read. In a sandbox it may not be, and a missing process then proves nothing. */
+export function canListProcesses(): boolean {
+  return listsProcesses ||= systemTable.get(Deno.pid) !== null;
+}
+
 /** Returns a function that looks several processes up at one moment. Where that takes `ps`, it is run once. */
 export function processFinder(): (pid: number) => ProcessInfo | null {
   if (systemTable === procTable) return procTable.get;
@@ -98,8 +105,13 @@ export function parsePs(output: string): ProcessInfo[] {
 function ps(...selection: string[]): ProcessInfo[] {
   // Start times are compared as text, so every reader must get them in one language and time zone.
   const env = { LC_ALL: "C", TZ: "UTC" };
-  const { stdout } = new Deno.Command("/bin/ps", { args: [...selection, ...PS_COLUMNS], env }).outputSync();
-  return parsePs(new TextDecoder().decode(stdout));
+  try {
+    const { stdout } = new Deno.Command("/bin/ps", { args: [...selection, ...PS_COLUMNS], env }).outputSync();
+    return parsePs(new TextDecoder().decode(stdout));
+  } catch {
+    listsProcesses = false;
+    return [];
+  }
 }
 
 function numberedEntries(folder: string): number[] {

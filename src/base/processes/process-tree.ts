@@ -82,7 +82,7 @@ export class ProcessTree {
       this.search().filter(({ group }) => reach === "tree" || group === this.#leader.pid);
     let members = left();
     // A suspended process would not act on TERM.
-    for (const signal of ["SIGTERM", "SIGCONT"] as const) for (const { pid } of members) send(pid, signal);
+    for (const signal of ["SIGTERM", "SIGCONT"] as const) for (const { pid } of members) sendSignal(pid, signal);
     const killAt = performance.now() + graceMs;
     while (members.length > 0 && performance.now() < killAt && !hurry?.aborted) {
       await sleep(POLL_MS);
@@ -90,7 +90,7 @@ export class ProcessTree {
     }
     const giveUpAt = performance.now() + KILL_PATIENCE_MS;
     while (members.length > 0 && performance.now() < giveUpAt) {
-      for (const { pid } of members) send(pid, "SIGKILL");
+      for (const { pid } of members) sendSignal(pid, "SIGKILL");
       await sleep(POLL_MS / 5);
       members = left();
     }
@@ -106,7 +106,8 @@ export class ProcessTree {
   }
 }
 
-function send(pid: number, signal: Deno.Signal): void {
+/** Signals a process, if it is still there. */
+export function sendSignal(pid: number, signal: Deno.Signal): void {
   try {
     Deno.kill(pid, signal);
   } catch {

@@ -8,6 +8,8 @@ export const STOP_GRACE_MS = 8000;
 /** For what a worker leaves behind; short, because it holds up the ending. */
 const LEFTOVER_GRACE_MS = 1000;
 const DRAIN_MS = 300;
+/** Output that goes on after the exit, as from a filter, is read until it pauses this long, or up to the limit. */
+const LATE_OUTPUT = { pauseMs: 1500, limitMs: 30_000 };
 /** Small batches die young, and so cost the least memory. */
 const READ_BYTES = 16 * 1024;
 
@@ -38,6 +40,8 @@ export class Worker {
   readonly #hurry = new AbortController();
   #stopping: Promise<void> | null = null;
   #exited = false;
+  #reads = 0;
+  #outputCutOff = false;
   #sparesOtherSessions = true;
 
   /** Throws a `UserError` that carries a shell's exit status when the program cannot be started. */
@@ -51,6 +55,11 @@ export class Worker {
 
   get exited(): boolean {
     return this.#exited;
+  }
+
+  /** Whether something that the worker left behind was still printing when it had to be stopped. */
+  get outputCutOff(): boolean {
+    return this.#outputCutOff;
   }
 
   /** Queues text for stdin. A worker that has stopped reading shows that in its own way. */
@@ -81,14 +90,14 @@ export class Worker {
   async #supervise(child: Deno.ChildProcess, spec: WorkerSpec): Promise<number> {
     const readers = [child.stdout.getReader({ mode: "byob" }), child.stderr.getReader({ mode: "byob" })] as const;
     const pause = (): Promise<unknown> | null => {
+      this.#reads++;
       const congestion = spec.congestion?.();
       return congestion ? Promise.race([congestion, child.status]) : null;
     };
     const drained = Promise.all([drain(readers[0], spec.onStdout, pause), drain(readers[1], spec.onStderr, pause)]);
     const { code } = await child.status;
     this.#exited = true;
-    // The end of the pipes proves nothing and may never come: a grandchild can hold them open.
-    await settlesWithin(DRAIN_MS, drained);
+    await this.#readLateOutput(drained);
     // After a clean exit, a process that was given a session of its own was meant to stay.
     const reach = code === 0 && this.#sparesOtherSessions ? "group" : "tree";
     if (!this.#stopping) await this.tree.stop(reach, LEFTOVER_GRACE_MS, this.#hurry.signal);
@@ -96,6 +105,20 @@ export class Worker {
     if (!await settlesWithin(DRAIN_MS, drained)) await Promise.allSettled(readers.map((reader) => reader.cancel()));
     this.#input?.abort().catch(() => {});
     return code;
+  }
+
+  /** Reads on while output still comes. The end of the pipes may never come: a grandchild can hold them open. */
+  async #readLateOutput(drained: Promise<unknown>): Promise<void> {
+    const wasStopped = this.#stopping !== null;
+    const giveUpAt = performance.now() + LATE_OUTPUT.limitMs;
+    let quietAt = 0;
+    for (let reads = this.#reads; !await settlesWithin(DRAIN_MS, drained); reads = this.#reads) {
+      const now = performance.now();
+      if (this.#reads > reads) quietAt = now + LATE_OUTPUT.pauseMs;
+      if (now >= quietAt || wasStopped) return;
+      this.#outputCutOff = now >= giveUpAt || this.#stopping !== null;
+      if (this.#outputCutOff) return;
+    }
   }
 }
 

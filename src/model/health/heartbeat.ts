@@ -22,6 +22,10 @@ const heartbeat = v.object({
   namespace: v.string(),
   /** Counts up, so that two beats never look alike. */
   beat: amount,
+  /** When it was written. A copy of the file has a new time, but keeps this. Release 0.1.0 wrote none. */
+  at_ms: v.optional(amount),
+  /** The inode of `recorder.lock`, which the recorder holds while it lives. A copy of that file proves nothing. */
+  lock: v.optional(v.string()),
   stall_after_s: amount,
   /** The leader of the worker's process group, and the mark that its descendants carry. */
   worker: v.nullable(v.object({ ...process, token: v.nullable(v.string()) })),
@@ -58,23 +62,55 @@ export function parseHeartbeat(json: string): Heartbeat | null {
   return parsed.success ? parsed.output : null;
 }
 
-/** `elsewhere` is a recorder that ran on another machine or in a container, so its process cannot be looked for. */
-export type RecorderStatus = "alive" | "suspended" | "gone" | "rebooted" | "elsewhere";
+/** When a heartbeat was written. The file's time only bounds that, for a writer whose clock was ahead. */
+export function beatTime(beat: Heartbeat, fileTime: number): number {
+  return Math.min(beat.at_ms ?? Infinity, fileTime);
+}
 
-/** `find` looks a process id up on the machine `here`. */
+/**
+ * `locked` lives, as its lock shows, but its process is out of reach. `elsewhere` ran on another machine or in a
+ * container, and `unreadable` is one about which this machine will not tell.
+ */
+export type RecorderStatus = "alive" | "suspended" | "locked" | "gone" | "rebooted" | "elsewhere" | "unreadable";
+
+/** What it takes to look for a recorder. */
+export type RecorderId = Pick<Heartbeat, "pid" | "started" | "host" | "boot" | "namespace" | "stand_in">;
+
+type Finder = (pid: number) => { started: string; suspended: boolean } | null;
+
+/** `find` looks a process id up on the machine `here`, and is null where its processes cannot be listed. */
 export function recorderStatus(
-  beat: Heartbeat,
+  beat: RecorderId,
   here: HostIdentity,
-  find: (pid: number) => { started: string; suspended: boolean } | null,
+  find: Finder | null,
+  lock: "held" | "free" | null = null,
 ): RecorderStatus {
-  if (beat.boot !== here.boot) return beat.host === here.host ? "rebooted" : "elsewhere";
-  if (beat.namespace !== here.namespace) return "elsewhere";
-  const found = find(beat.pid);
-  if (found?.started !== beat.started) {
-    // An exit is not a crash in the moment before its status is written down.
-    const minder = beat.stand_in?.minder;
-    const minding = minder && find(minder.pid);
-    return minding && minding.started === minder.started && !minding.suspended ? "alive" : "gone";
+  const status = processStatus(beat, here, find);
+  if (lock === "held") return status === "alive" || status === "suspended" ? status : "locked";
+  // A shared folder need not pass locks on from one machine to another.
+  const isThisMachine = beat.boot && here.boot ? beat.boot === here.boot : beat.host === here.host;
+  return lock === "free" && isThisMachine ? "gone" : status;
+}
+
+function processStatus(beat: RecorderId, here: HostIdentity, find: Finder | null): RecorderStatus {
+  const knowsBoot = beat.boot !== "" && here.boot !== "";
+  if (!knowsBoot || beat.boot !== here.boot) {
+    if (beat.host !== here.host) return "elsewhere";
+    if (knowsBoot) return "rebooted";
   }
-  return found.suspended ? "suspended" : "alive";
+  if (beat.namespace !== here.namespace) return beat.namespace && here.namespace ? "elsewhere" : "unreadable";
+  if (!find) return "unreadable";
+  const found = find(beat.pid);
+  if (found?.started === beat.started) return found.suspended ? "suspended" : "alive";
+  // An exit is not a crash in the moment before its status is written down.
+  const minder = beat.stand_in?.minder;
+  const minding = minder && find(minder.pid);
+  if (minding && minding.started === minder.started && !minding.suspended) return "alive";
+  // A sandbox that hides the boot id may hide processes too.
+  return knowsBoot && !(found && beat.started === "") ? "gone" : "unreadable";
+}
+
+/** Whether a recorder is known to be dead. */
+export function isDead(status: RecorderStatus | undefined): boolean {
+  return status === "gone" || status === "rebooted";
 }

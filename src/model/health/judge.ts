@@ -4,7 +4,7 @@ import { isInteractive, parseTime } from "../state/run-state.ts";
 import type { ParsedState } from "../state/parse-state.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import type { Health, Judgement } from "./health.ts";
-import { DEFAULT_STALL_MS, type Heartbeat, HEARTBEAT_MS, OLDEST_BEAT_MS, type RecorderStatus } from "./heartbeat.ts";
+import { DEFAULT_STALL_MS, type Heartbeat, HEARTBEAT_MS, isDead, OLDEST_BEAT_MS, type RecorderStatus } from "./heartbeat.ts";
 import { judgeEnded } from "./judge-ended.ts";
 import { judgeInteractive } from "./judge-interactive.ts";
 
@@ -15,6 +15,12 @@ export interface Evidence {
   modified: number | null;
   /** Only looked for while the state is open. */
   heartbeat: HeartbeatReading | null;
+  /** There is a heartbeat file, but nothing can be learnt from it. */
+  heartbeatUnreadable?: boolean;
+  /** There is no `state.json`, as while a record is being set up. */
+  stateMissing?: boolean;
+  /** The record has been deleted, but the recorder of this named run lives. */
+  deleted?: { name: string };
 }
 
 export interface HeartbeatReading {
@@ -33,7 +39,8 @@ export function isOverdue({ beat, modified }: HeartbeatReading, now: number): bo
  * The one place where evidence becomes health. Just after a machine wakes, every heartbeat on it is overdue, so one
  * counts as stopped only when `missedBeat` says that the reader has also watched it fail to come.
  */
-export function judgeHealth({ file, modified, heartbeat }: Evidence, now: number, missedBeat: boolean): Judgement {
+export function judgeHealth(evidence: Evidence, now: number, missedBeat: boolean): Judgement {
+  const { file, modified, heartbeat, deleted } = evidence;
   const { state } = file;
   const judgement = (health: Health, reason: string, since: number | null, open = true): Judgement => ({
     health,
@@ -41,9 +48,23 @@ export function judgeHealth({ file, modified, heartbeat }: Evidence, now: number
     since,
     open,
   });
+  if (deleted) {
+    const remedy = `\`agent-stream stop ${deleted.name}\` ends it`;
+    return judgement("unknown", `Its record is gone: it was deleted, and the run goes on. ${remedy}`, null);
+  }
+  if (evidence.stateMissing && heartbeat) {
+    return isDead(heartbeat.recorder)
+      ? judgement("crashed", "The recorder died, and left no state: it was still setting up", heartbeat.modified, false)
+      : judgement("unknown", "Its recorder has saved no state yet", modified);
+  }
   if (!state) return judgement("unknown", `The record cannot be read: ${file.problem}`, modified, false);
   if (state.status === "ended") return judgement(...judgeEnded(state), parseTime(state.ended_at) ?? modified, false);
 
+  if (evidence.heartbeatUnreadable) return judgement("unknown", "Its heartbeat.json cannot be read", modified);
+  if (heartbeat?.recorder === "unreadable") {
+    const cause = "the boot id or the process table cannot be read, as in a sandbox";
+    return judgement("unknown", `Whether it lives cannot be told: ${cause}`, modified);
+  }
   if (heartbeat?.recorder === "gone" && heartbeat.beat.obstacle && !heartbeat.beat.stand_in) {
     const problem = `The recorder could not write the record (${heartbeat.beat.obstacle})`;
     return judgement("crashed", `${problem}, and is gone without having saved an ending`, heartbeat.modified, false);

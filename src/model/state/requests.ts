@@ -18,6 +18,8 @@ export type Answer =
   | { how: "deny"; message: string | null }
   | { how: "reply"; text: string };
 
+/** The most requests that may wait for a person at once. */
+export const MAX_OPEN_REQUESTS = 1000;
 const CLOSED_KEPT = 10;
 
 const loggedRequest = v.object({

@@ -15,11 +15,11 @@ import type { Activity, ActivityOf, Facts } from "../activity/activity.ts";
 import { countTodos, forecastSeconds, measureProgress, withSample, withStage, withTodo } from "./progress.ts";
 import { truncate } from "../../base/text/sanitise.ts";
 import { lineBody, type Tagged } from "../activity/encode.ts";
+import { MAX_OPEN_REQUESTS } from "./requests.ts";
 import { resultKind } from "./outcome.ts";
 import { isErrorOfTool, readFacts } from "../activity/facts.ts";
 
 const MAX_OPEN_TOOLS = 256;
-const MAX_REQUESTS = 256;
 /** Enough UTF-16 units of a prose line to tell whether it has more than 240 code points. */
 const LINE_START = 482;
 
@@ -242,7 +242,7 @@ export class Tracker {
 
   #onAsked(id: string): void {
     const { requests, waiting, updated_at } = this.#state;
-    if (requests.length >= MAX_REQUESTS || requests.some((request) => request.id === id)) return;
+    if (requests.length > MAX_OPEN_REQUESTS || requests.some((request) => request.id === id)) return;
     this.#state.requests = [...requests, { id, ...waiting ?? { kind: "input", text: "", since: updated_at } }];
   }
 

@@ -2,7 +2,10 @@
 import type { HostIdentity } from "../../base/processes/host-identity.ts";
 import { parseProcStat, parsePs, type ProcessInfo } from "../../base/processes/process-table.ts";
 import { quoted } from "../../base/os/errors.ts";
+import { type NameHolder, parseHolder } from "../../store/name-holders.ts";
 import { GarbledReply } from "./frame.ts";
+
+const MAX_HOLDERS = 1000;
 
 export interface FileStat {
   /** Relative to the root, starting with `./`. */
@@ -28,6 +31,8 @@ export interface Scan {
   /** By position in the request. */
   heartbeats: Map<number, string>;
   heartbeatStats: FileStat[];
+  /** The holders of names whose record is not in the root. They may be dead. */
+  holders: NameHolder[];
   place: HostIdentity;
   /** Holds at least the remote shell itself, when processes were asked for and could be listed. */
   processes: ProcessInfo[];
@@ -99,6 +104,7 @@ export function parseScan(reply: Uint8Array, askedRoot: string): Scan {
     halves: { old: half("old"), new: half("new") },
     heartbeats: shownFiles(found.get("beat")),
     heartbeatStats: fileStats(found.get("beat-stat")),
+    holders: (found.get("held") ?? []).slice(0, MAX_HOLDERS).flatMap((line) => parseHolder(line) ?? []),
     place: { host: first("host"), boot: first("boot").slice("1 ".length), namespace: first("ns") },
     processes: [
       ...[...shownFiles(found.get("proc")).values()].flatMap((stat) => parseProcStat(stat) ?? []),

@@ -17,6 +17,14 @@ const SHOW = `show(){ t=$1;shift;for f;do [ -f "$f" -a ! -h "$f" ]||f=;printf '%
 /** Two thirds of a line of /proc/PID/stat come after the last field that is needed. */
 const UP_TO_START_TIME = String.raw`sed 's/\(.*)\( [^ ]*\)\{20\}\).*/\1/'`;
 
+/** Keeps each state file, and a heartbeat only where there is none: its recorder never finished setting up. */
+const ONE_PER_RECORD = String
+  .raw`awk '{d=substr($0,index($0,"./"));sub("[^/]*$","",d)}/state.json$/{s[d];print;next}{h[d]=$0}END{for(d in h)if(!(d in s))print h[d]}'`;
+
+/** Prints the holder of each name whose record is not here. */
+const DELETED_RUNS =
+  `for f in ../names/*.run;do [ -f "$f" ]&&{ read -r d;read -r j;[ -e "$d" ]||printf 'held %s\\n' "$j";}<"$f";done`;
+
 /** A path as a shell word, with `~` left for the remote side to expand. */
 export function remotePath(path: string): string {
   if (!/^~(\/|$)/.test(path)) return shellWord(path.startsWith("/") ? path : `./${path}`);
@@ -55,9 +63,10 @@ ps -p ${["$$", ...pids].join()} ${PS_COLUMNS.join(" ")}|sed 's/^/ps /';fi;echo "
   return `${PRELUDE}
 ${checksTools ? CHECK_TOOLS : ""}${inRoot(root)}
 [ -r . ]||{ echo noread;exit;}
-${heartbeats.length > 0 ? `${SHOW}\n${pulses}` : ""}
+${heartbeats.length + pids.length > 0 ? `${SHOW}\n${pulses}` : ""}
 N=$(date +%s);T=${split ?? "$N"};echo "now $N $T";printf 'root %s\\n' "$PWD"
-L=$(find . -maxdepth 2 -name state.json ! -path '*[[:cntrl:]]*' -exec stat $F "$G" {} +)
+L=$(find . -maxdepth 2 \\( -name state.json -o -name heartbeat.json \\) ! -path '*[[:cntrl:]]*' -exec stat $F "$G" {} +|${ONE_PER_RECORD})
+${DELETED_RUNS}
 half(){ H=$(printf '%s\\n' "$L"|awk "NF&&\\$2$2$T{print \\"$1\\",\\$0}");C=$(printf %s "$H"|{ cksum||md5sum;})
 [ "$C" -a "$C" = "$3" ]||printf 'sum %s %s\\n%s\\n' $1 "$C" "$H";}
 half old '<' ${shellWord(checksums.old)};half new '>=' ${shellWord(checksums.new)}`;

@@ -1,4 +1,11 @@
-import { MAX_HEARTBEAT_BYTES, parseHeartbeat, recorderStatus } from "../../model/health/heartbeat.ts";
+import {
+  beatTime,
+  MAX_HEARTBEAT_BYTES,
+  parseHeartbeat,
+  type RecorderId,
+  type RecorderStatus,
+  recorderStatus,
+} from "../../model/health/heartbeat.ts";
 import { FILES, MAX_FILE_BYTES, recordPath } from "../../store/record/layout.ts";
 import type { FileText } from "../../base/os/files.ts";
 import { dirname, resolve } from "../../base/os/paths.ts";
@@ -10,9 +17,9 @@ import {
   type ReadableFile,
   type RecordSnapshot,
 } from "../machine.ts";
-import { readSnapshot } from "../record-snapshot.ts";
+import type { NameHolder } from "../../store/name-holders.ts";
+import { deletedSnapshot, readSnapshot, withoutState } from "../record-snapshot.ts";
 import type { SshConnection } from "./connection.ts";
-import { GarbledReply } from "./frame.ts";
 import { RemoteProgram } from "./remote-program.ts";
 import { type FileStat, type Half, parseFetch, parseRead, parseScan, type Scan } from "./reply.ts";
 import { fetchScript, readScript, scanScript } from "./scripts.ts";
@@ -53,10 +60,11 @@ export class SshMachine implements Machine {
   readonly #connection: SshConnection;
   readonly #keepsJson: boolean;
   readonly #deadlineMs: number | undefined;
-  /** By the path of the state file, relative to the root. */
+  /** By the path of the state file, or of the heartbeat where there is none, relative to the root. */
   readonly #known = new Map<string, Known>();
   readonly #live = new Set<string>();
   #halves = { old: NO_HALF, new: NO_HALF };
+  #holders: NameHolder[] = [];
   #split: number | null = null;
   /** Whether every listed file is known in its listed version. */
   #upToDate = false;
@@ -75,18 +83,24 @@ export class SshMachine implements Machine {
 
   async poll(): Promise<MachineReport> {
     let now = 0;
+    let deleted: NameHolder[] = [];
     for (let round = 1; round <= MAX_ROUNDS; round++) {
       const asked = [...this.#live];
-      const pids = new Set(asked.flatMap((path) => this.#known.get(path)!.pid ?? []));
+      const pids = new Set(
+        [...asked.map((path) => this.#known.get(path)!), ...this.#holders].flatMap(({ pid }) => pid ?? []),
+      );
       const scan = await this.#scan(asked, [...pids]);
       const answeredAt = Date.now();
       if (!this.#upToDate) await this.#catchUp(scan);
       now = scan.now + Date.now() - answeredAt;
-      if (this.#takeHeartbeats(scan, asked, pids)) break;
+      this.#holders = scan.holders.filter(({ dir }) => dirname(dir) === scan.root);
+      deleted = this.#holders.filter((holder) => ["alive", "suspended"].includes(statusIn(scan, holder)));
+      if (this.#takeHeartbeats(scan, asked, pids) && this.#holders.every(({ pid }) => pids.has(pid))) break;
     }
     this.#answering = true;
     this.#settled ??= [...this.#known].flatMap(([path, { snapshot }]) => this.#live.has(path) ? [] : snapshot);
-    return { now, live: [...this.#live].map((path) => this.#known.get(path)!.snapshot), settled: this.#settled };
+    const live = [...this.#live].map((path) => this.#known.get(path)!.snapshot);
+    return { now, live: [...live, ...deleted.map(deletedSnapshot)], settled: this.#settled };
   }
 
   async read(dir: string, file: ReadableFile, offset: number, length: number): Promise<FilePart | null> {
@@ -117,8 +131,6 @@ export class SshMachine implements Machine {
       pids,
     });
     const scan = parseScan(await this.#run(script, MAX_SCAN_BYTES), root);
-    // With no processes at all to be seen, a missing one would prove nothing.
-    if (live.length > 0 && scan.processes.length === 0) throw new GarbledReply("its processes cannot be listed");
     this.#split = scan.split;
     this.#halves = { old: scan.halves.old ?? this.#halves.old, new: scan.halves.new ?? this.#halves.new };
     if (scan.halves.old || scan.halves.new) this.#upToDate = false;
@@ -143,8 +155,14 @@ export class SshMachine implements Machine {
         pid: this.#known.get(file.path)?.pid,
       });
     };
-    for (const file of changed) if (problemWith(file)) learn(file, { text: null, problem: problemWith(file)! });
-    for (const batch of splitIntoBatches(changed.filter((file) => !problemWith(file)))) {
+    const states = changed.filter(({ path }) => path !== heartbeatBeside(path));
+    for (const { path, stamp, modified } of changed.filter(({ path }) => path === heartbeatBeside(path))) {
+      this.#remember(path, { stamp, snapshot: withoutState(resolve(dirname(path), scan.root), modified) });
+      // Its heartbeat has yet to be read.
+      this.#live.add(path);
+    }
+    for (const file of states) if (problemWith(file)) learn(file, { text: null, problem: problemWith(file)! });
+    for (const batch of splitIntoBatches(states.filter((file) => !problemWith(file)))) {
       const script = fetchScript(this.roots[0], batch.map(({ path }) => path));
       const texts = parseFetch(await this.#run(script, 2 * MAX_FILE_BYTES), this.roots[0]);
       for (const [at, file] of batch.entries()) {
@@ -165,11 +183,16 @@ export class SshMachine implements Machine {
       const text = stat && stat.size <= MAX_HEARTBEAT_BYTES ? scan.heartbeats.get(asked.indexOf(path)) : undefined;
       const beat = parseHeartbeat(text ?? "");
       const lookedFor = beat ? askedPids.has(beat.pid) : asked.includes(path);
-      const recorder = beat && lookedFor &&
-        recorderStatus(beat, scan.place, (pid) => scan.processes.find((each) => each.pid === pid) ?? null);
-      const heartbeat = recorder ? { beat, modified: stat!.modified, recorder } : null;
+      const recorder = beat && lookedFor && statusIn(scan, beat);
+      const heartbeat = recorder ? { beat, modified: beatTime(beat, stat!.modified), recorder } : null;
+      const heartbeatUnreadable = stat !== undefined && !beat;
       complete &&= lookedFor;
-      this.#remember(path, { ...known, pid: beat?.pid, snapshot: { ...known.snapshot, heartbeat } });
+      this.#remember(path, {
+        ...known,
+        pid: beat?.pid,
+        snapshot: { ...known.snapshot, heartbeat, heartbeatUnreadable },
+      });
+      if (!lookedFor) this.#live.add(path);
     }
     return complete;
   }
@@ -182,6 +205,12 @@ export class SshMachine implements Machine {
     if (isLive) this.#live.add(path);
     else this.#live.delete(path);
   }
+}
+
+function statusIn({ place, processes }: Scan, recorder: RecorderId): RecorderStatus {
+  // With no processes at all to be seen, a missing one would prove nothing.
+  const find = processes.length === 0 ? null : (pid: number) => processes.find((each) => each.pid === pid) ?? null;
+  return recorderStatus(recorder, place, find);
 }
 
 function heartbeatBeside(statePath: string): string {

@@ -4,6 +4,7 @@ import type { DialogueOptions } from "../../agents/dialogue.ts";
 import { JsonRenderer } from "../../agents/decode/json-renderer.ts";
 import { printProblem, writeAll } from "../../base/os/stdio.ts";
 import { acpDialogue, acpGraceMs } from "../../agents/acp/options.ts";
+import { LingerTimer } from "./linger-timer.ts";
 import { TwoWayWorker } from "./two-way-worker.ts";
 import { readFacts } from "../../model/activity/facts.ts";
 import { RequestLog } from "../../model/state/requests.ts";
@@ -30,7 +31,7 @@ export async function runAcpBridge(command: readonly string[], options: Dialogue
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) Deno.addSignalListener(signal, stop);
 
-  const twoWay = new TwoWayWorker({
+  const twoWay: TwoWayWorker = new TwoWayWorker({
     worker: {
       command,
       cwd: options.cwd,
@@ -47,6 +48,7 @@ export async function runAcpBridge(command: readonly string[], options: Dialogue
     dialogue: (channel) => acpDialogue(channel, options),
     permission: options.permission,
     graceMs: acpGraceMs(),
+    grace: new LingerTimer(acpGraceMs(), () => twoWay.worker.tree, () => twoWay.linger()),
     onSent: () => {},
     log: new RequestLog(),
     onTold: () => report(renderer.release()),

@@ -3,6 +3,7 @@ import { asObject, asString, tryParse } from "../../base/json/narrow.ts";
 import { describeError, UserError } from "../../base/os/errors.ts";
 import { print } from "../../base/os/stdio.ts";
 import { type RunSpec, runSpecSchema } from "../../model/run-spec.ts";
+import { CALLERS_VARIABLES } from "../interactive/tmux-client.ts";
 import { standaloneRecorder } from "./standalone.ts";
 import { spawnSelf } from "../../base/os/self.ts";
 
@@ -31,9 +32,9 @@ export async function startDetached(options: RunSpec): Promise<Started> {
 export async function recordDetached(): Promise<number> {
   const report = (value: object): Promise<void> => print(`${JSON.stringify(value)}\n`).catch(() => {});
   try {
-    const { recorder, warning } = standaloneRecorder(
-      v.parse(runSpecSchema, await new Response(Deno.stdin.readable).json()),
-    );
+    const spec = v.parse(runSpecSchema, await new Response(Deno.stdin.readable).json());
+    if (spec.seat) { for (const name of CALLERS_VARIABLES) Deno.env.delete(name); }
+    const { recorder, warning } = standaloneRecorder(spec);
     const ended = recorder.run();
     if (recorder.startFailure) {
       await ended;

@@ -1,6 +1,8 @@
 import { createRecord, refuseIfTaken } from "../../store/record/create.ts";
 import { gitSync } from "../../base/os/git.ts";
 import { lockConversation, lockName } from "../../store/name-lock.ts";
+import { noteHolder } from "../../store/name-holders.ts";
+import { lockRecord, type RecorderLock } from "../../store/record/recorder-lock.ts";
 import type { RunPlan } from "./plan-run.ts";
 import { createWorktree } from "../../store/worktree.ts";
 import { RecordWriter } from "../../store/record/writer.ts";
@@ -8,8 +10,8 @@ import { RecordWriter } from "../../store/record/writer.ts";
 /** Takes the run's name, makes its worktree and creates its record; or throws and leaves none of them behind. */
 export function openRecord(
   { header }: RunPlan,
-  onClaim: () => void,
-): { record: RecordWriter; name: Disposable } {
+  beat: (lock: string | undefined) => void,
+): { record: RecordWriter; name: Disposable; lock: Disposable | null } {
   refuseIfTaken(header.dir);
   const name = header.name !== undefined
     ? lockName(header.name)
@@ -19,11 +21,21 @@ export function openRecord(
   // A continued run goes back to its predecessor's.
   const worktree = header.spec.worktree ? header.worktree : undefined;
   let made = false;
+  let lock: RecorderLock | null = null;
   try {
     if (worktree) createWorktree(worktree, header.cwd);
     made = true;
-    return { record: createRecord(header, onClaim), name };
+    lock = lockRecord(header.dir);
+    refuseIfTaken(header.dir);
+    // Before the folder counts as a record, so that a kill at any later moment shows as a crash.
+    if (lock) beat(lock.inode);
+    const record = createRecord(header, () => lock || beat(undefined));
+    const held = new DisposableStack();
+    held.use(name);
+    if (header.name !== undefined) held.use(noteHolder(header.name, header.dir));
+    return { record, name: held, lock };
   } catch (error) {
+    lock?.[Symbol.dispose]();
     name[Symbol.dispose]();
     if (worktree && made && gitSync(worktree.repository, "worktree", "remove", worktree.path).ok) {
       gitSync(worktree.repository, "branch", "-D", worktree.branch);

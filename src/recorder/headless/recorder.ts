@@ -18,6 +18,7 @@ import { settlesWithin, sleep, Timer } from "../../base/os/time.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import { explainFailure } from "../explain-failure.ts";
 import { HeartbeatWriter } from "../heartbeat-writer.ts";
+import { LingerTimer } from "./linger-timer.ts";
 import { openRecord } from "./open-record.ts";
 import type { RunPlan } from "./plan-run.ts";
 import { StderrProgress } from "./stderr-progress.ts";
@@ -27,6 +28,7 @@ import { describeChanges } from "../../store/worktree.ts";
 import { factSentence, remark } from "../../model/activity/facts.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 
+const OUTPUT_CUT_OFF = "the output was cut off: a process that the worker left behind was still printing";
 const RELEASE_MS = 100;
 const SHUTDOWN_SPREAD_MS = 300;
 const VIEWER_PATIENCE_MS = 1000;
@@ -47,11 +49,13 @@ export class Recorder {
   startFailure: UserError | null = null;
   readonly #plan: RunPlan;
   readonly #name: Disposable;
+  readonly #lock: Disposable | null;
+  readonly #linger: LingerTimer;
   readonly #heartbeat: HeartbeatWriter;
   readonly #healthChanges: HealthChanges;
   readonly #renderer: Renderer;
   readonly #stderrProgress = new StderrProgress();
-  readonly #timers = { linger: new Timer(), release: new Timer(), timeout: new Timer() };
+  readonly #timers = { release: new Timer(), timeout: new Timer() };
   #running: RunningWorker | null = null;
   #viewer: Viewer | null = null;
   #stoppedBy: StopCause | null = null;
@@ -68,7 +72,14 @@ export class Recorder {
     this.#heartbeat = new HeartbeatWriter(dir, spec.stallAfterMs, spec.idleTimeoutMs);
     this.#healthChanges = new HealthChanges(listeners);
     // The heartbeat comes first: an open state without one could never be known to have crashed.
-    ({ record: this.record, name: this.#name } = openRecord(plan, () => this.#heartbeat.beat(null)));
+    ({ record: this.record, name: this.#name, lock: this.#lock } = openRecord(plan, (lock) => {
+      this.#heartbeat.lock = lock;
+      this.#heartbeat.beat(null);
+    }));
+    this.#linger = new LingerTimer(plan.lingerMs, () => this.#running?.worker.tree, () => {
+      if (this.#running?.linger) this.#running.linger();
+      else this.#stop("lingering");
+    });
     this.header = this.record.header;
     this.#heartbeat.findObstacle = () => this.record.catchUp();
     this.record.onSaved = (state) => this.#healthChanges.observe(state, this.#heartbeat.last, true);
@@ -136,6 +147,7 @@ export class Recorder {
         log: this.record.requests,
         onSent: (line) => this.record.raw.saveSent(line),
         onTold: () => this.#render(() => this.#renderer.release?.()),
+        grace: this.#linger,
         onLinger: () => this.#noteStop("lingering"),
       });
       this.#heartbeat.start(() => this.#running?.worker ?? null, () => this.#afterBeat());
@@ -147,29 +159,33 @@ export class Recorder {
       this.startFailure = new UserError(error.message + hint, error.exitCode);
       return error.exitCode;
     } finally {
-      for (const timer of Object.values(this.#timers)) timer.cancel();
+      for (const timer of [this.#linger, ...Object.values(this.#timers)]) timer.cancel();
     }
   }
 
   #onStdout(bytes: Uint8Array): void {
     this.record.raw.saveStdout(bytes);
-    const activities = this.#render(() => this.#renderer.push(bytes));
+    this.#render(() => this.#renderer.push(bytes));
     // Activities count as output when they are written. A timer's keep-alive gives none, and no progress either.
-    if (this.#renderer.takeProgress?.() ?? true) this.#heartbeat.noteOutput();
-    const { linger, release } = this.#timers;
+    if (this.#renderer.takeProgress?.() ?? true) this.#noteOutput();
+    const { release } = this.#timers;
     if (this.#plan.header.format === TEXT_FORMAT) {
       release.start(RELEASE_MS, () => this.#render(() => this.#renderer.release?.()));
     }
     // A dialogue knows better when its conversation is over.
     if (this.#plan.launch.dialogue) return;
-    // Keep-alive events say nothing, so they do not put the grace period off.
-    if (!this.#renderer.settled) linger.cancel();
-    else if (activities.length > 0 || !linger.running) linger.start(this.#plan.lingerMs, () => this.#stop("lingering"));
+    if (this.#renderer.settled) this.#linger.start();
+    else this.#linger.cancel();
+  }
+
+  #noteOutput(): void {
+    this.#heartbeat.noteOutput();
+    this.#linger.noteOutput();
   }
 
   #onStderr(bytes: Uint8Array): void {
     this.record.raw.saveStderr(bytes);
-    if (this.header.format === TEXT_FORMAT || this.#stderrProgress.isNews(bytes)) this.#heartbeat.noteOutput();
+    if (this.header.format === TEXT_FORMAT || this.#stderrProgress.isNews(bytes)) this.#noteOutput();
     this.#viewer?.wake();
   }
 
@@ -225,7 +241,7 @@ export class Recorder {
     const { dir, worktree } = this.header;
     const verdict = this.record.state.result?.kind ?? null;
     const ending = { exit, verdict, stoppedBy: this.#stoppedBy, turnOpen: false };
-    await this.record.finishRaw();
+    await this.record.finishRaw(this.#running?.worker.outputCutOff ? [OUTPUT_CUT_OFF] : []);
     writeMarker(dir, "render", this.#renderer.skipped + this.#renderFaults > 0 ? EXIT_SKIPPED_LINES : 0);
     if (this.#renderer.answer !== null) this.record.saveAnswer(this.#renderer.answer);
     const remarks: Activity[] = worktree ? [factSentence("changes", truncateLine(describeChanges(worktree), 240))] : [];
@@ -237,6 +253,7 @@ export class Recorder {
     // Whoever sees the run ended may take its name at once.
     this.#name[Symbol.dispose]();
     this.#heartbeat.stop(this.record.end(ending, remarks));
+    this.#lock?.[Symbol.dispose]();
     this.#healthChanges.observe(this.record.state, null, true);
     this.#viewer?.wake();
     const shown = (this.#viewer?.shownAll ?? Promise.resolve(true)).then((all) =>
@@ -261,7 +278,7 @@ export class Recorder {
   #write(activities: Activity[]): Activity[] {
     if (activities.length === 0 || this.record.closed) return [];
     this.record.write(activities);
-    this.#heartbeat.noteOutput();
+    this.#noteOutput();
     this.#viewer?.wake();
     return activities;
   }

@@ -5,7 +5,9 @@ import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { type RunningWorker, type TwoWaySpec, TwoWayWorker } from "./two-way-worker.ts";
 import type { RunPlan } from "./plan-run.ts";
 
-type Events = Pick<WorkerSpec, "onStdout" | "onStderr"> & Pick<TwoWaySpec, "log" | "onSent" | "onTold" | "onLinger">;
+type Events =
+  & Pick<WorkerSpec, "onStdout" | "onStderr">
+  & Pick<TwoWaySpec, "log" | "onSent" | "onTold" | "grace" | "onLinger">;
 
 /** Starts a run's worker, in a conversation if its agent is one that is talked to. */
 export function startWorker({ header, launch, lingerMs }: RunPlan, renderer: Renderer, events: Events): RunningWorker {

@@ -5,6 +5,7 @@ import { Worker, type WorkerSpec } from "../../base/processes/worker.ts";
 import type { JsonRenderer } from "../../agents/decode/json-renderer.ts";
 import type { Narrator } from "../../agents/narrator/narrator.ts";
 import { Timer } from "../../base/os/time.ts";
+import type { LingerTimer } from "./linger-timer.ts";
 import { Requests } from "./requests.ts";
 
 /** How long an agent has to confirm a cancel and leave, before the signals start. */
@@ -19,6 +20,8 @@ export interface RunningWorker {
   readonly restarting?: boolean;
   /** Null for a worker that cannot be answered. */
   readonly requests: Requests | null;
+  /** Stops a worker that has outstayed its conversation. */
+  linger?(): void;
   /** Stops it as politely as it can be stopped. */
   stop(): void;
 }
@@ -30,6 +33,8 @@ export interface TwoWaySpec {
   permission: Permission;
   /** How long the agent may stay once its stdin is closed. */
   graceMs: number;
+  /** Times that stay, and calls `linger` at its end. */
+  grace: LingerTimer;
   onSent(line: string): void;
   log: RequestLog;
   /** The narrator may have news that no output brought about. */
@@ -45,7 +50,6 @@ export class TwoWayWorker implements Channel, RunningWorker {
   readonly finished: Promise<number>;
   readonly #spec: TwoWaySpec;
   readonly #dialogue: Dialogue;
-  readonly #graceTimer = new Timer();
   readonly #cancelTimer = new Timer();
   #worker: Worker;
   #restarting = false;
@@ -96,15 +100,16 @@ export class TwoWayWorker implements Channel, RunningWorker {
   hangUp(): void {
     this.#worker.closeInput();
     queueMicrotask(this.#spec.onTold);
-    if (this.#graceTimer.running || this.#worker.exited) return;
-    this.#graceTimer.start(this.#spec.graceMs, () => {
-      this.#spec.onLinger();
-      this.#worker.stop(KILL_AFTER_MS);
-    });
+    if (!this.#worker.exited) this.#spec.grace.start();
+  }
+
+  linger(): void {
+    this.#spec.onLinger();
+    this.#worker.stop(KILL_AFTER_MS);
   }
 
   stayOn(): void {
-    this.#graceTimer.cancel();
+    this.#spec.grace.cancel();
   }
 
   restart(): void {
@@ -123,7 +128,7 @@ export class TwoWayWorker implements Channel, RunningWorker {
         this.#worker = this.#spawn();
       }
     } finally {
-      this.#graceTimer.cancel();
+      this.#spec.grace.cancel();
       this.#cancelTimer.cancel();
       this.#dialogue.close();
     }

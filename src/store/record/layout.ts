@@ -16,6 +16,7 @@ export const FILES = {
   display: "display.txt",
   state: "state.json",
   heartbeat: "heartbeat.json",
+  recorderLock: "recorder.lock",
   requests: "requests.json",
   control: "control",
   timing: "timing.txt",

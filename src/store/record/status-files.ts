@@ -4,7 +4,7 @@ import { type ParsedState, parseState } from "../../model/state/parse-state.ts";
 import { fileInfo, readRegularFile, removeQuietly, replaceFile } from "../../base/os/files.ts";
 import { MAX_FILE_BYTES, recordPath } from "./layout.ts";
 import { type LoggedRequest, parseRequestLog } from "../../model/state/requests.ts";
-import { type Heartbeat, MAX_HEARTBEAT_BYTES, parseHeartbeat } from "../../model/health/heartbeat.ts";
+import { beatTime, type Heartbeat, MAX_HEARTBEAT_BYTES, parseHeartbeat } from "../../model/health/heartbeat.ts";
 
 export function writeHeartbeat(dir: string, beat: Heartbeat): void {
   try {
@@ -18,7 +18,7 @@ export function readHeartbeat(dir: string): { beat: Heartbeat; modified: number 
   const path = recordPath(dir, "heartbeat");
   const info = fileInfo(path);
   const beat = parseHeartbeat(readRegularFile(path, MAX_HEARTBEAT_BYTES, info).text ?? "");
-  return beat && { beat, modified: info!.mtime?.getTime() ?? 0 };
+  return beat && { beat, modified: beatTime(beat, info!.mtime?.getTime() ?? 0) };
 }
 
 export function removeHeartbeat(dir: string): void {

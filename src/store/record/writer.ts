@@ -160,8 +160,8 @@ export class RecordWriter {
   }
 
   /** The first step of an ending: completes the raw files, and frees the space that was kept for the rest. */
-  async finishRaw(): Promise<void> {
-    const losses = await this.raw.finish();
+  async finishRaw(neverRead: readonly string[] = []): Promise<void> {
+    const losses = [...await this.raw.finish(), ...neverRead];
     // An interactive agent's events may have been lost by an earlier writer.
     this.#captured = losses.length === 0 && !this.state.outcome?.lost;
     this.#losses.unshift(...losses);

@@ -19,6 +19,7 @@ export function describeAnswer(result: AnswerResult): string {
 export function describeStop(result: StopResult): string {
   if (result.kind === "relayed") return result.text;
   if (result.kind === "stopped") return "stopped";
+  if (result.kind === "record-gone") return "stopped; its record is gone, since it was deleted while the run was open";
   if (result.kind === "already-ended") return `had already ended${result.health ? ` (${result.health})` : ""}`;
   const ending = result.kind === "crashed" ? "had crashed" : "did not end in good order, so its record shows a crash";
   if (result.leftovers === 0) return `${ending}; nothing was left running`;

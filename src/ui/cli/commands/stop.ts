@@ -17,7 +17,7 @@ export const command: Command = defineCommand({
     forEachRun(
       operands,
       flags.board,
-      async (run) => stopRun(await run.look()),
+      async (run) => stopRun(await run.look({ evenIfDeleted: true })),
       (label, done) => print(`${label} ${describeStop(done)}\n`),
     ),
 });
