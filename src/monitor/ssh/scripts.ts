@@ -18,12 +18,10 @@ const SHOW = `show(){ t=$1;shift;for f;do [ -f "$f" -a ! -h "$f" ]||f=;printf '%
 const UP_TO_START_TIME = String.raw`sed 's/\(.*)\( [^ ]*\)\{20\}\).*/\1/'`;
 
 /** Keeps each state file, and a heartbeat only where there is none: its recorder never finished setting up. */
-const ONE_PER_RECORD = String
-  .raw`awk '{d=substr($0,index($0,"./"));sub("[^/]*$","",d)}/state.json$/{s[d];print;next}{h[d]=$0}END{for(d in h)if(!(d in s))print h[d]}'`;
+const ONE_PER_RECORD = `awk -F/ '{d=NF>2?$2:"."}$NF~/^s/{s[d]=1;print}{h[d]=$0}END{for(d in h)if(!s[d])print h[d]}'`;
 
 /** Prints the holder of each name whose record is not here. */
-const DELETED_RUNS =
-  `for f in ../names/*.run;do [ -f "$f" ]&&{ read -r d;read -r j;[ -e "$d" ]||printf 'held %s\\n' "$j";}<"$f";done`;
+const DELETED_RUNS = `for f in ../names/*.run;do [ -f "$f" ]&&read d<"$f"&&[ ! -e "$d" ]&&sed 's/^/held /' "$f";done`;
 
 /** A path as a shell word, with `~` left for the remote side to expand. */
 export function remotePath(path: string): string {
