@@ -112,12 +112,14 @@ export class Worker {
     const wasStopped = this.#stopping !== null;
     const giveUpAt = performance.now() + LATE_OUTPUT.limitMs;
     let quietAt = 0;
-    for (let reads = this.#reads; !await settlesWithin(DRAIN_MS, drained); reads = this.#reads) {
+    while (true) {
+      const reads = this.#reads;
+      const ended = await settlesWithin(DRAIN_MS, drained);
       const now = performance.now();
       if (this.#reads > reads) quietAt = now + LATE_OUTPUT.pauseMs;
       if (now >= quietAt || wasStopped) return;
-      this.#outputCutOff = now >= giveUpAt || this.#stopping !== null;
-      if (this.#outputCutOff) return;
+      this.#outputCutOff = this.#stopping !== null || (!ended && now >= giveUpAt);
+      if (ended || this.#outputCutOff) return;
     }
   }
 }

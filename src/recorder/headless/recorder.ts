@@ -185,7 +185,9 @@ export class Recorder {
 
   #onStderr(bytes: Uint8Array): void {
     this.record.raw.saveStderr(bytes);
-    if (this.header.format === TEXT_FORMAT || this.#stderrProgress.isNews(bytes)) this.#noteOutput();
+    if (this.header.format === TEXT_FORMAT || this.#stderrProgress.isNews(bytes)) this.#heartbeat.noteOutput();
+    // Even a repeated line may be a test's, and stopping that would turn its failure into a success.
+    this.#linger.noteOutput();
     this.#viewer?.wake();
   }
 
