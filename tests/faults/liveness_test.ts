@@ -15,7 +15,19 @@ const unshared = (box: Sandbox, script: string) =>
   box.run([...UNSHARE, "sh", "-c", script, executable()], { program: "unshare" });
 
 async function startSleeper(box: Sandbox) {
-  const run = box.spawn(["run", "--id", "a", "--name", "n", "--format", "text", "--", "sh", "-c", "echo hi; exec sleep 60"]);
+  const run = box.spawn([
+    "run",
+    "--id",
+    "a",
+    "--name",
+    "n",
+    "--format",
+    "text",
+    "--",
+    "sh",
+    "-c",
+    "echo hi; exec sleep 60",
+  ]);
   await eventually(() => assert.ok(JSON.parse(box.read(box.record("a", "heartbeat.json"))).worker));
   return run;
 }
@@ -77,7 +89,10 @@ Deno.test("a named run whose record is deleted is said to be gone, and can be st
 Deno.test("a seat inherits no CLAUDECODE, and once its record is deleted is not started twice", async () => {
   await using box = sandbox();
   const command = ["sh", "-c", 'echo "[$CLAUDECODE]" >> starts; exec sleep 30'];
-  const roster = box.write("roster.json", JSON.stringify({ seats: [{ name: "s", cwd: box.dir, agent: "text", command }] }));
+  const roster = box.write(
+    "roster.json",
+    JSON.stringify({ seats: [{ name: "s", cwd: box.dir, agent: "text", command }] }),
+  );
   const fleet = (verb: string) => box.run(["fleet", verb, "--roster", roster], { env: { CLAUDECODE: "1" } });
   assert.equal((await fleet("up")).stderr, "");
   await eventually(() => box.read("starts"));

@@ -98,7 +98,9 @@ function processStatus(beat: RecorderId, here: HostIdentity, find: Finder | null
     if (beat.host !== here.host) return "elsewhere";
     if (knowsBoot) return "rebooted";
   }
-  if (beat.namespace !== here.namespace) return knowsBoot && beat.namespace && here.namespace ? "elsewhere" : "unreadable";
+  if (beat.namespace !== here.namespace) {
+    return knowsBoot && beat.namespace && here.namespace ? "elsewhere" : "unreadable";
+  }
   if (!find) return "unreadable";
   const found = find(beat.pid);
   if (found?.started === beat.started) return found.suspended ? "suspended" : "alive";

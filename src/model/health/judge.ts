@@ -4,7 +4,14 @@ import { isInteractive, parseTime } from "../state/run-state.ts";
 import type { ParsedState } from "../state/parse-state.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import type { Health, Judgement } from "./health.ts";
-import { DEFAULT_STALL_MS, type Heartbeat, HEARTBEAT_MS, isDead, OLDEST_BEAT_MS, type RecorderStatus } from "./heartbeat.ts";
+import {
+  DEFAULT_STALL_MS,
+  type Heartbeat,
+  HEARTBEAT_MS,
+  isDead,
+  OLDEST_BEAT_MS,
+  type RecorderStatus,
+} from "./heartbeat.ts";
 import { judgeEnded } from "./judge-ended.ts";
 import { judgeInteractive } from "./judge-interactive.ts";
 
@@ -60,7 +67,7 @@ export function judgeHealth(evidence: Evidence, now: number, missedBeat: boolean
   if (!state) return judgement("unknown", `The record cannot be read: ${file.problem}`, modified, false);
   if (state.status === "ended") return judgement(...judgeEnded(state), parseTime(state.ended_at) ?? modified, false);
 
-  if (evidence.heartbeatUnreadable) return judgement("unknown", "Its heartbeat.json cannot be read", modified);
+  if (evidence.heartbeatUnreadable) return judgement("unknown", "It has no heartbeat that can be read", modified);
   if (heartbeat?.recorder === "unreadable") {
     const cause = "the boot id or the process table cannot be read, as in a sandbox";
     return judgement("unknown", `Whether it lives cannot be told: ${cause}`, modified);
