@@ -19,15 +19,13 @@ export interface AcpScenarios {
   empty: object;
   /** Runs a command to its end, then says so. */
   silent(command: string): object;
-  /** The agent's own timers use enough CPU to pass for work, which can keep a stall from showing. */
-  usesCpuWhileWaiting?: true;
   /** Another model that the agent offers, and what the API then sees. */
   model: [flag: string, requested: RegExp];
   /** Makes the agent start in a mode that never asks. */
   neverAsk(box: AgentSandbox): void;
 }
 
-const SLEEP = `python3 -c "import time; time.sleep(15)"`;
+const SLEEP = `python3 -c "import time; time.sleep(20)"`;
 
 export function testAcpAdapter(name: AgentName, scenarios: AcpScenarios): void {
   for (const version of ["2", "1"]) {
@@ -70,7 +68,7 @@ export function testAcpAdapter(name: AgentName, scenarios: AcpScenarios): void {
 
     Deno.test(`${label}: a long silent tool counts as silence, and its turn is still done`, async () => {
       await using box = await agentSandbox(name, scenarios.silent(SLEEP));
-      const running = box.spawn(run("--permission", "allow", "--stall-after", "4s"));
+      const running = box.spawn(run("--permission", "allow"));
       await eventually(() => descendants(running.pid).some(({ command }) => /^\S*python3 .*sleep/.test(command)), {
         timeoutMs: 90_000,
       });
@@ -78,9 +76,7 @@ export function testAcpAdapter(name: AgentName, scenarios: AcpScenarios): void {
       await eventually(() => JSON.parse(box.read(box.record("r", "heartbeat.json"))).silent_s >= 5, {
         timeoutMs: 15_000,
       });
-      if (!scenarios.usesCpuWhileWaiting) {
-        await eventually(async () => await health() === "stalled", { timeoutMs: 15_000 });
-      }
+      assert.equal(await health(), "working");
       const { code, stdout } = await running.wait();
       assert.equal(code, 0, stdout);
       assert.equal(await health(), "done");

@@ -10,7 +10,6 @@ testAcpAdapter("claude-agent-acp", {
   silent: (command) => ({
     turns: [{ blocks: [{ tool: "Bash", input: { command } }] }, { blocks: [{ text: "Over." }] }],
   }),
-  usesCpuWhileWaiting: true,
   model: ["haiku", /"model":"claude-haiku/],
   // Without settings it starts in `auto`.
   neverAsk: (box) => Deno.removeSync(`${box.home}/.claude/settings.json`),
