@@ -81,7 +81,13 @@ export const PINNED = {
     api: "anthropic",
     setup: claudeSetup,
   },
-  "codex": { package: "@openai/codex@0.177.3", program: "codex", api: "openai-gemini", setup: codexSetup },
+  "codex": {
+    package: "@openai/codex@0.177.3",
+    types: "@openai/codex-sdk@0.169.0",
+    program: "codex",
+    api: "openai-gemini",
+    setup: codexSetup,
+  },
   "gemini": {
     package: "@google/gemini-cli@0.72.0",
     program: "gemini",
@@ -115,6 +121,7 @@ export const PINNED = {
   },
   "opencode": {
     package: "opencode-ai@1.19.5",
+    types: "@opencode-ai/sdk@1.19.5",
     program: "opencode",
     api: "anthropic",
     setup: (url) => ({

@@ -17,6 +17,8 @@ export type UsageRow = { [Key in Grouping]?: string | null } & {
   cost_usd: number | null;
   runs_without_tokens: number;
   runs_without_cost: number;
+  /** What the runs are known to have used beyond these figures, such as `subagents`. */
+  usage_lacks: string[];
 };
 
 export interface Spending {
@@ -70,6 +72,7 @@ export function totalsBy(spending: readonly Spending[], groupings: readonly Grou
       cost_usd: cost_usd === undefined ? null : Number(cost_usd.toFixed(6)),
       runs_without_tokens: members.length - counted.length,
       runs_without_cost: members.filter(({ usage }) => usage?.cost_usd === undefined).length,
+      usage_lacks: [...new Set(members.flatMap(({ run }) => run.state!.usage_lacks ?? []))].sort(),
     };
   });
 }

@@ -1,7 +1,8 @@
 // Codex CLI: `codex exec --json`.
-import { asObject, asString, isObject, type JsonObject } from "../../base/json/narrow.ts";
+import { asId, asObject, asString, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import { apiMessage } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
+import { Snapshots } from "../narrator/snapshots.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 import { tellItem } from "./items.ts";
 
@@ -48,6 +49,8 @@ export const codex: Agent = {
 
 class CodexTranslator implements Translator {
   readonly #out: Narrator;
+  readonly #snapshots = new Snapshots();
+  #hadSubagents = false;
   /** Held for one event, because a `turn.failed` that follows repeats it. */
   #error: string | null = null;
 
@@ -73,12 +76,15 @@ class CodexTranslator implements Translator {
       case "item.updated":
       case "item.completed":
         if (!isObject(event.item)) throw new InvalidEvent();
+        if (this.#snapshots.isNew(asId(event.item.id), event.item)) this.#out.progressed();
+        this.#hadSubagents ||= event.item.type === "collab_tool_call" && event.item.tool === "spawn_agent";
         return tellItem(event.item, type === "item.completed", this.#out);
       case "error":
         return this.#onError(apiMessage(event.message) || "unknown error");
       case "turn.completed": {
         const { input_tokens: input, output_tokens: output, cached_input_tokens: cached } = asObject(event.usage);
         this.#out.usage.setForSession({ input, output, cached });
+        if (this.#hadSubagents) this.#out.usageLacks("subagents");
         return this.#out.result("success");
       }
       default:

@@ -50,7 +50,11 @@ function tellTool(item: JsonObject, completed: boolean, name: unknown, arg: stri
   else if (item.status === "failed" || item.status === "declined" || item.error) {
     out.toolFailed(id, item.error ?? item.result ?? firstText(item.aggregated_output) ?? describeSilentFailure(item));
   } else if (item.status === "in_progress" || item.status === "interrupted") out.toolInterrupted(id);
-  else out.toolSucceeded(id);
+  else if (typeof item.status !== "string" || item.status === "completed") out.toolSucceeded(id);
+  else {
+    out.unhandled(item.status, "codex item status");
+    out.toolInterrupted(id);
+  }
 }
 
 /** Words a failure that has no output, which is also how a refused approval looks. */

@@ -1,17 +1,30 @@
 // GitHub Copilot CLI: `copilot -p TASK --output-format json`.
 import { truncateLine } from "../../base/text/sanitise.ts";
-import { asId, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
+import {
+  asArray,
+  asId,
+  asNumber,
+  asObject,
+  asString,
+  firstText,
+  isObject,
+  type JsonObject,
+} from "../../base/json/narrow.ts";
 import { BoundedMap } from "../narrator/bounded-map.ts";
 import { apiMessage, commandFailure, toolArg, toolDetail } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
+import { Snapshots } from "../narrator/snapshots.ts";
 import { perModel, sumKnown } from "../narrator/usage-meter.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
+import { CopilotEnding } from "./ending.ts";
 import { isIgnoredEvent } from "./ignored-events.ts";
 import { CopilotMessages } from "./messages.ts";
+import { isProgress } from "./progress.ts";
 import { isAboutPlan, TodoTable } from "./todo-table.ts";
 
 const CHOOSES_SESSION = /^(-r|--(resume|continue|session-id))(=|$)/;
 const SHELL_FOOTER = /<[^<>\n]*exit code -?\d+>\s*$/;
+const SERVER_FAULTS = new Map([["failed", "failed"], ["needs-auth", "needs a login"]]);
 
 export const copilot: Agent = {
   name: "copilot",
@@ -50,6 +63,10 @@ export const copilot: Agent = {
 class CopilotTranslator implements Translator {
   readonly #out: Narrator;
   readonly #messages: CopilotMessages;
+  readonly #ending: CopilotEnding;
+  readonly #snapshots = new Snapshots();
+  /** The last status of each MCP server, so that a failure is told once. */
+  readonly #servers = new BoundedMap<string, unknown>();
   readonly #todos = new TodoTable();
   /** The SQL of calls that have not ended. It changes the plan only if it succeeds. */
   readonly #queries = new BoundedMap<string | null, string>();
@@ -58,12 +75,11 @@ class CopilotTranslator implements Translator {
   #callFailure = "";
   #retries = 0;
   #denied = 0;
-  /** How the turn went wrong. It is told at the end, since the line that names the session is still to come. */
-  #fault: { kind: string; message: string } | "cancelled" | null = null;
 
   constructor(out: Narrator) {
     this.#out = out;
     this.#messages = new CopilotMessages(out);
+    this.#ending = new CopilotEnding(out);
   }
 
   translate(event: JsonObject): void {
@@ -71,6 +87,7 @@ class CopilotTranslator implements Translator {
     if (type === "result") return this.#onResult(event);
     const data = asObject(event.data);
     const fromSubagent = Boolean(event.agentId ?? data.parentToolCallId);
+    if (isProgress(type, data, this.#snapshots)) this.#out.progressed();
     switch (type) {
       case "assistant.message":
         return fromSubagent ? this.#out.quote(asString(data.content) ?? "") : this.#messages.onMessage(data);
@@ -81,6 +98,7 @@ class CopilotTranslator implements Translator {
       case "tool.execution_complete":
         return this.#onCallEnd(data);
       case "assistant.usage":
+        if (!fromSubagent && !data.initiator) this.#ending.onReplyEnd(data.finishReason);
         return this.#out.usage.add({
           input: data.inputTokens,
           output: data.outputTokens,
@@ -111,10 +129,11 @@ class CopilotTranslator implements Translator {
   }
 
   finish(): void {
-    this.#tellFault();
+    this.#ending.tellFault();
   }
 
   #onSessionEvent(type: string, data: JsonObject): void {
+    if (this.#ending.take(type, data)) return;
     switch (type) {
       // A subagent's deltas would interleave with these; its whole messages follow anyway.
       case "assistant.message_delta":
@@ -144,14 +163,10 @@ class CopilotTranslator implements Translator {
         return data.success === false
           ? this.#out.error(`compaction failed: ${toolDetail(data.error)}`)
           : this.#out.note("context compacted");
-      case "session.task_complete":
-        return this.#out.summary(asString(data.summary) ?? "");
-      case "session.error":
-        this.#fault = { kind: firstText(data.errorType) ?? "error", message: apiMessage(data.message) };
-        return;
-      case "abort":
-        this.#fault = "cancelled";
-        return;
+      case "session.mcp_servers_loaded":
+        return asArray(data.servers).map(asObject).forEach((server) => this.#onServerStatus(server.name, server));
+      case "session.mcp_server_status_changed":
+        return this.#onServerStatus(data.serverName, data);
       default:
         if (!isIgnoredEvent(type)) this.#out.unhandled(type);
     }
@@ -164,10 +179,17 @@ class CopilotTranslator implements Translator {
     this.#out.started({ model: this.#model, session: this.#session });
   }
 
-  /** Goes back to work, which shows that an earlier fault was not the end. */
+  #onServerStatus(server: unknown, { status, error }: JsonObject): void {
+    const name = truncateLine(firstText(server) ?? "?", 80);
+    const fault = SERVER_FAULTS.get(asString(status) ?? "");
+    if (fault && status !== this.#servers.get(name)) {
+      this.#out.warning([`MCP server ${name} ${fault}`, toolDetail(error)].filter(Boolean).join(": "));
+    }
+    this.#servers.set(name, status);
+  }
+
   #onStep(): void {
-    if (this.#fault !== null && this.#fault !== "cancelled") this.#out.warning(this.#fault.message || this.#fault.kind);
-    this.#fault = null;
+    this.#ending.onStep();
     this.#retries = 0;
     this.#out.working();
   }
@@ -206,14 +228,6 @@ class CopilotTranslator implements Translator {
     const exitCode = asNumber(event.exitCode);
     if (exitCode === null) throw new InvalidEvent();
     this.#identify(null, event.sessionId);
-    if (exitCode !== 0) this.#fault ??= { kind: "error", message: `exit ${exitCode}` };
-    if (this.#fault === null) this.#out.result("success", { denied: this.#denied });
-    else this.#tellFault();
-  }
-
-  #tellFault(): void {
-    if (this.#fault === "cancelled") this.#out.result("cancelled");
-    else if (this.#fault !== null) this.#out.failed(this.#fault.kind, this.#fault.message);
-    this.#fault = null;
+    this.#ending.onResult(exitCode, this.#denied);
   }
 }

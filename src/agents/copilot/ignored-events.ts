@@ -9,12 +9,12 @@ const FAMILIES = words(`
 /** In the families that carry the work, a type that is not listed deserves a note. */
 const MEMBERS = new Map(Object.entries({
   session: words(`
-    auto_mode_resolved auto_tier_recommendation auto_tier_switch_failed autopilot_objective_changed autopilot_stopped
-    background_tasks_changed binary_asset canvas completion_receipt context_changed context_cleared
+    auto_mode_resolved auto_tier_recommendation auto_tier_switch_failed autopilot_objective_changed
+    background_tasks_changed binary_asset canvas context_changed context_cleared
     custom_agents_updated custom_notification extensions extensions_loaded fusion_change_checkpoint
     fusion_commit_started fusion_completed fusion_handoff fusion_resolved fusion_route_failed fusion_route_started
     handoff idle indexed_search info managed_plugin_progress managed_settings_enforced managed_settings_resolved
-    mcp_server_needs_reconnect mcp_server_removed mcp_server_status_changed mcp_server_tools_loaded mcp_servers_loaded
+    mcp_server_needs_reconnect mcp_server_removed mcp_server_tools_loaded
     memory_changed mode_changed mode_notice_delivered model_change model_deselected permission_recovery
     permissions_changed plan_changed quota_observation remote_steerable_changed request_body_compression_disabled
     resume schedule_cancelled schedule_created schedule_rearmed session_limits_changed shutdown skills_loaded

@@ -1,5 +1,5 @@
 // Gemini CLI: `gemini -p TASK --output-format stream-json`.
-import { asId, asNumber, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
+import { asId, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import { BoundedMap } from "../narrator/bounded-map.ts";
 import { apiMessage, toolArg } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
@@ -10,6 +10,8 @@ const SHELL = "run_shell_command";
 const NEEDS_APPROVAL = /^(replace|write_file|run_shell_command)$/;
 /** A failed command is called a success. Only when it printed nothing do these words stand in for its output. */
 const SILENT_FAILURE = /^Command (exited with code: -?[1-9]\d*|terminated by signal: \w+|failed: .*)$/;
+/** Warnings after which Gemini may give up and still report a success. */
+const STOPPING_WARNING = /^(Loop detected|Agent execution (blocked|stopped))/;
 
 export const gemini: Agent = {
   name: "gemini",
@@ -56,6 +58,7 @@ class GeminiTranslator implements Translator {
   #model: string | null = null;
   /** Why the agent gave up, unless it has worked since. Its result may still say "success". */
   #stoppedBy: string | null = null;
+  #replied = false;
   #denied = 0;
   #toldHowToAllow = false;
 
@@ -88,15 +91,21 @@ class GeminiTranslator implements Translator {
   #onMessage({ content, delta }: JsonObject): void {
     if (typeof content !== "string") throw new InvalidEvent();
     this.#out.working();
-    if (content.trim() !== "") this.#stoppedBy = null;
+    if (content !== "") this.#out.progressed();
+    if (content.trim() !== "") this.#onReply();
     if (delta === true) this.#out.sayMore(content);
     else this.#out.say(content);
+  }
+
+  #onReply(): void {
+    this.#replied = true;
+    this.#stoppedBy = null;
   }
 
   #onCall(event: JsonObject): void {
     const [id, name, input] = [asId(event.tool_id), asString(event.tool_name) ?? "", asObject(event.parameters)];
     const plan = name === "write_todos" ? planItems(input.todos) : null;
-    this.#stoppedBy = null;
+    this.#onReply();
     this.#calls.set(id, { name, plan });
     if (plan) return this.#out.quietToolStarted(id, name);
     if (name === "list_directory") return this.#out.toolStarted(id, name, toolArg({ dir: input.dir_path }));
@@ -110,12 +119,15 @@ class GeminiTranslator implements Translator {
     const id = asId(event.tool_id);
     const { name = "", plan = null } = this.#calls.get(id) ?? {};
     this.#calls.delete(id);
+    this.#out.progressed();
     const output = asString(event.output)?.trim() ?? "";
     if (event.status === "cancelled") return this.#out.toolInterrupted(id);
     if (event.status !== "success") {
       const error = asObject(event.error);
       this.#out.toolFailed(id, firstText(error.message, output));
-      if (error.type === "policy_violation") this.#denied++;
+      if (error.type === "stop_execution") {
+        this.#stoppedBy = firstText(error.message, output) ?? "a hook stopped it";
+      } else if (error.type === "policy_violation") this.#denied++;
       else if (error.type === "tool_not_registered" && NEEDS_APPROVAL.test(name)) this.#onWithheldTool();
     } else if (name === SHELL && SILENT_FAILURE.test(output)) this.#out.toolFailed(id, output);
     else {
@@ -134,7 +146,7 @@ class GeminiTranslator implements Translator {
 
   #onError(event: JsonObject): void {
     const message = apiMessage(event.message) || "unknown error";
-    if (event.severity !== "warning" || message.startsWith("Loop detected")) this.#stoppedBy = message;
+    if (event.severity !== "warning" || STOPPING_WARNING.test(message)) this.#stoppedBy = message;
     if (event.severity === "warning") this.#out.warning(message);
     else this.#out.error(message);
   }
@@ -145,15 +157,29 @@ class GeminiTranslator implements Translator {
     const model = this.#model?.startsWith("auto") ? findBusiestModel(asObject(stats.models)) : null;
     if (model !== null) this.#out.started({ model, session: this.#session });
     // A run that fails before its first reply reports zeros, which are true.
-    this.#out.usage.set({ input: stats.input_tokens, output: stats.output_tokens, cached: stats.cached });
+    this.#out.usage.set({ input: stats.input_tokens, output: countOutput(stats), cached: stats.cached });
 
     if (error.type === "FatalCancellationError") return this.#out.result("cancelled");
-    if (event.status !== "success" || this.#stoppedBy !== null) {
+    if (event.status !== "success" && event.status !== "error") return this.#out.unknownEnding(event.status);
+    if (event.status === "error" || this.#stoppedBy !== null) {
       const message = asString(error.message)?.replace(/^\[API Error: (.*)\]$/s, "$1");
       return this.#out.failed("error", apiMessage(message) || this.#stoppedBy);
     }
+    if (isObject(stats.models) && Object.keys(stats.models).length === 0 && !this.#replied) {
+      return this.#out.unconfirmed("it never called the model, as when a hook stops the prompt");
+    }
     this.#out.result("success", { durationMs: stats.duration_ms, denied: this.#denied });
   }
+}
+
+/** Counts output with the thinking, which Gemini has in its total alone. */
+function countOutput(stats: JsonObject): number | null {
+  const [total, input, output] = [
+    asNumber(stats.total_tokens),
+    asNumber(stats.input_tokens),
+    asNumber(stats.output_tokens),
+  ];
+  return total === null || input === null ? output : Math.max(total - input, output ?? 0);
 }
 
 /** Finds the model that did the work under routing: the one that used the most tokens. */

@@ -8,7 +8,7 @@ import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Trans
 
 const HOW_TO_ALLOW = 'allow it under "permission" in opencode.json, or pass --agent-arg --auto';
 
-/** Why a model stopped, for the reasons that end a run. After any other, OpenCode asks the model again. */
+/** Why a model stopped, for the reasons that end a run. After `tool-calls`, OpenCode asks the model again. */
 const FINAL_REASONS = new Map([
   ["stop", "success"],
   ["length", "max_tokens"],
@@ -52,6 +52,7 @@ class OpenCodeTranslator implements Translator {
   #started = false;
   #step = newStep();
   #backgroundTask = false;
+  #hadSubagents = false;
 
   constructor(out: Narrator) {
     this.#out = out;
@@ -63,6 +64,8 @@ class OpenCodeTranslator implements Translator {
       this.#started = true;
       this.#out.started({ session: event.sessionID });
     }
+    // Each of these is printed once, when a piece of work has ended, even if it has nothing to show.
+    if (/^(reasoning|text|tool_use|step_finish)$/.test(type)) this.#out.progressed();
     switch (type) {
       case "step_start":
         this.#step = newStep();
@@ -84,10 +87,11 @@ class OpenCodeTranslator implements Translator {
 
   /** Fails the run for an overflow or a refusal. OpenCode can carry on after either, so only the end shows it. */
   finish(): void {
-    const { rejected, overflow, failed } = this.#step;
+    const { rejected, overflow, failed, unknownReason } = this.#step;
     if (failed) return;
     if (overflow !== null) this.#out.failed("context_overflow", overflow);
     else if (rejected !== null) this.#out.failed("denied", `${rejected} needs permission: ${HOW_TO_ALLOW}`);
+    else if (unknownReason !== null) this.#out.unknownEnding(unknownReason);
   }
 
   hasBackgroundWork(): boolean {
@@ -114,6 +118,10 @@ class OpenCodeTranslator implements Translator {
       if (plan || /^todo(write|read)$/.test(name)) this.#out.quietToolStarted(id, name);
       else this.#out.toolStarted(id, name, toolArg(state.input));
     }
+    if (name === "task" && !this.#hadSubagents) {
+      this.#hadSubagents = true;
+      this.#out.usageLacks("subagents");
+    }
     this.#step.calledTools = true;
     this.#backgroundTask ||= metadata.background === true;
 
@@ -136,7 +144,9 @@ class OpenCodeTranslator implements Translator {
 
   #onStepFinish(part: JsonObject): void {
     this.#addUsage(part);
-    const verdict = FINAL_REASONS.get(asString(part.reason) ?? "");
+    const reason = asString(part.reason);
+    const verdict = FINAL_REASONS.get(reason ?? "");
+    if (verdict === undefined && reason !== "tool-calls") this.#step.unknownReason = reason;
     // Some providers say "stop" after calling tools, and OpenCode then goes on.
     if (verdict === undefined || this.#step.failed || this.#step.calledTools) return;
     // Only implied: a compaction's summary ends with "stop" too, and the prompt to go on follows it at once.
@@ -179,10 +189,12 @@ interface Step {
   /** The tool that was refused permission. */
   rejected: string | null;
   overflow: string | null;
+  /** Why the model stopped, if that is no reason that we know. */
+  unknownReason: string | null;
 }
 
 function newStep(): Step {
-  return { calledTools: false, failed: false, rejected: null, overflow: null };
+  return { calledTools: false, failed: false, rejected: null, overflow: null, unknownReason: null };
 }
 
 function readPart(event: JsonObject): JsonObject {

@@ -1,22 +1,21 @@
 // Pi: `pi --mode json -p`. It exits 0 after a fatal API error; only its last message tells how the run went.
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { asArray, asObject, asString, firstText, isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
+import { BoundedMap } from "../narrator/bounded-map.ts";
 import { retryText, toolArg, toolDetail } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { planFromTool } from "../narrator/plan.ts";
+import { Snapshots } from "../narrator/snapshots.ts";
 import { sumKnown } from "../narrator/usage-meter.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
 const SILENT = new Set([
   "turn_end",
   "queue_update",
-  "entry_appended",
   "session_info_changed",
   "thinking_level_changed",
   "summarization_retry_attempt_start",
   "summarization_retry_finished",
-  "bash_execution_update",
-  "tool_execution_update",
 ]);
 const OWN_TYPES =
   /^(agent_(start|end|settled)|turn_(start|end)|message_(update|end)|tool_execution_(start|update|end))$/;
@@ -50,10 +49,15 @@ export const pi: Agent = {
 interface Ending {
   subtype: string;
   cause?: string;
+  /** The subtype is a stop reason of Pi's that is known to be neither a success nor a failure. */
+  unknown?: true;
 }
 
 class PiTranslator implements Translator {
   readonly #out: Narrator;
+  readonly #snapshots = new Snapshots();
+  /** What ended calls have used. The message with a call's result has the last word, but may never come. */
+  readonly #toolUsage = new BoundedMap<string | null, unknown>();
   #session: string | null = null;
   #model: string | null = null;
   #streamed = { text: false, thinking: false };
@@ -82,6 +86,15 @@ class PiTranslator implements Translator {
         return this.#onMessageEnd(asObject(event.message));
       case "tool_execution_start":
         return this.#onCall(event);
+      case "tool_execution_update":
+        if (this.#snapshots.isNew(asString(event.toolCallId), event.partialResult)) this.#out.progressed();
+        return;
+      case "bash_execution_update":
+        return event.delta ? this.#out.progressed() : undefined;
+      case "entry_appended":
+        // Requests outside the conversation, such as one that keeps the cache warm.
+        if (asObject(event.entry).type === "usage") this.#addUsage(asObject(event.entry).usage);
+        return;
       case "tool_execution_end":
         return this.#onCallEnd(event);
       case "auto_retry_start":
@@ -107,7 +120,7 @@ class PiTranslator implements Translator {
         return this.#onAttemptEnd(event);
       case "agent_settled":
         if (event.aborted === true) this.#ending = { subtype: "cancelled" };
-        this.#implyEnding();
+        this.#tellEnding();
         this.#ending = null;
         return this.#out.confirmResult();
       default:
@@ -117,7 +130,8 @@ class PiTranslator implements Translator {
 
   /** Gives the verdict for a failure that nothing followed. A success needs Pi to have ended its attempt. */
   finish(): void {
-    if (this.#ending?.subtype !== "success") this.#implyEnding();
+    for (const usage of this.#toolUsage.values()) this.#addUsage(usage);
+    if (this.#ending?.unknown || this.#ending?.subtype !== "success") this.#tellEnding();
   }
 
   #resumeWork(): void {
@@ -128,7 +142,13 @@ class PiTranslator implements Translator {
   }
 
   #implyEnding(): void {
-    if (this.#ending) this.#out.implyResult(this.#ending.subtype, this.#ending.cause);
+    if (this.#ending && !this.#ending.unknown) this.#out.implyResult(this.#ending.subtype, this.#ending.cause);
+  }
+
+  /** Gives the ending once nothing more can follow. */
+  #tellEnding(): void {
+    if (this.#ending?.unknown) this.#out.unknownEnding(this.#ending.subtype);
+    else this.#implyEnding();
   }
 
   /** Implies the verdict, since older releases end here, with no `agent_settled` and no word of a retry. */
@@ -158,6 +178,7 @@ class PiTranslator implements Translator {
   #onMessageUpdate(update: unknown): void {
     if (!isObject(update)) throw new InvalidEvent();
     const delta = asString(update.delta) ?? "";
+    if (delta !== "" || update.type === "thinking_end") this.#out.progressed();
     switch (update.type) {
       case "text_delta":
         this.#streamed.text ||= delta !== "";
@@ -177,6 +198,7 @@ class PiTranslator implements Translator {
   }
 
   #onMessageEnd(message: JsonObject): void {
+    if (message.role === "toolResult") return this.#onToolResult(message);
     if (message.role !== "assistant") return;
     this.#out.endMessage();
     this.#noteModel(message);
@@ -193,6 +215,12 @@ class PiTranslator implements Translator {
     this.#ending = readEnding(message);
   }
 
+  #onToolResult(message: JsonObject): void {
+    const id = asString(message.toolCallId);
+    this.#addUsage(message.usage ?? this.#toolUsage.get(id));
+    this.#toolUsage.delete(id);
+  }
+
   #onCall(event: JsonObject): void {
     const id = asString(event.toolCallId);
     const plan = planFromTool(asString(event.toolName) ?? "", event.args);
@@ -203,6 +231,10 @@ class PiTranslator implements Translator {
 
   #onCallEnd(event: JsonObject): void {
     const id = asString(event.toolCallId);
+    const { usage } = asObject(event.result);
+    // What a nested call used is in its parent's message.
+    if (isObject(usage) && !event.parentToolCallId) this.#toolUsage.set(id, usage);
+    this.#out.progressed();
     const failed = event.isError === true;
     if (failed) this.#out.toolFailed(id, event.result);
     else this.#out.toolSucceeded(id);
@@ -243,8 +275,11 @@ function readEnding(message: JsonObject): Ending | null {
       return { subtype: "cancelled" };
     case "error":
       return { subtype: "api_error", cause: readableError(message.errorMessage) };
-    default:
+    case "toolUse":
+    case "pending":
       return null;
+    default:
+      return typeof message.stopReason === "string" ? { subtype: message.stopReason, unknown: true } : null;
   }
 }
 

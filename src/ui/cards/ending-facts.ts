@@ -46,6 +46,7 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
     spent: [
       { text: denied > 0 ? `${denied} denied` : "", paint: paint.warn },
       { text: tokens === null ? "" : tokenPhrase(tokens), paint: unpainted },
+      { text: state.usage_lacks ? cleanLine(`not counting ${state.usage_lacks}`) : "", paint: paint.warn },
       { text: dollars === undefined ? "" : formatCost(dollars), paint: unpainted },
     ],
     fields: [

@@ -16,7 +16,8 @@ export function usageTable(
   const { dim, title } = look.paint;
   const figures = (row: UsageRow): string[] => [
     String(row.runs),
-    ...[row.input, row.cached, row.output, row.tokens].map((tokens) => tokens === null ? "-" : formatTokens(tokens)),
+    ...[row.input, row.cached, row.output].map((tokens) => tokens === null ? "-" : formatTokens(tokens)),
+    row.tokens === null ? "-" : `${formatTokens(row.tokens)}${row.usage_lacks.length > 0 ? "+" : ""}`,
     row.cost_usd === null ? "-" : formatCost(row.cost_usd),
   ];
   const label = (text: string | null | undefined): string =>
@@ -37,5 +38,6 @@ export function usageTable(
     total.runs_without_cost > 0 && `${plural(total.runs_without_cost, "run")} reported no cost`,
   ].filter(Boolean);
   const note = gaps.length === 0 ? [] : [dim(`${gaps.join(" and ")}, so the true totals may be higher.`)];
+  if (total.usage_lacks.length > 0) note.push(dim(cleanLine(`+ not counting ${total.usage_lacks.join(", ")}.`)));
   return [dim(lines[0]!), ...lines.slice(1, -1), title(lines.at(-1)!), ...note, ""].join("\n");
 }

@@ -65,3 +65,9 @@ Deno.test("a task that is one of Codex's subcommands goes to stdin", () => {
   const { command, stdin } = codex.launch({ task: "review", model: null, resume: null, extraArgs: [] });
   assert.deepEqual([command.at(-1), stdin], ["-", "review"]);
 });
+
+Deno.test("a call with an unknown status has not succeeded, and subagents make the totals partial", () => {
+  assert.doesNotMatch(render(done("file_change", { status: "novel" })).display, /^\[done\]/m);
+  const spawned = done("collab_tool_call", { tool: "spawn_agent", status: "completed" });
+  assert.equal(render(spawned, { type: "turn.completed" }).state.usage_lacks, "subagents");
+});

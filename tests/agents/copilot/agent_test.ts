@@ -110,3 +110,38 @@ Deno.test("Copilot's tokens come from its usage file, less what earlier runs use
     assert.deepEqual(usageAfter(bad), []);
   }
 });
+
+const reply = event("assistant.message", { content: "Working." });
+const autopilot = [event("user.message", { agentMode: "autopilot" }), event("assistant.turn_start"), reply];
+const complete = (data) => event("session.task_complete", { summary: "All five.", ...data });
+
+Deno.test("autopilot succeeds only with an accepted task_complete, whose summary is the answer", () => {
+  for (
+    const [events, cause] of [
+      [[], /without reaching task_complete/],
+      [[event("session.autopilot_stopped", { reason: "cap_reached" })], /cap_reached/],
+      [[complete({ success: false })], /not accepted: All five/],
+      [[complete({ outcome: "blocked" })], /blocked/],
+      [[event("abort", { reason: "autopilot_credit_limit" })], /autopilot_credit_limit/],
+      [[complete({}), event("user.message", { isAutopilotContinuation: true })], /without reaching/],
+    ]
+  ) {
+    const { result: verdict } = render(autopilot, events, result(0)).state;
+    assert.equal(verdict.kind, "error");
+    assert.match(verdict.detail, cause);
+  }
+  const retried = render(autopilot, complete({ success: false }), autopilot, complete({ success: true }), result(0));
+  assert.equal(retried.renderer.answer, "All five.");
+});
+
+Deno.test("a reply that was cut short fails the run unless another follows", () => {
+  const cut = event("assistant.usage", { finishReason: "length" });
+  assert.equal(render(reply, cut, result(0)).state.result.subtype, "max_tokens");
+  assert.equal(render(reply, cut, event("assistant.turn_start"), reply, result(0)).state.result.kind, "success");
+});
+
+Deno.test("an MCP server that failed or needs a login is named once", () => {
+  const servers = ["failed", "needs-auth", "connected", "disabled"].map((status, at) => ({ name: `s${at}`, status }));
+  const loaded = event("session.mcp_servers_loaded", { servers });
+  assert.deepEqual(render(loaded, loaded).lines, ["[warn] MCP server s0 failed", "[warn] MCP server s1 needs a login"]);
+});

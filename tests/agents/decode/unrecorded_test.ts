@@ -49,7 +49,12 @@ Deno.test("Pi's error is fatal only when no retry follows, and running out of to
   const ends = (message) => ({ type: "message_end", message: { role: "assistant", content: [], ...message } });
   const failure = ends({ stopReason: "error", errorMessage: '529 {"error":{"message":"Overloaded"}}' });
   assert.equal(renderEvents("pi-json", [failure]).state.result.detail, "api_error: 529 Overloaded");
-  const retried = [failure, { type: "auto_retry_start" }, ends({ stopReason: "stop" }), { type: "agent_end" }];
+  const retried = [
+    failure,
+    { type: "auto_retry_start" },
+    ends({ stopReason: "stop", content: [{ type: "text", text: "Hi." }] }),
+    { type: "agent_end" },
+  ];
   assert.equal(outcomeOf(renderEvents("pi-json", retried)), "success");
   assert.equal(outcomeOf(renderEvents("pi-json", [ends({ stopReason: "length" }), { type: "agent_end" }])), "error");
 });

@@ -46,3 +46,18 @@ Deno.test("only an untrusted folder gets advice on trusting it", () => {
   assert.match(advice("untrusted"), /--agent-arg --skip-trust/);
   assert.equal(advice("resume-unknown"), null);
 });
+
+Deno.test("thinking, which only the total holds, counts as output", () => {
+  const output = (stats) => render(says("42."), { ...success, stats }).state.usage.output;
+  assert.equal(output({ total_tokens: 9000, input_tokens: 6000, output_tokens: 200 }), 3000);
+  assert.equal(output({ total_tokens: 0, input_tokens: 6000, output_tokens: 200 }), 200);
+  assert.equal(output({ output_tokens: 200 }), 200);
+});
+
+Deno.test("a hook's stop or block is the cause, unless Gemini works on", () => {
+  assert.match(recorded("hook-stopped-tool").state.result.detail, /Not on a Friday/);
+  assert.match(recorded("hook-stopped-prompt").lines.at(-1), /never called the model/);
+  const blocked = { type: "error", severity: "warning", message: "Agent execution blocked: no" };
+  assert.equal(render(says("Try."), blocked, success).state.result.kind, "error");
+  assert.equal(render(says("Try."), blocked, says("Better."), success).state.result.kind, "success");
+});

@@ -72,3 +72,8 @@ Deno.test("the default command shows reasoning, resumes, and puts the user's fla
   const { command } = opencode.launch({ task: "go", model: "a/b", resume: "s", extraArgs: ["-f", "x"], recordDir: "" });
   assert.equal(command.join(" "), "opencode run --format json --thinking --model a/b --session s go -f x");
 });
+
+Deno.test("totals say that they leave out subagents, when there were any", () => {
+  assert.equal(recorded("subagent").state.usage_lacks, "subagents");
+  assert.equal(recorded("plan").state.usage_lacks, null);
+});

@@ -79,3 +79,10 @@ Deno.test("a missing key gets login advice", () => {
   assert.match(pi.advise(new TextDecoder().decode(recording("no-key").stderr)), /\/login/);
   assert.equal(pi.advise("Segmentation fault"), null);
 });
+
+Deno.test("a tool's own usage is counted once, even if its message never comes", () => {
+  const { input, output, context_used } = recorded("tool-usage").state.usage;
+  assert.deepEqual([input, output, context_used], [43_200, 800, 1600]);
+  const ended = { type: "tool_execution_end", toolCallId: "a", result: { usage: { input: 7, output: 1 } } };
+  assert.equal(render(ended, { ...ended, toolCallId: "b", parentToolCallId: "a" }).state.usage.input, 7);
+});
