@@ -11,7 +11,7 @@ import type { Model } from "./sequence-model.ts";
 import { isPossible, type Step, takeStep } from "./sequence-steps.ts";
 import { World } from "./sequence-world.ts";
 
-const SEQUENCES = Number(Deno.env.get("FAULT_SEQUENCES") ?? 8);
+const SEQUENCES = Number(Deno.env.get("FAULT_SEQUENCES") ?? 6);
 const SEED = Number(Deno.env.get("FAULT_SEED") ?? 1);
 const SECONDS = Number(Deno.env.get("FAULT_SECONDS") ?? Infinity);
 const REPLAY = Deno.env.get("FAULT_STEPS");
@@ -70,3 +70,22 @@ Deno.test("no sequence of commands and faults repeats a task, harms a live run o
   const counts = Object.entries(Object.groupBy(taken, (step) => step.do)).map(([kind, all]) => `${all.length} ${kind}`);
   console.log(`${sequences} sequences, ${taken.length} steps: ${counts.sort().join(", ")}`);
 });
+
+/** Sequences that once failed, since a short search seldom comes upon them. */
+const KNOWN: Record<string, Step[]> = {
+  "a finished seat stays finished after a send and a prune": [
+    { do: "fleet-up", tick: false, quick: true },
+    { do: "send", pick: 0, quick: true },
+    { do: "prune", keep: 0 },
+    { do: "fleet-up", tick: true, quick: false },
+  ],
+  "a worktree stays while a later run is at work in it": [
+    { do: "run", name: "a", worktree: true, ask: false, quick: true },
+    { do: "run-inside", pick: 0, name: "b" },
+    { do: "prune", keep: 0 },
+  ],
+};
+
+for (const [name, steps] of Object.entries(KNOWN)) {
+  Deno.test({ name, ignore: REPLAY !== undefined, fn: () => play(steps.map((step) => toCommand(step, []))) });
+}
