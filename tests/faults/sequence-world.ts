@@ -98,7 +98,9 @@ export class World {
 
   recordIds(): string[] {
     const runs = this.box.record("");
-    return existsSync(runs) ? [...Deno.readDirSync(runs)].map(({ name }) => name) : [];
+    return existsSync(runs)
+      ? [...Deno.readDirSync(runs)].map(({ name }) => name).filter((name) => name[0] !== ".")
+      : [];
   }
 
   /** The workers and recorders that are alive, according to `ps`. */

@@ -84,6 +84,12 @@ const KNOWN: Record<string, Step[]> = {
     { do: "run-inside", pick: 0, name: "b" },
     { do: "prune", keep: 0 },
   ],
+  "send to an earlier run is refused while a crashed one's agent is at work in the conversation": [
+    { do: "run", name: "a", worktree: false, ask: false, quick: true },
+    { do: "send", pick: 0, quick: false },
+    { do: "kill-recorder", pick: 0 },
+    { do: "send", pick: 1, quick: false },
+  ],
 };
 
 for (const [name, steps] of Object.entries(KNOWN)) {
