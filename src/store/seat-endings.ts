@@ -7,9 +7,9 @@ export function seatEndingsFolder(): string {
   return `${homeFolder()}/fleet/ended`;
 }
 
-/** Copies the state of a seat's run that has ended. Never throws, since the record itself still tells. */
-export function saveSeatEnding(name: string, record: string): void {
-  const { text } = readRegularFile(recordPath(record, "state"), MAX_FILE_BYTES);
+/** Copies the state of a seat's run that has ended. `state` stands in for a record that has none. Never throws. */
+export function saveSeatEnding(name: string, record: string, state: string | null = null): void {
+  const text = state ?? readRegularFile(recordPath(record, "state"), MAX_FILE_BYTES).text;
   if (text === null || !isRunName(name)) return;
   try {
     const dir = `${seatEndingsFolder()}/${name}`;

@@ -79,6 +79,18 @@ const KNOWN: Record<string, Step[]> = {
     { do: "prune", keep: 0 },
     { do: "fleet-up", tick: true, quick: false },
   ],
+  "a seat that finishes after its record was deleted stays finished": [
+    { do: "fleet-up", tick: true, quick: false },
+    { do: "delete-record", pick: 0 },
+    { do: "finish", pick: 0 },
+    { do: "fleet-up", tick: true, quick: false },
+  ],
+  "a seat whose worker outlived its recorder and its record stays filled only once": [
+    { do: "fleet-up", tick: true, quick: false },
+    { do: "kill-recorder", pick: 0 },
+    { do: "delete-record", pick: 0 },
+    { do: "fleet-up", tick: true, quick: false },
+  ],
   "a worktree stays while a later run is at work in it": [
     { do: "run", name: "a", worktree: true, ask: false, quick: true },
     { do: "run-inside", pick: 0, name: "b" },

@@ -90,7 +90,7 @@ async function askToStop(dir: string): Promise<void> {
 }
 
 /** Stops what a dead recorder left running. The record is left as it is: the run did crash. */
-async function stopLeftovers(dir: string, kind: "crashed" | "killed"): Promise<StopResult> {
+export async function stopLeftovers(dir: string, kind: "crashed" | "killed"): Promise<StopResult> {
   if (!canListProcesses()) throw new Refusal("out-of-reach", CANNOT_SEE);
   const tree = abandonedTree(dir);
   const leftovers = tree?.search().length ?? 0;

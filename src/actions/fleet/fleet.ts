@@ -1,7 +1,8 @@
 import { saveSeatEnding } from "../../store/seat-endings.ts";
 import { deletedSeatRuns } from "./seat-runs.ts";
 import type { RosterEntry, Seat } from "../../store/config/roster-file.ts";
-import { stopRun } from "../control/stop.ts";
+import { stopLeftovers, stopRun } from "../control/stop.ts";
+import { saveSeatWorker, seatWorkerFolder } from "../../store/seat-workers.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { localRuns } from "../../monitor/board-monitor.ts";
 import { CrashAnnouncer } from "../notify-crashes.ts";
@@ -141,7 +142,12 @@ async function startAfresh(seat: Seat, runs: readonly RunEntry[]): Promise<Chang
   // A worker can outlive its recorder, and the seat would then be filled twice.
   await stopSeatRuns(runs);
   const { interactive } = seat;
-  if (!interactive) return { kind: "started", id: (await startDetached(seatRunSpec(seat))).id, interactive };
+  if (!interactive) {
+    await stopLeftovers(seatWorkerFolder(seat.name), "crashed");
+    const { id, dir } = await startDetached(seatRunSpec(seat));
+    saveSeatWorker(seat.name, dir);
+    return { kind: "started", id, interactive };
+  }
   const { startInteractive } = await import("../../recorder/interactive/tmux.ts");
   const { id } = await startInteractive({ ...seat, command: interactiveCommand(seat) });
   return { kind: "started", id, interactive };

@@ -1,4 +1,5 @@
 import { saveSeatEnding } from "../seat-endings.ts";
+import { forgetSeatWorker } from "../seat-workers.ts";
 import type { Activity } from "../../model/activity/activity.ts";
 import { inertJson, sanitiseLine, truncate, truncateLine } from "../../base/text/sanitise.ts";
 import { LineWriter } from "../../model/activity/encode.ts";
@@ -189,7 +190,9 @@ export class RecordWriter {
     const saved = this.#tryWriteState() || this.#stateFile.overwrite(`${inertJson(this.saved)}\n`);
     this.#stateFile.close();
     writeMarker(this.#dir, "state", saved ? 0 : 1);
-    if (saved && this.header.seat && this.header.name) saveSeatEnding(this.header.name, this.#dir);
+    const { seat, name } = this.header;
+    if (seat && name) saveSeatEnding(name, this.#dir, saved ? null : `${inertJson(this.saved)}\n`);
+    if (seat && name) forgetSeatWorker(name);
     return saved;
   }
 
