@@ -1,7 +1,7 @@
 import { saveSeatEnding } from "../../store/seat-endings.ts";
 import { deletedSeatRuns } from "./seat-runs.ts";
 import type { RosterEntry, Seat } from "../../store/config/roster-file.ts";
-import { stopLeftovers, stopRun } from "../control/stop.ts";
+import { abandonedTree, stopLeftovers, stopRun } from "../control/stop.ts";
 import { saveSeatWorker, seatWorkerFolder } from "../../store/seat-workers.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { localRuns } from "../../monitor/board-monitor.ts";
@@ -143,7 +143,8 @@ async function startAfresh(seat: Seat, runs: readonly RunEntry[]): Promise<Chang
   await stopSeatRuns(runs);
   const { interactive } = seat;
   if (!interactive) {
-    await stopLeftovers(seatWorkerFolder(seat.name), "crashed");
+    const lastWorker = seatWorkerFolder(seat.name);
+    if (abandonedTree(lastWorker)) await stopLeftovers(lastWorker, "crashed");
     const { id, dir } = await startDetached(seatRunSpec(seat));
     saveSeatWorker(seat.name, dir);
     return { kind: "started", id, interactive };
