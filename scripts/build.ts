@@ -1,5 +1,6 @@
 /** Builds the one executable, and proves that it starts before it replaces the previous one. */
 import { dirname, join, relative, resolve } from "node:path";
+import { bundleProgram } from "./bundle.ts";
 import { distExecutable, output, root, scratchFolder, TaskError, version } from "./project.ts";
 import { writeSelfUnpacking } from "./self-unpacking.ts";
 
@@ -34,8 +35,7 @@ export async function build(options: BuildOptions = {}): Promise<string> {
   const bundle = join(scratch.path, "bundle");
   const candidate = join(scratch.path, "agent-stream");
 
-  // Splitting keeps what `await import()` loads, and the `node:` modules it needs, out of start-up.
-  await deno("bundle", "--minify", "--code-splitting", "--outdir", bundle, "main.ts");
+  await bundleProgram(bundle);
   const compiled = !offline && await denoCompile(bundle, target, candidate);
   if (!compiled) {
     if (!native) {

@@ -10,6 +10,9 @@ case $0 in
   *) _as_self=$PWD/${0#./} ;;
 esac
 
+# Deno cannot start in a deleted folder.
+[ . -ef "$PWD" ] || env pwd -P >/dev/null 2>&1 || { cd / && export AGENT_STREAM_FOLDER_GONE=1; }
+
 # Never run code from a folder that someone else owns.
 _as_ready() {
   [ -O "$1" ] && [ -x "$1/$_as_runtime/agent-stream" ] && [ -f "$1/$_as_app/main.js" ]

@@ -44,8 +44,8 @@ async function packApp(bundle: string): Promise<Part> {
   for (const { name } of [...Deno.readDirSync(bundle)]) await hideLazyImports(join(bundle, name));
   const main = join(bundle, "main.js");
   await Deno.writeTextFile(main, RESTORE_ENVIRONMENT + (await Deno.readTextFile(main)).replace(/^#!.*/, ""));
-  // Chunks are named after their content and main.js names them, so it stands for the whole bundle.
-  const name = `app-${digest(await Deno.readFile(main))}`;
+  const files = [...Deno.readDirSync(bundle)].map(({ name }) => join(bundle, name)).sort();
+  const name = `app-${digest(await new Blob(files.map((file) => Deno.readFileSync(file))).bytes())}`;
   const parent = dirname(bundle);
   await Deno.rename(bundle, join(parent, name));
   await output("tar", ["-czf", "app.tgz", name], { cwd: parent, env: { COPYFILE_DISABLE: "1" } });

@@ -1,4 +1,5 @@
 // Installs and removes the timer that runs `fleet up`.
+import { expandHome } from "../../store/config/folders.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { describeError, quoted, UserError } from "../../base/os/errors.ts";
 import { fileInfo, removeQuietly, replaceFile } from "../../base/os/files.ts";
@@ -38,7 +39,7 @@ export function serviceFiles({ roster, machine, platform = NATIVE }: ServiceOpti
     ],
     env: CARRIED.flatMap((name) => {
       const value = Deno.env.get(name);
-      return value ? [[name, CARRIED_FOLDERS.includes(name) ? resolve(value) : value] as const] : [];
+      return value ? [[name, CARRIED_FOLDERS.includes(name) ? resolve(expandHome(value)) : value] as const] : [];
     }),
   };
   if (platform === "launchd") return [{ path: agentPath(), text: launchdAgent(tick, logPath()) }];
@@ -131,7 +132,7 @@ function write({ path, text }: ServiceFile): void {
 }
 
 function unitPath(name: string): string {
-  return resolve(`${Deno.env.get("XDG_CONFIG_HOME") || `${home()}/.config`}/systemd/user/${name}`);
+  return resolve(`${expandHome(Deno.env.get("XDG_CONFIG_HOME") || `${home()}/.config`)}/systemd/user/${name}`);
 }
 
 function agentPath(): string {

@@ -1,3 +1,4 @@
+import { LogCommandBreaker } from "../text/log-commands.ts";
 import { sanitise } from "../text/sanitise.ts";
 import { sleep } from "./time.ts";
 
@@ -21,13 +22,29 @@ export async function writeAll(to: Writer, data: string | Uint8Array): Promise<v
   }
 }
 
-export function print(text: string | Uint8Array): Promise<void> {
-  return writeAll(Deno.stdout, text);
+const breaker = new LogCommandBreaker();
+let mayBeLogged: boolean | undefined;
+
+/** Prints text for a person. Where it may end in a CI log, no runner will take any of it for a command. */
+export function print(text: string): Promise<void> {
+  mayBeLogged ??= !Deno.stdout.isTerminal() ||
+    ["CI", "TF_BUILD", "TEAMCITY_VERSION"].some((name) => Deno.env.has(name));
+  return printExact(mayBeLogged ? breaker.push(text) : text);
+}
+
+/** Prints data for a program, byte for byte. */
+export function printExact(data: string | Uint8Array): Promise<void> {
+  return writeAll(Deno.stdout, data);
 }
 
 /** Prints one line on stderr. Never fails, since there would be nowhere left to say so. */
 export function printProblem(message: string): Promise<void> {
-  return writeAll(Deno.stderr, `agent-stream: ${sanitise(message).replaceAll("\n", " ")}\n`).catch(() => {});
+  return writeAll(Deno.stderr, problemLine(message)).catch(() => {});
+}
+
+/** A message as the one inert line that stderr gets. */
+export function problemLine(message: string): string {
+  return new LogCommandBreaker().push(`agent-stream: ${sanitise(message).replaceAll("\n", " ")}\n`);
 }
 
 export function terminalSize(): { columns: number; rows: number } | null {

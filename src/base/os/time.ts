@@ -1,13 +1,26 @@
 import { quoted, UserError } from "./errors.ts";
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const UNITS: [names: RegExp, ms: number][] = [
+  [/^(ms|msecs?|milliseconds?)$/, 1],
+  [/^(s|secs?|seconds?)$/, 1000],
+  [/^(m|mins?|minutes?)$/, 60_000],
+  [/^(h|hrs?|hours?)$/, 3_600_000],
+  [/^(d|days?)$/, 86_400_000],
+  [/^(w|wks?|weeks?)$/, 604_800_000],
+];
 /** `setTimeout` fires at once when given more than this. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
-/** Milliseconds for `90s`, `5m`, `1h30m` or `7d`. `what` names the option in the error. */
+/** Milliseconds for `90s`, `2min`, `1 h 30 min` or `1W`. `what` names the option in the error. */
 export function parseDuration(text: string, what: string): number {
-  const parts = /^(\d+(\.\d+)?(ms|s|m|h|d))+$/.test(text) ? [...text.matchAll(/([\d.]+)([a-z]+)/g)] : [];
-  const ms = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * UNIT_MS[unit!]!, 0);
+  const typed = text.trim().toLowerCase();
+  const parts = /^(\d+(\.\d+)?\s*[a-z]+\s*)+$/.test(typed) ? [...typed.matchAll(/([\d.]+)\s*([a-z]+)/g)] : [];
+  const unitMs = (unit: string): number => UNITS.find(([names]) => names.test(unit))?.[1] ?? NaN;
+  const ms = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * unitMs(unit!), 0);
+  // Elsewhere a capital M often means months, and `prune --older-than 6M` must not mean six minutes.
+  if (/^\s*[\d.]+\s*M\s*$/.test(text)) {
+    throw new UserError(`${what} cannot tell whether ${quoted(text)} is minutes or months. Use min, d or w.`);
+  }
   if (parts.length === 0 || !Number.isFinite(ms)) {
     throw new UserError(`${what} takes a duration such as 90s, 5m, 2h or 7d, not ${quoted(text)}.`);
   }

@@ -74,10 +74,10 @@ export function inertJson(value: unknown): string {
   return inertJsonText(JSON.stringify(value));
 }
 
-/** Makes valid JSON text inert on a terminal. Its tabs and line ends can only be layout, and are dropped. */
+/** Makes valid JSON text inert on a terminal and in a CI log. Its tabs and line ends can only be layout, and are dropped. */
 export function inertJsonText(json: string): string {
   return json.replace(/[\t\n\r]/g, "").replace(
-    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]|#(?=#[a-z]*\[)/gi,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

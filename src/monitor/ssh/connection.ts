@@ -1,3 +1,4 @@
+import { expandHome } from "../../store/config/folders.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { removeQuietly } from "../../base/os/files.ts";
 import { dirname } from "../../base/os/paths.ts";
@@ -49,7 +50,7 @@ export class SshConnection {
     const sharing = this.sockets === null
       ? []
       : ["ControlMaster=auto", `ControlPath=${this.sockets}/%C`, "ControlPersist=60"];
-    const program = (env.AGENT_STREAM_SSH?.trim() || "ssh").split(/\s+/);
+    const program = (env.AGENT_STREAM_SSH?.trim() || "ssh").split(/\s+/).map((word) => expandHome(word, env));
     this.#ssh = [...program, ...[...OPTIONS, ...sharing].flatMap((option) => ["-o", option])];
   }
 

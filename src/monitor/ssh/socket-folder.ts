@@ -1,3 +1,4 @@
+import { expandHome } from "../../store/config/folders.ts";
 import { fileInfo, PRIVATE_FOLDER } from "../../base/os/files.ts";
 import type { Env } from "../../base/text/capabilities.ts";
 
@@ -6,10 +7,10 @@ const MAX_FOLDER_BYTES = 45;
 
 /** Where shared connections keep their sockets. Null when sharing is off, or no folder is safe. */
 export function socketFolder(env: Env): string | null {
-  const chosen = env.AGENT_STREAM_SSH_CONTROL;
+  const chosen = expandHome(env.AGENT_STREAM_SSH_CONTROL ?? "", env);
   if (chosen) return chosen !== "none" && isUsable(chosen) ? chosen : null;
   const usualCache = Deno.build.os === "darwin" ? "Library/Caches" : ".cache";
-  const cache = env.XDG_CACHE_HOME || (env.HOME && `${env.HOME}/${usualCache}`);
+  const cache = expandHome(env.XDG_CACHE_HOME ?? "", env) || (env.HOME && `${env.HOME}/${usualCache}`);
   return [...cache ? [`${cache}/agent-stream/ssh`] : [], `/tmp/agent-stream-${Deno.uid()}`].find(isUsable) ?? null;
 }
 

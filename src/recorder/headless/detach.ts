@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { asObject, asString, tryParse } from "../../base/json/narrow.ts";
 import { describeError, UserError } from "../../base/os/errors.ts";
-import { print } from "../../base/os/stdio.ts";
+import { printExact } from "../../base/os/stdio.ts";
 import { type RunSpec, runSpecSchema } from "../../model/run-spec.ts";
 import { CALLERS_VARIABLES } from "../interactive/tmux-client.ts";
 import { standaloneRecorder } from "./standalone.ts";
@@ -30,7 +30,7 @@ export async function startDetached(options: RunSpec): Promise<Started> {
 
 /** The other end of `detach`. */
 export async function recordDetached(): Promise<number> {
-  const report = (value: object): Promise<void> => print(`${JSON.stringify(value)}\n`).catch(() => {});
+  const report = (value: object): Promise<void> => printExact(`${JSON.stringify(value)}\n`).catch(() => {});
   try {
     const spec = v.parse(runSpecSchema, await new Response(Deno.stdin.readable).json());
     if (spec.seat) { for (const name of CALLERS_VARIABLES) Deno.env.delete(name); }

@@ -1,7 +1,7 @@
 import { ancestry, isRunning, isSameProcess } from "../../base/processes/lookup.ts";
 import { hostIdentity } from "../../base/processes/host-identity.ts";
 import { listFolder, readRegularFile, removeQuietly, replaceFile } from "../../base/os/files.ts";
-import { resolve } from "../../base/os/paths.ts";
+import { currentFolder, resolve } from "../../base/os/paths.ts";
 import type { Sender } from "./find-sender.ts";
 import { waitForLock } from "../../base/os/lock.ts";
 import { InteractiveRecord } from "./record.ts";
@@ -73,7 +73,7 @@ async function ownRecord(
   let record = await follow(bySession) ?? (role === "switch" ? await follow(byProcess) : null);
   if (!record || record.ended) {
     record?.[Symbol.dispose]();
-    const subject = { agent, cwd: resolve(cwd ?? "."), task: null, command: null };
+    const subject = { agent, cwd: resolve(cwd ?? ".", currentFolder() ?? "/"), task: null, command: null };
     record = createInteractive(await claimFolder(), subject, id, null);
     record.saved.speaker = id;
     removeStalePointers(folder, place);

@@ -1,3 +1,4 @@
+import { expandHome } from "./folders.ts";
 import { type ProjectConfig, readProjectConfig } from "./project-config.ts";
 import type { Env } from "../../base/text/capabilities.ts";
 import { resolve } from "../../base/os/paths.ts";
@@ -27,7 +28,9 @@ export interface ThemeChoice {
 
 /** `dir` is where to look for a project's config, unless AGENT_STREAM_PROJECT_DIR names another place. */
 export function chooseTheme(dir: string | null, env: Env, flags: ThemeFlags = {}): ThemeChoice {
-  const project = readProjectConfig(env.AGENT_STREAM_PROJECT_DIR ? resolve(env.AGENT_STREAM_PROJECT_DIR) : dir);
+  const project = readProjectConfig(
+    env.AGENT_STREAM_PROJECT_DIR ? resolve(expandHome(env.AGENT_STREAM_PROJECT_DIR, env)) : dir,
+  );
   const theme = firstSetting(flags.theme, env.AGENT_STREAM_THEME, project.theme, DEFAULT_THEME);
   return {
     theme: theme.value === "auto" ? { ...theme, value: DEFAULT_THEME } : theme,

@@ -12,10 +12,8 @@ export function chooseRun<Run extends Candidate>(
   runs: readonly Run[],
   { place, lister }: { place: string; lister: string },
 ): Run {
-  const exact = runs.find(({ id }) => id === wanted);
-  if (exact) return exact;
-  const named = wanted === "last" ? runs : runs.filter(({ name }) => name === wanted);
-  if (named.length > 0) return named.reduce((a, b) => (b.started - a.started || Number(b.id > a.id)) > 0 ? b : a);
+  const found = runs.find(({ id }) => id === wanted) ?? newestNamed(wanted, runs);
+  if (found) return found;
 
   const prefixed = wanted === "" ? [] : runs.filter(({ id }) => id.startsWith(wanted));
   if (prefixed.length === 1) return prefixed[0]!;
@@ -30,4 +28,12 @@ export function chooseRun<Run extends Candidate>(
   }
   const hint = didYouMean(wanted, [...runs.flatMap(({ name }) => name ?? []), ...runs.map(({ id }) => id), "last"]);
   throw new UserError(`no run matches ${quoted(wanted)}.${hint} \`${lister}\` shows them all.`);
+}
+
+/** The newest run with a name, or the newest of all for `last`. */
+export function newestNamed<Run extends Candidate>(wanted: string, runs: readonly Run[]): Run | undefined {
+  const named = wanted === "last" ? runs : runs.filter(({ name }) => name === wanted);
+  return named.length === 0
+    ? undefined
+    : named.reduce((a, b) => (b.started - a.started || Number(b.id > a.id)) > 0 ? b : a);
 }

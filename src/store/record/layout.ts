@@ -1,3 +1,4 @@
+import { expandHome } from "../config/folders.ts";
 import { fileInfo } from "../../base/os/files.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { dirname, resolve } from "../../base/os/paths.ts";
@@ -54,10 +55,10 @@ export function isRunName(text: string): boolean {
 export function homeFolder(): string {
   const chosen = Deno.env.get("AGENT_STREAM_HOME");
   const home = Deno.env.get("HOME");
-  if (!chosen && !home) {
+  if (!home && (!chosen || /^~(\/|$)/.test(chosen))) {
     throw new UserError("HOME is not set. Set it, or set AGENT_STREAM_HOME to a folder for records.");
   }
-  return resolve(chosen || `${home}/.agent-stream`);
+  return resolve(expandHome(chosen || "~/.agent-stream", { HOME: home }));
 }
 
 export function runsFolder(): string {

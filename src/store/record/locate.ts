@@ -1,32 +1,69 @@
-import { asObject, asString, tryParse } from "../../base/json/narrow.ts";
+import { asObject, asString, type JsonObject, tryParse } from "../../base/json/narrow.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
-import { fileInfo, isFolder, listFolder, readRegularFile } from "../../base/os/files.ts";
-import { resolve } from "../../base/os/paths.ts";
-import { type Candidate, chooseRun } from "./choose-run.ts";
+import { fileInfo, isFolder, listFolder, readPart, readRegularFile } from "../../base/os/files.ts";
+import { basename, resolve } from "../../base/os/paths.ts";
+import { type Candidate, chooseRun, newestNamed } from "./choose-run.ts";
 import { isRecord, isRunId, MAX_FILE_BYTES, recordPath, runsFolder } from "./layout.ts";
 
-/** The record on this computer that a user means by a folder, a run id, a name, a unique prefix of an id, or `last`. */
+/**
+ * The record on this computer that a user means by a path, a run id, a name, `last`, a folder here, or a unique prefix
+ * of an id, in that order. Inside a run, a name means that run's own child first.
+ */
 export function locateRun(wanted: string): string {
   if (wanted.includes("/") || wanted === "." || wanted === "..") return recordAt(resolve(wanted));
   const root = runsFolder();
   if (isRunId(wanted) && isRecord(`${root}/${wanted}`)) return `${root}/${wanted}`;
-  if (wanted !== "" && isRecord(wanted)) return resolve(wanted);
 
-  return chooseRun(wanted, runCandidates(wanted !== "last"), { place: root, lister: "agent-stream list" }).dir;
+  const runs = runCandidates();
+  const named = (wanted === "last" ? undefined : newestNamed(wanted, ownChildren(runs))) ?? newestNamed(wanted, runs);
+  if (named) return named.dir;
+  if (wanted !== "" && isRecord(wanted)) return resolve(wanted);
+  return chooseRun(wanted, runs, { place: root, lister: "agent-stream list" }).dir;
 }
 
-/** The records in the runs folder, without reading any state. */
-export function runCandidates(withNames: boolean): (Candidate & { dir: string })[] {
+interface LocalCandidate extends Candidate {
+  dir: string;
+  /** The ids of the run that started it, and of the run that it continues. */
+  parent: string | null;
+  continues: string | null;
+}
+
+/** The records in the runs folder. */
+export function runCandidates(): LocalCandidate[] {
   const root = runsFolder();
   return listFolder(root).flatMap(({ name: id }) => {
     const dir = `${root}/${id}`;
     if (!isRecord(dir)) return [];
-    // The header is written once, so its time is the start's.
-    const header = fileInfo(recordPath(dir, "header"));
-    const text = withNames ? readRegularFile(recordPath(dir, "header"), MAX_FILE_BYTES, header).text : null;
-    const name = text?.includes('"name"') ? asString(asObject(tryParse(text)).name) : null;
-    return { id, dir, name, started: (header ?? fileInfo(dir))?.mtime?.getTime() ?? 0 };
+    const header = { ...readObject(dir, "launch"), ...readObject(dir, "header") };
+    const idAt = (key: string): string | null => basename(asString(header[key]) ?? "") || null;
+    const links = { parent: idAt("parent"), continues: idAt("continues") };
+    return { id, dir, name: asString(header.name), started: startTime(dir, header), ...links };
   });
+}
+
+/** The runs that the caller's own run started, in this turn or one that it continues. None outside a run. */
+function ownChildren(runs: readonly LocalCandidate[]): LocalCandidate[] {
+  const own = new Set<string>();
+  let id = basename(Deno.env.get("AGENT_STREAM_PARENT") ?? "");
+  while (id !== "" && !own.has(id)) {
+    own.add(id);
+    id = runs.find((run) => run.id === id)?.continues ?? "";
+  }
+  return runs.filter(({ parent }) => parent !== null && own.has(parent));
+}
+
+/** When a run started, by its own account. Copying changes file times, so they are the last resort. */
+function startTime(dir: string, header: JsonObject): number {
+  const stated = Date.parse(asString(header.created) ?? asString(readObject(dir, "state").started_at) ?? "");
+  // That is in whole seconds, and the first line of timing.txt has the milliseconds.
+  const timing = new TextDecoder().decode(readPart(recordPath(dir, "timing"), 0, 32)?.bytes);
+  const exact = Number(/^\d+ (\d+)\n/.exec(timing)?.[1]);
+  if (stated) return exact > stated ? Math.min(exact, stated + 999) : stated;
+  return exact || ((fileInfo(recordPath(dir, "header")) ?? fileInfo(dir))?.mtime?.getTime() ?? 0);
+}
+
+function readObject(dir: string, file: "header" | "launch" | "state"): JsonObject {
+  return asObject(tryParse(readRegularFile(recordPath(dir, file), MAX_FILE_BYTES).text ?? ""));
 }
 
 function recordAt(dir: string): string {

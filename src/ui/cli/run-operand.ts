@@ -1,7 +1,5 @@
 import type { Board } from "../../monitor/board.ts";
-import { LocalMachine } from "../../monitor/local-machine.ts";
-import { RunMonitor } from "../../monitor/run-monitor.ts";
-import { locateDeletedRun } from "../../store/name-holders.ts";
+import type { RunMonitor } from "../../monitor/run-monitor.ts";
 import { locateRun } from "../../store/record/locate.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { UserError } from "../../base/os/errors.ts";
@@ -19,10 +17,12 @@ export async function boardFor(file: string | undefined): Promise<Board> {
 /** The run that a user means by a RUN or MACHINE:RUN argument. */
 export async function openRun(wanted: string, boardFile?: string): Promise<RunMonitor> {
   const parts = splitMachine(wanted);
-  if (!parts) {
-    return new RunMonitor(new LocalMachine([locateDeletedRun(wanted) ?? locateRun(wanted)], { keepsJson: true }));
-  }
-  return await (await boardFor(boardFile)).openRun(parts.machine, parts.run);
+  if (parts) return await (await boardFor(boardFile)).openRun(parts.machine, parts.run);
+  const { locateDeletedRun } = await import("../../store/name-holders.ts");
+  const dir = locateDeletedRun(wanted) ?? locateRun(wanted);
+  const { LocalMachine } = await import("../../monitor/local-machine.ts");
+  const { RunMonitor } = await import("../../monitor/run-monitor.ts");
+  return new RunMonitor(new LocalMachine([dir], { keepsJson: true }));
 }
 
 /**

@@ -1,10 +1,9 @@
-import { sanitise } from "../../base/text/sanitise.ts";
 import { chooseTheme } from "../../store/config/theme-choice.ts";
 import { chooseLook } from "../theme/choose-look.ts";
 import type { DrawContext } from "../cards/layout.ts";
 import { describeError } from "../../base/os/errors.ts";
 import { currentFolder } from "../../base/os/paths.ts";
-import { terminalSize } from "../../base/os/stdio.ts";
+import { problemLine, terminalSize } from "../../base/os/stdio.ts";
 import { detectCapabilities, type Env, paneWidth } from "../../base/text/capabilities.ts";
 import { baseLook } from "../theme/look.ts";
 
@@ -52,7 +51,7 @@ export function stdoutContext(projectDir: string | null = currentFolder()): Draw
   if (warning === null || hasWarned) return context;
   hasWarned = true;
   try {
-    Deno.stderr.writeSync(new TextEncoder().encode(`agent-stream: ${sanitise(warning).replaceAll("\n", " ")}\n`));
+    Deno.stderr.writeSync(new TextEncoder().encode(problemLine(warning)));
   } catch {
     // There is nowhere left to say so.
   }

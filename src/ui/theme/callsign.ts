@@ -15,5 +15,5 @@ export function pickCallsign(runId: string, { decor, paint }: Look): { text: str
   const { callsigns, runPaints: ships, eggs } = decor;
   const usual = `${callsigns[hash % callsigns.length]}-${Math.floor(hash / callsigns.length) % 9 + 1}`;
   const text = runId.includes("1701") && eggs.callsign_1701 ? sliceColumns(eggs.callsign_1701, CALLSIGN_WIDTH) : usual;
-  return { text, paint: ships[hash % ships.length] ?? paint.accent };
+  return { text: decor.spareCallsign ?? text, paint: ships[hash % ships.length] ?? paint.accent };
 }

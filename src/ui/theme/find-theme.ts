@@ -33,7 +33,9 @@ export function isThemePath(wanted: string): boolean {
 
 /** The folders searched for `NAME.json`, in order. The built-in themes come after them. */
 function themeFolders(projectFolder: string | null, env: Env): string[] {
-  const chosen = (env.AGENT_STREAM_THEMES ?? "").split(":").filter(Boolean).map((folder) => resolve(folder));
+  const chosen = (env.AGENT_STREAM_THEMES ?? "").split(":").filter(Boolean).map((folder) =>
+    resolve(expandHome(folder, env))
+  );
   const usual = [
     ...env.XDG_CONFIG_HOME ? [`${configFolder(env)}/themes`] : [],
     ...env.HOME ? [`${env.HOME}/.config/agent-stream/themes`] : [],

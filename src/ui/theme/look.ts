@@ -23,6 +23,8 @@ export interface Decor extends Pick<Theme, "name" | "features" | "gauge" | "back
     & Record<"sky" | "field" | "orbit", readonly string[]>;
   /** Empty when the feature is off. */
   callsigns: readonly string[];
+  /** The callsign of the one run that this look is for, where its usual one is taken. */
+  spareCallsign?: string;
   /** The colours that tell runs apart: `colors.ships` in a theme file. */
   runPaints: readonly Paint[];
   /** Empty when eggs are off. */

@@ -20,7 +20,12 @@ const GAUGE_WIDTH = 13;
 /** From this width an alarm has room for the theme's word after its own. */
 const BOTH_WORDS_WIDTH = 170;
 /** Below this width every health goes by its plain word. */
-export const PLAIN_WORDS_WIDTH = 36;
+const PLAIN_WORDS_WIDTH = 36;
+
+/** Which of a health's words a table this wide uses, in its rows and in the counts above them. */
+export function healthWording(width: number): "plain" | "brief" | "full" {
+  return width < PLAIN_WORDS_WIDTH ? "plain" : width < BOTH_WORDS_WIDTH ? "brief" : "full";
+}
 
 export interface TableContext extends DrawContext {
   now: number;
@@ -85,8 +90,7 @@ const COLUMNS = {
   state: {
     heading: ({ words }) => `  ${words.columns.state}`,
     text({ entry }, { look, now, width }): string {
-      const { plain, brief, full } = healthStyle(entry.health, look);
-      const word = width < PLAIN_WORDS_WIDTH ? plain : width < BOTH_WORDS_WIDTH ? brief : full;
+      const word = healthStyle(entry.health, look)[healthWording(width)];
       return `${healthMark(entry, now, look)} ${isMachineRow(entry) ? machineWord(entry, look, width) : word}`;
     },
     paint: healthPaint,
@@ -199,6 +203,8 @@ export interface TablePlan {
   /** Takes what is left, and is promised `fillLeast` before anything wanted. */
   fill: ColumnName;
   fillLeast: number;
+  /** More for the fill, which the columns wanted after this one give way to. */
+  fillWanted?: { width: number; after: ColumnName };
 }
 
 export interface Table {
@@ -213,6 +219,7 @@ export function layOutTable(sample: readonly RunRow[], plan: TablePlan, context:
   const gap = width < 100 ? " " : "  ";
   const widths = new Map<ColumnName, number>();
   let room = width;
+  let fillLeast = plan.fillLeast;
   for (const name of [...plan.always, ...plan.wanted]) {
     const column: Column = COLUMNS[name];
     const content = sample.reduce((most, row) => {
@@ -223,7 +230,9 @@ export function layOutTable(sample: readonly RunRow[], plan: TablePlan, context:
     const needed = Math.min(natural, column.most?.(width) ?? Infinity);
     const replaced = column.replaces && widths.get(column.replaces);
     const left = room - needed + (replaced ?? -gap.length);
-    if (content === 0 || (!plan.always.includes(name) && left < plan.fillLeast)) continue;
+    const fits = plan.always.includes(name) || left >= fillLeast;
+    if (name === plan.fillWanted?.after) fillLeast = Math.max(fillLeast, plan.fillWanted.width);
+    if (content === 0 || !fits) continue;
     if (column.replaces) widths.delete(column.replaces);
     widths.set(name, needed);
     room = left;

@@ -8,7 +8,7 @@ import { formatCost, formatTokens, tildePath } from "../../base/text/units.ts";
 import { displayWidth, fitLineEnd, padEnd, sliceColumns } from "../../base/text/width.ts";
 import { titleEgg } from "../theme/easter-eggs.ts";
 import type { Look, Paint } from "../theme/look.ts";
-import { PLAIN_WORDS_WIDTH, type TableContext } from "./columns.ts";
+import { healthWording, type TableContext } from "./columns.ts";
 
 interface Tally {
   healths: Map<Health, number>;
@@ -64,13 +64,14 @@ export function windowTitle(overview: Overview, look: Look): string {
 }
 
 /** The title row, then the count of each health. `places` are the folders or machines being watched. */
-export function heading(overview: Overview, places: readonly string[], context: TableContext): string[] {
+export function heading(
+  overview: Overview,
+  places: readonly string[],
+  context: TableContext,
+  tableWidth: number = context.width,
+): string[] {
   const title = titleRow(overview, places, context);
-  for (const wording of context.width < PLAIN_WORDS_WIDTH ? [] : ["full", "brief"] as const) {
-    const rows = countRows(counts(overview, context.look, wording), context);
-    if (rows.length <= (wording === "full" ? 1 : 2)) return [title, ...rows];
-  }
-  return [title, ...countRows(counts(overview, context.look, "plain"), context)];
+  return [title, ...countRows(counts(overview, context.look, healthWording(tableWidth)), context)];
 }
 
 function countRows(all: ReturnType<typeof counts>, context: DrawContext): string[] {

@@ -18,7 +18,7 @@ const KEYS: Record<string, Hint[]> = {
     ["X", "stop the run, after asking"],
     ["q, Ctrl-C", "quit; the runs carry on"],
   ],
-  "In the fleet": [
+  "In the list": [
     ["enter, l", "open the run"],
     ["/", "filter by name, health, project, agent or task"],
     ["a", "show all past runs, or the latest"],
@@ -31,7 +31,7 @@ const KEYS: Record<string, Hint[]> = {
     ["G", "go to the end and follow it"],
     ["p", "show or hide the plan"],
     ["m", "markdown on or off"],
-    ["esc, h", "back to the fleet"],
+    ["esc, h", "back to the list"],
   ],
 };
 

@@ -16,6 +16,7 @@ import { layOutTable, nowPaint, reasonWithin, type TablePlan } from "./columns.t
 import { groupHeading, isSelectable, runRows } from "./groups.ts";
 import { heading } from "./heading.ts";
 import { folderName, formatAge, shortLabel } from "./labels.ts";
+import { nowText } from "./now-text.ts";
 import { type Model, selected } from "./model.ts";
 import { listBackground, withEgg } from "./decorations.ts";
 import { answerHints, stopHints } from "./steer/hints.ts";
@@ -42,7 +43,12 @@ interface Regions {
 
 function divideHeight(model: Model, width: number, height: number): Regions {
   const { look, home, overview, places, rows, now } = model;
-  const title = heading(overview ?? { current: [], history: [] }, places, { look, home, width, now });
+  const title = heading(
+    overview ?? { current: [], history: [] },
+    places,
+    { look, home, width, now },
+    width - marginFor(width),
+  );
   const notices = (model.notices ?? []).flatMap((notice) => wrap(cleanLine(notice), width)).map(look.paint.warn);
   const above = height < 12 ? title.slice(0, 2).slice(-1) : [
     ...title.slice(0, Math.floor(height / 3)),
@@ -87,7 +93,12 @@ export function listView(model: Model, width: number, height: number): string[] 
   ].slice(0, height).map((row) => sliceColumns(row, width));
 }
 
-function planFor(width: number, grouped: boolean): TablePlan {
+function marginFor(width: number): number {
+  return width < 30 ? 1 : 2;
+}
+
+/** `request` is the width of the longest thing that a blocked run asks. */
+function planFor(width: number, grouped: boolean, request: number): TablePlan {
   const first = grouped ? ["since"] as const : ["since", "machine"] as const;
   if (width < TABLE_WIDTH) {
     return {
@@ -112,15 +123,20 @@ function planFor(width: number, grouped: boolean): TablePlan {
     ],
     fill: "now",
     fillLeast: Math.floor(width * (width < TASKS_WIDTH ? 0.28 : 0.24)),
+    fillWanted: { width: Math.min(request, Math.floor(width / 2)), after: "name" },
   };
 }
 
 function tableRows(model: Model, regions: Regions, width: number): string[] {
   const { look, now, rows, top, cursor } = model;
   const visible = rows.slice(top, top + countVisible(regions));
-  const margin = width < 30 ? 1 : 2;
+  const margin = marginFor(width);
   const sample = runRows([...new Set([...rows.slice(0, SAMPLE_ROWS), ...visible])]);
-  const table = layOutTable(sample, planFor(width, model.grouped), { ...model, width: width - margin });
+  const requests = sample.map(({ entry }) => entry.health === "blocked" ? displayWidth(nowText(entry, now, look)) : 0);
+  const table = layOutTable(sample, planFor(width, model.grouped, Math.max(0, ...requests)), {
+    ...model,
+    width: width - margin,
+  });
   const lines = visible.flatMap((row, at) => {
     const isSelected = top + at === cursor;
     const gutter = padEnd(isSelected ? look.paint.accent(look.capabilities.unicode ? "▌" : "*") : "", margin);

@@ -40,6 +40,7 @@ export interface Model extends Settings {
   hidden: number;
   /** The selected row. */
   cursor: number;
+  hasHadKey: boolean;
   /** The first row on screen. */
   top: number;
   showsAll: boolean;
@@ -61,6 +62,7 @@ export function initialModel(settings: Settings, now: number): Model {
     ...list,
     now,
     crowded: false,
+    hasHadKey: false,
     overview: null,
     feed: [],
     opened: null,
@@ -96,8 +98,14 @@ export function withRows(model: Model): Model {
     model.grouped,
   );
   const found = rows.findIndex((row) => lineKey(row) === key);
-  const cursor = selectableAt(rows, found >= 0 ? found : line ? model.cursor : rows.findIndex(({ entry }) => entry), 1);
+  const cursor = selectableAt(rows, found >= 0 ? found : line ? model.cursor : openingRow(rows), 1);
   return { ...model, rows, cursor, hidden: past.length - shown.length };
+}
+
+/** The first alarm, else the first run. */
+function openingRow(rows: readonly ListLine[]): number {
+  const alarm = rows.findIndex(({ entry }) => entry?.needsPerson);
+  return alarm >= 0 ? alarm : rows.findIndex(({ entry }) => entry);
 }
 
 /** The row at `wanted`, held to the rows there are, or its neighbour when it is a heading. */

@@ -51,11 +51,13 @@ function withRoomForAlarms(model: Model, { width, height }: Moment): Model {
 function apply(model: Model, message: Message, moment: Moment): Step {
   switch (message.kind) {
     case "key":
-      return keyed(model, message.key, moment);
+      return keyed({ ...model, hasHadKey: true }, message.key, moment);
     case "polled": {
       const { overview } = message;
       const feed = model.overview ? withChanges(model.feed, model.overview, overview, model.now) : [];
-      return [withRows({ ...model, overview, feed })];
+      // A board opens as its machines answer, so until then, or until a key, the cursor has no run to stay on.
+      const isOpening = !model.hasHadKey && model.overview?.current.some(({ kind }) => kind === "dialing");
+      return [withRows({ ...model, overview, feed, rows: isOpening ? [] : model.rows })];
     }
     case "explained": {
       const { overlay } = model;

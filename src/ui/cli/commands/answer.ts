@@ -40,8 +40,8 @@ export const command: Command = defineCommand({
 });
 
 function answerFrom(said: string, { text, message }: { text?: string; message?: string }): Answer {
-  if (text === undefined && said === "allow") return { how: "allow", message };
-  if (text === undefined && said === "deny") return { how: "deny", message: message ?? null };
+  if (text === undefined && said.trim().toLowerCase() === "allow") return { how: "allow", message };
+  if (text === undefined && said.trim().toLowerCase() === "deny") return { how: "deny", message: message ?? null };
   if ((text ?? said).trim() === "" || (text !== undefined && said !== "")) {
     throw new UserError(
       "answer needs exactly one of allow, deny or a text. Usage: agent-stream answer RUN allow|deny|TEXT",

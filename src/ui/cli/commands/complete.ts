@@ -1,7 +1,7 @@
 import { type Command, defineCommand } from "../command.ts";
 import { candidates } from "../completion.ts";
 import { runCandidates } from "../../../store/record/locate.ts";
-import { print } from "../../../base/os/stdio.ts";
+import { printExact } from "../../../base/os/stdio.ts";
 
 const RECENT_RUNS = 200;
 
@@ -24,7 +24,7 @@ export function completeCommand(commands: ReadonlyMap<string, () => Promise<{ co
         ? [...commands.keys(), "help"]
         : [];
       // These land on a command line unquoted, and a record's name can be anything.
-      await print(
+      await printExact(
         [...new Set(found)].filter((word) => word.startsWith(typed) && /^[\w.-]+$/.test(word)).map((word) =>
           `${word}\n`
         ).join(""),
@@ -35,7 +35,7 @@ export function completeCommand(commands: ReadonlyMap<string, () => Promise<{ co
 }
 
 function runHandles(): Promise<string[]> {
-  const runs = runCandidates(true).sort((a, b) => b.started - a.started);
+  const runs = runCandidates().sort((a, b) => b.started - a.started);
   return Promise.resolve([
     ...runs.flatMap(({ name }) => name ?? []),
     "last",

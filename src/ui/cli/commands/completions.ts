@@ -1,7 +1,7 @@
 import { type Command, defineCommand } from "../command.ts";
 import { COMPLETION_SCRIPTS, SHELLS } from "../completion.ts";
 import { notOneOf } from "../../../base/os/errors.ts";
-import { print } from "../../../base/os/stdio.ts";
+import { printExact } from "../../../base/os/stdio.ts";
 
 export const command: Command = defineCommand({
   summary: "Print a shell's tab completion for commands, options and run names",
@@ -17,7 +17,7 @@ export const command: Command = defineCommand({
   async run({ operands: [wanted = ""] }) {
     const shell = SHELLS.find((name) => name === wanted);
     if (!shell) throw notOneOf("shell", wanted, SHELLS);
-    await print(COMPLETION_SCRIPTS[shell]);
+    await printExact(COMPLETION_SCRIPTS[shell]);
     return 0;
   },
 });

@@ -1,23 +1,14 @@
-import { parseArguments } from "../arguments.ts";
+import { runCommand, runProgram } from "../program.ts";
 import type { Command } from "../command.ts";
 import { commandHelp, type HelpGroup, overview } from "../help.ts";
-import { didYouMean, errorMessage, quoted, UserError } from "../../../base/os/errors.ts";
-import { print, printProblem } from "../../../base/os/stdio.ts";
+import { didYouMean, quoted, UserError } from "../../../base/os/errors.ts";
+import { print } from "../../../base/os/stdio.ts";
 import { VERSION } from "../../../base/os/self.ts";
 import { COMMAND_GROUPS, COMMANDS, PUBLIC_COMMANDS } from "./registry.ts";
 
-const EXIT_BROKEN_PIPE = 141;
-
-/** Runs the command line and gives its exit status. Every error ends here as one line. */
-export async function main(args: readonly string[]): Promise<number> {
-  try {
-    return await dispatch(args);
-  } catch (error) {
-    if (error instanceof Deno.errors.BrokenPipe) return EXIT_BROKEN_PIPE;
-    await printProblem(errorMessage(error));
-    if (Deno.env.get("AGENT_STREAM_DEBUG")) console.error(error);
-    return error instanceof UserError ? error.exitCode : 1;
-  }
+/** Runs the command line and gives its exit status. */
+export function main(args: readonly string[]): Promise<number> {
+  return runProgram(() => dispatch(args));
 }
 
 async function dispatch([name = "help", ...args]: readonly string[]): Promise<number> {
@@ -25,12 +16,7 @@ async function dispatch([name = "help", ...args]: readonly string[]): Promise<nu
   else if (["help", "--help", "-h"].includes(name)) {
     const topic = args[0]?.startsWith("-") ? undefined : args[0];
     await print(topic === undefined ? overview(await helpGroups()) : commandHelp(topic, await load(topic)));
-  } else {
-    const command = await load(name);
-    const invocation = parseArguments(name, command, args);
-    if (invocation !== "help") return await command.run(invocation);
-    await print(commandHelp(name, command));
-  }
+  } else return await runCommand(name, await load(name), args);
   return 0;
 }
 

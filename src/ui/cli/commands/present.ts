@@ -1,3 +1,4 @@
+import { expandHome } from "../../../store/config/folders.ts";
 import { DisplayReader } from "../../../model/activity/line-reader.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { Utf8Normaliser } from "../../../base/json/encoding.ts";
@@ -16,7 +17,7 @@ export const command: Command = defineCommand({
   examples: ["agent-stream render claude-json < events.jsonl | agent-stream present"],
   async run() {
     const record = Deno.env.get("run");
-    const dir = record ? resolve(record) : null;
+    const dir = record ? resolve(expandHome(record)) : null;
     const state = dir === null ? undefined : (): RunState | null => readState(dir).state;
     const pane = new LivePane({ dir, projectDir: state?.()?.project.dir ?? currentFolder(), state });
     pane.closeOnSignals();

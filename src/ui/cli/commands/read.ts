@@ -2,7 +2,7 @@ import { sanitise } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION, forEachRun } from "../run-operand.ts";
 import { finalAnswer } from "../../../actions/control/final-answer.ts";
-import { print } from "../../../base/os/stdio.ts";
+import { printExact } from "../../../base/os/stdio.ts";
 
 export const command: Command = defineCommand({
   summary: "Print the final answer of runs, whole and as written",
@@ -15,6 +15,6 @@ export const command: Command = defineCommand({
   run: ({ flags, operands }) =>
     forEachRun(operands, flags.board, finalAnswer, (label, answer) => {
       const text = (Deno.stdout.isTerminal() ? sanitise(answer) : answer) + (answer.endsWith("\n") ? "" : "\n");
-      return print(operands.length > 1 ? `==> ${label} <==\n${text}\n` : text);
+      return printExact(operands.length > 1 ? `==> ${label} <==\n${text}\n` : text);
     }),
 });

@@ -1,5 +1,5 @@
 import type { Command } from "../command.ts";
-import { print } from "../../../base/os/stdio.ts";
+import { printExact } from "../../../base/os/stdio.ts";
 
 type Loader = () => Promise<{ command: Command }>;
 
@@ -57,7 +57,7 @@ const INTERNAL: Record<string, Loader> = {
     return 0;
   }),
   "demo-worker": internal("Print the demo's recorded events at a watchable pace", "", async () => {
-    for await (const line of (await import("../../../agents/demo/replay.ts")).replay()) await print(line);
+    for await (const line of (await import("../../../agents/demo/replay.ts")).replay()) await printExact(line);
     return 0;
   }),
 };

@@ -3,7 +3,7 @@ import { FORMATS } from "../../../agents/registry.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { AUTO_FORMAT, createRenderer } from "../../../agents/decode/create-renderer.ts";
 import { EXIT_SKIPPED_LINES } from "../../../agents/decode/renderer.ts";
-import { print, printProblem, readStdin } from "../../../base/os/stdio.ts";
+import { printExact, printProblem, readStdin } from "../../../base/os/stdio.ts";
 import { plural } from "../../../base/text/units.ts";
 
 export const command: Command = defineCommand({
@@ -20,8 +20,8 @@ export const command: Command = defineCommand({
   ],
   async run({ operands: [format] }) {
     const renderer = createRenderer(format ?? AUTO_FORMAT);
-    for await (const bytes of readStdin()) await print(encode(renderer.push(bytes)));
-    await print(encode(renderer.end()));
+    for await (const bytes of readStdin()) await printExact(encode(renderer.push(bytes)));
+    await printExact(encode(renderer.end()));
     if (renderer.skipped === 0) return 0;
     await printProblem(`skipped ${plural(renderer.skipped, "input line")}; the [warn] lines say why.`);
     return EXIT_SKIPPED_LINES;

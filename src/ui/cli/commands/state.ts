@@ -3,7 +3,7 @@ import { type Command, defineCommand } from "../command.ts";
 import { isObject, isTooDeep, tryParse } from "../../../base/json/narrow.ts";
 import { MAX_FILE_BYTES, recordPath } from "../../../store/record/layout.ts";
 import { locateRun } from "../../../store/record/locate.ts";
-import { rebuildState } from "../../../store/record/rebuild.ts";
+import type { RunState } from "../../../model/state/run-state.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { readRegularFile } from "../../../base/os/files.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
@@ -26,10 +26,14 @@ export const command: Command = defineCommand({
     if (text?.trim() && !isPrintable(saved)) {
       await printProblem("state.json is damaged, so this state is rebuilt from the record.");
     }
-    await print(`${inertJson(isPrintable(saved) ? saved : rebuildState(dir))}\n`);
+    await print(`${inertJson(isPrintable(saved) ? saved : await rebuilt(dir))}\n`);
     return 0;
   },
 });
+
+async function rebuilt(dir: string): Promise<RunState> {
+  return (await import("../../../store/record/rebuild.ts")).rebuildState(dir);
+}
 
 function isPrintable(state: unknown): boolean {
   return isObject(state) && !isTooDeep(state);
@@ -41,7 +45,7 @@ async function printRemote(wanted: string, boardFile: string | undefined, rebuil
   if (!isPrintable(state)) {
     // Rebuilding reads the whole record, so it is done where the record is.
     const result = await run.machine.remote?.run(["state", "--rebuild", run.dir]);
-    state = result ? tryParse(result.stdout) : rebuildState(run.dir);
+    state = result ? tryParse(result.stdout) : await rebuilt(run.dir);
     if (!isPrintable(state)) {
       throw new UserError(`${run.machine.name}: ${result?.stderr || "the state could not be rebuilt."}`, 1);
     }

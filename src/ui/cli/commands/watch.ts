@@ -3,10 +3,10 @@ import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
 import { LocalMachine } from "../../../monitor/local-machine.ts";
 import { BoardMonitor } from "../../../monitor/board-monitor.ts";
 import { isRecord, runsFolder } from "../../../store/record/layout.ts";
-import { locateRun } from "../../../store/record/locate.ts";
+import { locateRun, runCandidates } from "../../../store/record/locate.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { isFolder } from "../../../base/os/files.ts";
-import { resolve } from "../../../base/os/paths.ts";
+import { currentFolder, resolve } from "../../../base/os/paths.ts";
 import { SHOW_OPTIONS, showBoard, showRuns } from "../watch-options.ts";
 
 export const command: Command = defineCommand({
@@ -36,6 +36,8 @@ export const command: Command = defineCommand({
 
 /** The runs folder may not exist before the first run. */
 function resolveRoot(operand: string): string {
+  if (runCandidates().some(({ id, name }) => operand === id || operand === name)) return locateRun(operand);
+  if (!operand.startsWith("/") && currentFolder() === null) return locateRun(operand);
   const path = resolve(operand);
   return isFolder(path) || path === runsFolder() ? path : locateRun(operand);
 }

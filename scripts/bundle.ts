@@ -1,0 +1,38 @@
+/** Bundles the program into one flat folder, whose entry is main.js. */
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { output, root, scratchFolder } from "./project.ts";
+
+/**
+ * Commands that other programs start all the time. The whole program splits into a chunk for each set of commands that
+ * share code, and every chunk costs time to load, so each of these also gets a bundle of its own.
+ */
+const FREQUENT_COMMANDS = ["hook", "render", "state"];
+
+export async function bundleProgram(folder: string): Promise<void> {
+  using entries = scratchFolder(join(root, ".cache/build"));
+  const sources = {
+    all: `import ${source("main.ts")};`,
+    ...Object.fromEntries(FREQUENT_COMMANDS.map((name) => [name, commandEntry(name)])),
+  };
+  for (const [name, code] of Object.entries(sources)) {
+    const entry = join(entries.path, `${name}.entry.ts`);
+    await Deno.writeTextFile(entry, code);
+    // Splitting keeps what `await import()` loads, and the `node:` modules it needs, out of start-up.
+    const args = ["bundle", "--minify", "--code-splitting", "--outdir", folder, entry];
+    await output(Deno.execPath(), args, { env: { NO_COLOR: "1" } });
+  }
+  const choices = FREQUENT_COMMANDS.map((name) => `Deno.args[0] === "${name}" ? import("./${name}.entry.js") : `);
+  await Deno.writeTextFile(join(folder, "main.js"), `await (${choices.join("")}import("./all.entry.js"));\n`);
+}
+
+function commandEntry(name: string): string {
+  return `import { runCommand, runProgram } from ${source("src/ui/cli/program.ts")};
+import { command } from ${source(`src/ui/cli/commands/${name}.ts`)};
+import ${source("src/base/os/self.ts")};
+Deno.exit(await runProgram(() => runCommand("${name}", command, Deno.args.slice(1))));`;
+}
+
+function source(path: string): string {
+  return JSON.stringify(pathToFileURL(join(root, path)).href);
+}
