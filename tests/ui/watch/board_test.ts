@@ -39,7 +39,7 @@ Deno.test("a board is grouped in file order with each machine's worst health, an
   assert.match(app.text(), /2 hidden/);
   assert.match(printedList({ current, history }, [], { ...context(), now: NOW }, machines), /gpu ~ blocked[^]*spare/);
   app.press("s");
-  assert.match(app.text(), /gpu +~ blocked.*\n +gpu +✗ failed.*\n▌ desk +▸ working[^]*spare {2}no runs/);
+  assert.match(app.text(), /▌ gpu +~ blocked.*\n +gpu +✗ failed.*\n +desk +▸ working[^]*spare {2}no runs/);
 });
 
 Deno.test("one machine's past runs never push another's alarm off the screen", () => {
