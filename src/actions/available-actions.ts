@@ -15,9 +15,12 @@ const RULES = {
   answer(run: RunEntry): Availability {
     if (!isInReach(run)) return outOfReach(run);
     if (!run.open) return no("over", `the run is ${run.health}, so there is nothing to answer. ${run.reason}`);
-    if (!isInteractive(run.state)) return run.state?.requests.length ? YES : no("nothing-asked", whyNothingAsked(run));
-    const attach = attachCommand(run);
-    return no("interactive", `an interactive agent is answered in its own terminal${attach ? `: \`${attach}\`` : ""}.`);
+    const requests = run.state?.requests ?? [];
+    const isOutOfReach = requests.length > 0
+      ? requests.every(({ terminal_only }) => terminal_only)
+      : run.health === "blocked";
+    if (isInteractive(run.state) && (isOutOfReach || !can(run, "answer"))) return inTerminal(run, "this is answered");
+    return requests.length > 0 ? YES : no("nothing-asked", whyNothingAsked(run));
   },
   stop(run: RunEntry): Availability {
     if (!isInReach(run)) return outOfReach(run);
@@ -27,9 +30,7 @@ const RULES = {
   send(run: RunEntry): Availability {
     const { state, open, health } = run;
     if (!isInReach(run) || !state) return outOfReach(run);
-    if (isInteractive(state)) {
-      return no("interactive", "an interactive agent takes its prompts in its own terminal, so nothing was sent.");
-    }
+    if (isInteractive(state)) return canPrompt(run);
     if (open) {
       return no("still-open", `the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`);
     }
@@ -44,7 +45,8 @@ const RULES = {
     return no("still-open", `there is no answer yet: the run is ${health}. \`agent-stream wait\` waits for it.`);
   },
   attach(run: RunEntry): Availability {
-    return run.open && attachCommand(run) ? YES : no("not-a-seat", "the run is not an open interactive seat.");
+    if (!isInReach(run)) return outOfReach(run);
+    return run.open && attachCommand(run) ? YES : no("not-a-seat", "the run is not open in a tmux window.");
   },
 };
 
@@ -72,6 +74,26 @@ export function whyNothingAsked({ health }: RunEntry): string {
 
 export function whyNoConversation(agent: string | null): string {
   return `a run of ${agent ?? "a plain command"} has no conversation to continue. Start a new run.`;
+}
+
+/** A working agent takes a prompt too, once its turn is over. */
+function canPrompt(run: RunEntry): Availability {
+  const { open, health, reason } = run;
+  if (!open) return no("over", `the run is ${health}, so nothing was sent. ${reason}`);
+  if (health !== "idle" && health !== "failed" && health !== "working") {
+    return no("not-ready", `the run is ${health}, so nothing was typed: it could answer a dialog. ${reason}`);
+  }
+  return can(run, "send") ? YES : inTerminal(run, "this agent takes its prompts");
+}
+
+/** Whether an interactive agent has a way to take an action from outside. */
+function can({ snapshot }: RunEntry, action: "answer" | "send"): boolean {
+  return snapshot?.heartbeat?.beat.stand_in?.can?.includes(action) ?? false;
+}
+
+function inTerminal(run: RunEntry, what: string): Availability {
+  const attach = attachCommand(run);
+  return no("interactive", `${what} only in its own terminal${attach ? `: \`${attach}\`` : ""}.`);
 }
 
 function isInReach({ snapshot, health }: RunEntry): boolean {

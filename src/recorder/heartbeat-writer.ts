@@ -26,6 +26,8 @@ export class HeartbeatWriter {
   standIn: Heartbeat["stand_in"];
   /** The inode of the lock that this process holds in the record, if it holds one. */
   lock: string | undefined;
+  /** Whether what a member of the tree does counts as work. */
+  isWorker: (member: ProcessInfo) => boolean = () => true;
   /** Asked at every beat why the rest of the record cannot be written, if it cannot. */
   findObstacle: () => string | null = () => null;
   readonly #dir: string;
@@ -77,7 +79,10 @@ export class HeartbeatWriter {
     if (this.#printed) this.#outputAt = this.#awakeMs;
     this.#printed = false;
     const members = worker ? this.#membersOf(worker) : [];
-    const usage = members.map((member) => ({ ...member, ioBytes: systemTable.ioBytes(member.pid) }));
+    const usage = members.filter(this.isWorker).map((member) => ({
+      ...member,
+      ioBytes: systemTable.ioBytes(member.pid),
+    }));
     if (this.#gauge.isBusy(usage, this.#awakeMs)) this.#busyAt = this.#awakeMs;
     const secondsSince = (at: number): number => Math.floor((this.#awakeMs - at) / 100) / 10;
     this.last = {

@@ -20,7 +20,7 @@ Deno.test("each action is available, or says with a code why it is not", () => {
     // answer, stop, send, read
     [run("working"), "nothing-asked yes still-open still-open"],
     [run("blocked", ASKING), "yes yes still-open still-open"],
-    [run("blocked", { ...ASKING, ...INTERACTIVE }), "interactive yes interactive still-open"],
+    [run("blocked", { ...ASKING, ...INTERACTIVE }), "interactive yes not-ready still-open"],
     [run("idle", INTERACTIVE), "interactive yes interactive yes"],
     [run("offline", ASKING, { open: true }), "offline offline offline still-open"],
     [run("crashed"), "over yes yes yes"],

@@ -27,11 +27,13 @@ Deno.test("a seat's words arrive untouched, and its exit status ends its record 
   await eventually(async () => await tmux.run("list-windows", "-a") === "");
 });
 
-Deno.test("a seat without hooks is working only while busy, and crashed once killed", async () => {
+Deno.test("a seat that does not report is unknown however busy, and crashed once killed", async () => {
   await using box = sandbox();
   await using tmux = privateTmux(box);
   await tmux.up({ name: "busy", command: sh("while :; do :; done") }, { name: "quiet", command: ["sleep", "300"] });
-  const { id } = await becomes(box, "working", "busy");
+  const { id } = await becomes(box, "unknown", "busy");
+  await eventually(() => JSON.parse(box.read(box.record(id, "heartbeat.json"))).beat > 0);
+  await becomes(box, "unknown", "busy");
   const { pid } = JSON.parse(box.read(box.record(id, "heartbeat.json")));
   assert.equal(await tmux.run("display-message", "-p", "-t", "agent-stream:busy", "#{pane_pid}"), String(pid));
   Deno.kill(pid, "SIGKILL");

@@ -1,8 +1,28 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { assertRebuilds, becomes, privateTmux } from "../recorder/interactive/seats.ts";
 import { eventually } from "../support/eventually.ts";
 import { agentSandbox } from "./harness.ts";
+import { join } from "node:path";
+import { testInteractive } from "./interactive-tour.ts";
+
+testInteractive("claude", {
+  asks: (command) => ({ blocks: [{ tool: "Bash", input: { command } }] }),
+  goesOnAfterDenial: true,
+  agentArgs: ["--permission-mode", "default"],
+  prepare: (box) =>
+    void box.write(
+      join(box.home, ".claude.json"),
+      JSON.stringify({
+        hasCompletedOnboarding: true,
+        theme: "dark",
+        customApiKeyResponses: { approved: ["dummy-key"], rejected: [] },
+        projects: { [box.project]: { hasTrustDialogAccepted: true } },
+      }),
+    ),
+  dialog: /1\. Yes/,
+  approve: ["Enter"],
+  interrupt: ["Escape"],
+});
 
 const bash = (command: string) => ({ blocks: [{ tool: "Bash", input: { command } }] });
 const SCENARIO = {

@@ -2,7 +2,7 @@ import { type Answer, type LoggedRequest, parseRequestLog } from "../../model/st
 import { shellWord } from "../../base/os/programs.ts";
 import { UnconfirmedAction } from "../../store/unconfirmed-action.ts";
 import { type RunEntry, runHandle } from "../../monitor/entry.ts";
-import { postAnswer } from "../../store/record/inbox.ts";
+import { postAnswer, takeReceipt } from "../../store/record/inbox.ts";
 import { MAX_FILE_BYTES, recordPath } from "../../store/record/layout.ts";
 import { readState } from "../../store/record/status-files.ts";
 import { quoted } from "../../base/os/errors.ts";
@@ -13,6 +13,7 @@ import { wakeRecorder } from "./signal-recorder.ts";
 import { type Relayed, runRemotelyOnce } from "./remote.ts";
 import { requireAvailable, whyNothingAsked } from "../available-actions.ts";
 import { findAgent } from "../../agents/registry.ts";
+import { isInteractive } from "../../model/state/run-state.ts";
 
 const PICK_UP_PATIENCE_MS = 10_000;
 export const PAST_TENSE = { allow: "allowed", deny: "denied", reply: "answered", withdrawn: "withdrawn" } as const;
@@ -34,18 +35,34 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
   requireOwner(dir);
   const request = choose(askedIn(dir), target, entry);
   checkFit(request, answer);
+  if (state?.requests.find(({ id }) => id === request.id)?.terminal_only) {
+    throw new Refusal("interactive", `request ${request.id} can be answered only in the agent's own terminal.`);
+  }
+  // What an earlier attempt left is not about this one.
+  takeReceipt(dir, request.id);
   if (!postAnswer(dir, request.id, answer)) {
     throw new Refusal("already-answered", `request ${request.id} has been answered already.`);
   }
-  wakeRecorder(dir);
+  if (isInteractive(state)) await (await import("./prompt.ts")).wakeSidecar(dir);
+  else wakeRecorder(dir);
+  const refuseIfTold = (): void => {
+    const receipt = takeReceipt(dir, request.id);
+    if (receipt?.code === "refused") {
+      throw new Refusal("not-delivered", `request ${request.id} was not answered: ${receipt.message}`);
+    }
+  };
   const released = (): boolean => !readState(dir).state?.requests.some(({ id }) => id === request.id);
   const taken = (): LoggedRequest["how"] => askedIn(dir).find(({ id }) => id === request.id)?.how ?? null;
   const isOver = (): boolean => released() && (taken() !== null || readState(dir).state?.status === "ended");
-  if (!await pollUntil(isOver, PICK_UP_PATIENCE_MS)) {
+  if (!await pollUntil(() => (refuseIfTold(), isOver()), PICK_UP_PATIENCE_MS)) {
     const message = "the answer is saved, but the recorder has not taken it yet. `agent-stream explain` may say why.";
     throw new Refusal("not-taken-yet", message);
   }
-  if (taken() !== answer.how) {
+  const how = taken();
+  if (how !== answer.how) {
+    if (how !== null && how !== "withdrawn") {
+      throw new Refusal("already-answered", `request ${request.id} was ${PAST_TENSE[how]} at the keyboard first.`);
+    }
     throw new Refusal("withdrawn", `request ${request.id} was withdrawn before the answer arrived.`);
   }
   const unheard = attachedMessage(answer) !== null &&

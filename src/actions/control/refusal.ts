@@ -13,6 +13,7 @@ export type RefusalCode =
   | "no-conversation"
   | "no-session"
   | "not-a-seat"
+  | "not-ready"
   // What only trying shows.
   | "inside-run"
   | "not-owner"
@@ -22,6 +23,7 @@ export type RefusalCode =
   | "newer-request"
   | "wrong-answer"
   | "not-taken-yet"
+  | "not-delivered"
   | "no-answer"
   | "folder-gone"
   | "out-of-reach"

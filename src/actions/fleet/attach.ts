@@ -1,4 +1,4 @@
-import { attachTo } from "../../recorder/interactive/tmux.ts";
+import { attachTo } from "../../recorder/interactive/attach.ts";
 import { localRuns } from "../../monitor/board-monitor.ts";
 import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
 

@@ -149,7 +149,7 @@ async function startAfresh(seat: Seat, runs: readonly RunEntry[]): Promise<Chang
     saveSeatWorker(seat.name, dir);
     return { kind: "started", id, interactive };
   }
-  const { startInteractive } = await import("../../recorder/interactive/tmux.ts");
+  const { startInteractive } = await import("../../recorder/interactive/start-seat.ts");
   const { id } = await startInteractive({ ...seat, command: interactiveCommand(seat) });
   return { kind: "started", id, interactive };
 }

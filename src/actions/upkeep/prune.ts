@@ -126,7 +126,9 @@ function whoUses(inUse: FoldersInUse, dir: string, worktree: Worktree | null): S
 
 async function reasonToSpare({ snapshot }: RunEntry, worktree?: Worktree | null): Promise<Spared | null> {
   const { dir } = snapshot!;
-  const stranger = listFolder(dir).find(({ name, isDirectory }) => isDirectory && name !== FILES.control);
+  const stranger = listFolder(dir).find(({ name, isDirectory }) =>
+    isDirectory && name !== FILES.control && name !== FILES.agentFiles
+  );
   if (stranger) return { kind: "foreign-folder", name: stranger.name };
   if (snapshot!.heartbeat && abandonedTree(dir)?.search().length) return { kind: "worker-running" };
   const kind = worktree && await unmergedWork(worktree);

@@ -86,7 +86,8 @@ export class ClaudeDialogue implements Dialogue {
   }
 }
 
-function decision(answer: Answer, request: JsonObject, questions: Question[]): JsonObject {
+/** What Claude is told of an answer. */
+export function decision(answer: Answer, request: JsonObject, questions: Question[]): JsonObject {
   const input = asObject(request.input);
   if (answer.how === "deny") return { behavior: "deny", message: answer.message ?? "The user declined this." };
   if (answer.how !== "reply") return { behavior: "allow", updatedInput: input };

@@ -4,6 +4,21 @@ import { describeRequest, requestDetail } from "./requests.ts";
 import { asArray, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import { toolArg } from "../narrator/short-text.ts";
 import type { Turns } from "../interactive/turns.ts";
+import { type Handlers, hookLine } from "../interactive/hook-line.ts";
+
+export const HOOK_EVENTS: readonly string[] = [
+  ...["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"],
+  ...["PermissionRequest", "PermissionDenied", "Notification", "PreCompact", "PostCompact"],
+  ...["SubagentStart", "SubagentStop", "Stop", "StopFailure", "SessionEnd"],
+];
+
+/** Our handlers for Claude Code's settings. The one for a permission waits for an answer, for up to a day. */
+export function claudeHandlers(hook: readonly string[]): Handlers {
+  return Object.fromEntries(HOOK_EVENTS.map((event) => {
+    const waits = event === "PermissionRequest";
+    return [event, { type: "command", command: hookLine(hook, { waits }), timeout: waits ? 86_400 : 5 }];
+  }));
+}
 
 export interface ClaudeProcess {
   /** Lists its children, so that a tool that starts later can be told from them. */
@@ -16,11 +31,7 @@ export interface ClaudeProcess {
 export function translateHook(hook: JsonObject, turns: Turns, agent: ClaudeProcess): void {
   const { talk, out } = turns;
   const owner = firstText(hook.agent_id);
-  if (owner === null || talk.session === null) {
-    talk.session = firstText(hook.session_id) ?? talk.session;
-    talk.model = firstText(hook.model) ?? talk.model;
-    out.started({ model: talk.model ?? undefined, session: talk.session });
-  }
+  if (owner === null || talk.session === null) turns.identify(firstText(hook.session_id), firstText(hook.model));
   switch (hook.hook_event_name) {
     case "SessionStart":
       return onSessionStart(hook, turns);
@@ -56,10 +67,7 @@ export function translateHook(hook: JsonObject, turns: Turns, agent: ClaudeProce
       return void Object.assign(talk, { stopping: true, resting: false });
     case "StopFailure":
       if (owner !== null) return out.warning(`subagent: ${firstText(hook.last_assistant_message, hook.error) ?? ""}`);
-      turns.abandon(null);
-      out.failed("api_error", firstText(hook.last_assistant_message, hook.error_details, hook.error));
-      turns.answer = null;
-      return turns.endTurn({ markIdle: false });
+      return turns.fail(firstText(hook.last_assistant_message, hook.error_details, hook.error));
     case "SubagentStart":
       if (owner !== null && !talk.helpers.includes(owner)) talk.helpers = [...talk.helpers.slice(-255), owner];
       return;
@@ -115,9 +123,8 @@ function onPrompt(hook: JsonObject, turns: Turns): void {
     }
     turns.interrupt();
   }
-  Object.assign(talk, { inTurn: true, prompt, earlierPrompt: prompt === talk.prompt ? null : talk.prompt });
-  turns.out.note(`prompt: ${asString(hook.prompt) ?? ""}`);
-  turns.work();
+  Object.assign(talk, { prompt, earlierPrompt: prompt === talk.prompt ? null : talk.prompt });
+  turns.prompted(asString(hook.prompt) ?? "");
 }
 
 function onCall(hook: JsonObject, turns: Turns, owner: string | null): void {
@@ -172,7 +179,7 @@ function onNotification(hook: JsonObject, turns: Turns): void {
   if (type !== "elicitation_dialog" && !(type === "permission_prompt" && isNews)) return;
   const among = (unasked.length > 0 ? unasked : talk.calls).map(({ id }) => id);
   const kind = type === "permission_prompt" ? "permission" : "input";
-  turns.ask({ call: null, among, owner: null, kind, command: null, bystanders: [] }, message);
+  turns.ask({ kind, among }, message);
 }
 
 function describeCall({ tool_name, tool_input, cwd }: JsonObject): { name: string; arg: string } {

@@ -2,34 +2,55 @@
 
 import type { EventIdentity, InteractiveAdapter } from "../interactive/adapter.ts";
 import { asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
-import { translateHook } from "./hooks.ts";
+import { claudeHandlers, translateHook } from "./hooks.ts";
 import { listChildren } from "../../base/processes/lookup.ts";
 import { followStatus, readStatusFile, readTranscript, wasApproved } from "./polled-events.ts";
 import type { TurnState } from "../interactive/turn-state.ts";
 import { fileInfo } from "../../base/os/files.ts";
+import { flagWith } from "../agent.ts";
+import { hooksValue } from "../interactive/hook-line.ts";
+import { decision } from "./dialogue.ts";
+import { parseQuestions } from "./requests.ts";
 
 const PROGRAM = /(^|\/)claude(\.exe)?$|\/claude-code\/|\/claude\/versions\//;
 
+/** Any of its dialogs: a numbered list with a cursor on it, or the keys that answer one. */
+const DIALOG = /❯\s*\d+\.\s|Enter to\s+(confirm|select|continue)|Esc to\s+(cancel|decline)/i;
+
 export const adapter: InteractiveAdapter = {
+  abilities: { answer: "hook", prompt: "paste" },
   isProgram: (words) => words.slice(0, 2).some((word) => PROGRAM.test(word)),
+  launch: ({ command, folder, hook, resume }) => ({
+    command: [...command, "--settings", `${folder}/settings.json`, ...flagWith("--resume", resume)],
+    files: { "settings.json": JSON.stringify({ hooks: hooksValue(claudeHandlers(hook)) }) },
+  }),
   identify(hook) {
     const session = firstText(hook.session_id);
     if (session === null || firstText(hook.hook_event_name) === null) return null;
-    return { session, cwd: firstText(hook.cwd), role: hookRole(hook), prompt: firstText(hook.prompt) };
+    return { session, cwd: firstText(hook.cwd), role: hookRole(hook) };
   },
-  translate(hook, turns, pid) {
+  translate(hook, turns, { pid }) {
     followTranscript(hook, turns.talk);
-    translateHook(hook, turns, {
-      children: () => listChildren(pid),
-      hasStatus: () => readStatusFile(turns.talk, pid) !== null,
-    });
+    const hasStatus = (): boolean => readStatusFile(turns.talk, pid) !== null;
+    translateHook(hook, turns, { children: () => listChildren(pid), hasStatus });
   },
-  poll(turns, pid, writtenMs) {
+  poll(turns, { pid, writtenMs }) {
+    turns.source = "session file";
     turns.release((request) => wasApproved(request, pid), "allow");
     if (!turns.talk.resting) readTranscript(turns);
     followStatus(turns, pid, writtenMs);
   },
   pollsAtRest: (talk, pid) => readStatusFile(talk, pid) !== null,
+  findDialog: (screen, talk) => talk.session === null && DIALOG.test(screen) ? "a start-up dialog" : null,
+  hookReply(hook, answer) {
+    const reply = decision(answer, { input: hook.tool_input }, parseQuestions(hook.tool_name, hook.tool_input));
+    return JSON.stringify({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision: reply } });
+  },
+  async prompt(text, link) {
+    const showsNoDialog = (screen: string): boolean => !DIALOG.test(screen);
+    await link.paste(text, showsNoDialog, "C-j");
+    await link.press(["Enter"], showsNoDialog);
+  },
   hookSettings: () => import("./install-hooks.ts"),
 };
 

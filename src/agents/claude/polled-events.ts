@@ -1,12 +1,11 @@
 // Esc and an approval fire no hook. These are the traces that they do leave.
 import { asArray, asNumber, asObject, asString, type JsonObject, tryParse } from "../../base/json/narrow.ts";
 import { commandLine, listChildren } from "../../base/processes/lookup.ts";
-import { readPart, readRegularFile } from "../../base/os/files.ts";
+import { readRegularFile } from "../../base/os/files.ts";
 import type { OpenPrompt, TurnState } from "../interactive/turn-state.ts";
 import type { Turns } from "../interactive/turns.ts";
+import { readNewEntries } from "../interactive/session-file.ts";
 
-const READ_BYTES = 4 * 1024 * 1024;
-const NEWLINE = 10;
 const INTERRUPTED = /^\[Request interrupted by user( for tool use)?\]$/;
 const COMPARED_LENGTH = 200;
 const MAX_STATUS_BYTES = 64 * 1024;
@@ -15,14 +14,7 @@ const HEAD_START_MS = 1000;
 
 /** Acts on the whole lines that the transcript has gained. */
 export function readTranscript(turns: Turns): void {
-  const { transcript } = turns.talk;
-  const part = transcript && readPart(transcript.path, transcript.offset, READ_BYTES);
-  if (!transcript || !part) return;
-  // A line that fills the whole read is no short notice, so it is passed over.
-  const length = part.bytes.lastIndexOf(NEWLINE) + 1 || (part.bytes.length === READ_BYTES ? READ_BYTES : 0);
-  transcript.offset = Math.min(transcript.offset + length, part.size);
-  for (const line of new TextDecoder().decode(part.bytes.subarray(0, length)).split("\n")) {
-    const entry = asObject(tryParse(line));
+  for (const entry of readNewEntries(turns.talk)) {
     if (entry.type === "call-started") turns.release(({ call }) => call !== null && call === entry.toolUseId, "allow");
     if (entry.type === "user" && entry.isSidechain !== true && !turns.talk.resting) onUserEntry(entry, turns);
   }

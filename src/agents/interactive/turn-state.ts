@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { TODO_STATUSES } from "../../model/activity/activity.ts";
+import { ANSWER_KINDS, TODO_STATUSES } from "../../model/activity/activity.ts";
+import { usageSchema } from "../../model/state/run-state.ts";
 
 const text = v.nullish(v.string(), null);
 const flag = v.optional(v.boolean(), false);
@@ -13,6 +14,10 @@ const call = v.object({
   wasAsked: v.optional(v.boolean()),
 });
 
+/** Kinds of evidence, the best first. */
+export const SOURCES = ["events", "session file", "terminal", "screen", "none"] as const;
+export type Source = typeof SOURCES[number];
+
 const openPrompt = v.object({
   id: v.string(),
   /** The id of the call that it is about, where that is known. */
@@ -21,11 +26,19 @@ const openPrompt = v.object({
   among: v.optional(v.array(v.string())),
   /** Set where it was only seen from outside, and lasts for as long as it is. */
   seenIn: v.optional(v.picklist(["status", "screen"])),
+  /** The agent's own name for it, or whatever else the adapter needs to answer it. */
+  key: v.optional(v.string()),
+  /** It cannot be answered from outside. */
+  terminalOnly: v.optional(v.boolean()),
+  /** The hook that waits to give its answer. */
+  waiter: v.optional(v.object({ pid: v.number(), started: v.string() })),
+  /** The answer that was passed on, and is yet to be confirmed. */
+  sent: v.optional(v.picklist(ANSWER_KINDS)),
   owner: text,
   kind: v.picklist(["permission", "input"]),
   /** The shell command that approval would start, and the agent's children from before the request. */
   command: text,
-  bystanders: v.array(v.number()),
+  bystanders: v.optional(v.array(v.number()), () => []),
 });
 
 export const turnStateSchema = v.object({
@@ -47,11 +60,18 @@ export const turnStateSchema = v.object({
   earlierPrompt: text,
   calls: v.optional(v.array(call), () => []),
   requests: v.optional(v.array(openPrompt), () => []),
+  /** How many prompts it has taken, and how many requests it has made. */
+  prompts: v.optional(v.number(), 0),
   asked: v.optional(v.number(), 0),
   plan: v.optional(
     v.array(v.object({ id: v.string(), text: v.string(), status: v.picklist(TODO_STATUSES) })),
     () => [],
   ),
+  /** Where the latest news came from. */
+  source: v.optional(v.picklist(SOURCES), "none"),
+  usage: v.optional(usageSchema, () => ({})),
+  /** Whatever else the adapter must remember. */
+  own: v.optional(v.record(v.string(), v.unknown()), () => ({})),
   /** The agent's own file of the session. `offset` is how much of it has been read, or is too old to matter. */
   transcript: v.nullish(v.object({ path: v.string(), offset: v.number() }), null),
 });

@@ -1,8 +1,9 @@
 import type { Activity, AnswerKind } from "../../model/activity/activity.ts";
 import { Narrator } from "../narrator/narrator.ts";
-import type { Call, OpenPrompt, TurnState } from "./turn-state.ts";
+import type { Call, OpenPrompt, Source, TurnState } from "./turn-state.ts";
 import { RequestLog } from "../../model/state/requests.ts";
 import { plural } from "../../base/text/units.ts";
+import type { JsonObject } from "../../base/json/narrow.ts";
 
 const MAX_OPEN = 256;
 
@@ -12,6 +13,14 @@ export class Turns {
   readonly out: Narrator;
   /** Set when a turn ends: to its answer, or to null if it has none. */
   answer: string | null | undefined;
+  /** The first prompt that `prompted` was told of. */
+  prompt: string | null = null;
+  /** Where the news that is being told comes from. */
+  source: Source = "events";
+  /** Whether a request that is made now can be answered from outside. */
+  canAnswer = false;
+  /** Events that were read rather than sent, and are to be saved with the rest. */
+  readonly kept: JsonObject[] = [];
   readonly #log: RequestLog;
   #told: Activity[] = [];
 
@@ -24,11 +33,70 @@ export class Turns {
     for (const { id, name } of talk.calls) this.out.toolStarted(id, name, "");
     this.out.plan(talk.plan);
     this.out.didSomething();
+    this.out.usage.set(talk.usage);
+    this.out.usage.takeChange();
     this.out.take();
   }
 
   take(): Activity[] {
-    return [...this.#told.splice(0), ...this.out.take()];
+    this.out.endMessage();
+    const usage = this.out.usage.takeChange();
+    const told = [...this.#told.splice(0), ...this.out.take()];
+    this.talk.usage = this.out.usage.totals;
+    // Prose must follow a tag line, since an earlier writer may have left the display in its reasoning.
+    if (told[0]?.kind === "text") told.unshift({ kind: "say" });
+    if (told.length > 0 && this.source !== this.talk.source) {
+      told.unshift({ kind: "fact", facts: { source: this.talk.source = this.source } });
+    }
+    return usage ? [...told, { kind: "usage", usage }] : told;
+  }
+
+  /** Names the session and the model, as far as they are known. */
+  identify(session: string | null, model: string | null = null): void {
+    this.talk.session = session ?? this.talk.session;
+    this.talk.model = model ?? this.talk.model;
+    if (this.talk.session !== null) {
+      this.out.started({ model: this.talk.model ?? undefined, session: this.talk.session });
+    }
+  }
+
+  /** It has taken a prompt. `text` is null where the agent does not say what it was. */
+  prompted(text: string | null): void {
+    this.talk.prompts++;
+    this.talk.inTurn = true;
+    this.prompt ??= text;
+    if (text !== null) this.out.note(`prompt: ${text}`);
+    this.work();
+  }
+
+  /** A whole message from the agent. */
+  say(text: string): void {
+    this.mark("say");
+    this.out.say(text);
+  }
+
+  /** The turn has ended well, with this answer, which has been said already. */
+  finish(answer: string | null): void {
+    this.abandon(null);
+    this.out.result("success");
+    this.answer = answer?.trim() ? answer : null;
+    this.endTurn();
+  }
+
+  /** The turn has failed, and the agent waits for a prompt. */
+  fail(cause: unknown, subtype = "api_error"): void {
+    this.abandon(null);
+    this.out.failed(subtype, cause);
+    this.answer = null;
+    this.endTurn({ markIdle: false });
+  }
+
+  /** What it last reported no longer holds, and nothing has taken its place. */
+  loseTrack(why: string): void {
+    this.source = "none";
+    if (this.talk.source === "none") return;
+    this.release(() => true, "withdrawn");
+    this.out.note(why);
   }
 
   /** A line that a narrator has no word for. */
@@ -63,21 +131,25 @@ export class Turns {
     return closed !== undefined;
   }
 
-  ask(request: Omit<OpenPrompt, "id">, text: string, detail: string = text): void {
+  /** It waits for a person. `text` is one line, and `detail` all that is asked. */
+  ask(request: Pick<OpenPrompt, "kind"> & Partial<OpenPrompt>, text: string, detail: string = text): void {
     if (this.talk.requests.length >= MAX_OPEN) return;
     const id = `r${++this.talk.asked}`;
     this.talk.resting = false;
-    this.talk.requests.push({ id, ...request });
+    const terminalOnly = request.terminalOnly || !this.canAnswer || undefined;
+    this.talk.requests.push({ call: null, owner: null, command: null, bystanders: [], ...request, id, terminalOnly });
     for (const call of this.talk.calls) call.wasAsked ||= call.id === request.call;
     this.#log.add(id, { kind: request.kind, detail }, Date.now());
     this.out.waiting(request.kind, text);
     this.out.asked(id);
+    if (terminalOnly) this.#told.push(...this.out.take(), { kind: "fact", facts: { terminal_only: id } });
   }
 
-  /** Closes the requests that are meant. */
+  /** Closes the requests that are meant. Give `withdrawn` where it is not known how they were answered. */
   release(isMeant: (request: OpenPrompt) => boolean, decision: AnswerKind): void {
     for (const request of this.talk.requests.filter(isMeant)) {
-      const how = decision === "allow" && request.kind === "input" ? "reply" : decision;
+      const guess = decision === "withdrawn" ? request.sent ?? decision : decision;
+      const how = guess === "allow" && request.kind === "input" ? "reply" : guess;
       this.#log.close(request.id, how, Date.now());
       this.out.answered(request.id, how);
       this.talk.requests = this.talk.requests.filter((each) => each !== request);
@@ -86,7 +158,7 @@ export class Turns {
 
   /** Raises a request that no event told of. */
   askSeen(seenIn: NonNullable<OpenPrompt["seenIn"]>, kind: OpenPrompt["kind"], text: string, detail?: string): void {
-    this.ask({ call: null, owner: null, kind, command: null, bystanders: [], seenIn }, text, detail);
+    this.ask({ kind, seenIn, terminalOnly: true }, text, detail);
   }
 
   /** Closes such requests, now that they are no longer seen. */
@@ -94,7 +166,7 @@ export class Turns {
     if (!this.talk.requests.some((request) => request.seenIn === seenIn)) return;
     this.release((request) => request.seenIn === seenIn, "withdrawn");
     if (this.talk.inTurn) this.mark("think");
-    else if (this.talk.session !== null && !this.talk.stopping) this.endTurn();
+    else if (!this.talk.stopping) this.endTurn();
   }
 
   /** Closes what one agent, or with no `owner` every agent, left open. A call that was asked about never ran. */
@@ -112,7 +184,10 @@ export class Turns {
   /** The person cut the turn short. */
   interrupt(): void {
     this.abandon();
-    if (this.talk.inTurn && !this.talk.stopping) this.out.result("cancelled");
+    if (this.talk.inTurn && !this.talk.stopping) {
+      this.out.result("cancelled");
+      this.answer = null;
+    }
     this.endTurn();
   }
 

@@ -36,6 +36,10 @@ export interface Facts {
   /** What the record is missing. */
   lost?: string;
   stopped_by?: string;
+  /** Where the news of an interactive agent now comes from. */
+  source?: string;
+  /** The id of a request that can be answered only in the agent's own terminal. */
+  terminal_only?: string;
   /** Why the agent's ending is not known to be a success. It takes the place of any earlier verdict. */
   unconfirmed?: string;
   /** What the agent had left running, and was cut off when it ended. */

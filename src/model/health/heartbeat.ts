@@ -47,6 +47,10 @@ const heartbeat = v.object({
     minder: v.nullable(v.object(process)),
     /** The process that sent the hooks has gone from under its wrapper, so what they said no longer holds. */
     hooks_lost: v.boolean(),
+    /** What can be done to it from outside: any of `answer`, `send` and `attach`. */
+    can: v.optional(v.array(v.string())),
+    /** Only its sidecar hears of its changes, so that its state is no newer than this beat. */
+    polled: v.optional(v.boolean()),
     /** That process is suspended. */
     suspended: v.optional(v.boolean()),
     /** Why its latest event could not be recorded, so that the state may be out of date. */

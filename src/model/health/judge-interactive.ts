@@ -4,9 +4,6 @@ import type { Health } from "./health.ts";
 import { waitsForPerson } from "../activity/encode.ts";
 import { formatDuration } from "../../base/text/units.ts";
 
-/** With only its processes to go by, an agent is working if they did this much in all, and some of it this lately. */
-const BUSY = { cpuMs: 50, withinS: 5 };
-
 /** Judges an open interactive agent where that differs from a recorded run; null where it does not. */
 export function judgeInteractive(
   state: RunState,
@@ -15,20 +12,22 @@ export function judgeInteractive(
   now: number,
 ): [Health, string, number | null] | null {
   const { activity, waiting, turn_end, result } = state;
-  const { hooks_lost, suspended, missed } = beat.stand_in!;
+  const { hooks_lost, suspended, missed, polled } = beat.stand_in!;
   const lastSign = Math.max(beaten, modified ?? 0);
   const unwatched = now - lastSign > OLDEST_BEAT_MS;
   if (recorder === "elsewhere" && unwatched) {
     return ["unknown", `It runs on another host (${beat.host}), so its process cannot be checked`, lastSign];
   }
   if (missed) return ["stalled", `Its latest event could not be recorded (${missed}), so its state is lost`, modified];
-  if (state.session === null || hooks_lost) {
-    return !unwatched && beat.cpu_ms >= BUSY.cpuMs && beat.inactive_s < BUSY.withinS
-      ? ["working", "It sends no hooks, but its processes are busy", parseTime(state.started_at)]
-      : ["unknown", "It sends no hooks, and its processes are not seen to be busy", beaten - beat.inactive_s * 1000];
-  }
-  const since = parseTime(activity.since);
+  if (hooks_lost) return ["unknown", "The agent that reported has gone, and its window runs something else", lastSign];
   if (waiting && waitsForPerson(waiting.kind)) return null;
+  const since = parseTime(activity.since);
+  // A screen can raise an alarm, but is no evidence of calm.
+  if (state.source === null ? state.session === null : state.source === "none" || state.source === "screen") {
+    return ["unknown", "It does not report its state", since];
+  }
+  const age = formatDuration((now - lastSign) / 1000);
+  if (polled && unwatched) return ["unknown", `Nothing has watched it for ${age}`, lastSign];
   if (turn_end === "failed") {
     return ["failed", `Its turn failed, and it waits in its terminal: ${result?.detail}`, since];
   }
@@ -38,6 +37,5 @@ export function judgeInteractive(
   }
   if (recorder === "suspended" || suspended) return ["stalled", "It is suspended in the middle of a turn", since];
   if (!unwatched) return null;
-  const age = formatDuration((now - lastSign) / 1000);
   return ["unknown", `Its turn is open, but nothing has watched it for ${age}`, lastSign];
 }

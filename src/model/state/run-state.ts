@@ -93,12 +93,14 @@ export const stateSchema = v.object({
   }),
   /** How the last turn ended, for as long as nothing has happened since. */
   turn_end: wordOrNull(["idle", "failed"]),
+  /** For an interactive agent: `events`, `session file`, `terminal`, `screen` or `none`. */
+  source: text,
   step: text,
   usage: v.nullish(usageSchema, null),
   /** What `usage` is known to leave out. */
   usage_lacks: text,
   waiting: orNull(waiting),
-  requests: list(v.object({ id: v.string(), ...waiting }), 1000),
+  requests: list(v.object({ id: v.string(), ...waiting, terminal_only: v.optional(v.boolean()) }), 1000),
   /** `NAME ARG` of the tools that have started and not ended, oldest first. */
   open_tools: list(v.string(), 1000),
   todos: list(v.object({ n: count, text: words, status: v.picklist(TODO_STATUSES) }), MAX_PLAN_ITEMS),

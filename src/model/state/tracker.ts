@@ -195,6 +195,12 @@ export class Tracker {
     }
     if (facts.cut_off !== undefined) this.#setOutcome({ cut_off: truncate(facts.cut_off, 240) });
     if (facts.usage_lacks !== undefined) state.usage_lacks = truncate(facts.usage_lacks, 120);
+    if (facts.source !== undefined) state.source = truncate(facts.source, 40);
+    if (facts.terminal_only !== undefined) {
+      state.requests = state.requests.map((each) =>
+        each.id === facts.terminal_only ? { ...each, terminal_only: true } : each
+      );
+    }
     for (const figure of ["turns", "tokens", "denials"] as const) {
       if (Number(facts[figure]) >= 0) state.counts[figure] = Number(facts[figure]);
     }

@@ -1,8 +1,7 @@
 import { chooseTheme } from "../../store/config/theme-choice.ts";
-import { type ProcessId, ProcessTree } from "../../base/processes/process-tree.ts";
+import type { ProcessId } from "../../base/processes/process-tree.ts";
 import { projectName } from "../../store/record/header-file.ts";
 import { recordPath, runsFolder } from "../../store/record/layout.ts";
-import { HeartbeatWriter } from "../heartbeat-writer.ts";
 import { assignSeatName } from "../../store/name-lock.ts";
 import { newRunId } from "../headless/plan-run.ts";
 import { type Header, labelForTask } from "../../model/state/header.ts";
@@ -10,9 +9,10 @@ import { INTERACTIVE_FORMAT, timestamp } from "../../model/state/run-state.ts";
 import { gitBranch } from "../../base/os/git.ts";
 import { waitForLock } from "../../base/os/lock.ts";
 import { newTurnState } from "../../agents/interactive/turn-state.ts";
-import type { TmuxPane } from "./saved-state.ts";
-import { InteractiveRecord } from "./record.ts";
+import type { SavedState, TmuxPane } from "./saved-state.ts";
+import { beatOnce, InteractiveRecord } from "./record.ts";
 import { createRecord } from "../../store/record/create.ts";
+import type { JsonObject } from "../../base/json/narrow.ts";
 
 export interface Subject {
   /** A seat's name. */
@@ -21,6 +21,10 @@ export interface Subject {
   cwd: string;
   task: string | null;
   command: string[] | null;
+  /** The agent whose adapter reads it, what that must remember from the start, and what can be done to it. */
+  watch?: Pick<SavedState, "adapter" | "can" | "borrowedPane"> & { own?: JsonObject };
+  /** More for its header. */
+  header?: Partial<Header>;
 }
 
 /** A folder for a record, locked so that an early hook waits until the record is whole. */
@@ -50,17 +54,17 @@ export function createInteractive(
     ...{ project: projectName(cwd), branch: gitBranch(cwd), theme: themeFor(cwd) },
     ...{ parent: null, model_requested: null, model_source: null, seat: pane !== null || undefined },
     label: task && labelForTask(task),
+    ...subject.header,
   };
-  const heartbeat = new HeartbeatWriter(dir);
-  heartbeat.standIn = { seat: pane !== null, minder: sidecar, hooks_lost: false };
+  const { own = {}, ...watch } = subject.watch ?? {};
+  const saved: SavedState = {
+    ...{ ...watch, agent, pane, speaker: null, announced: "", conversation: { ...newTurnState(), own } },
+    ...{ startedMs: now, writtenMs: now, lengths: [-1, -1] },
+  };
   // The heartbeat comes first: an open state without one could never be known to have crashed.
-  const writer = createRecord(
-    header,
-    () => heartbeat.beat({ id: agent, token: null, tree: new ProcessTree(agent, null) }),
-  );
+  const writer = createRecord(header, () => beatOnce(dir, saved, sidecar));
   if (name !== undefined) assignSeatName(name, dir);
-  const saved = { agent, pane, speaker: null, announced: "", conversation: newTurnState() };
-  return new InteractiveRecord(writer, { ...saved, startedMs: now, writtenMs: now, lengths: [-1, -1] }, lock);
+  return new InteractiveRecord(writer, saved, lock);
 }
 
 function themeFor(cwd: string): Header["theme"] {

@@ -7,12 +7,14 @@ import type { RunState } from "../../model/state/run-state.ts";
 import { Turns } from "../../agents/interactive/turns.ts";
 import { stopWasPosted } from "../../store/record/inbox.ts";
 import { factSentence, remark } from "../../model/activity/facts.ts";
-import { removeHeartbeat } from "../../store/record/status-files.ts";
-import type { InteractiveAdapter } from "../../agents/interactive/adapter.ts";
+import { readHeartbeat, removeHeartbeat } from "../../store/record/status-files.ts";
+import type { AgentView, InteractiveAdapter } from "../../agents/interactive/adapter.ts";
 import { readMissed } from "./missed-events.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { HeartbeatWriter } from "../heartbeat-writer.ts";
-import { ProcessTree } from "../../base/processes/process-tree.ts";
+import { type ProcessId, ProcessTree } from "../../base/processes/process-tree.ts";
+import { compactJson, type JsonObject } from "../../base/json/narrow.ts";
+import { describeStandIn } from "./agent-view.ts";
 
 /** An interactive agent's record, held by one of its many short-lived writers. Disposing saves it and lets it go. */
 export class InteractiveRecord implements Disposable {
@@ -45,19 +47,45 @@ export class InteractiveRecord implements Disposable {
     return this.state.status === "ended";
   }
 
-  /** Records the moves that `tell` makes in the conversation. */
-  update(agent: string, tell: (turns: Turns) => void): void {
-    const turns = new Turns(agent, this.saved.conversation, this.writer.requests);
+  /** Records the moves that `tell` makes in the conversation. `waiter` is a hook that waits to give an answer. */
+  update(tell: (turns: Turns) => void, adapter: InteractiveAdapter | null, waiter?: ProcessId): void {
+    const { saved, writer } = this;
+    const turns = new Turns(saved.adapter ?? this.state.agent ?? "agent", saved.conversation, writer.requests);
+    const asked = new Set(saved.conversation.requests);
+    turns.canAnswer = adapter?.abilities.answer === "hook"
+      ? waiter !== undefined
+      : saved.can?.includes("answer") ?? false;
     tell(turns);
-    if (turns.answer !== undefined) this.writer.saveAnswer(turns.answer);
-    this.writer.write(turns.take());
+    for (const request of saved.conversation.requests) if (waiter && !asked.has(request)) request.waiter = waiter;
+    for (const event of turns.kept) this.#saveEvent(compactJson(event));
+    // An agent that was started with no task is known by its first prompt.
+    if (turns.prompt?.trim() && writer.header.task === null) writer.adoptTask(turns.prompt);
+    if (turns.answer !== undefined) writer.saveAnswer(turns.answer);
+    writer.write(turns.take());
+  }
+
+  /** Saves an event, given also as its text, and records what it means. */
+  recordEvent(
+    event: JsonObject,
+    text: string,
+    adapter: InteractiveAdapter,
+    agent: AgentView,
+    waiter?: ProcessId,
+  ): void {
+    this.#saveEvent(text);
+    this.update((turns) => adapter.translate(event, turns, agent), adapter, waiter);
+  }
+
+  /** Writes a heartbeat now, for when no sidecar may. */
+  beat(sidecar: ProcessId | null = readHeartbeat(this.dir)?.beat.stand_in?.minder ?? null): void {
+    beatOnce(this.dir, this.saved, sidecar);
   }
 
   /** Whether there is something to watch between events. */
   needsSidecar(adapter: InteractiveAdapter | null | undefined): boolean {
     const { pane, conversation, speaker } = this.saved;
     return pane !== null || !conversation.resting ||
-      Boolean(speaker && adapter?.pollsAtRest(conversation, speaker.pid));
+      Boolean(speaker && adapter?.pollsAtRest?.(conversation, speaker.pid));
   }
 
   /** Tells of any events that were lost, now that writing works again. */
@@ -65,10 +93,7 @@ export class InteractiveRecord implements Disposable {
     const cause = readMissed(this.dir);
     if (cause === undefined) return;
     this.writer.write([factSentence("lost", truncateLine(`an event could not be recorded (${cause})`, 200))]);
-    const { agent, pane } = this.saved;
-    const heartbeat = new HeartbeatWriter(this.dir);
-    heartbeat.standIn = { seat: pane !== null, minder: null, hooks_lost: false };
-    heartbeat.beat({ id: agent, token: null, tree: new ProcessTree(agent, null) });
+    this.beat();
   }
 
   /** Ends the record, now that the agent has gone. `cause` is its last words, if it failed. */
@@ -98,4 +123,14 @@ export class InteractiveRecord implements Disposable {
     using _lock = this.#lock;
     this.save();
   }
+
+  #saveEvent(text: string): void {
+    this.writer.raw.saveStdout(new TextEncoder().encode(`${text.trim().replace(/[\r\n]+/g, " ")}\n`));
+  }
+}
+
+export function beatOnce(dir: string, saved: SavedState, sidecar: ProcessId | null): void {
+  const heartbeat = new HeartbeatWriter(dir);
+  heartbeat.standIn = describeStandIn(saved, sidecar);
+  heartbeat.beat({ id: saved.agent, token: null, tree: new ProcessTree(saved.agent, null) });
 }

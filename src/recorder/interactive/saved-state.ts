@@ -14,6 +14,12 @@ const savedState = v.object({
   adapter: v.optional(v.string()),
   /** A seat's window. */
   pane: v.nullable(v.object({ socket: v.string(), id: v.string() })),
+  /** The tmux pane that a person started it in. */
+  borrowedPane: v.optional(v.object({ socket: v.string(), id: v.string() })),
+  /** What can be done to it from outside. */
+  can: v.optional(v.array(v.string())),
+  /** Its launch brought hooks of its own, so that the user's installed ones only repeat them. */
+  ownHooks: v.optional(v.boolean()),
   /** With `lengths`, the `WriterPosition`. */
   startedMs: v.number(),
   writtenMs: v.number(),

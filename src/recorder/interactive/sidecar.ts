@@ -1,25 +1,34 @@
-import { HEARTBEAT_MS } from "../../model/health/heartbeat.ts";
-import { identifyProcess, isRunning, isSameProcess } from "../../base/processes/lookup.ts";
-import { ProcessTree } from "../../base/processes/process-tree.ts";
-import { recordPath } from "../../store/record/layout.ts";
-import { HeartbeatWriter } from "../heartbeat-writer.ts";
+import { InteractiveRecord } from "./record.ts";
 import { tryLock } from "../../base/os/lock.ts";
+import { recordPath } from "../../store/record/layout.ts";
+import { readSavedState, type SavedState } from "./saved-state.ts";
 import { sleep } from "../../base/os/time.ts";
+import { commandLine, identifyProcess, isRunning } from "../../base/processes/lookup.ts";
+import { type Steered, Steering } from "./steering.ts";
+import type { AgentView, InteractiveAdapter } from "../../agents/interactive/adapter.ts";
+import type { Header } from "../../model/state/header.ts";
+import { HeartbeatWriter } from "../heartbeat-writer.ts";
+import { ProcessTree } from "../../base/processes/process-tree.ts";
+import { SeatTerminal } from "./seat-terminal.ts";
+import { describeStandIn, loadAdapter, viewAgent } from "./agent-view.ts";
+import { UserError } from "../../base/os/errors.ts";
+import type { JsonObject } from "../../base/json/narrow.ts";
 import { announce } from "./announce.ts";
 import { settleSeat } from "./close-record.ts";
-import { readSavedState, type SavedState } from "./saved-state.ts";
-import { InteractiveRecord } from "./record.ts";
+import { followScreen, needsScreen } from "./screen-alarm.ts";
 import { Turns } from "../../agents/interactive/turns.ts";
-import { DEFAULT_HOOK_AGENT, findAgent } from "../../agents/registry.ts";
-import { systemTable } from "../../base/processes/process-table.ts";
+import { HEARTBEAT_MS } from "../../model/health/heartbeat.ts";
+import { remark } from "../../model/activity/facts.ts";
+import { nextPrompt } from "../../store/record/inbox.ts";
+import { followProgramStatus } from "../../agents/interactive/program-status.ts";
 import { readMissed } from "./missed-events.ts";
 
 /** Elsewhere each look at a process costs a `ps`. */
 const LOOK_MS = Deno.build.os === "linux" ? 200 : 1000;
 
 /**
- * Watches an interactive agent for what fires no hook, and beats its heartbeat. It stays for as long as a turn is
- * open, or for a seat until its process has gone.
+ * Watches an interactive agent for what fires no hook, beats its heartbeat and passes on answers and prompts. It stays
+ * for as long as there is something to watch, and for a seat until its process has gone.
  */
 export async function runSidecar(dir: string): Promise<void> {
   let sidecar: Sidecar;
@@ -27,66 +36,132 @@ export async function runSidecar(dir: string): Promise<void> {
     using record = await InteractiveRecord.open(dir);
     const lock = record && tryLock(recordPath(dir, "sidecarLock"));
     if (!record || !lock) return;
-    sidecar = new Sidecar(dir, record.saved, lock);
+    sidecar = new Sidecar(record, lock);
   }
+  // A fault in an adapter's connection must not leave the agent unwatched.
+  for (const name of ["error", "unhandledrejection"]) addEventListener(name, (event) => event.preventDefault());
   for (let saved; (saved = readSavedState(dir)); await sleep(LOOK_MS)) {
-    if (!isRunning(saved.agent)) return saved.pane ? await settleSeat(dir) : undefined;
+    if (!isRunning(saved.agent)) return saved.pane ? await sidecar.close() : undefined;
     // A disk that is full now may not be later.
-    if (!await sidecar.look(saved).catch(() => true)) return;
+    if (!await sidecar.step(saved).catch(() => true)) return;
   }
 }
 
-class Sidecar {
-  readonly #dir: string;
+class Sidecar implements Steered {
+  readonly dir: string;
+  agent: AgentView;
   readonly #lock: Disposable;
+  readonly #header: Header;
   readonly #heartbeat: HeartbeatWriter;
   readonly #tree: ProcessTree;
+  readonly #terminal: SeatTerminal | null;
+  readonly #steering = new Steering(this);
   readonly #self = identifyProcess(Deno.pid);
+  #adapter: InteractiveAdapter | null = null;
   #beatenAt = -Infinity;
   #news = "";
+  /** Looks and events take their turns, so that they are recorded in order. */
+  #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(dir: string, { agent }: SavedState, lock: Disposable) {
-    this.#dir = dir;
+  constructor({ dir, saved, writer }: InteractiveRecord, lock: Disposable) {
+    this.dir = dir;
     this.#lock = lock;
-    this.#heartbeat = new HeartbeatWriter(dir);
-    this.#tree = new ProcessTree(agent, null);
+    this.#header = writer.header;
+    this.#heartbeat = new HeartbeatWriter(dir, writer.header.spec?.stallAfterMs);
+    this.#tree = new ProcessTree(saved.agent, null);
+    this.#terminal = saved.pane && new SeatTerminal(dir, saved.pane);
+    this.agent = viewAgent(writer.header, saved, this.#terminal?.announcements);
+    // A spinner's CPU is not work: only what the agent's tools do is.
+    this.#heartbeat.isWorker = ({ pid }) =>
+      pid !== saved.agent.pid && pid !== this.agent.pid && !this.#adapter?.isProgram(commandLine(pid));
   }
 
-  /** Resolves to whether there is still something to watch. The record is taken only when there is news. */
-  async look(seen: SavedState): Promise<boolean> {
-    const agent = findAgent(seen.adapter ?? DEFAULT_HOOK_AGENT.name);
-    const adapter = seen.speaker && await agent?.interactive?.adapter?.();
-    const poll = (turns: Turns, { speaker, writtenMs }: SavedState): void =>
-      adapter?.poll(turns, speaker!.pid, writtenMs);
-    poll(new Turns("", seen.conversation), seen);
+  /** Resolves to whether there is still something to watch. */
+  async step(seen: SavedState): Promise<boolean> {
+    if (!this.#adapter && (this.#adapter = await loadAdapter(seen))) {
+      this.#adapter.connect?.(this.#steering.link(() => "nothing was asked of it."));
+    }
+    if (this.#adapter) this.#steering.check(seen, this.#adapter);
+    await this.#terminal?.restoreSize();
+    return await this.#inTurn(() => this.#look(false));
+  }
+
+  async refresh(): Promise<SavedState> {
+    await this.#inTurn(() => this.#look(true));
+    const saved = readSavedState(this.dir);
+    if (!saved) throw new UserError("its record has gone.", 1);
+    return saved;
+  }
+
+  emit(event: JsonObject): Promise<void> {
+    return this.#inTurn(async () => {
+      using record = await InteractiveRecord.open(this.dir);
+      if (!record || record.ended || !this.#adapter) return;
+      record.recordEvent(event, JSON.stringify(event), this.#adapter, this.agent);
+      await announce(record, null);
+    });
+  }
+
+  /** Ends a seat's record, after a last look at what its agent wrote as it left. */
+  async close(): Promise<void> {
+    await this.refresh().catch(() => {});
+    await settleSeat(this.dir);
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const done = this.#queue.then(work);
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  /** The record is taken only when there is news, which a trial on a copy shows. */
+  async #look(fresh: boolean): Promise<boolean> {
+    const seen = readSavedState(this.dir);
+    if (!seen) return false;
+    const wantsScreen = needsScreen(seen.conversation);
+    const before = JSON.stringify(seen.conversation);
+    this.#poll(new Turns("", seen.conversation), seen);
+    // A change must not be believed on the strength of an older screen.
+    const isChanging = JSON.stringify(seen.conversation) !== before;
+    const screen = wantsScreen ? await this.#terminal?.screen(fresh || isChanging) ?? null : null;
+    this.#checkScreen(new Turns("", seen.conversation), seen, screen);
     const news = JSON.stringify([seen.writtenMs, seen.conversation]);
     const isDue = performance.now() - this.#beatenAt >= HEARTBEAT_MS;
     if (news !== this.#news) this.#heartbeat.noteOutput();
     else if (!isDue) return true;
-    using record = await InteractiveRecord.open(this.#dir);
+
+    using record = await InteractiveRecord.open(this.dir);
     if (!record || record.ended) return false;
     const { saved } = record;
-    record.update(agent?.name ?? "", (turns) => {
-      poll(turns, saved);
-      if (record.state.status === "starting" && this.#heartbeat.last) {
-        turns.out.note("the agent is running in its window");
-      }
-    });
+    record.update((turns) => this.#poll(turns, saved), this.#adapter);
+    record.update((turns) => this.#checkScreen(turns, saved, screen), null);
+    if (record.state.status === "starting" && this.#heartbeat.last) {
+      record.writer.write([remark("note", "the agent is running in its window")]);
+    }
     this.#news = news;
-    if (isDue) this.#beat(saved);
+    if (isDue && isRunning(saved.agent)) this.#beat(saved);
     await announce(record, isDue ? this.#heartbeat.last : null);
-    if (record.needsSidecar(adapter)) return true;
+    if (record.needsSidecar(this.#adapter) || this.#steering.isBusy || nextPrompt(this.dir)) return true;
     // Release this before the record's lock, or the next hook would not start a new sidecar.
     this.#lock[Symbol.dispose]();
     return false;
   }
 
-  #beat({ agent, speaker, pane }: SavedState): void {
+  #poll(turns: Turns, saved: SavedState): void {
+    this.agent = viewAgent(this.#header, saved, this.#terminal?.announcements);
+    if (this.#adapter) this.#adapter.poll?.(turns, this.agent);
+    else followProgramStatus(turns, this.agent.terminal?.status ?? null);
+  }
+
+  #checkScreen(turns: Turns, saved: SavedState, screen: string | null): void {
+    if (screen !== null) followScreen(turns, screen, this.#adapter, { saved, expectsReport: this.#adapter !== null });
+  }
+
+  #beat(saved: SavedState): void {
     this.#beatenAt = performance.now();
-    const found = speaker && systemTable.get(speaker.pid);
-    const hooks_lost = speaker !== null && !isSameProcess(speaker, found);
-    const [suspended, missed] = [found?.suspended || undefined, readMissed(this.#dir)];
-    this.#heartbeat.standIn = { seat: pane !== null, minder: pane && this.#self, hooks_lost, suspended, missed };
-    this.#heartbeat.beat({ id: agent, token: null, tree: this.#tree });
+    // Without hooks, nothing else would bring its state up to date.
+    const polled = saved.speaker === null || undefined;
+    this.#heartbeat.standIn = { ...describeStandIn(saved, this.#self), polled, missed: readMissed(this.dir) };
+    this.#heartbeat.beat({ id: saved.agent, token: null, tree: this.#tree });
   }
 }

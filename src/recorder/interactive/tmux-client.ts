@@ -27,15 +27,26 @@ export function tmuxEnvironment(): Record<string, string> {
 }
 
 /** Runs commands in one go, on the server at `socket` or else the default one. Every word arrives as it is. */
-export async function tmux(socket: string | null, ...commands: string[][]): Promise<{ ok: boolean; text: string }> {
+export function tmux(socket: string | null, ...commands: string[][]): Promise<{ ok: boolean; text: string }> {
+  return tmuxWithInput(socket, "", ...commands);
+}
+
+/** The same, with text on tmux's stdin. */
+export async function tmuxWithInput(
+  socket: string | null,
+  input: string,
+  ...commands: string[][]
+): Promise<{ ok: boolean; text: string }> {
   const words = commands.flatMap((command) => [";", ...command.map((word) => word.replace(/;$/, "\\;"))]).slice(1);
-  const { success, stdout, stderr } = await new Deno.Command(tmuxProgram(), {
+  const child = new Deno.Command(tmuxProgram(), {
     args: ["-u", ...socket === null ? [] : ["-S", socket], ...words],
     clearEnv: true,
     env: tmuxEnvironment(),
-    stdin: "null",
+    ...{ stdin: input === "" ? "null" : "piped", stdout: "piped", stderr: "piped" },
     signal: AbortSignal.timeout(REPLY_PATIENCE_MS),
-  }).output();
+  }).spawn();
+  if (input !== "") new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+  const { success, stdout, stderr } = await child.output();
   return { ok: success, text: new TextDecoder().decode(success ? stdout : stderr).trim() };
 }
 

@@ -25,6 +25,9 @@ export const FILES = {
   interactive: "interactive.json",
   writerLock: "writer.lock",
   sidecarLock: "minder.lock",
+  /** The folder of the files that make an interactive agent report, and the pipe of what it writes to its terminal. */
+  agentFiles: "agent",
+  terminalPipe: "terminal.pipe",
   answer: "answer.txt",
   lastMessage: "last-message.txt",
   usage: "usage.json",

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
-import { HOOK_EVENTS, installHooks, uninstallHooks } from "../../../src/agents/claude/install-hooks.ts";
+import { HOOK_EVENTS } from "../../../src/agents/claude/hooks.ts";
+import { installHooks, uninstallHooks } from "../../../src/agents/claude/install-hooks.ts";
 import { sandbox } from "../../support/cli.ts";
 
 const THEIRS = '{ "matcher": "Bash", "hooks": [{ "type": "command", "command": "lint hook" }] }';

@@ -27,7 +27,7 @@ Deno.test("only an agent with hooks can be stalled", () => {
   const quiet = { silent_s: 400, inactive_s: 400 };
   assert.equal(health(`${START}[think]\n`, 1000, quiet), "stalled");
   assert.equal(health("", 1000, quiet), "unknown");
-  assert.equal(health("", 1000), "working");
+  assert.equal(health("", 1000), "unknown");
 });
 
 Deno.test("an agent that has gone from under its wrapper is no longer idle", () => {

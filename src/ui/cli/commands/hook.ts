@@ -1,42 +1,59 @@
 import { type Command, defineCommand } from "../command.ts";
-import { recordHook } from "../../../recorder/interactive/hook.ts";
+import { type HookOptions, recordHook } from "../../../recorder/interactive/hook.ts";
 import { MAX_LINE_BYTES } from "../../../base/json/lines.ts";
 import { notOneOf, UserError } from "../../../base/os/errors.ts";
 import { print, readStdin } from "../../../base/os/stdio.ts";
 import { settlesWithin } from "../../../base/os/time.ts";
-import { DEFAULT_HOOK_AGENT } from "../../../agents/registry.ts";
+import { AGENTS, DEFAULT_HOOK_AGENT, findAgent } from "../../../agents/registry.ts";
 
 /** Longer than any wait for a lock. An agent is never held up beyond this, even by a stdin that stays open. */
 const DEADLINE_MS = 12_000;
 
+const HOOKED = AGENTS.filter(({ interactive }) => interactive?.adapter);
+const NAMES = HOOKED.map(({ name }) => name);
+
 export const command: Command = defineCommand({
-  summary: "Show interactive Claude Code sessions as runs, through its hooks",
+  summary: "Show the agents that you start in your own terminals as runs",
   usage: "[install|uninstall]",
   operands: [0, 1],
-  options: { settings: { value: "FILE", help: "The settings file to edit (default: Claude Code's user settings)" } },
-  details: "With no argument it records the hook payload on stdin, prints nothing and always exits with 0.",
-  examples: ["agent-stream hook install", "agent-stream hook uninstall --settings .claude/settings.local.json"],
+  options: {
+    agent: { value: "NAME", help: `One of ${NAMES.join(", ")} (default: ${DEFAULT_HOOK_AGENT.name})`, choices: NAMES },
+    settings: { value: "FILE", help: "The file to edit (default: the agent's user settings)" },
+    wait: { help: "For the agent's use: wait for the answer to a request, and print it" },
+    seat: { help: "For the agent's use: the hook was set up for one launch" },
+  },
+  details: "With no argument it records the event on stdin, and always exits with 0. Seats and `run --interactive` " +
+    "need none of this.",
+  examples: ["agent-stream hook install", "agent-stream hook install --agent codex", "agent-stream hook uninstall"],
   async run({ flags, operands: [action] }) {
-    if (action === undefined) return await record();
-    // Status 2 would make Claude Code refuse the prompt or the tool, were this mistake in its settings.
+    const agent = flags.agent === undefined
+      ? DEFAULT_HOOK_AGENT
+      : HOOKED.find((each) => each === findAgent(flags.agent!));
+    if (action === undefined) return agent ? await record({ ...flags, agent }) : 0;
+    // Status 2 would make an agent refuse the prompt or the tool, were this mistake in its settings.
     if (action !== "install" && action !== "uninstall") {
       throw new UserError(notOneOf("hook action", action, ["install", "uninstall"]).message, 1);
     }
-    const { installHooks, uninstallHooks } = await (await DEFAULT_HOOK_AGENT.interactive!.adapter!()).hookSettings();
-    await print(`${await (action === "install" ? installHooks : uninstallHooks)({ settings: flags.settings })}\n`);
+    if (!agent) throw notOneOf("interactive agent", flags.agent!, NAMES);
+    const { installHooks, uninstallHooks } = await (await agent.interactive!.adapter!()).hookSettings();
+    await print(`${(action === "install" ? installHooks : uninstallHooks)({ settings: flags.settings })}\n`);
     return 0;
   },
 });
 
-async function record(): Promise<number> {
+async function record(options: HookOptions): Promise<number> {
   if (Deno.stdin.isTerminal()) {
-    await print("Claude Code runs this for each of its hooks. `agent-stream hook install` sets that up.\n");
+    await print("An agent runs this for each of its hooks. `agent-stream hook install` sets that up.\n");
     return 0;
   }
-  const recorded = readPayload().then((payload) => recordHook(payload)).catch((error) => {
+  try {
+    const recorded = readPayload().then((payload) => recordHook(payload, options));
+    const awaitReply = await settlesWithin(DEADLINE_MS, recorded) ? await recorded : null;
+    const reply = await awaitReply?.();
+    if (reply) await print(`${reply}\n`);
+  } catch (error) {
     if (Deno.env.get("AGENT_STREAM_DEBUG")) console.error(error);
-  });
-  await settlesWithin(DEADLINE_MS, recorded);
+  }
   return 0;
 }
 

@@ -13,11 +13,12 @@ import { TASK_OPTIONS, taskFrom } from "../task.ts";
 import { choiceFlag } from "../values.ts";
 import { planContinuation } from "../../../actions/control/resume.ts";
 import { UserError } from "../../../base/os/errors.ts";
-import { printProblem } from "../../../base/os/stdio.ts";
+import { print, printProblem } from "../../../base/os/stdio.ts";
 import { sendRemotely } from "../../../actions/control/start-remote.ts";
+import { isInteractive } from "../../../model/state/run-state.ts";
 
 export const command: Command = defineCommand({
-  summary: "Continue a run's conversation, as a new run with the same name",
+  summary: "Give an interactive agent its next prompt, or continue a headless run's conversation",
   usage: "RUN TEXT",
   operands: [1, Infinity],
   options: {
@@ -26,8 +27,13 @@ export const command: Command = defineCommand({
     ...LAUNCH_OPTIONS,
     ...BOARD_OPTION,
   },
-  details: "The agent, folder, worktree, model, permission policy and --agent-arg arguments carry over; limits and " +
-    "--notify do not. Refuses while the run is open. On another machine the new run is always detached.",
+  details: [
+    "An interactive agent gets the prompt once its turn is over, and send returns when it has taken it; --timeout " +
+    "limits that wait. For one that is blocked or unknown, nothing is typed and the status is 1.",
+    "A headless run must have ended, and goes on as a new run with the same name. The agent, folder, worktree, model, " +
+    "permission policy and --agent-arg arguments carry over; limits and --notify do not. On another machine the new " +
+    "run is always detached.",
+  ].join("\n"),
   examples: ['agent-stream send review "now fix what you found"', 'agent-stream send --detach review "add a test"'],
   async run({ flags, operands: [wanted, ...words] }) {
     const task = await taskFrom(flags, words);
@@ -35,12 +41,27 @@ export const command: Command = defineCommand({
     const limits = limitsFrom(flags);
     const permission = choiceFlag("permission", flags.permission, PERMISSIONS);
     await using run = await openRun(wanted!, flags.board);
+    const entry = await run.look();
+    if (isInteractive(entry.state)) {
+      const stray = Object.keys(flags).find((flag) =>
+        !["task", "task-file", "board", "detach", "timeout"].includes(flag)
+      );
+      if (stray) {
+        throw new UserError(`--${stray} is for a headless run, and this one is interactive. Nothing was sent.`);
+      }
+      const { sendPrompt, waitForTurn } = await import("../../../actions/control/prompt.ts");
+      if (!run.machine.remote) {
+        return await print(`${(await sendPrompt(run, task, limits.timeoutMs)).id}\n`).then(() => 0);
+      }
+      // The wait is done here, since a command over ssh has a deadline.
+      await waitForTurn(run, limits.timeoutMs);
+    }
     refuseCheckWhenDetached(flags, Boolean(flags.detach || run.machine.remote));
     if (run.machine.remote) {
       const passedOn = asArguments(flags, "board", "task", "task-file");
       return await printStarted(await sendRemotely(await boardFor(flags.board), run, task, passedOn));
     }
-    const { options, dropsCommand } = await planContinuation(await run.look(), task);
+    const { options, dropsCommand } = await planContinuation(entry, task);
     if (dropsCommand) {
       await printProblem(
         `the old run had a command of its own, but this one uses the default command of ${options.agent}, without ` +

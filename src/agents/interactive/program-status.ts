@@ -1,0 +1,81 @@
+// OSC 7501, the Program Status Protocol, and the window title: what any program can announce to its terminal.
+
+import { Turns } from "./turns.ts";
+
+const STATES = ["idle", "working", "done", "blocked", "error", "clear"] as const;
+const SEQUENCE = /\x1b\](0|2|7501);([^\x07\x1b]{0,4096})(?:\x07|\x1b\\)/g;
+const MAX_UNFINISHED = 4200;
+
+export interface ProgramStatus {
+  state: typeof STATES[number];
+  kind: string | null;
+  message: string | null;
+  /** Counts the changes of state, so that one is not missed between two looks. */
+  change: number;
+}
+
+/** Picks the title and the status out of all that a program writes to its terminal. */
+export class TerminalAnnouncements {
+  title: string | null = null;
+  status: ProgramStatus | null = null;
+  #unfinished = "";
+
+  push(piece: string): void {
+    const text = this.#unfinished + piece;
+    let end = 0;
+    for (const match of text.matchAll(SEQUENCE)) {
+      end = match.index + match[0].length;
+      if (match[1] === "7501") this.#onStatus(match[2]!);
+      else this.title = match[2]!;
+    }
+    const start = text.lastIndexOf("\x1b]");
+    const isOpen = start >= end && text.length - start < MAX_UNFINISHED;
+    this.#unfinished = isOpen ? text.slice(start) : text.endsWith("\x1b") ? "\x1b" : "";
+  }
+
+  #onStatus(body: string): void {
+    const fields = new Map(
+      body.split(":").map((pair) => /^\s*([^=]*?)\s*=(.*)$/.exec(pair)?.slice(1) as [string, string] ?? []),
+    );
+    const state = STATES.find((each) => each === fields.get("state")?.trim());
+    // A report with an id is about one of the program's parts.
+    if (!state || fields.has("id")) return;
+    const message = decodeMessage(fields.get("msg"));
+    const isSame = state === this.status?.state && (state !== "blocked" || message === this.status.message);
+    this.status = {
+      state,
+      kind: fields.get("kind") ?? null,
+      message,
+      change: (this.status?.change ?? 0) + Number(!isSame),
+    };
+  }
+}
+
+function decodeMessage(base64: string | undefined): string | null {
+  try {
+    return new TextDecoder().decode(Uint8Array.from(atob(base64 ?? ""), (byte) => byte.charCodeAt(0))) || null;
+  } catch {
+    return null;
+  }
+}
+
+/** Follows a program by its status reports alone. */
+export function followProgramStatus(turns: Turns, status: ProgramStatus | null): void {
+  const { talk } = turns;
+  const seen = status && `${status.change} ${status.state}`;
+  if (seen === (talk.own.programStatus ?? null)) return;
+  talk.own.programStatus = seen;
+  if (!status || status.state === "clear") return turns.loseTrack("it no longer reports its state");
+  const { state, kind, message } = status;
+  turns.source = "terminal";
+  turns.release(() => true, "withdrawn");
+  if (state === "working") return talk.inTurn ? turns.work() : turns.prompted(null);
+  if (state === "blocked") {
+    return turns.ask(
+      { kind: kind === "permission" ? kind : "input", terminalOnly: true },
+      message ?? "see its terminal",
+    );
+  }
+  if (state === "error") return turns.fail(message, "error");
+  return state === "done" ? turns.finish(null) : turns.endTurn();
+}
