@@ -150,7 +150,10 @@ async function startAfresh(seat: Seat, runs: readonly RunEntry[]): Promise<Chang
     return { kind: "started", id, interactive };
   }
   const { startInteractive } = await import("../../recorder/interactive/start-seat.ts");
-  const { id } = await startInteractive({ ...seat, command: interactiveCommand(seat) });
+  const last = runs.toSorted((a, b) => (b.changed ?? 0) - (a.changed ?? 0))[0];
+  const resume = seat.resume && last?.health === "crashed" ? last.state?.session ?? undefined : undefined;
+  const command = interactiveCommand(resume ? { ...seat, task: null } : seat);
+  const { id } = await startInteractive({ ...seat, command, resume, header: { resume } });
   return { kind: "started", id, interactive };
 }
 

@@ -29,6 +29,10 @@ export interface Header {
   worktree?: Worktree;
   /** The record of the run whose conversation this one takes up. */
   continues?: string;
+  /** The session that a seat was asked to take up. */
+  resume?: string;
+  /** Why a seat that was to be resumed started fresh. */
+  why_fresh?: string;
   /** All that was asked for, but for the task, which is above. */
   spec?: RunSpec;
 }

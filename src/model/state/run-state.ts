@@ -55,6 +55,10 @@ const identity = {
   theme: orNull({ name: words, loudness: words }),
   /** The record of the run whose conversation this one takes up. */
   continues: text,
+  /** The session that a seat was asked to take up, and whether its agent then reported that one. */
+  resume: orNull({ session: words, status: v.fallback(v.picklist(["pending", "resumed", "failed"]), "pending") }),
+  /** Why a seat that was to be resumed started fresh. */
+  why_fresh: text,
   /** `changes` is filled in at the end. */
   worktree: orNull({ path: words, branch: words, changes: text }),
   record: orNull({ dir: words, events: words, display: words, state: words, log: words }),

@@ -44,6 +44,7 @@ export class Tracker {
     const state = earlier ??
       { ...EMPTY_STATE, started_at: now, updated_at: now, activity: { kind: "idle", text: null, since: now } };
     this.#state = { ...state, ...identity, agent: state.agent ?? identity.agent, counts: { ...state.counts } };
+    this.#state.resume = state.resume ?? identity.resume;
     if (state.status === "waiting") this.#state.status = "running";
     this.#startedMs = startedMs;
     this.#nowMs = Math.max(startedMs, parseTime(state.updated_at) ?? 0);
@@ -115,7 +116,7 @@ export class Tracker {
         state.agent ??= activity.agent;
         if (activity.model?.match(/^\(.+\)$/)) state.agent_name = truncate(activity.model.slice(1, -1), 120);
         else if (activity.model !== null && activity.model !== "?") state.model = truncate(activity.model, 120);
-        if (activity.session !== "" && activity.session !== "?") state.session = activity.session;
+        if (activity.session !== "" && activity.session !== "?") this.#onSession(activity.session);
         return;
       case "result":
         this.#setResult(`${activity.subtype} ${activity.tail}`.trimEnd(), resultKind(activity.subtype));
@@ -181,6 +182,20 @@ export class Tracker {
       case "say":
         return;
     }
+  }
+
+  /** Only the first session settles a resume: a person may go on to another, as with `/clear`. */
+  #onSession(session: string): void {
+    const { resume, session: earlier } = this.#state;
+    if (resume && earlier === null) {
+      this.#state.resume = { ...resume, status: session === resume.session ? "resumed" : "failed" };
+    }
+    this.#state.session = session;
+  }
+
+  #failPendingResume(): void {
+    const { resume } = this.#state;
+    if (resume?.status === "pending") this.#state.resume = { ...resume, status: "failed" };
   }
 
   #applyFacts(facts: Facts): void {
@@ -269,6 +284,7 @@ export class Tracker {
     const detail = truncate(whole, 400);
     this.#state.result = { subtype: detail.split(/[ :]/, 1)[0]!, detail, kind };
     this.#setOutcome({ kind, detail, unconfirmed: null });
+    if (kind === "error") this.#failPendingResume();
   }
 
   #setOutcome(part: Partial<Outcome>): void {
@@ -280,6 +296,7 @@ export class Tracker {
     state.elapsed_s = line?.elapsedSeconds ?? state.elapsed_s;
     Object.assign(state, { status: "ended", ended_at: state.updated_at, waiting: null, step: null, requests: [] });
     state.stages = withStage(state, null);
+    this.#failPendingResume();
     this.#setOutcome({
       kind: OUTCOME_KINDS.find((known) => known === line?.outcome) ?? "unknown",
       exit: line?.exit ?? null,

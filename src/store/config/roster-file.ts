@@ -22,6 +22,7 @@ const SEAT_KEYS = {
   machine: v.nullish(v.string(), null),
   interactive: v.nullish(v.boolean(), false),
   restart: v.nullish(choiceSchema(["crashed", "always"]), "crashed"),
+  resume: v.nullish(v.boolean(), false),
   model: v.nullish(v.string(), null),
   permission: v.nullish(choiceSchema(PERMISSIONS), null),
   agent_args: v.nullish(argumentList, []),

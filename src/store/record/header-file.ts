@@ -45,6 +45,8 @@ export function readHeader(dir: string): Header {
     worktree: valid(worktreeSchema, launched.worktree ?? written.worktree),
     seat: (launched.seat ?? written.seat) === true || undefined,
     continues: text("continues") ?? undefined,
+    resume: text("resume") ?? undefined,
+    why_fresh: text("why_fresh") ?? undefined,
     spec: valid(runSpecSchema, launched.spec ?? written.spec),
   };
 }
@@ -68,6 +70,8 @@ export function identityFromHeader(header: Header): RunIdentity {
     project: { name: header.project, dir: header.cwd, branch: header.branch },
     theme: header.theme,
     continues: header.continues ?? null,
+    resume: header.resume ? { session: header.resume, status: "pending" } : null,
+    why_fresh: header.why_fresh ?? null,
     worktree: header.worktree ? { path: header.worktree.path, branch: header.worktree.branch, changes: null } : null,
     record: {
       dir,
