@@ -9,8 +9,10 @@ import { pollUntil } from "../../base/os/time.ts";
 const PICK_UP_PATIENCE_MS = 5000;
 
 /**
- * JavaScript to start a plugin with. It defines `connect(onCommand)`, which gives `{ send(event), flush(), close() }`.
- * Each event gains a `mailbox` for `sendCommand`. Nothing in it throws, waits, or keeps the agent from exiting.
+ * JavaScript to start a plugin with. It defines `connect(onCommand)`, which gives `{ send, drain, flush, close }`.
+ * Each event gains a `mailbox` for `sendCommand`. Before an exit, await `drain()`: it resolves once all that was sent is
+ * recorded, or after 3 s. `flush()` is for where nothing can be awaited, and may overtake a batch that is on its way.
+ * Nothing in it throws.
  */
 export function pluginLinkSource(hook: readonly string[]): string {
   return `import { spawn, spawnSync } from "node:child_process";
@@ -23,7 +25,7 @@ function connect(onCommand) {
   const mailbox = \`\${tmpdir()}/agent-stream-mail-\${crypto.randomUUID()}\`;
   const queue = [];
   let sending = false;
-  const take = () => JSON.stringify(queue.splice(0));
+  const take = () => "[" + queue.splice(0).join(",") + "]";
   const pump = () => {
     if (sending || queue.length === 0) return;
     const sent = () => {
@@ -32,7 +34,8 @@ function connect(onCommand) {
     };
     try {
       const input = take();
-      const child = spawn(program, args, { stdio: ["pipe", "ignore", "ignore"] });
+      // Detached, so that a window that closes does not take the last events with it.
+      const child = spawn(program, args, { stdio: ["pipe", "ignore", "ignore"], detached: true });
       sending = true;
       child.on("error", sent).on("exit", sent).unref();
       child.stdin.on("error", () => {}).end(input);
@@ -51,7 +54,16 @@ function connect(onCommand) {
   timer.unref?.();
   return {
     send(event) {
-      if (queue.push({ ...event, mailbox }) === 1) setTimeout(pump, 20);
+      try {
+        // As text at once, since the agent goes on changing its objects.
+        if (queue.push(JSON.stringify({ ...event, mailbox })) === 1) setTimeout(pump, 20);
+      } catch {}
+    },
+    async drain() {
+      pump();
+      for (let waits = 0; waits < 300 && (sending || queue.length > 0); waits++) {
+        await new Promise((resolve) => setTimeout(resolve, 10));
+      }
     },
     flush() {
       try {
@@ -76,5 +88,6 @@ export async function sendCommand(mailbox: unknown, command: JsonObject): Promis
   await pollUntil(() => !fileInfo(path), PICK_UP_PATIENCE_MS);
   // Whoever removes the file decides: the plugin acts only if it did.
   const wasLeft = await Deno.remove(path).then(() => true, () => false);
+  await Deno.remove(mailbox).catch(() => {});
   if (wasLeft) throw new UserError("its plugin did not take the command.", 1);
 }
