@@ -1,12 +1,12 @@
 // Pi: `pi --mode json -p`. It exits 0 after a fatal API error; only its last message tells how the run went.
 import { truncateLine } from "../../base/text/sanitise.ts";
-import { asArray, asObject, asString, firstText, isObject, type JsonObject, tryParse } from "../../base/json/narrow.ts";
+import { asArray, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import { BoundedMap } from "../narrator/bounded-map.ts";
 import { retryText, toolArg, toolDetail } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { planFromTool } from "../narrator/plan.ts";
 import { Snapshots } from "../narrator/snapshots.ts";
-import { sumKnown } from "../narrator/usage-meter.ts";
+import { addUsage, type Ending, endingAfterCall, readableError, readEnding } from "./messages.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
 const SILENT = new Set([
@@ -22,7 +22,7 @@ const OWN_TYPES =
 
 export const pi: Agent = {
   name: "pi",
-  interactive: { command: ["pi"] },
+  interactive: { command: ["pi"], adapter: async () => (await import("./interactive.ts")).adapter },
   install: "npm install -g @earendil-works/pi-coding-agent",
   launch({ task, model, resume, extraArgs }) {
     // An argument that starts with @ names a file to attach.
@@ -45,13 +45,6 @@ export const pi: Agent = {
     event.type === "session" ? typeof event.id === "string" : OWN_TYPES.test(asString(event.type) ?? ""),
   translator: (out) => new PiTranslator(out),
 };
-
-interface Ending {
-  subtype: string;
-  cause?: string;
-  /** The subtype is a stop reason of Pi's that is known to be neither a success nor a failure. */
-  unknown?: true;
-}
 
 class PiTranslator implements Translator {
   readonly #out: Narrator;
@@ -93,7 +86,7 @@ class PiTranslator implements Translator {
         return event.delta ? this.#out.progressed() : undefined;
       case "entry_appended":
         // Requests outside the conversation, such as one that keeps the cache warm.
-        if (asObject(event.entry).type === "usage") this.#addUsage(asObject(event.entry).usage);
+        if (asObject(event.entry).type === "usage") addUsage(this.#out, asObject(event.entry).usage);
         return;
       case "tool_execution_end":
         return this.#onCallEnd(event);
@@ -130,7 +123,7 @@ class PiTranslator implements Translator {
 
   /** Gives the verdict for a failure that nothing followed. A success needs Pi to have ended its attempt. */
   finish(): void {
-    for (const usage of this.#toolUsage.values()) this.#addUsage(usage);
+    for (const usage of this.#toolUsage.values()) addUsage(this.#out, usage);
     if (this.#ending?.unknown || this.#ending?.subtype !== "success") this.#tellEnding();
   }
 
@@ -211,13 +204,13 @@ class PiTranslator implements Translator {
     }
     if (texts.length > 1) this.#out.setAnswer(texts.join("\n"));
     this.#streamed = { text: false, thinking: false };
-    this.#out.usage.set({ context_used: this.#addUsage(message.usage) });
+    this.#out.usage.set({ context_used: addUsage(this.#out, message.usage) });
     this.#ending = readEnding(message);
   }
 
   #onToolResult(message: JsonObject): void {
     const id = asString(message.toolCallId);
-    this.#addUsage(message.usage ?? this.#toolUsage.get(id));
+    addUsage(this.#out, message.usage ?? this.#toolUsage.get(id));
     this.#toolUsage.delete(id);
   }
 
@@ -238,57 +231,17 @@ class PiTranslator implements Translator {
     const failed = event.isError === true;
     if (failed) this.#out.toolFailed(id, event.result);
     else this.#out.toolSucceeded(id);
-    // An extension's tool, or its refusal of a call, can end the run. A refused call never ran, so has no duration.
-    if (asObject(event.result).terminate !== true) return;
-    if (!failed) this.#ending ??= { subtype: "success" };
-    else this.#ending = { subtype: "durationMs" in event ? "error" : "denied", cause: toolDetail(event.result) };
+    this.#ending = endingAfterCall(event, this.#ending);
   }
 
   #onCompactionEnd(event: JsonObject): void {
-    this.#addUsage(asObject(event.result).usage);
+    addUsage(this.#out, asObject(event.result).usage);
     this.#out.usage.set({ context_used: asObject(event.result).estimatedTokensAfter });
     if (event.aborted === true) this.#out.error("compaction aborted");
     else if (firstText(event.errorMessage)) this.#out.error(`compaction failed: ${readableError(event.errorMessage)}`);
     else this.#out.note("context compacted");
     if (this.#attemptEnded && event.willRetry !== true) this.#implyEnding();
   }
-
-  /** Adds one request's usage and returns its input tokens. */
-  #addUsage(report: unknown): number | null {
-    const usage = asObject(report);
-    const input = sumKnown(usage.input, usage.cacheRead, usage.cacheWrite);
-    // Pi writes zeros for what it does not know: a failed request's tokens, an unlisted model's price.
-    if (!input && !usage.output) return null;
-    const cost = asObject(usage.cost).total || null;
-    this.#out.usage.add({ input, output: usage.output, cached: usage.cacheRead, cost_usd: cost });
-    return input;
-  }
-}
-
-function readEnding(message: JsonObject): Ending | null {
-  switch (message.stopReason) {
-    case "stop":
-      return { subtype: "success" };
-    case "length":
-      return { subtype: "max_tokens" };
-    case "aborted":
-      return { subtype: "cancelled" };
-    case "error":
-      return { subtype: "api_error", cause: readableError(message.errorMessage) };
-    case "toolUse":
-    case "pending":
-      return null;
-    default:
-      return typeof message.stopReason === "string" ? { subtype: message.stopReason, unknown: true } : null;
-  }
-}
-
-/** `401 {"error":{"message":"invalid key"}}` becomes `401 invalid key`. */
-function readableError(error: unknown): string {
-  const text = asString(error) ?? "";
-  const bodyAt = text.indexOf("{");
-  const message = bodyAt < 0 ? "" : toolDetail(tryParse(text.slice(bodyAt)));
-  return message === "" ? text : text.slice(0, bodyAt) + message;
 }
 
 function describeRetry(event: JsonObject): string {
