@@ -84,6 +84,6 @@ function checkSeat(path: string, written: unknown, label: string): Seat {
     throw refuse('"permission" is for headless seats; this one asks in its own window.');
   }
   // An argument with a space in it may be a shell's script, and the shell then does its own expanding.
-  const command = seat.command?.map((word, at) => at > 0 && /\s/.test(word) ? word : expandHome(word)) ?? null;
+  const command = seat.command?.map((word, at) => at > 0 && /\s|^~$/.test(word) ? word : expandHome(word)) ?? null;
   return { ...seat, command, cwd: resolve(expandHome(seat.cwd), dirname(path)) };
 }
