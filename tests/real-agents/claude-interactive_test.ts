@@ -1,112 +1,100 @@
 import assert from "node:assert/strict";
-import { assertRebuilds, becomes, privateTmux } from "../recorder/interactive/seats.ts";
-import { eventually } from "../support/eventually.ts";
-import { agentSandbox } from "./harness.ts";
 import { join } from "node:path";
-import { testInteractive } from "./interactive-tour.ts";
+import { eventually } from "../support/eventually.ts";
+import { modelTurns, realSeat, testInteractive } from "./interactive-tour.ts";
+
+const { says } = modelTurns("claude");
+const calls = (tool: string, input: object, ...before: object[]) => ({ blocks: [...before, { tool, input }] });
+
+function prepare(box, changes = {}) {
+  const settings = {
+    hasCompletedOnboarding: true,
+    hasSeenAutoDefaultNudge: true,
+    theme: "dark",
+    customApiKeyResponses: { approved: ["dummy-key"], rejected: [] },
+    projects: { [box.project]: { hasTrustDialogAccepted: true } },
+  };
+  box.write(join(box.home, ".claude.json"), JSON.stringify({ ...settings, ...changes }));
+}
 
 testInteractive("claude", {
-  asks: (command) => ({ blocks: [{ tool: "Bash", input: { command } }] }),
+  asks: (command) => calls("Bash", { command }),
   goesOnAfterDenial: true,
-  agentArgs: ["--permission-mode", "default"],
-  prepare: (box) =>
-    void box.write(
-      join(box.home, ".claude.json"),
-      JSON.stringify({
-        hasCompletedOnboarding: true,
-        theme: "dark",
-        customApiKeyResponses: { approved: ["dummy-key"], rejected: [] },
-        projects: { [box.project]: { hasTrustDialogAccepted: true } },
-      }),
-    ),
+  prepare,
   dialog: /1\. Yes/,
   approve: ["Enter"],
   interrupt: ["Escape"],
 });
 
-const bash = (command: string) => ({ blocks: [{ tool: "Bash", input: { command } }] });
-const SCENARIO = {
-  turns: [
-    bash("touch started; until test -e finish; do sleep 0.1; done"),
-    { blocks: [{ text: "All finished." }] },
-    bash("touch other.txt"),
-    { blocks: [{ text: "This answer arrives slowly. ".repeat(200) }], chunkDelayMs: 300 },
-    { blocks: [{ text: "This answer never starts." }], delayMs: 120_000 },
-    { error: { status: 400, type: "invalid_request_error", message: "Your credit balance is too low." } },
-  ],
-};
+Deno.test("claude is blocked at its start-up dialogs, before its hooks and after, and nothing is typed", async () => {
+  for (const changes of [{ projects: {} }, { hasSeenAutoDefaultNudge: false }]) {
+    await using seat = await realSeat("claude", [], 30);
+    prepare(seat.box, changes);
+    await seat.tmux.up({ name: "real", agent: "claude" });
+    assert.equal((await seat.box.run(["send", "real", "Hello."])).code, 1);
+    const { id } = await seat.becomes("blocked");
+    assert.equal((await seat.box.run(["answer", "real", "yes"])).code, 1);
+    assert.doesNotMatch(seat.box.read(seat.box.record(id, "display.txt")), /\[idle\]/);
+  }
+});
 
-Deno.test("Claude Code in a 30-column window is blocked at its prompt, then idle by approval or by Esc", async (t) => {
-  await using box = await agentSandbox("claude", SCENARIO);
-  await using tmux = privateTmux(box);
-  box.write(join(box.home, ".tmux.conf"), "set -g default-size 30x40\n");
-  box.write(
-    join(box.home, ".claude.json"),
-    JSON.stringify({
-      hasCompletedOnboarding: true,
-      theme: "dark",
-      customApiKeyResponses: { approved: ["dummy-key"], rejected: [] },
-      projects: { [box.project]: { hasTrustDialogAccepted: true } },
-    }),
-  );
-  assert.equal((await box.run(["hook", "install"])).code, 0);
-  const up = await tmux.up({ name: "real", agent: "claude" });
-  assert.equal(up.code, 0, up.stdout + up.stderr);
-  const shows = (text: RegExp) => eventually(async () => assert.match(await tmux.run("capture-pane", "-p"), text));
-  const press = (key: string) => tmux.run("send-keys", key);
-  const type = async (text: string) => {
-    await press("C-u");
-    await tmux.run("send-keys", "-l", text);
-    await shows(new RegExp(text));
-    await press("Enter");
+Deno.test("claude keeps the user's --settings, works on when their Stop hook says so, and waits for a subagent", async () => {
+  const helper = {
+    description: "Look",
+    prompt: "Look around.",
+    subagent_type: "general-purpose",
+    run_in_background: true,
   };
-  // A dialog ignores keys in its first moments.
-  const answerDialog = async (key: string) => {
-    await shows(/1\. Yes/);
-    await eventually(async () => {
-      if (!/1\. Yes/.test(await tmux.run("capture-pane", "-p"))) return;
-      await press(key);
-      return false;
-    }, { intervalMs: 1000 });
-  };
-  const { id } = await becomes(box, "idle");
-  assert.equal(await tmux.run("display-message", "-p", "#{window_width}"), "30");
+  const slowly = (text) => ({ ...says(text), delayMs: 4000 });
+  await using seat = await realSeat("claude", [
+    ...[says("Too soon."), slowly("Really done.")],
+    ...[calls("Agent", helper, { text: "I will get help." }), slowly("One."), slowly("Two."), says("Three.")],
+  ], 120);
+  const { box, ok } = seat;
+  prepare(box);
+  const once = `test -e ${box.path("stopped")} || { touch ${box.path("stopped")}; echo Go on. >&2; exit 2; }`;
+  const settings = JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: once }] }] } });
+  await seat.tmux.up({ name: "real", agent: "claude", agent_args: ["--settings", settings] });
+  const { id } = await seat.becomes("idle");
+  for (const [prompt, answer] of [["Do it.", "Really done."], ["Get help.", "Three."]]) {
+    await ok("send", "real", prompt);
+    await ok("wait", "real", "--until", "idle", "--timeout", "60s");
+    assert.equal((await ok("read", "real")).trim(), answer, box.read(box.record(id, "display.txt")));
+  }
+  assert.match(box.read(box.record(id, "display.txt")), /^I will get help\.$/m);
+});
 
-  await t.step("an approved command is working while it runs", async () => {
-    await type("Run the job");
-    assert.match((await becomes(box, "blocked")).reason, /permission: Bash touch started/);
-    await answerDialog("Enter");
-    await becomes(box, "working");
-    box.write("calc/finish", "");
-    await becomes(box, "idle");
-    assert.equal(box.read(box.record(id, "answer.txt")), "All finished.");
-  });
-  await t.step("Esc at the prompt", async () => {
-    await type("Make another");
-    await becomes(box, "blocked");
-    await answerDialog("Escape");
-    assert.equal((await becomes(box, "idle")).state.result.kind, "cancelled");
-  });
-  await t.step("Esc during an answer", async () => {
-    await type("Explain it");
-    await becomes(box, "working");
-    await shows(/arrives slowly/);
-    await press("Escape");
-    await becomes(box, "idle");
-  });
-  await t.step("Esc before the answer has begun", async () => {
-    await type("Think first");
-    await becomes(box, "working");
-    await eventually(() => JSON.stringify(box.model.requests).includes("Think first"));
-    await press("Escape");
-    await becomes(box, "idle");
-  });
-  await t.step("an API error is failed, and /exit does not make it done", async () => {
-    await type("Once more");
-    assert.match((await becomes(box, "failed")).reason, /balance is too low/i);
-    await type("/exit");
-    assert.equal((await box.run(["wait", "real", "--until", "done"])).code, 1);
-    assert.equal((await becomes(box, "failed")).state.status, "ended");
-    await assertRebuilds(box, id);
-  });
+Deno.test("claude that a person started takes an answer to a question, and a long prompt beside their draft", async () => {
+  const question = {
+    question: "Which one?",
+    header: "Db",
+    multiSelect: false,
+    options: ["A", "B"].map((label) => ({ label, description: label })),
+  };
+  await using seat = await realSeat("claude", [
+    calls("AskUserQuestion", { questions: [question] }),
+    says("B it is."),
+    says("Read."),
+  ], 120);
+  const { box, tmux, ok } = seat;
+  prepare(box);
+  await ok("hook", "install");
+  await tmux.run("new-session", "-d", "-c", box.project, "sh", "-c", "claude; sleep 60");
+  await seat.becomes("idle");
+  await ok("send", "last", "Ask me.");
+  assert.match((await seat.becomes("blocked")).reason, /Which one\? \(A \/ B\)/);
+  await ok("answer", "last", "B");
+  await seat.becomes("idle");
+  await tmux.run("send-keys", "-l", "my own draft");
+  await eventually(async () => assert.match(await seat.screen(), /my own draft/));
+  await ok("send", "last", `${"A line of a long prompt.\n".repeat(4000)}The very end.`);
+  await ok("wait", "last", "--until", "idle", "--timeout", "60s");
+  assert.match(JSON.stringify(box.model.requests), /The very end/);
+  assert.doesNotMatch(JSON.stringify(box.model.requests), /my own draft/);
+  await eventually(async () => assert.match(await seat.screen(), /my own draft/));
+  await tmux.run("send-keys", "C-u");
+  await tmux.run("send-keys", "-l", "/exit");
+  await eventually(async () => assert.match(await seat.screen(), /❯\s\/exit/));
+  await tmux.run("send-keys", "Enter");
+  await seat.becomes("done");
 });

@@ -34,7 +34,7 @@ export function translateHook(hook: JsonObject, turns: Turns, agent: ClaudeProce
   if (owner === null || talk.session === null) turns.identify(firstText(hook.session_id), firstText(hook.model));
   switch (hook.hook_event_name) {
     case "SessionStart":
-      return onSessionStart(hook, turns);
+      return onSessionStart(hook, turns, agent);
     case "UserPromptSubmit":
       return onPrompt(hook, turns);
     case "PreToolUse":
@@ -94,7 +94,7 @@ function runningHelpers(tasks: readonly unknown[]): string[] {
     .map(({ id }) => asString(id) ?? "");
 }
 
-function onSessionStart({ source }: JsonObject, turns: Turns): void {
+function onSessionStart({ source }: JsonObject, turns: Turns, agent: ClaudeProcess): void {
   if (source === "compact") return endCompaction(turns);
   // With a task on the command line, the first prompt's hook can overtake this one.
   if (source === "startup" && turns.talk.inTurn) return;
@@ -102,7 +102,8 @@ function onSessionStart({ source }: JsonObject, turns: Turns): void {
   turns.talk.helpers = [];
   if (source === "clear") turns.out.note("the conversation was cleared");
   if (turns.talk.plan.splice(0).length > 0) turns.out.planRemoved();
-  turns.endTurn();
+  if (turns.talk.prompts > 0 || !agent.hasStatus()) return turns.endTurn();
+  Object.assign(turns.talk, { stopping: true, resting: false });
 }
 
 function endCompaction(turns: Turns): void {

@@ -39,7 +39,7 @@ export function readStatusFile({ transcript, session }: TurnState, agentPid: num
   const folder = /^(.*)\/projects\/[^/]+\/[^/]+$/.exec(transcript?.path ?? "")?.[1];
   if (folder === undefined) return null;
   const file = asObject(tryParse(readRegularFile(`${folder}/sessions/${agentPid}.json`, MAX_STATUS_BYTES).text ?? ""));
-  return file.sessionId === session && typeof file.status === "string" ? file : null;
+  return file.sessionId === session ? file : null;
 }
 
 /** Acts on the status file. It alone shows an Esc before the answer has begun, and dialogs that fire no hook. */
@@ -49,16 +49,21 @@ export function followStatus(turns: Turns, agentPid: number, writtenMs: number):
   const changed = asNumber(statusUpdatedAt) ?? 0;
   const isSettled = Date.now() - changed >= HEAD_START_MS;
   if (status === "waiting") {
-    // The file is written just after the hook that tells of an answer.
-    if (talk.requests.length > 0 || !isSettled || Date.now() - writtenMs < HEAD_START_MS) return;
+    // In a turn, a hook may be about to say more, or have just told of the answer.
+    const hookMayKnow = talk.inTurn && (!isSettled || Date.now() - writtenMs < HEAD_START_MS);
+    if (talk.requests.length > 0 || hookMayKnow) return;
     const kind = waitingFor === "permission prompt" ? "permission" : "input";
     return turns.askSeen("status", kind, `${asString(waitingFor) ?? "a dialog"} in its terminal`);
   }
   if (status !== undefined) turns.releaseSeen("status");
-  if (talk.stopping && status !== "busy") return turns.endTurn();
+  // A start-up dialog opens a moment after the first `idle`.
+  const isStarting = talk.prompts === 0 &&
+    (status === undefined ? Date.now() - writtenMs < 5 * HEAD_START_MS : !isSettled);
+  if (talk.stopping && status !== "busy" && !isStarting) return turns.endTurn();
   // From here on it counts only if it changed after the last thing that was recorded.
   if (changed <= writtenMs || !isSettled) return;
-  if (status === "idle") {
+  // `shell` is idle with a command left running.
+  if (status === "idle" || status === "shell") {
     talk.helpers = [];
     if (talk.inTurn) turns.interrupt();
     else if (!talk.resting && !talk.compacting && talk.requests.length === 0) turns.endTurn();

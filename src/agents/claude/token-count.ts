@@ -61,7 +61,7 @@ export class TokenCount {
   }
 }
 
-function readTokens(usage: unknown): Tokens | null {
+export function readTokens(usage: unknown): Tokens | null {
   if (!isObject(usage)) return null;
   const input = sumKnown(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens);
   if (input === null) return null;

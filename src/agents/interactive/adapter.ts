@@ -86,7 +86,8 @@ export interface AgentLink {
   refresh(): Promise<TurnState>;
   /** Saves an event that came over a connection, and has it translated. Events keep their order. */
   emit(event: JsonObject): Promise<void>;
-  screen(): Promise<string>;
+  /** With `typedOnly`, faint and inverse text is left out: a hint in an empty input box, and the cursor. */
+  screen(options?: { typedOnly: boolean }): Promise<string>;
   /**
    * Presses keys, by their tmux names. It throws and presses none unless fresh evidence still shows the same request
    * open (or for a prompt, the agent at rest), the agent has the terminal, and `isSafe` accepts the screen.

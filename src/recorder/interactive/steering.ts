@@ -51,10 +51,10 @@ export class Steering {
   /** A link through which keys are sent only while `whyNot` finds no objection. */
   link(whyNot: (saved: SavedState) => string | null): AgentLink {
     const sidecar = this.#sidecar;
-    const look = async (): Promise<{ saved: SavedState; pane: TmuxPane; screen: string }> => {
+    const look = async (typedOnly = false): Promise<{ saved: SavedState; pane: TmuxPane; screen: string }> => {
       const saved = await sidecar.refresh();
       const pane = await findPane(saved);
-      const screen = pane && await captureScreen(pane);
+      const screen = pane && await captureScreen(pane, typedOnly);
       if (!pane || screen === null) throw new UserError("it is in no tmux window that can be typed into.", 1);
       return { saved, pane, screen };
     };
@@ -73,7 +73,7 @@ export class Steering {
       },
       refresh: async () => (await sidecar.refresh()).conversation,
       emit: (event) => sidecar.emit(event),
-      screen: async () => (await look()).screen,
+      screen: async (options) => (await look(options?.typedOnly)).screen,
       press: async (keys, isSafe) => await pressKeys(await safePane(isSafe), keys),
       paste: async (text, isSafe, newline) => await pasteText(await safePane(isSafe), text, newline),
     };

@@ -29,7 +29,7 @@ export async function awaitAnswer(
     // The person at the keyboard may have been first, which fires no hook.
     record.update((turns) => adapter.poll?.(turns, agent), adapter);
     const reply = isOpen(record.saved) ? adapter.hookReply?.(event, answer, record.saved.conversation, agent) : null;
-    if (!reply) return null;
+    if (!reply) continue;
     record.update((turns) => turns.release((request) => request.id === id, answer.how), adapter);
     return reply;
   }

@@ -30,9 +30,21 @@ export function inheritedPane(): TmuxPane | undefined {
 }
 
 /** What a pane shows now, as plain text. Null if tmux cannot tell. */
-export async function captureScreen({ socket, id }: TmuxPane): Promise<string | null> {
-  const { ok, text } = await tmux(socket, ["capture-pane", "-p", "-J", "-t", id]);
-  return ok ? sanitise(text).replace(/ +$/gm, "") : null;
+export async function captureScreen({ socket, id }: TmuxPane, typedOnly = false): Promise<string | null> {
+  const { ok, text } = await tmux(socket, ["capture-pane", "-p", "-J", ...typedOnly ? ["-e"] : [], "-t", id]);
+  return ok ? sanitise(typedOnly ? dropFaintText(text) : text).replace(/ +$/gm, "") : null;
+}
+
+function dropFaintText(styled: string): string {
+  let [isFaint, isInverse] = [false, false];
+  return styled.replace(/\x1b\[([\d;:]*)m|[^\x1b\n]+/g, (text, codes: string | undefined) => {
+    if (codes === undefined) return isFaint || isInverse ? "" : text;
+    for (const code of codes.replace(/[345]8;(5;\d+|2;\d+;\d+;\d+)/g, "39").split(";").map(Number)) {
+      isFaint = code === 2 || (isFaint && code !== 0 && code !== 22);
+      isInverse = code === 7 || (isInverse && code !== 0 && code !== 27);
+    }
+    return "";
+  });
 }
 
 /** Whether keys would reach this process, and not a shell that it was suspended from or a program that it opened. */
