@@ -21,6 +21,7 @@ testInteractive("claude", {
   asks: (command) => calls("Bash", { command }),
   goesOnAfterDenial: true,
   prepare,
+  attempts: 2,
   dialog: /1\. Yes/,
   approve: ["Enter"],
   interrupt: ["Escape"],

@@ -16,6 +16,8 @@ export interface Tour {
   /** Writes what a user who has started the agent here before would have: onboarding done, and the folder trusted. */
   prepare(box: AgentSandbox): void | Promise<void>;
   agentArgs?: string[];
+  /** How many times it sends a request that is refused, before it gives up. */
+  attempts?: number;
   /** What the screen shows of a permission dialog, and the keys that approve it. */
   dialog?: RegExp;
   approve?: string[];
@@ -82,7 +84,7 @@ export function testInteractive(name: AgentName, tour: Tour): void {
         ...[tour.asks("touch typed.txt"), says("The typed job is done.")],
       ]
       : [],
-    ...[slow, error, says("Recovered."), says("I am back.")],
+    ...[slow, ...Array(tour.attempts ?? 1).fill(error), says("Recovered."), says("I am back.")],
   ];
   for (const columns of [30, 120]) {
     Deno.test(`${name} at ${columns} columns is watched, answered, prompted and resumed`, async (t) => {
