@@ -1,24 +1,15 @@
 // OpenCode: `opencode run --format json`. It has no opening or closing event, and shows a tool only once it has ended.
-import { asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
+import { asObject, asString, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
-import { planFromTool } from "../narrator/plan.ts";
 import { toolArg } from "../narrator/short-text.ts";
-import { sumKnown } from "../narrator/usage-meter.ts";
+import { addUsage, FINAL_REASONS, isPlanCall, narrateCallEnd, readError, wasRejected } from "./parts.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
 const HOW_TO_ALLOW = 'allow it under "permission" in opencode.json, or pass --agent-arg --auto';
 
-/** Why a model stopped, for the reasons that end a run. After `tool-calls`, OpenCode asks the model again. */
-const FINAL_REASONS = new Map([
-  ["stop", "success"],
-  ["length", "max_tokens"],
-  ["content-filter", "refusal"],
-  ["error", "api_error"],
-]);
-
 export const opencode: Agent = {
   name: "opencode",
-  interactive: { command: ["opencode", "--prompt"] },
+  interactive: { command: ["opencode", "--prompt"], adapter: async () => (await import("./interactive.ts")).adapter },
   acpCommand: "opencode acp",
   install: "npm install -g opencode-ai",
   alsoPlain: true,
@@ -113,9 +104,8 @@ class OpenCodeTranslator implements Translator {
     const name = asString(part.tool) ?? "tool";
     const state = asObject(part.state);
     const metadata = asObject(state.metadata);
-    const plan = planFromTool(name, state.input);
     if (!this.#out.isToolOpen(id)) {
-      if (plan || /^todo(write|read)$/.test(name)) this.#out.quietToolStarted(id, name);
+      if (isPlanCall(name, state.input)) this.#out.quietToolStarted(id, name);
       else this.#out.toolStarted(id, name, toolArg(state.input));
     }
     if (name === "task" && !this.#hadSubagents) {
@@ -125,25 +115,12 @@ class OpenCodeTranslator implements Translator {
     this.#step.calledTools = true;
     this.#backgroundTask ||= metadata.background === true;
 
-    if (state.status === "error") {
-      if (metadata.interrupted === true) return this.#out.toolInterrupted(id);
-      if (/^(Error: )?The user (rejected|dismissed)/.test(asString(state.error) ?? "")) this.#step.rejected = name;
-      return this.#out.toolFailed(id, state.error);
-    }
-    if (state.status !== "completed") return;
-    // "Completed" only means that the tool returned. `exit` is null for a command that was killed or timed out.
-    if (metadata.exit !== undefined && metadata.exit !== 0) {
-      const ending = asNumber(metadata.exit) === null ? "killed" : `exit ${metadata.exit}`;
-      return this.#out.toolFailed(id, [`${ending}:`, state.output]);
-    }
-    // A call with bad arguments, or to a tool that does not exist, is handed to a tool of this name.
-    if (name === "invalid") return this.#out.toolFailed(id, state.output);
-    if (plan) this.#out.plan(plan);
-    this.#out.toolSucceeded(id);
+    if (wasRejected(state)) this.#step.rejected = name;
+    narrateCallEnd(this.#out, id, name, state);
   }
 
   #onStepFinish(part: JsonObject): void {
-    this.#addUsage(part);
+    addUsage(this.#out, part);
     const reason = asString(part.reason);
     const verdict = FINAL_REASONS.get(reason ?? "");
     if (verdict === undefined && reason !== "tool-calls") this.#step.unknownReason = reason;
@@ -153,21 +130,8 @@ class OpenCodeTranslator implements Translator {
     this.#out.implyResult(verdict);
   }
 
-  #addUsage(part: JsonObject): void {
-    const tokens = asObject(part.tokens);
-    const cache = asObject(tokens.cache);
-    const input = sumKnown(tokens.input, cache.read, cache.write);
-    // Releases differ on whether `output` includes reasoning; the total tells.
-    const reasoningIncluded = tokens.total === sumKnown(input, tokens.output);
-    const output = sumKnown(tokens.output, reasoningIncluded ? null : tokens.reasoning);
-    // A model whose price is unknown is said to cost 0.
-    this.#out.usage.add({ input, output, cached: cache.read, cost_usd: part.cost || null });
-    this.#out.usage.set({ context_used: input || null });
-  }
-
   #onError(error: unknown): void {
-    const { name, data, message } = asObject(error);
-    const text = firstText(asObject(data).message, message, name, error) ?? "unknown error";
+    const { name, text, subtype, cause } = readError(error);
     if (name === "ContextOverflowError") {
       this.#step.overflow = text;
       this.#out.working();
@@ -175,10 +139,7 @@ class OpenCodeTranslator implements Translator {
     }
     this.#step.failed = true;
     if (name === "MessageAbortedError") return this.#out.result("cancelled");
-    if (name === "ProviderAuthError") return this.#out.failed("auth", `${text} (try \`opencode auth login\`)`);
-    const cause = [asNumber(asObject(data).statusCode), text];
-    if (/^Unexpected server error/.test(text)) cause.push("An unknown model gives this; see `opencode models`.");
-    this.#out.failed(name === "APIError" ? "api_error" : "error", cause);
+    this.#out.failed(subtype, cause);
   }
 }
 
