@@ -1,21 +1,22 @@
 // Gemini CLI: `gemini -p TASK --output-format stream-json`.
 import { asId, asNumber, asObject, asString, firstText, isObject, type JsonObject } from "../../base/json/narrow.ts";
 import { BoundedMap } from "../narrator/bounded-map.ts";
-import { apiMessage, toolArg } from "../narrator/short-text.ts";
+import { callArg, SHELL, SILENT_FAILURE } from "./tools.ts";
+import { apiMessage } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { type PlanItem, planItems } from "../narrator/plan.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
-const SHELL = "run_shell_command";
 const NEEDS_APPROVAL = /^(replace|write_file|run_shell_command)$/;
-/** A failed command is called a success. Only when it printed nothing do these words stand in for its output. */
-const SILENT_FAILURE = /^Command (exited with code: -?[1-9]\d*|terminated by signal: \w+|failed: .*)$/;
 /** Warnings after which Gemini may give up and still report a success. */
 const STOPPING_WARNING = /^(Loop detected|Agent execution (blocked|stopped))/;
 
 export const gemini: Agent = {
   name: "gemini",
-  interactive: { command: ["gemini", "--prompt-interactive"] },
+  interactive: {
+    command: ["gemini", "--prompt-interactive"],
+    adapter: async () => (await import("./interactive.ts")).adapter,
+  },
   acpCommand: "gemini --acp",
   install: "npm install -g @google/gemini-cli",
   launch({ task, model, resume, extraArgs }) {
@@ -108,11 +109,9 @@ class GeminiTranslator implements Translator {
     this.#onReply();
     this.#calls.set(id, { name, plan });
     if (plan) return this.#out.quietToolStarted(id, name);
-    if (name === "list_directory") return this.#out.toolStarted(id, name, toolArg({ dir: input.dir_path }));
-    if (name !== "update_topic") return this.#out.toolStarted(id, name, toolArg(event.parameters));
-    const topic = firstText(input.title, input.strategic_intent, input.summary) ?? "";
-    this.#out.toolStarted(id, name, topic);
-    this.#out.step(topic);
+    const arg = callArg(name, event.parameters);
+    this.#out.toolStarted(id, name, arg);
+    if (name === "update_topic") this.#out.step(arg);
   }
 
   #onCallEnd(event: JsonObject): void {
