@@ -47,11 +47,11 @@ Deno.test("pi is blocked at folder trust and at another extension's dialog, and 
 
   await tmux.run("send-keys", "C-u", "/quit", "Enter");
   const { id } = await becomes("done");
-  const events = box.read(box.record(id, "raw.jsonl")).trim().split("\n").map((line) => JSON.parse(line));
+  const events = box.read(box.record(id, "events.jsonl")).trim().split("\n").map((line) => JSON.parse(line));
   assert.equal(events.filter(({ type }) => type === "session_start").length, 1, "the installed extension kept quiet");
   assert.equal(events.at(-1).type, "session_shutdown");
   const keep = Deno.env.get("KEEP_RECORDS");
-  if (keep) Deno.copyFileSync(box.record(id, "raw.jsonl"), `${keep}/pi-dialog.jsonl`);
+  if (keep) Deno.copyFileSync(box.record(id, "events.jsonl"), `${keep}/pi-dialog.jsonl`);
 });
 
 Deno.test("pi started by hand is recorded through the installed extension, and headless runs are not", async () => {

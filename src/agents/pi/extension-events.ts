@@ -16,6 +16,8 @@ export function translateEvent(event: JsonObject, turns: Turns): void {
     case "session_start":
       if (event.reason !== "reload") talk.own.ending = null;
       return carryOn(turns);
+    case "model_select":
+      return carryOn(turns);
     case "session_shutdown":
       return turns.leave();
     case "agent_start":
@@ -58,7 +60,7 @@ function carryOn(turns: Turns): void {
   if (requests.length > 0) return;
   if (inTurn || compacting) return turns.work();
   const ending = lastEnding(turns);
-  if (!ending || ending.subtype === "success" || ending.subtype === "cancelled") turns.endTurn();
+  if (!ending || ending.unknown || ending.subtype === "success" || ending.subtype === "cancelled") turns.endTurn();
   else conclude(ending, turns);
 }
 
@@ -115,7 +117,7 @@ function onSettled({ aborted }: JsonObject, turns: Turns): void {
   const ending = aborted === true
     ? { subtype: "cancelled" }
     : lastEnding(turns) ?? { subtype: "no answer", unknown: true as const };
-  // An extension's dialog can outlast the turn, which must then not be shown as over until it closes.
+  // An extension's dialog can outlast the turn, so the turn's end must not close it.
   const dialogs = talk.requests.splice(0);
   talk.own.ending = ending;
   conclude(ending, turns);
@@ -129,7 +131,7 @@ function conclude({ subtype, cause, unknown }: Ending, turns: Turns): void {
     turns.abandon();
     turns.out.unknownEnding(subtype);
     turns.answer = null;
-    turns.endTurn({ markIdle: false });
+    turns.endTurn();
   } else if (subtype === "success") turns.finish(asString(turns.talk.own.answer));
   else if (subtype === "cancelled") turns.interrupt();
   else turns.fail(cause, subtype);
