@@ -4,7 +4,9 @@ import { Turns } from "./turns.ts";
 
 const STATES = ["idle", "working", "done", "blocked", "error", "clear"] as const;
 const SEQUENCE = /\x1b\](0|2|7501);([^\x07\x1b]{0,4096})(?:\x07|\x1b\\)/g;
+const PAIR = /^([a-z]+)[ \t]*=[ \t]*([\w.,+/=-]*)$/;
 const MAX_UNFINISHED = 4200;
+const MAX_PARTS = 256;
 
 export interface ProgramStatus {
   state: typeof STATES[number];
@@ -14,11 +16,16 @@ export interface ProgramStatus {
   change: number;
 }
 
+type Report = Omit<ProgramStatus, "change"> & { progress?: string };
+
 /** Picks the title and the status out of all that a program writes to its terminal. */
 export class TerminalAnnouncements {
   title: string | null = null;
   status: ProgramStatus | null = null;
   #unfinished = "";
+  #whole: Report | null = null;
+  readonly #blockedParts = new Map<string, Report>();
+  #gist = "";
 
   push(piece: string): void {
     const text = this.#unfinished + piece;
@@ -34,20 +41,34 @@ export class TerminalAnnouncements {
   }
 
   #onStatus(body: string): void {
-    const fields = new Map(
-      body.split(":").map((pair) => /^\s*([^=]*?)\s*=(.*)$/.exec(pair)?.slice(1) as [string, string] ?? []),
-    );
-    const state = STATES.find((each) => each === fields.get("state")?.trim());
-    // A report with an id is about one of the program's parts.
-    if (!state || fields.has("id")) return;
-    const message = decodeMessage(fields.get("msg"));
-    const isSame = state === this.status?.state && (state !== "blocked" || message === this.status.message);
-    this.status = {
-      state,
-      kind: fields.get("kind") ?? null,
-      message,
-      change: (this.status?.change ?? 0) + Number(!isSame),
-    };
+    const fields = new Map<string, string>();
+    for (const pair of body.split(":")) {
+      const [, key, value] = PAIR.exec(pair.trim()) ?? [];
+      if (key) fields.set(key, value!);
+    }
+    const state = STATES.find((each) => each === fields.get("state"));
+    if (!state) return;
+    const [id, kind = null, progress] = ["id", "kind", "progress"].map((key) => fields.get(key));
+    const report = { state, kind, progress, message: decodeMessage(fields.get("msg")) };
+    // A report with an id is about one of the program's parts, and clearing one clears all that is under it.
+    for (const part of this.#blockedParts.keys()) {
+      const isCleared = state === "clear" && (id === undefined || part.startsWith(`${id}/`));
+      if (isCleared || (part === id && state !== "blocked")) this.#blockedParts.delete(part);
+    }
+    if (id === undefined) this.#whole = report;
+    else if (state === "blocked" && this.#blockedParts.size < MAX_PARTS) this.#blockedParts.set(id, report);
+    // A part that needs a person outweighs whatever the whole says, but no part can make it calm.
+    const [part] = this.#blockedParts.values();
+    this.#show(part ?? this.#whole ?? (this.status && { state: "clear", kind: null, message: null }));
+  }
+
+  #show(report: Report | null): void {
+    if (!report) return;
+    const { state, kind, message, progress } = report;
+    // A working program's message may be a clock, but its progress is real.
+    const gist = JSON.stringify([state, state === "blocked" && [kind, message], state === "working" && progress]);
+    this.status = { state, kind, message, change: (this.status?.change ?? 0) + Number(gist !== this.#gist) };
+    this.#gist = gist;
   }
 }
 

@@ -21,7 +21,10 @@ export function tagWindow(target: string, name: string, dir: string): string[] {
   return ["set-option", "-w", "-t", target, TAG, JSON.stringify([name, dir])];
 }
 
-/** Gives these seats' windows the records that they lack, so that no seat is filled twice. Hold the fleet's lock. */
+/**
+ * Gives these seats' windows the records that they lack, so that no seat is filled twice, and a new sidecar where
+ * theirs has died. Hold the fleet's lock.
+ */
 export async function adoptStrayWindows(seats: readonly Subject[]): Promise<void> {
   if ("problem" in findProgram("tmux", "/")) return;
   const { ok, text } = await tmux(
@@ -34,7 +37,12 @@ export async function adoptStrayWindows(seats: readonly Subject[]): Promise<void
     const [, dead, id, pid, tag] = /^1 ([01]) (%\d+) (\d+) (.+)$/.exec(line) ?? [];
     const [name, dir] = asArray(tryParse(tag ?? "")).map(asString);
     const seat = seats.find((each) => each.name === name);
-    if (!id || !seat || !dir || dirname(dir) !== runsFolder() || fileInfo(recordPath(dir, "state"))) continue;
+    if (!id || !seat || !dir || dirname(dir) !== runsFolder()) continue;
+    if (fileInfo(recordPath(dir, "state"))) {
+      // One seat's damaged record must not hold up the rest.
+      if (dead === "0") await replaceSidecar(dir).catch(() => {});
+      continue;
+    }
     const agent = dead === "0" ? systemTable.get(Number(pid)) : null;
     if (!agent) {
       await tmux(socket, ["kill-pane", "-t", id]);
@@ -54,4 +62,9 @@ export async function adoptStrayWindows(seats: readonly Subject[]): Promise<void
       startSidecar(dir),
     );
   }
+}
+
+async function replaceSidecar(dir: string): Promise<void> {
+  using record = await InteractiveRecord.open(dir);
+  if (record && !record.ended) startSidecar(dir);
 }

@@ -3,6 +3,7 @@ import { shellWord } from "../../base/os/programs.ts";
 import { TerminalAnnouncements } from "../../agents/interactive/program-status.ts";
 import type { TmuxPane } from "./saved-state.ts";
 import { captureScreen } from "./window.ts";
+import { readHeartbeat } from "../../store/record/status-files.ts";
 import { tmux } from "./tmux-client.ts";
 import { fileInfo, removeQuietly } from "../../base/os/files.ts";
 
@@ -73,6 +74,12 @@ export class SeatTerminal {
   async #listen(dir: string): Promise<void> {
     const path = recordPath(dir, "terminalPipe");
     // The first sidecar finds the pipe that was made with the window, and so misses nothing.
+    const isFirst = readHeartbeat(dir)?.beat.stand_in?.minder?.pid === Deno.pid;
+    if (!isFirst && fileInfo(path)) {
+      // An earlier sidecar died before it took the pipe. Its writer has gone too, or is let go by this.
+      Deno.openSync(path, { read: true, write: true }).close();
+      removeQuietly(path);
+    }
     const command = fileInfo(path) ? null : await pipeOutput(dir, this.#pane.id);
     if (command) await tmux(this.#pane.socket, command);
     const pipe = await Deno.open(path);
