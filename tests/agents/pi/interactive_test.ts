@@ -89,7 +89,7 @@ Deno.test("an ending that is not known leaves it idle, with no success and no an
   const { healths, answers, state } = follow([...START, reply("deferred"), SETTLED]);
   assert.deepEqual([healths, answers], ["idle working idle", [null]]);
   assert.notEqual(state.result?.kind, "success");
-  assert.match(state.result.unconfirmed, /deferred/);
+  assert.match(state.outcome.unconfirmed, /deferred/);
 });
 
 Deno.test("Pi is known by its title or its script, and not by a command that mentions it", () => {
