@@ -96,11 +96,13 @@ export class Board {
     const runs = entries.flatMap(({ snapshot, name, state, changed }) => {
       // Start times are whole seconds, so the last change breaks a tie.
       const started = (parseTime(state?.started_at ?? null) ?? 0) + (changed ?? 0) / 1e10;
-      return snapshot ? { id: basename(snapshot.dir), dir: snapshot.dir, name, started } : [];
+      return snapshot
+        ? { id: basename(snapshot.dir), dir: snapshot.dir, name, started, deleted: snapshot.deleted }
+        : [];
     });
     const where = { place: `${whole.roots[0]} on ${name}`, lister: "agent-stream list --board" };
-    const { dir } = chooseRun(isPath ? basename(wanted.replace(/\/+$/, "")) : wanted, runs, where);
-    return new RunMonitor(this.machine(config, true, dir));
+    const { dir, deleted } = chooseRun(isPath ? basename(wanted.replace(/\/+$/, "")) : wanted, runs, where);
+    return new RunMonitor(this.machine(config, true, deleted ? config.root : dir), dir);
   }
 
   async close(): Promise<void> {

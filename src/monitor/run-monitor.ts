@@ -12,16 +12,17 @@ export class RunMonitor implements AsyncDisposable {
   readonly dir: string;
   readonly #monitor: BoardMonitor;
 
-  /** The machine's only root must be the record itself. */
-  constructor(machine: Machine) {
+  /** The machine's only root is the record itself, or for one that has been deleted, the folder that held `dir`. */
+  constructor(machine: Machine, dir: string = machine.roots[0]!) {
     this.machine = machine;
-    this.dir = machine.roots[0]!;
+    this.dir = dir;
     this.#monitor = new BoardMonitor([machine]);
   }
 
   /** The run and its health now. Throws when the record has been deleted, unless a run that goes on will do. */
   async look({ evenIfDeleted = false } = {}): Promise<RunEntry> {
-    const entries = allEntries(await this.#monitor.once());
+    const entries = allEntries(await this.#monitor.once())
+      .filter(({ snapshot }) => !snapshot || this.dir === this.machine.roots[0] || snapshot.dir === this.dir);
     const entry = entries.find(({ kind }) => kind === "run") ?? entries[0];
     if (!entry) throw new UserError(`the record ${quoted(this.dir)} is gone: it has been deleted.`, 1);
     if (entry.snapshot?.deleted && !evenIfDeleted) throw new UserError(`${quoted(this.dir)}: ${entry.reason}`, 1);

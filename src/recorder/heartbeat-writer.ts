@@ -44,6 +44,10 @@ export class HeartbeatWriter {
   #outputAt = 0;
   #busyAt = 0;
   #printed = false;
+  /** By pid and start time, whether each member is the agent's own: one that appeared while no call was open. */
+  #isAgents = new Map<string, boolean>();
+  #callIsOpen = false;
+  #calledSinceLook = false;
 
   constructor(dir: string, stallAfterMs: number = DEFAULT_STALL_MS, idleTimeoutMs?: number) {
     const soonestMs = Math.min(stallAfterMs, idleTimeoutMs ?? Infinity);
@@ -72,6 +76,20 @@ export class HeartbeatWriter {
     this.#printed = true;
   }
 
+  /** Says whether the agent has a tool call open. While it has, its own processes are only waiting. */
+  noteCall(isOpen: boolean): void {
+    this.#callIsOpen = isOpen;
+    this.#calledSinceLook ||= isOpen;
+  }
+
+  /** Notes which processes are the agent's own. Every beat does, but an agent can start and call a tool between two. */
+  noteMembers(members: readonly ProcessId[]): void {
+    this.#isAgents = new Map(
+      members.map(keyFor).map((key) => [key, this.#isAgents.get(key) ?? !this.#calledSinceLook]),
+    );
+    this.#calledSinceLook = this.#callIsOpen;
+  }
+
   beat(worker: Worker | null): void {
     const tick = performance.now();
     this.#awakeMs += Math.min(tick - this.#lastTick, 1.5 * this.#beatMs);
@@ -79,9 +97,11 @@ export class HeartbeatWriter {
     if (this.#printed) this.#outputAt = this.#awakeMs;
     this.#printed = false;
     const members = worker ? this.#membersOf(worker) : [];
+    this.noteMembers(members);
     const usage = members.filter(this.isWorker).map((member) => ({
       ...member,
       ioBytes: systemTable.ioBytes(member.pid),
+      waits: this.#callIsOpen && this.#isAgents.get(keyFor(member)),
     }));
     if (this.#gauge.isBusy(usage, this.#awakeMs)) this.#busyAt = this.#awakeMs;
     const secondsSince = (at: number): number => Math.floor((this.#awakeMs - at) / 100) / 10;
@@ -126,4 +146,8 @@ export class HeartbeatWriter {
       return [];
     }
   }
+}
+
+function keyFor({ pid, started }: ProcessId): string {
+  return `${pid} ${started}`;
 }

@@ -83,3 +83,18 @@ sshTest("a machine with no runs yet is calm, and so is a seat that was stopped t
   await far.ok(["fleet", "down"]);
   assert.deepEqual([await rows(far), await rows(near, "--board")], [[["cancelled", false]], [["cancelled", false]]]);
 });
+
+sshTest("a run on another machine can be stopped once its record is deleted", async () => {
+  await using far = new Crew();
+  await using near = new Crew();
+  await using server = await new Sshd().start();
+  connect(near, far, server);
+  for (const name of ["gone", "kept"]) {
+    await far.ok(["run", "--detach", "--id", `${name}-1`, "--name", name, "--format", "text", "--", "sleep", "60"]);
+  }
+  await eventually(() => Deno.removeSync(far.record("gone-1"), { recursive: true }));
+  assert.match(await near.ok(["stop", "far:gone"]), /^far:gone .*record/);
+  const left = JSON.parse(await far.ok(["list", "--json"])).map(({ name, health }) => `${name} ${health}`);
+  assert.deepEqual(left, ["kept working"]);
+  await far.ok(["stop", "kept"]);
+});

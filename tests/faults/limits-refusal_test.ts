@@ -15,7 +15,7 @@ Deno.test("a line over 64 MiB costs one warning, and the next is read", () => {
   const piece = bytesOf("a".repeat(MIB));
   const { lines } = replay("claude-json", [
     ...many(65, () => piece),
-    bytesOf('\n{"type":"result","is_error":false}\n'),
+    bytesOf('\n{"type":"result","is_error":false,"result":"Over."}\n'),
   ]);
   assert.deepEqual(lines, [
     "[warn] skipped event near input line 1: the line is longer than 64 MiB",

@@ -86,6 +86,24 @@ Deno.test("a named run whose record is deleted is said to be gone, and can be st
   assert.deepEqual(await rows(box), []);
 });
 
+Deno.test("prune takes what a recorder that was killed in set-up has left, and not before", async () => {
+  await using box = sandbox();
+  const run = await startSleeper(box);
+  const beat = box.read(box.record("a", "heartbeat.json"));
+  for (const id of ["claimed", "unclaimed"]) {
+    box.write(box.record(id, "heartbeat.json"), JSON.stringify({ ...JSON.parse(beat), worker: null }));
+  }
+  box.write(box.record("claimed", "display.txt"), "");
+  const left = async () => {
+    assert.equal((await box.run(["prune", "--keep", "0"])).code, 0);
+    return ["claimed", "unclaimed"].filter((id) => existsSync(box.record(id)));
+  };
+  assert.deepEqual(await left(), ["claimed", "unclaimed"]);
+  run.kill("SIGTERM");
+  await run.wait();
+  assert.deepEqual(await left(), []);
+});
+
 Deno.test("a seat inherits no CLAUDECODE, and once its record is deleted is not started twice", async () => {
   await using box = sandbox();
   const command = ["sh", "-c", 'echo "[$CLAUDECODE]" >> starts; exec sleep 30'];

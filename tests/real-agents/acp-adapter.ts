@@ -66,17 +66,14 @@ export function testAcpAdapter(name: AgentName, scenarios: AcpScenarios): void {
       assert.match(box.state("r").outcome.unconfirmed, /nothing said or done/, stdout);
     });
 
-    Deno.test(`${label}: a long silent tool counts as silence, and its turn is still done`, async () => {
+    Deno.test(`${label}: a long silent tool is stalled, and its turn is still done`, async () => {
       await using box = await agentSandbox(name, scenarios.silent(SLEEP));
-      const running = box.spawn(run("--permission", "allow"));
+      const running = box.spawn(run("--permission", "allow", "--stall-after", "4s"));
       await eventually(() => descendants(running.pid).some(({ command }) => /^\S*python3 .*sleep/.test(command)), {
         timeoutMs: 90_000,
       });
       const health = async () => JSON.parse((await box.run(["list", "--json"])).stdout)[0].health;
-      await eventually(() => JSON.parse(box.read(box.record("r", "heartbeat.json"))).silent_s >= 5, {
-        timeoutMs: 15_000,
-      });
-      assert.equal(await health(), "working");
+      await eventually(async () => await health() === "stalled", { timeoutMs: 15_000 });
       const { code, stdout } = await running.wait();
       assert.equal(code, 0, stdout);
       assert.equal(await health(), "done");

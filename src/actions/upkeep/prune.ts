@@ -1,5 +1,5 @@
 import { localRuns } from "../../monitor/board-monitor.ts";
-import { emptyTrash, lockPruning, removeRecord } from "../../store/record/remove.ts";
+import { emptyTrash, lockPruning, removeRecord, removeUnclaimedFolders } from "../../store/record/remove.ts";
 import { byName, decideRestart } from "../fleet/restart-policy.ts";
 import { isSeatStart } from "../fleet/seat-runs.ts";
 import { FoldersInUse } from "./folders-in-use.ts";
@@ -45,6 +45,7 @@ export async function* prune(rules: PruneRules, dryRun: boolean): AsyncGenerator
   try {
     yield* pruneRuns(await localRuns(), rules, dryRun, Date.now());
   } finally {
+    if (!dryRun) removeUnclaimedFolders();
     if (!dryRun) emptyTrash();
   }
 }
@@ -55,10 +56,11 @@ async function* pruneRuns(
   dryRun: boolean,
   now: number,
 ): AsyncGenerator<Pruned> {
-  // A folder whose state is not ours to read may not be ours at all.
-  const records = runs.filter(({ snapshot, state }) => snapshot && state).sort((a, b) =>
-    (a.changed ?? 0) - (b.changed ?? 0) || modified(a) - modified(b)
-  );
+  // A folder whose state is not ours to read may not be ours at all, unless a dead recorder's heartbeat is in it.
+  const records = runs.filter(({ snapshot, state, health }) => snapshot && (state || health === "crashed")).sort((
+    a,
+    b,
+  ) => (a.changed ?? 0) - (b.changed ?? 0) || modified(a) - modified(b));
   const over = records.filter(({ open }) => !open);
   const sizes = new Map(
     rules.maxBytes === undefined ? [] : records.map((run) => [run, recordBytes(run.snapshot!.dir)]),
@@ -68,8 +70,8 @@ async function* pruneRuns(
   const seatRuns = new Map<string | null, RunEntry[]>();
   const inUse = new FoldersInUse(over.map(({ snapshot }) => snapshot!.dir));
   const worktreeUsers = Map.groupBy(
-    records.filter(({ state }) => state!.worktree),
-    ({ state }) => state!.worktree!.path,
+    records,
+    ({ snapshot, state }) => (state ?? readHeader(snapshot!.dir)).worktree?.path,
   );
 
   for (const [at, run] of over.entries()) {

@@ -1,30 +1,16 @@
 import type { Activity, AnswerKind, Usage } from "../../model/activity/activity.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
-import { asNumber } from "../../base/json/narrow.ts";
 import { resultKind } from "../../model/state/outcome.ts";
-import type { ResultKind } from "../../model/state/run-state.ts";
 import { BoundedMap } from "./bounded-map.ts";
 import { PlanDiffer, type PlanItem } from "./plan.ts";
 import { Prose } from "./prose.ts";
-import { toolDetail, toolName } from "./short-text.ts";
+import { toolDetail, toolName, word } from "./short-text.ts";
+import { describeTurn, KNOWN_FAILURES, type TurnFigures, type Verdict } from "./verdict.ts";
 import { UsageMeter } from "./usage-meter.ts";
 import { factSentence, remark } from "../../model/activity/facts.ts";
 
 export type WaitReason = "permission" | "input" | "retry" | "retrying" | "summarization" | "compacting";
 
-/** What a verdict may add about its turn. Anything that is not a number is left out. */
-export interface TurnFigures {
-  durationMs?: unknown;
-  turns?: unknown;
-  denied?: unknown;
-  tokens?: unknown;
-}
-
-/** How a turn ended. `unconfirmed` is an ending that is known to be neither a success nor a failure. */
-export type Verdict = ResultKind | "unconfirmed";
-
-/** Agents' words for a turn that was cut short. Any word that is not here or in `resultKind` is unconfirmed. */
-const KNOWN_FAILURES = /^(error|fail|max_?(tokens|turn)|length$|refusal|content_filter)/i;
 const MAX_OPEN_TOOLS = 4096;
 const MAX_UNHANDLED_TYPES = 64;
 export const MAX_ANSWER_LENGTH = 64 * 1024 * 1024;
@@ -342,16 +328,4 @@ export class Narrator {
     this.#prose.interrupt(this.#out);
     this.#out.push(activity);
   }
-}
-
-function word(text: string | null, limit: number): string {
-  return truncateLine(text ?? "", limit).trim().replaceAll(" ", "_");
-}
-
-function describeTurn(figures: TurnFigures): string {
-  const [duration, turns, denied, tokens] = [figures.durationMs, figures.turns, figures.denied, figures.tokens]
-    .map((figure) => asNumber(figure) === null ? null : Math.max(0, Math.round(figure as number)));
-  if (duration !== null) return `(${duration}ms, ${turns ?? "?"} turns${denied ? `, ${denied} denied` : ""})`;
-  if (denied) return `(${denied} denied)`;
-  return tokens === null ? "" : `(${tokens} tokens)`;
 }

@@ -88,3 +88,8 @@ export function retryText(figures: { attempt: unknown; most: unknown; delayMs: u
   const [attempt, most, delay] = [figures.attempt, figures.most, figures.delayMs].map(asNumber);
   return `${attempt ?? "?"}/${most ?? "?"} in ${delay == null ? "?" : Math.round(delay)}ms${cause && `: ${cause}`}`;
 }
+
+/** Text as one word of a tag line. */
+export function word(text: string | null, limit: number): string {
+  return truncateLine(text ?? "", limit).trim().replaceAll(" ", "_");
+}

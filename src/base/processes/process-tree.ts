@@ -76,10 +76,17 @@ export class ProcessTree {
     return this.#remember(members);
   }
 
-  /** TERM, then KILL for whatever is left after the grace period or once `hurry` is aborted. */
-  async stop(reach: Reach, graceMs: number, hurry?: AbortSignal): Promise<void> {
-    const left = (): ProcessInfo[] =>
-      this.search().filter(({ group }) => reach === "tree" || group === this.#leader.pid);
+  /**
+   * TERM, then KILL for whatever is left after the grace period or once `hurry` is aborted. The `spared` pids and their
+   * descendants are left alone.
+   */
+  async stop(reach: Reach, graceMs: number, hurry?: AbortSignal, spared: Iterable<number> = []): Promise<void> {
+    const left = (): ProcessInfo[] => {
+      const all = this.search();
+      const kept = new Set(spared);
+      for (const ancestor of kept) for (const { pid, parent } of all) if (parent === ancestor) kept.add(pid);
+      return all.filter(({ pid, group }) => !kept.has(pid) && (reach === "tree" || group === this.#leader.pid));
+    };
     let members = left();
     // A suspended process would not act on TERM.
     for (const signal of ["SIGTERM", "SIGCONT"] as const) for (const { pid } of members) sendSignal(pid, signal);

@@ -2,14 +2,15 @@ import { describeError, quoted, UserError } from "../os/errors.ts";
 import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND, findProgram } from "../os/programs.ts";
 import { settlesWithin } from "../os/time.ts";
 import { identifyProcess } from "./lookup.ts";
-import { type ProcessId, ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
+import { findFilters } from "./output-filters.ts";
+import { type ProcessId, ProcessTree, type Reach, TREE_VARIABLE } from "./process-tree.ts";
 
 export const STOP_GRACE_MS = 8000;
 /** For what a worker leaves behind; short, because it holds up the ending. */
 const LEFTOVER_GRACE_MS = 1000;
 const DRAIN_MS = 300;
-/** Output that goes on after the exit, as from a filter, is read until it pauses this long, or up to the limit. */
-const LATE_OUTPUT = { pauseMs: 1500, limitMs: 30_000 };
+/** Output that goes on after the exit is read until it pauses this long, or up to the limit. A filter may pause longer. */
+const LATE_OUTPUT = { pauseMs: 1500, filterPauseMs: 5000, limitMs: 30_000 };
 /** Small batches die young, and so cost the least memory. */
 const READ_BYTES = 16 * 1024;
 
@@ -57,7 +58,7 @@ export class Worker {
     return this.#exited;
   }
 
-  /** Whether something that the worker left behind was still printing when it had to be stopped. */
+  /** Whether something that the worker left behind was still printing, or may have had more to print, when it was stopped. */
   get outputCutOff(): boolean {
     return this.#outputCutOff;
   }
@@ -97,9 +98,12 @@ export class Worker {
     const drained = Promise.all([drain(readers[0], spec.onStdout, pause), drain(readers[1], spec.onStderr, pause)]);
     const { code } = await child.status;
     this.#exited = true;
-    await this.#readLateOutput(drained);
+    const giveUpAt = performance.now() + LATE_OUTPUT.limitMs;
+    const wasStopped = this.#stopping !== null;
+    const ended = await this.#readLateOutput(drained, giveUpAt);
     // After a clean exit, a process that was given a session of its own was meant to stay.
     const reach = code === 0 && this.#sparesOtherSessions ? "group" : "tree";
+    if (!ended && !wasStopped && !this.#outputCutOff) await this.#awaitFilters(drained, reach, giveUpAt);
     if (!this.#stopping) await this.tree.stop(reach, LEFTOVER_GRACE_MS, this.#hurry.signal);
     await this.#stopping;
     if (!await settlesWithin(DRAIN_MS, drained)) await Promise.allSettled(readers.map((reader) => reader.cancel()));
@@ -107,20 +111,40 @@ export class Worker {
     return code;
   }
 
-  /** Reads on while output still comes. The end of the pipes may never come: a grandchild can hold them open. */
-  async #readLateOutput(drained: Promise<unknown>): Promise<void> {
+  /** Reads on while output still comes, and says whether the pipes ended. A grandchild can hold them open for ever. */
+  async #readLateOutput(drained: Promise<unknown>, giveUpAt: number): Promise<boolean> {
     const wasStopped = this.#stopping !== null;
-    const giveUpAt = performance.now() + LATE_OUTPUT.limitMs;
     let quietAt = 0;
     while (true) {
       const reads = this.#reads;
       const ended = await settlesWithin(DRAIN_MS, drained);
       const now = performance.now();
       if (this.#reads > reads) quietAt = now + LATE_OUTPUT.pauseMs;
-      if (now >= quietAt || wasStopped) return;
+      if (now >= quietAt || wasStopped) return ended;
       this.#outputCutOff = this.#stopping !== null || (!ended && now >= giveUpAt);
-      if (ended || this.#outputCutOff) return;
+      if (ended || this.#outputCutOff) return ended;
     }
+  }
+
+  /** Lets the filters that the output passes through finish, however silent they are. One that does not has lost some. */
+  async #awaitFilters(drained: Promise<unknown>, reach: Reach, giveUpAt: number): Promise<void> {
+    let members = this.tree.search();
+    const filters = findFilters(members);
+    if (filters.size === 0) return;
+    // A filter ends with its input, which another leftover may hold open.
+    await this.tree.stop(reach, LEFTOVER_GRACE_MS, this.#hurry.signal, filters);
+    const progress = (): number =>
+      members.reduce((sum, { pid, cpuMs }) => sum + (filters.has(pid) ? cpuMs : 0), this.#reads);
+    let quietAt = performance.now() + LATE_OUTPUT.filterPauseMs;
+    while (!this.#stopping && performance.now() < Math.min(quietAt, giveUpAt)) {
+      const before = progress();
+      if (await settlesWithin(DRAIN_MS, drained)) break;
+      members = this.tree.sample();
+      if (findFilters(members).size === 0) break;
+      if (progress() !== before) quietAt = performance.now() + LATE_OUTPUT.filterPauseMs;
+    }
+    const hasEnded = await settlesWithin(0, drained);
+    this.#outputCutOff = this.#stopping !== null || (!hasEnded && findFilters(this.tree.search()).size > 0);
   }
 }
 

@@ -28,7 +28,7 @@ import { describeChanges } from "../../store/worktree.ts";
 import { factSentence, remark } from "../../model/activity/facts.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 
-const OUTPUT_CUT_OFF = "the output was cut off: a process that the worker left behind was still printing";
+const OUTPUT_CUT_OFF = "the output may be cut off: a process that the worker left behind had not finished printing";
 const RELEASE_MS = 100;
 const SHUTDOWN_SPREAD_MS = 300;
 const VIEWER_PATIENCE_MS = 1000;
@@ -63,6 +63,7 @@ export class Recorder {
   #askedToCancel = false;
   #toldOfObstacle = false;
   #toldOfFault = false;
+  #sawStart = false;
   #renderFaults = 0;
 
   /** Creates the record. Nothing is started until `run`. */
@@ -281,7 +282,18 @@ export class Recorder {
     if (activities.length === 0 || this.record.closed) return [];
     this.record.write(activities);
     this.#noteOutput();
+    this.#noteCalls(activities);
     this.#viewer?.wake();
     return activities;
+  }
+
+  #noteCalls(activities: readonly Activity[]): void {
+    const { format, open_tools, counts } = this.record.state;
+    if (format === TEXT_FORMAT) return;
+    if (activities.some(({ kind }) => kind === "tool")) this.#heartbeat.noteCall(true);
+    this.#heartbeat.noteCall(open_tools.length > 0);
+    if (this.#sawStart || counts.tools > 0 || !activities.some(({ kind }) => kind === "start")) return;
+    this.#sawStart = true;
+    this.#heartbeat.noteMembers(this.#running?.worker.tree.sample() ?? []);
   }
 }

@@ -1,7 +1,10 @@
 // A record leaves the runs folder in one step, so that nobody sees half of one and a killed prune can be finished.
-import { fileInfo, PRIVATE_FOLDER } from "../../base/os/files.ts";
+import { fileInfo, listFolder, PRIVATE_FOLDER } from "../../base/os/files.ts";
 import { lock } from "../../base/os/lock.ts";
-import { homeFolder, runsFolder } from "./layout.ts";
+import { isDead } from "../../model/health/heartbeat.ts";
+import { FILES, homeFolder, isRecord, runsFolder } from "./layout.ts";
+import { checkRecorder } from "./recorder-lock.ts";
+import { readHeartbeat } from "./status-files.ts";
 
 /** It is inside the runs folder, which may be a disk of its own, and too deep for any reader to find a record in. */
 const trashFolder = (): string => `${runsFolder()}/.pruned`;
@@ -21,6 +24,16 @@ export function removeRecord(dir: string): void {
   const aside = `${trashFolder()}/${crypto.randomUUID()}`;
   Deno.renameSync(dir, aside);
   Deno.removeSync(aside, { recursive: true });
+}
+
+/** Removes the folders of recorders that died having written nothing but their lock and heartbeat. */
+export function removeUnclaimedFolders(): void {
+  const isOwn = (file: string): boolean => file === FILES.recorderLock || file.includes(FILES.heartbeat);
+  for (const { name, isDirectory } of listFolder(runsFolder())) {
+    const dir = `${runsFolder()}/${name}`;
+    const beat = isDirectory && !isRecord(dir) && readHeartbeat(dir)?.beat;
+    if (beat && isDead(checkRecorder(dir, beat)) && listFolder(dir).every(({ name }) => isOwn(name))) removeRecord(dir);
+  }
 }
 
 /** Removes whatever `removeRecord` did not get to finish. */

@@ -30,3 +30,21 @@ Deno.test("a child's use is counted once, although its parent inherits it", () =
   gauge.isBusy([{ ...parent, cpuMs: 610, ioBytes: 71 }], 4000);
   assert.deepEqual(gauge.totals, { cpuMs: 610, ioBytes: 71 });
 });
+
+for (
+  const [what, busy, agentMs, toolMs] of [
+    ["an agent that polls a hung tool with 6% of a core", false, 120, 0],
+    ["an agent that runs a tool in its own process", true, 600, 0],
+    ["a tool that gets 1% of a core while its agent waits", true, 120, 20],
+  ]
+) {
+  Deno.test(`${what} is ${busy ? "" : "not "}work`, () => {
+    const gauge = new ActivityGauge(300_000);
+    const beats = Array.from({ length: 60 }, (_, beat) =>
+      gauge.isBusy([
+        { pid: 2, parent: 1, started: "0", cpuMs: beat * agentMs, ioBytes: beat * 20_000, waits: true },
+        { pid: 3, parent: 2, started: "0", cpuMs: beat * toolMs, ioBytes: 0 },
+      ], (beat + 1) * 2000));
+    assert.deepEqual(new Set(beats.slice(30)), new Set([busy]));
+  });
+}
