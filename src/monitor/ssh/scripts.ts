@@ -30,7 +30,7 @@ export function remotePath(path: string): string {
 }
 
 function inRoot(root: string): string {
-  return `cd ${remotePath(root)}||{ [ -e ${remotePath(root)} ]&&echo noread||echo noroot;exit;}`;
+  return `R=${remotePath(root)};[ -r "$R" ]&&cd "$R"||{ [ -e "$R" ]&&echo noread||echo noroot;exit;}`;
 }
 
 /** Without one of these, a folder full of runs would look empty. */
@@ -60,7 +60,6 @@ else echo "boot 1 $(PATH=$PATH:/usr/sbin;sysctl -n kern.bootsessionuuid)"
 ps -p ${["$$", ...pids].join()} ${PS_COLUMNS.join(" ")}|sed 's/^/ps /';fi;echo "host $(uname -n)"`;
   return `${PRELUDE}
 ${checksTools ? CHECK_TOOLS : ""}${inRoot(root)}
-[ -r . ]||{ echo noread;exit;}
 ${heartbeats.length + pids.length > 0 ? `${SHOW}\n${pulses}` : ""}
 N=$(date +%s);T=${split ?? "$N"};echo "now $N $T";printf 'root %s\\n' "$PWD"
 L=$(find . -maxdepth 2 \\( -name state.json -o -name heartbeat.json \\) ! -path '*[[:cntrl:]]*' -exec stat $F "$G" {} +|${ONE_PER_RECORD})
