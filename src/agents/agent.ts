@@ -3,7 +3,6 @@ import type { JsonObject } from "../base/json/narrow.ts";
 import type { Narrator } from "./narrator/narrator.ts";
 import type { Channel, Dialogue, DialogueOptions } from "./dialogue.ts";
 import type { Permission } from "../model/state/requests.ts";
-import type { InteractiveAdapter } from "./interactive/adapter.ts";
 
 /** Everything agent-stream knows about one agent. A new agent is one of these and a row in `registry.ts`. */
 export interface Agent {
@@ -24,11 +23,10 @@ export interface Agent {
   lingerMs?(): number;
   /** The command that runs it as an ACP agent, which can always ask. */
   acpCommand?: string;
+  /** Its full-screen mode. What can tell its state there is a row in `adapters.ts`. */
   interactive?: {
     /** The program, then whatever must go before a first message. */
     command: readonly [program: string, ...beforeTask: string[]];
-    /** Loads what can tell its state. Without one, only its processes are watched. */
-    adapter?(): Promise<InteractiveAdapter>;
   };
   /** The figures that it counts from the start of the session, so that a resumed run repeats the earlier ones. */
   runningTotals?: readonly UsageKey[];

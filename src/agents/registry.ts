@@ -26,9 +26,6 @@ export const AGENTS: readonly Agent[] = [
 /** What `--agent` takes. */
 export const AGENT_NAMES: readonly string[] = [...AGENTS.map(({ name }) => name), TEXT_FORMAT, DEMO_AGENT];
 
-/** The agent that a hook is from when it names none. */
-export const DEFAULT_HOOK_AGENT: Agent = claude;
-
 export const FORMATS: readonly string[] = [...AGENTS.map(formatName), TEXT_FORMAT];
 
 export function formatName(agent: Agent): string {

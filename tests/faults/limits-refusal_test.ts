@@ -19,6 +19,7 @@ Deno.test("a line over 64 MiB costs one warning, and the next is read", () => {
   ]);
   assert.deepEqual(lines, [
     "[warn] skipped event near input line 1: the line is longer than 64 MiB",
+    "Over.",
     "[run] result success",
   ]);
 });

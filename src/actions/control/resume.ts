@@ -4,7 +4,7 @@ import { findAgent } from "../../agents/registry.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { localRuns } from "../../monitor/board-monitor.ts";
 import { readHeader } from "../../store/record/header-file.ts";
-import { newRunId } from "../../recorder/headless/plan-run.ts";
+import { newRunId } from "../../store/record/run-id.ts";
 import type { RunSpec } from "../../model/run-spec.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { isFolder } from "../../base/os/files.ts";

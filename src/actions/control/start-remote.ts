@@ -1,7 +1,7 @@
 import { Board } from "../../monitor/board.ts";
 import type { RemoteArgument } from "../../monitor/ssh/remote-program.ts";
 import { startDetached } from "../../recorder/headless/detach.ts";
-import { newRunId } from "../../recorder/headless/plan-run.ts";
+import { newRunId } from "../../store/record/run-id.ts";
 import type { RunOptions } from "../../model/run-spec.ts";
 import { runRemotelyOnce } from "./remote.ts";
 import type { RunMonitor } from "../../monitor/run-monitor.ts";

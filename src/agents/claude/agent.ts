@@ -25,7 +25,7 @@ export const claude: Agent = {
   name: "claude",
   aliases: ["claude-code", "claude code"],
   runningTotals: ["cost_usd"],
-  interactive: { command: ["claude"], adapter: async () => (await import("./interactive.ts")).adapter },
+  interactive: { command: ["claude"] },
   install: "npm install -g @anthropic-ai/claude-code",
   launch({ task, model, resume, extraArgs, twoWay }) {
     const choosesMode = extraArgs.some((arg) => /^--(permission-mode|dangerously-skip-permissions)/.test(arg));

@@ -22,7 +22,7 @@ const OWN_TYPES =
 
 export const pi: Agent = {
   name: "pi",
-  interactive: { command: ["pi"], adapter: async () => (await import("./interactive.ts")).adapter },
+  interactive: { command: ["pi"] },
   install: "npm install -g @earendil-works/pi-coding-agent",
   launch({ task, model, resume, extraArgs }) {
     // An argument that starts with @ names a file to attach.

@@ -9,8 +9,8 @@ export const STOP_GRACE_MS = 8000;
 /** For what a worker leaves behind; short, because it holds up the ending. */
 const LEFTOVER_GRACE_MS = 1000;
 const DRAIN_MS = 300;
-/** Output that goes on after the exit is read until it pauses this long, or up to the limit. A filter may pause longer. */
-const LATE_OUTPUT = { pauseMs: 1500, filterPauseMs: 5000, limitMs: 30_000 };
+/** Output that goes on after the exit is read until it pauses this long, or up to the limit. A filter gets longer. */
+const LATE_OUTPUT = { pauseMs: 1500, filterPauseMs: 5000, limitMs: 30_000, filterLimitMs: 300_000 };
 /** Small batches die young, and so cost the least memory. */
 const READ_BYTES = 16 * 1024;
 
@@ -121,9 +121,17 @@ export class Worker {
       const now = performance.now();
       if (this.#reads > reads) quietAt = now + LATE_OUTPUT.pauseMs;
       if (now >= quietAt || wasStopped) return ended;
-      this.#outputCutOff = this.#stopping !== null || (!ended && now >= giveUpAt);
+      this.#outputCutOff = this.#stopping !== null || (!ended && now >= giveUpAt && !this.#isFiltering(now - giveUpAt));
       if (ended || this.#outputCutOff) return ended;
     }
+  }
+
+  /** Whether only filters are left, which will run out of input, and they have not been too long about it. */
+  #isFiltering(overdueMs: number): boolean {
+    if (LATE_OUTPUT.limitMs + overdueMs >= LATE_OUTPUT.filterLimitMs) return false;
+    const members = this.tree.search();
+    const filters = findFilters(members);
+    return members.every(({ pid, parent }) => filters.has(pid) || members.some((each) => each.pid === parent));
   }
 
   /** Lets the filters that the output passes through finish, however silent they are. One that does not has lost some. */

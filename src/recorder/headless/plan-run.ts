@@ -4,6 +4,7 @@ import { AGENT_NAMES, findAgent, findAgentByFormat, formatName, FORMATS } from "
 import { chooseTheme } from "../../store/config/theme-choice.ts";
 import { agentInFormatName, projectName } from "../../store/record/header-file.ts";
 import { isRunId, isRunName, recordPath, RUN_NAME_RULE, runsFolder } from "../../store/record/layout.ts";
+import { newRunId } from "../../store/record/run-id.ts";
 import { type Header, labelForTask } from "../../model/state/header.ts";
 import { TEXT_FORMAT, timestamp } from "../../model/state/run-state.ts";
 import { didYouMean, notOneOf, quoted, UserError } from "../../base/os/errors.ts";
@@ -122,8 +123,4 @@ function chooseFolder(options: RunSpec, cwd: string, now: number): { id: string;
   if (!options.dir) return { id, dir: `${runsFolder()}/${id}` };
   const dir = resolve(options.dir, cwd);
   return { id: options.id ?? (fileInfo(recordPath(dir, "header")) ? basename(dir) : id), dir };
-}
-
-export function newRunId(now: number): string {
-  return `${timestamp(now).replace(/[-:Z]/g, "").replace("T", "-")}-${crypto.randomUUID().slice(0, 8)}`;
 }

@@ -2,7 +2,7 @@
 
 import type { SavedState } from "./saved-state.ts";
 import type { AgentView, InteractiveAdapter } from "../../agents/interactive/adapter.ts";
-import { DEFAULT_HOOK_AGENT, findAgent } from "../../agents/registry.ts";
+import { DEFAULT_HOOK_AGENT, importAdapter } from "../../agents/adapters.ts";
 import type { Header } from "../../model/state/header.ts";
 import { recordPath } from "../../store/record/layout.ts";
 import type { ProcessId } from "../../base/processes/process-tree.ts";
@@ -12,8 +12,7 @@ import { isSameProcess } from "../../base/processes/lookup.ts";
 
 /** Loads the adapter of a record's agent; null for any other program. A record of 0.1.0 names none. */
 export async function loadAdapter({ adapter, speaker }: SavedState): Promise<InteractiveAdapter | null> {
-  const agent = adapter === undefined ? speaker && DEFAULT_HOOK_AGENT : findAgent(adapter);
-  return await agent?.interactive?.adapter?.() ?? null;
+  return await importAdapter(adapter ?? (speaker && DEFAULT_HOOK_AGENT));
 }
 
 export function viewAgent({ dir, cwd }: Header, saved: SavedState, terminal: AgentView["terminal"] = null): AgentView {

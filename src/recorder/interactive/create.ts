@@ -1,9 +1,9 @@
 import { chooseTheme } from "../../store/config/theme-choice.ts";
 import type { ProcessId } from "../../base/processes/process-tree.ts";
 import { projectName } from "../../store/record/header-file.ts";
+import { newRunId } from "../../store/record/run-id.ts";
 import { recordPath, runsFolder } from "../../store/record/layout.ts";
 import { assignSeatName } from "../../store/name-lock.ts";
-import { newRunId } from "../headless/plan-run.ts";
 import { type Header, labelForTask } from "../../model/state/header.ts";
 import { INTERACTIVE_FORMAT, timestamp } from "../../model/state/run-state.ts";
 import { gitBranch } from "../../base/os/git.ts";

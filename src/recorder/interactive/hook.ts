@@ -5,7 +5,7 @@ import { findSender } from "./find-sender.ts";
 import { announce } from "./announce.ts";
 import { recordFor } from "./find-record.ts";
 import { startSidecar } from "./start-sidecar.ts";
-import type { Agent } from "../../agents/agent.ts";
+import { importAdapter } from "../../agents/adapters.ts";
 import { markMissed } from "./missed-events.ts";
 import { describeError } from "../../base/os/errors.ts";
 import { identifyProcess } from "../../base/processes/lookup.ts";
@@ -15,7 +15,7 @@ import type { InteractiveAdapter } from "../../agents/interactive/adapter.ts";
 import { inheritedPane } from "./window.ts";
 
 export interface HookOptions {
-  agent: Agent;
+  agent: string;
   /** It was set up for one launch of a seat, and not in the user's settings. */
   seat?: boolean;
   /** The agent lets it wait for the answer to a request. */
@@ -31,10 +31,10 @@ export async function recordHook(
   options: HookOptions,
 ): Promise<(() => Promise<string | null>) | null> {
   const parsed = tryParse(payload);
-  const adapter = isUnderRun() ? undefined : await options.agent.interactive?.adapter?.();
+  const adapter = isUnderRun() ? null : await importAdapter(options.agent);
   const events = (Array.isArray(parsed) ? parsed : [parsed]).filter(isObject)
     .flatMap((event) => [adapter?.identify(event)].flatMap((identity) => identity ? { event, identity } : []));
-  const sender = adapter && events[0] && findSender(options.agent.name, adapter);
+  const sender = adapter && events[0] && findSender(options.agent, adapter);
   if (!sender) return null;
   const waiter = options.wait ? identifyProcess(Deno.pid) : undefined;
   let dir: string | undefined;
@@ -45,7 +45,7 @@ export async function recordHook(
     const { saved, writer } = record;
     record.noteMissedEvents();
     if (options.seat) saved.ownHooks = true;
-    if (saved.adapter !== options.agent.name) adopt(record, options.agent.name, adapter);
+    if (saved.adapter !== options.agent) adopt(record, options.agent, adapter);
     for (const { event } of events) {
       const text = event === parsed ? payload : compactJson(event);
       record.recordEvent(event, text, adapter, viewAgent(writer.header, saved), waiter);

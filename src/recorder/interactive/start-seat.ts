@@ -1,3 +1,4 @@
+import { importAdapter } from "../../agents/adapters.ts";
 import { claimFolder, createInteractive, type Subject } from "./create.ts";
 import { AGENTS, findAgent } from "../../agents/registry.ts";
 import { basename, dirname } from "../../base/os/paths.ts";
@@ -36,7 +37,7 @@ export async function startInteractive(seat: SeatOrder): Promise<{ id: string; d
   // A command of the user's own is known by its program.
   const agent = findAgent(seat.agent) ??
     AGENTS.find((each) => each.interactive?.command[0] === basename(seat.command[0]!));
-  const adapter = await agent?.interactive?.adapter?.() ?? null;
+  const adapter = await importAdapter(agent?.name);
   const claim = await claimFolder(seat.id);
   const { id, dir } = claim;
   let window: { pane: TmuxPane; pid: number } | undefined;

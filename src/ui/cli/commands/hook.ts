@@ -4,20 +4,17 @@ import { MAX_LINE_BYTES } from "../../../base/json/lines.ts";
 import { notOneOf, UserError } from "../../../base/os/errors.ts";
 import { print, readStdin } from "../../../base/os/stdio.ts";
 import { settlesWithin } from "../../../base/os/time.ts";
-import { AGENTS, DEFAULT_HOOK_AGENT, findAgent } from "../../../agents/registry.ts";
+import { DEFAULT_HOOK_AGENT, HOOKED_AGENTS as NAMES, importAdapter } from "../../../agents/adapters.ts";
 
 /** Longer than any wait for a lock. An agent is never held up beyond this, even by a stdin that stays open. */
 const DEADLINE_MS = 12_000;
-
-const HOOKED = AGENTS.filter(({ interactive }) => interactive?.adapter);
-const NAMES = HOOKED.map(({ name }) => name);
 
 export const command: Command = defineCommand({
   summary: "Show the agents that you start in your own terminals as runs",
   usage: "[install|uninstall]",
   operands: [0, 1],
   options: {
-    agent: { value: "NAME", help: `One of ${NAMES.join(", ")} (default: ${DEFAULT_HOOK_AGENT.name})`, choices: NAMES },
+    agent: { value: "NAME", help: `One of ${NAMES.join(", ")} (default: ${DEFAULT_HOOK_AGENT})`, choices: NAMES },
     settings: { value: "FILE", help: "The file to edit (default: the agent's user settings)" },
     wait: { help: "For the agent's use: wait for the answer to a request, and print it" },
     seat: { help: "For the agent's use: the hook was set up for one launch" },
@@ -26,16 +23,16 @@ export const command: Command = defineCommand({
     "need none of this.",
   examples: ["agent-stream hook install", "agent-stream hook install --agent codex", "agent-stream hook uninstall"],
   async run({ flags, operands: [action] }) {
-    const agent = flags.agent === undefined
-      ? DEFAULT_HOOK_AGENT
-      : HOOKED.find((each) => each === findAgent(flags.agent!));
+    // An agent's other names, such as `claude-code`, begin with its own.
+    const typed = (flags.agent ?? DEFAULT_HOOK_AGENT).toLowerCase().split(/[- ]/)[0];
+    const agent = NAMES.find((name) => name === typed);
     if (action === undefined) return agent ? await record({ ...flags, agent }) : 0;
     // Status 2 would make an agent refuse the prompt or the tool, were this mistake in its settings.
     if (action !== "install" && action !== "uninstall") {
       throw new UserError(notOneOf("hook action", action, ["install", "uninstall"]).message, 1);
     }
     if (!agent) throw notOneOf("interactive agent", flags.agent!, NAMES);
-    const { installHooks, uninstallHooks } = await (await agent.interactive!.adapter!()).hookSettings();
+    const { installHooks, uninstallHooks } = await (await importAdapter(agent))!.hookSettings();
     await print(`${(action === "install" ? installHooks : uninstallHooks)({ settings: flags.settings })}\n`);
     return 0;
   },
