@@ -5,6 +5,9 @@ import type { InteractiveAdapter } from "./interactive/adapter.ts";
 /** By the agent's name. Of an agent that has none, only the processes are watched. */
 const ADAPTERS = new Map<string, () => Promise<{ adapter: InteractiveAdapter }>>([
   ["claude", () => import("./claude/interactive.ts")],
+  ["codex", () => import("./codex/interactive.ts")],
+  ["gemini", () => import("./gemini/interactive.ts")],
+  ["opencode", () => import("./opencode/interactive.ts")],
   ["pi", () => import("./pi/interactive.ts")],
 ]);
 

@@ -13,7 +13,7 @@ const RETRY = /^Reconnecting\.\.\. ?(\d+\/\d+)?\s*(?:\((.*)\)|(.*))$/s;
 export const codex: Agent = {
   name: "codex",
   runningTotals: ["input", "output", "cached"],
-  interactive: { command: ["codex"], adapter: async () => (await import("./interactive.ts")).adapter },
+  interactive: { command: ["codex"] },
   acpCommand: "codex-acp",
   install: "npm install -g @openai/codex",
   alsoPlain: true,

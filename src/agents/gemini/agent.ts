@@ -13,10 +13,7 @@ const STOPPING_WARNING = /^(Loop detected|Agent execution (blocked|stopped))/;
 
 export const gemini: Agent = {
   name: "gemini",
-  interactive: {
-    command: ["gemini", "--prompt-interactive"],
-    adapter: async () => (await import("./interactive.ts")).adapter,
-  },
+  interactive: { command: ["gemini", "--prompt-interactive"] },
   acpCommand: "gemini --acp",
   install: "npm install -g @google/gemini-cli",
   launch({ task, model, resume, extraArgs }) {

@@ -9,7 +9,7 @@ const HOW_TO_ALLOW = 'allow it under "permission" in opencode.json, or pass --ag
 
 export const opencode: Agent = {
   name: "opencode",
-  interactive: { command: ["opencode", "--prompt"], adapter: async () => (await import("./interactive.ts")).adapter },
+  interactive: { command: ["opencode", "--prompt"] },
   acpCommand: "opencode acp",
   install: "npm install -g opencode-ai",
   alsoPlain: true,

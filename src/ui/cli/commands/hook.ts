@@ -3,7 +3,6 @@ import { type HookOptions, recordHook } from "../../../recorder/interactive/hook
 import { MAX_LINE_BYTES } from "../../../base/json/lines.ts";
 import { notOneOf, UserError } from "../../../base/os/errors.ts";
 import { print, readStdin } from "../../../base/os/stdio.ts";
-import { settlesWithin } from "../../../base/os/time.ts";
 import { DEFAULT_HOOK_AGENT, HOOKED_AGENTS as NAMES, importAdapter } from "../../../agents/adapters.ts";
 
 /** Longer than any wait for a lock. An agent is never held up beyond this, even by a stdin that stays open. */
@@ -45,13 +44,18 @@ async function record(options: HookOptions): Promise<number> {
   }
   try {
     const recorded = readPayload().then((payload) => recordHook(payload, options));
-    const awaitReply = await settlesWithin(DEADLINE_MS, recorded) ? await recorded : null;
+    const awaitReply = await Promise.race([recorded, deadline()]);
     const reply = await awaitReply?.();
     if (reply) await print(`${reply}\n`);
   } catch (error) {
     if (Deno.env.get("AGENT_STREAM_DEBUG")) console.error(error);
   }
   return 0;
+}
+
+/** The first `setTimeout` of a process loads Node's timers, which would be a fifth of what a hook costs. */
+function deadline(): Promise<null> {
+  return new Promise((resolve) => AbortSignal.timeout(DEADLINE_MS).onabort = () => resolve(null));
 }
 
 async function readPayload(): Promise<string> {
