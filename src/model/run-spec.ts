@@ -23,6 +23,13 @@ const options = {
   ...v.entriesFromList(["cwd", "project", "model", "id", "dir", "name", "label", "parent", "notify"], text),
   permission: v.optional(v.picklist(PERMISSIONS)),
   worktree: flag,
+  /** The commit that the worktree starts from, in place of `HEAD`. */
+  base: text,
+  /** Shell commands: one to run before the agent, and one that must pass after it has succeeded. */
+  setup: text,
+  verify: text,
+  /** How many times a failed check is given back to the agent. */
+  retries: number,
   /** How long a worker may stay after its verdict. */
   lingerMs: number,
   ...v.entriesFromList(["stallAfterMs", "timeoutMs", "idleTimeoutMs"], number),

@@ -59,6 +59,7 @@ export async function planContinuation(
     project: header.project ?? undefined,
     model: header.model_requested ?? undefined,
     name: header.name,
+    verify: header.spec?.verify,
     protocolVersion: header.spec?.protocolVersion,
     parent: Deno.env.get("AGENT_STREAM_PARENT") || (header.parent ?? undefined),
     permission: PERMISSIONS.find((permission) => permission === header.permission),

@@ -1,5 +1,5 @@
 import { fileInfo } from "./files.ts";
-import { dirname } from "./paths.ts";
+import { dirname, resolve } from "./paths.ts";
 
 export interface GitResult {
   ok: boolean;
@@ -10,9 +10,14 @@ export interface GitResult {
 const NOT_RUN: GitResult = { ok: false, text: "git could not be run" };
 
 /** Runs git in a folder. Never rejects. */
-export async function git(cwd: string, ...args: string[]): Promise<GitResult> {
+export function git(cwd: string, ...args: string[]): Promise<GitResult> {
+  return gitWith({}, cwd, ...args);
+}
+
+/** The same, with more variables. */
+export async function gitWith(env: Record<string, string>, cwd: string, ...args: string[]): Promise<GitResult> {
   try {
-    return toResult(await new Deno.Command("git", { args, cwd, stdin: "null" }).output());
+    return toResult(await new Deno.Command("git", { args, cwd, env, stdin: "null" }).output());
   } catch {
     return NOT_RUN;
   }
@@ -29,6 +34,30 @@ export function gitSync(cwd: string, ...args: string[]): GitResult {
 
 function toResult({ success, stdout, stderr }: Deno.CommandOutput): GitResult {
   return { ok: success, text: new TextDecoder().decode(success ? stdout : stderr).trimEnd() };
+}
+
+/**
+ * The git tree of all that is in a checkout now, committed or not, but for ignored files. Its index is left alone.
+ * Null outside git, or when git cannot tell.
+ */
+export async function hashWorkingTree(folder: string): Promise<string | null> {
+  const index = await git(folder, "rev-parse", "--git-path", "index");
+  const scratch = index.ok && await Deno.makeTempDir({ prefix: "agent-stream-" }).catch(() => null);
+  if (!scratch) return null;
+  const env = { GIT_INDEX_FILE: `${scratch}/index` };
+  try {
+    // A copy spares hashing every file. Git goes by its time to tell which entries it cannot trust.
+    const written = fileInfo(resolve(index.text, folder))?.mtime;
+    if (written) await Deno.copyFile(resolve(index.text, folder), env.GIT_INDEX_FILE);
+    if (written) await Deno.utime(env.GIT_INDEX_FILE, written, written);
+    const tree = (await gitWith(env, folder, "add", "--all", "--", ":/")).ok &&
+      await gitWith(env, folder, "write-tree");
+    return tree && tree.ok ? tree.text : null;
+  } catch {
+    return null;
+  } finally {
+    await Deno.remove(scratch, { recursive: true }).catch(() => {});
+  }
 }
 
 /** The top of the work tree that holds a folder. Found without running git, since every pane asks. */

@@ -36,6 +36,15 @@ export interface Facts {
   /** What the record is missing. */
   lost?: string;
   stopped_by?: string;
+  /** Why the run has failed, whatever its agent said. */
+  rejected?: string;
+  /** The agent is being started again, for this try, so that its earlier verdict no longer stands. */
+  attempt?: string;
+  /** `passed` or `failed`, with the check's `command` and `exit`, and the git `tree` of the files that it saw. */
+  verification?: string;
+  command?: string;
+  exit?: string;
+  tree?: string;
   /** Where the news of an interactive agent now comes from. */
   source?: string;
   /** The id of a request that can be answered only in the agent's own terminal. */

@@ -23,12 +23,14 @@ export interface Ending {
   stoppedBy: StopCause | null;
   /** An interactive agent was closed in the middle of a turn. */
   turnOpen: boolean;
+  /** Why the run has failed whatever its agent said, as when its check did. */
+  rejected?: string | null;
 }
 
 /** Decides a run's outcome. Every kind of run, headless or interactive, in a seat or not, ends here. */
-export function settleOutcome({ exit, verdict, stoppedBy, turnOpen }: Ending): OutcomeKind {
+export function settleOutcome({ exit, verdict, stoppedBy, turnOpen, rejected }: Ending): OutcomeKind {
   if (stoppedBy === "person") return "cancelled";
-  if (stoppedBy === "limit") return "failed";
+  if (stoppedBy === "limit" || rejected) return "failed";
   if (turnOpen) return exit === 0 ? "cancelled" : "failed";
   if (verdict !== null && (stoppedBy === "lingering" || verdict === "cancelled")) return verdict;
   return exit === 0 || stoppedBy === "lingering" ? verdict ?? "exited" : "failed";

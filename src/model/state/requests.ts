@@ -43,6 +43,7 @@ export function parseRequestLog(json: string | null): LoggedRequest[] {
 /** The requests of one run, as `requests.json` holds them. */
 export class RequestLog {
   #entries: LoggedRequest[];
+  #count = 0;
   readonly #save: (entries: LoggedRequest[]) => void;
 
   /** `save` is called at each change, before any line tells of it. */
@@ -54,6 +55,11 @@ export class RequestLog {
   /** Oldest first. */
   get open(): LoggedRequest[] {
     return this.#entries.filter(({ how }) => how === null);
+  }
+
+  /** An id that this log has not given before. */
+  newId(): string {
+    return `r${++this.#count}`;
   }
 
   add(id: string, { kind, detail }: Request, now: number): void {

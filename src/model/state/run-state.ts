@@ -74,6 +74,8 @@ const outcome = v.object({
   stopped_by: wordOrNull(STOP_CAUSES),
   /** The worst that the record is missing. */
   lost: text,
+  /** Why the run has failed, whatever its agent said. */
+  rejected: text,
   /** Why the agent's ending is not known to be a success. */
   unconfirmed: text,
   /** What the agent had left running, and was cut off when it ended. */
@@ -132,6 +134,10 @@ export const stateSchema = v.object({
   last_text: text,
   last_error: text,
   last_warning: text,
+  /** How many times the agent has been started. */
+  attempts: v.nullish(number, 1),
+  /** The user's own check, as it last ended. `tree` is null outside git. */
+  verification: orNull({ status: v.picklist(["passed", "failed"]), command: words, exit: count, tree: text }),
   /** The agent's latest verdict. */
   result: orNull({ subtype: words, detail: words, kind: v.picklist(["success", "error", "cancelled"]) }),
   outcome: v.nullish(outcome, null),

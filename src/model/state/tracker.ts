@@ -216,6 +216,25 @@ export class Tracker {
         each.id === facts.terminal_only ? { ...each, terminal_only: true } : each
       );
     }
+    if (facts.rejected !== undefined) this.#setOutcome({ rejected: truncate(facts.rejected, 400) });
+    if (facts.attempt !== undefined) {
+      Object.assign(state, {
+        attempts: Number(facts.attempt) || 1,
+        result: null,
+        outcome: null,
+        step: null,
+        open_tools: [],
+      });
+    }
+    if (facts.verification !== undefined) {
+      const { verification, command = "", exit, tree = null } = facts;
+      state.verification = {
+        status: verification === "passed" ? "passed" : "failed",
+        command,
+        exit: Number(exit) || 0,
+        tree,
+      };
+    }
     for (const figure of ["turns", "tokens", "denials"] as const) {
       if (Number(facts[figure]) >= 0) state.counts[figure] = Number(facts[figure]);
     }

@@ -21,6 +21,15 @@ export function chooseLaunch(options: RunSpec, { format, task, cwd, recordDir, p
   const agent = options.agent ? findAgent(options.agent) : findAgentByFormat(format);
   const called = options.agent ? `--agent ${options.agent}` : `--format ${format}`;
   const request = { model: options.model || null, resume: options.continues?.session ?? null };
+  if (options.retries && !options.verify) {
+    throw new UserError("--retries gives a failed check back, so it needs --verify.");
+  }
+  if (options.retries && !canContinue(options, agent)) {
+    throw new UserError(
+      "--retries needs a conversation that can be continued: an agent's default command, or an ACP agent. " +
+        "Give flags with --agent-arg in place of a command after --.",
+    );
+  }
   if (command && !permission) return { command };
 
   if (permission && !(agent && format === formatName(agent) && agent.dialogue)) {
@@ -40,6 +49,11 @@ export function chooseLaunch(options: RunSpec, { format, task, cwd, recordDir, p
   if (!permission) return launch;
   const talk: DialogueOptions = { ...options, ...request, task, cwd, permission };
   return { ...launch, dialogue: (channel) => agent!.dialogue!(channel, talk) };
+}
+
+/** Whether the run's agent can be started again in the same session. A command of the user's own holds its task. */
+export function canContinue({ command }: RunSpec, agent: Agent | undefined): boolean {
+  return command?.length ? agent?.exampleCommand !== undefined : agent?.launch !== undefined;
 }
 
 function cannotAsk(agent: Agent | undefined, called: string): UserError {

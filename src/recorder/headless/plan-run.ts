@@ -19,6 +19,8 @@ import { withDemo } from "../../agents/demo/demo.ts";
 export interface RunPlan {
   header: Header & { format: string; cwd: string; permission?: Permission; spec: RunSpec };
   launch: Launch;
+  /** The launch that says something more in a session of the same run. */
+  relaunch(prompt: string, session: string): Launch;
   /** What to do when the program is missing. */
   installHint: string;
   lingerMs: number;
@@ -70,6 +72,14 @@ export function planRun(given: RunSpec, now: number): RunPlan {
       spec: { ...given, task: undefined, cwd: from },
     },
     launch,
+    relaunch: (prompt, session) =>
+      chooseLaunch({ ...options, continues: { dir, session, usage: {} } }, {
+        format,
+        task: prompt,
+        cwd,
+        recordDir: dir,
+        permission,
+      }),
     installHint: install ? `Install it (${install}), or give its command after --.` : "Check its name and your PATH.",
     lingerMs: options.lingerMs ?? agent?.lingerMs?.() ?? DEFAULT_LINGER_MS,
   };

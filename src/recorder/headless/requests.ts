@@ -20,7 +20,6 @@ export class Requests {
   readonly #out: Narrator;
   readonly #log: RequestLog;
   readonly #responders = new Map<string, (answer: Answer) => void>();
-  #count = 0;
 
   /** `log` gets the requests that are put to a person. */
   constructor(policy: Permission, out: Narrator, log: RequestLog) {
@@ -31,7 +30,7 @@ export class Requests {
 
   /** Returns the request's id, which is never used again in this run. */
   add(request: Request, respond: (answer: Answer) => void): string {
-    const id = `r${++this.#count}`;
+    const id = this.#log.newId();
     this.#responders.set(id, respond);
     this.#out.asked(id);
     if (this.#policy === "ask" && this.#hasRoomFor(request)) this.#log.add(id, request, Date.now());

@@ -28,9 +28,9 @@ export function startWorker({ header, launch, lingerMs }: RunPlan, renderer: Ren
 }
 
 /** Starts a worker that at most gets its task on stdin. */
-function startOneWay(spec: Omit<WorkerSpec, "takesInput">, stdin: string | undefined): RunningWorker {
+export function startOneWay(spec: Omit<WorkerSpec, "takesInput">, stdin?: string): RunningWorker {
   const worker = new Worker({ ...spec, takesInput: stdin !== undefined });
   if (stdin !== undefined) worker.send(stdin);
   worker.closeInput();
-  return { worker, finished: worker.finished, requests: null, stop: () => worker.stop() };
+  return { worker, finished: worker.finished, stop: () => worker.stop() };
 }

@@ -18,12 +18,17 @@ export interface RunningWorker {
   readonly finished: Promise<number>;
   /** Another worker is about to take the place of this one, so its exit is not the end. */
   readonly restarting?: boolean;
-  /** Null for a worker that cannot be answered. */
-  readonly requests: Requests | null;
+  /** Passes on a person's answer, for a worker that can ask. */
+  answer?(id: string, answer: Answer): void;
   /** Stops a worker that has outstayed its conversation. */
   linger?(): void;
   /** Stops it as politely as it can be stopped. */
   stop(): void;
+}
+
+/** Whether a worker has exited, and none is about to take its place. */
+export function isOver({ worker, restarting }: RunningWorker): boolean {
+  return worker.exited && !restarting;
 }
 
 export interface TwoWaySpec {
@@ -95,6 +100,11 @@ export class TwoWayWorker implements Channel, RunningWorker {
   request(request: Request, respond: (answer: Answer) => void): () => void {
     const id = this.requests.add(request, respond);
     return () => void this.requests.answer(id, { how: "withdrawn" });
+  }
+
+  answer(id: string, answer: Answer): void {
+    this.requests.answer(id, answer);
+    this.#spec.onTold();
   }
 
   hangUp(): void {

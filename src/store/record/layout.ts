@@ -28,6 +28,8 @@ export const FILES = {
   /** The folder of the files that make an interactive agent report, and the pipe of what it writes to its terminal. */
   agentFiles: "agent",
   terminalPipe: "terminal.pipe",
+  setup: "setup.txt",
+  verify: "verify.txt",
   answer: "answer.txt",
   lastMessage: "last-message.txt",
   usage: "usage.json",

@@ -8,7 +8,7 @@ import type { RunState } from "../../model/state/run-state.ts";
 import { Tracker } from "../../model/state/tracker.ts";
 import { Timer } from "../../base/os/time.ts";
 import { AppendFile } from "./append-file.ts";
-import { MAX_FILE_BYTES, recordPath } from "./layout.ts";
+import { FILES, MAX_FILE_BYTES, recordPath } from "./layout.ts";
 import { placeCapture, prepareCapture, releaseReserve, writeMarker } from "./ending-files.ts";
 import { ReplacedFile } from "./replaced-file.ts";
 import type { Overflow } from "./tail.ts";
@@ -64,6 +64,7 @@ export class RecordWriter {
   #stretchMs: number;
   #writtenMs: number;
   #losses: string[] = [];
+  #answer: string | null = null;
   #captured = false;
   #closed = false;
 
@@ -150,6 +151,26 @@ export class RecordWriter {
     }
   }
 
+  /** Keeps the answer to be saved with the ending, when the space that was set aside is free. */
+  holdAnswer(answer: string | null): void {
+    this.#answer = answer;
+  }
+
+  /** Opens the file for the output of the run's set-up or check. A later try adds to it. */
+  openOutput(role: "setup" | "verify"): { append(bytes: Uint8Array): void } & Disposable {
+    let file: AppendFile | undefined;
+    try {
+      file = new AppendFile(recordPath(this.#dir, role), true);
+    } catch (error) {
+      this.#losses.push(`${FILES[role]} could not be made (${describeError(error)})`);
+    }
+    const close = (): void => {
+      const loss = file?.close();
+      if (loss) this.#losses.push(loss);
+    };
+    return { append: (bytes) => file?.append(bytes), [Symbol.dispose]: close };
+  }
+
   /** Saves the state and lets go of the files, for a later `reopen`. Throws if anything could not be written. */
   pause(): WriterPosition {
     const isBehind = this.#stateTimer.running;
@@ -171,13 +192,15 @@ export class RecordWriter {
 
   /** The second: writes what was lost, the last remarks, the closing line and the state. Says if that was saved. */
   end(ending: Ending, remarks: readonly Activity[] = []): boolean {
-    const { exit, stoppedBy } = ending;
+    const { exit, stoppedBy, rejected } = ending;
+    if (this.#answer !== null) this.saveAnswer(this.#answer);
     // The worst comes last, since the state keeps only the last.
     const losses = [...this.#losses, this.#timing.loss(), this.#display.loss()].filter((loss) => loss !== null)
       .reverse();
     const elapsedSeconds = this.#elapsedAt(Math.max(Date.now(), this.#writtenMs));
     this.write([
       ...stoppedBy ? [{ kind: "fact", facts: { stopped_by: stoppedBy } } as const] : [],
+      ...rejected ? [{ kind: "fact", facts: { rejected: truncateLine(rejected, 400) } } as const] : [],
       ...losses.map((loss) => factSentence("lost", truncateLine(loss, 214))),
       ...remarks,
       { kind: "end", outcome: settleOutcome(ending), exit, elapsedSeconds, record: sanitiseLine(this.#dir) },

@@ -9,6 +9,8 @@ import { print, printProblem } from "../../base/os/stdio.ts";
 export const LAUNCH_OPTIONS = {
   detach: { help: "Print the run's id and return; the run outlives this terminal" },
   check: { help: "Exit with 0 if the run really succeeded and with 1 if not, whatever the worker's status" },
+  verify: { value: "COMMAND", help: "Run this with sh once the agent has succeeded; if it fails, so does the run" },
+  retries: { value: "N", help: "Give a failed check back to the agent up to this many times" },
   notify: { value: "COMMAND", help: "Run this when the run blocks, stalls or ends, with its list entry on stdin" },
   timeout: { value: "DURATION", help: "Stop the run, as failed, after this long" },
   "idle-timeout": { value: "DURATION", help: "Stop the run, as failed, after this long with no sign of work" },
@@ -26,6 +28,8 @@ export function limitsFrom(flags: LaunchFlags): RunOptions {
   };
   return {
     notify: flags.notify,
+    verify: flags.verify,
+    retries: countFlag("retries", flags.retries),
     timeoutMs: limit("timeout"),
     idleTimeoutMs: limit("idle-timeout"),
     stallAfterMs: limit("stall-after"),
@@ -47,7 +51,11 @@ export async function launch(options: RunSpec, flags: LaunchFlags): Promise<numb
   }
   const { runAttached } = await import("../pane/run-attached.ts");
   const state = await runAttached(options);
-  return flags.check ? Number(!succeeded(state)) : state.outcome?.exit ?? 1;
+  if (flags.check) return Number(!succeeded(state));
+  // A run that was to be checked must not exit with 0 unless it was.
+  return state.outcome?.rejected
+    ? 1
+    : (state.outcome?.exit ?? 1) || Number(Boolean(options.verify) && !succeeded(state));
 }
 
 /** Flags written out again as arguments, for the same command on another machine. */

@@ -31,7 +31,7 @@ export const command: Command = defineCommand({
     "An interactive agent gets the prompt once its turn is over, and send returns when it has taken it; --timeout " +
     "limits that wait. For one that is blocked or unknown, nothing is typed and the status is 1.",
     "A headless run must have ended, and goes on as a new run with the same name. The agent, folder, worktree, model, " +
-    "permission policy and --agent-arg arguments carry over; limits and --notify do not. On another machine the new " +
+    "permission policy, check and --agent-arg arguments carry over; limits and --notify do not. On another machine the new " +
     "run is always detached.",
   ].join("\n"),
   examples: ['agent-stream send review "now fix what you found"', 'agent-stream send --detach review "add a test"'],
@@ -68,6 +68,11 @@ export const command: Command = defineCommand({
           "those flags. Flags given to run with --agent-arg do carry over.",
       );
     }
-    return await launch({ ...options, ...limits, permission: permission ?? options.permission }, flags);
+    return await launch({
+      ...options,
+      ...limits,
+      verify: limits.verify ?? options.verify,
+      permission: permission ?? options.permission,
+    }, flags);
   },
 });
