@@ -6,7 +6,8 @@ import { quoted, UserError } from "../../base/os/errors.ts";
 import { fileInfo, PRIVATE_FOLDER, replaceFile } from "../../base/os/files.ts";
 import { pollUntil } from "../../base/os/time.ts";
 
-const PICK_UP_PATIENCE_MS = 5000;
+/** On a busy machine, an agent that has just started can leave its timers waiting for many seconds. */
+const PICK_UP_PATIENCE_MS = 15_000;
 
 /**
  * JavaScript to start a plugin with. It defines `connect(onCommand)`, which gives `{ send, drain, flush, close }`.

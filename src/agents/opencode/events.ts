@@ -19,7 +19,7 @@ export function translateEvent(event: JsonObject, turns: Turns): void {
   switch (event.type) {
     case "ready":
       // With a task on its command line it is about to work.
-      return body.hasTask === true || !talk.resting ? undefined : turns.endTurn();
+      return body.hasTask === true || talk.inTurn ? undefined : turns.endTurn();
     case "prompt":
       if (owner !== null) return;
       Object.assign(talk.own, NEW_TURN);

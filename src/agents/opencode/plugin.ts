@@ -134,8 +134,8 @@ function watch({ client, directory }) {
     return all.filter((each) => !each.parentID).sort((a, b) => b.time.updated - a.time.updated)[0];
   }
 
-  // A request is served only once OpenCode has finished starting.
-  told = call("get", "/session/status").then(findSession).then((info) => {
+  // The terminal too waits for these before it takes a prompt.
+  told = Promise.all([call("get", "/config/providers"), call("get", "/agent")]).then(findSession).then((info) => {
     const hasTask = Boolean(flags.prompt) && !flags.session && !flags.continue;
     link.send({ type: "ready", directory, properties: { sessionID: info?.id, model: info?.model?.id, hasTask } });
   }).catch(() => {});
