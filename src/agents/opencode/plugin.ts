@@ -33,9 +33,8 @@ function readFlags() {
 function watch({ client, directory }) {
   const flags = readFlags();
   const link = connect((command) => obey(command).catch((error) => tell("command.failed", { message: error.message })));
-  const parents = new Map(), statuses = new Map(), prompts = new Map();
+  const parents = new Map(), statuses = new Map(), prompts = new Map(), unshown = new Map();
   const seen = new Set(), summaries = new Set();
-  const loadedAt = Date.now();
   let told = Promise.resolve(), toldAt = 0, idleAt = 0, isLeaving = isMainThread;
 
   async function call(method, url, body) {
@@ -94,6 +93,10 @@ function watch({ client, directory }) {
     if (id && !isNew(id)) return;
     const { info, part, sessionID = part?.sessionID } = properties;
     if (type === "session.created" || type === "session.updated") return parents.set(info.id, info.parentID);
+    if (part?.type === "step-start" || type === "session.idle") {
+      unshown.get(sessionID)?.();
+      unshown.delete(sessionID);
+    }
     if (type === "session.status") return onStatus(properties);
     if (type === "session.error") tellPrompt(sessionID);
     // With --auto the terminal itself answers, and nobody is needed.
@@ -123,8 +126,8 @@ function watch({ client, directory }) {
     const show = () => call("post", "/tui/select-session", { sessionID: info.id }).catch(() => {});
     await show();
     await call("post", "/session/" + info.id + "/prompt_async", { agent: info.agent ?? flags.agent, model, variant, parts: [{ type: "text", text }] });
-    // Plugins load before the terminal listens.
-    if (!session && Date.now() - loadedAt < 20000) for (const ms of [1000, 3000, 8000]) setTimeout(show, ms).unref?.();
+    // The terminal may not be listening yet, so a new session is shown again when the model first answers.
+    if (!session) unshown.set(info.id, show);
   }
 
   async function findSession() {
