@@ -54,7 +54,7 @@ Deno.test("a session started by hand is recorded once, with its plan, question, 
   await eventually(seat.latest, { timeoutMs: 120_000, intervalMs: 500 });
   const { id } = await becomes("idle");
   const request = async () => {
-    await becomes("blocked");
+    await becomes("blocked", 180_000);
     return JSON.parse(await ok("explain", id, "--json")).requests[0].detail.join("\n");
   };
 
