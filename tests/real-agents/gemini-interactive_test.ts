@@ -31,8 +31,10 @@ Deno.test("a Gemini seat waits at folder trust, then takes long prompts, several
   const { box, tmux, becomes, ok } = seat;
   const request = async () => JSON.parse(await ok("explain", "real", "--json")).requests[0].detail.join("\n");
   await tmux.up({ name: "real", agent: "gemini" });
+  await eventually(async () => assert.match(await seat.screen(), /1\. Trust folder/), { timeoutMs: 120_000 });
   const { id } = await becomes("blocked");
-  assert.match(await request(), /trust/);
+  // After a slow start, the alarm for silence is there before the dialog.
+  assert.match(await request(), /trust this folder|no report since it started/);
   assert.doesNotMatch(box.read(box.record(id, "display.txt")), /\[idle\]/);
   assert.equal((await box.run(["send", "real", "Hello"])).code, 1);
   await tmux.run("send-keys", "1");
@@ -49,7 +51,7 @@ Deno.test("a Gemini seat waits at folder trust, then takes long prompts, several
   await ok("send", "real", long);
   for (const file of ["a.txt", "b.txt", "c.txt"]) {
     await becomes("blocked");
-    assert.match(await request(), /touch b\.txt.*first\nsecond/s);
+    assert.match(await request(), /touch b\.txt.*first\nsecond/s, box.read(box.record(id, "display.txt")));
     assert.ok(!existsSync(join(box.project, file)));
     await ok("answer", "real", "allow");
     await eventually(() => existsSync(join(box.project, file)));

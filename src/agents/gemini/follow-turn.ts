@@ -8,6 +8,7 @@ import { findSessionFile, readSession, startTurn } from "./session-file.ts";
 
 /** How long the title and the file may disagree before the file is taken to have no more to say. */
 const DOUBT_MS = 2000;
+const START_MS = 1000;
 /** With no file to show that start-up is over, how long a dialog is given to appear. */
 const BLIND_START_MS = 10_000;
 
@@ -25,20 +26,27 @@ export function followTurn(turns: Turns, agent: AgentView): void {
   const { talk } = turns;
   const memory = recall(talk);
   const title = readTitle(agent);
+  // When it restarts, as after folder trust, it deletes a session with no prompt and begins it again under a new name.
+  if (talk.transcript && talk.prompts === 0 && !fileInfo(talk.transcript.path)) talk.transcript = null;
   if (!talk.transcript && memory.session) {
     const file = findSessionFile(memory.session, agent.cwd);
     if (file) talk.transcript = { path: file.path, offset: 0 };
   }
   turns.source = title ? "terminal" : "session file";
   readSession(turns);
+  const hasFileGrown = turns.kept.length > 0;
+  if (title !== null && title !== memory.title) {
+    turns.kept.push({ type: "title", title: agent.terminal?.title?.trim() });
+  }
+  memory.title = title ?? undefined;
   if (talk.inTurn) return followWork(turns, title, agent.pid);
   if (!memory.isReady) {
-    // The title says Ready at the trust dialog too, but the session begins only after it.
-    const hasBegun = memory.session ? turns.kept.length > 0 : title === "ready" && hasLasted(turns, BLIND_START_MS);
-    if (!hasBegun) return;
+    // The title says Ready, and the session begins, behind the trust dialog too, so that is given time to be drawn.
+    const hasBegun = memory.session ? Boolean(memory.hasBegun ||= hasFileGrown) : title === "ready";
+    if (!hasBegun || !hasLasted(turns, memory.session ? START_MS : BLIND_START_MS)) return;
     memory.isReady = true;
     forgetTurn(talk);
-    return turns.endTurn();
+    return talk.requests.length > 0 ? turns.out.note("it has started") : turns.endTurn();
   }
   if (title === null || title === "ready") delete memory.doubtSince;
   // A command such as /compress, or a conversation in another file, as after /clear.
@@ -48,6 +56,10 @@ export function followTurn(turns: Turns, agent: AgentView): void {
 function followWork(turns: Turns, title: Title | null, pid: number): void {
   const { talk } = turns;
   const memory = recall(talk);
+  if (title === null && !memory.hasHooks && talk.calls.length > 0) {
+    if (talk.requests.length === 0 && !hasLasted(turns, DOUBT_MS)) return;
+    return turns.loseTrack("with no status in its title and no hooks, a dialog cannot be told from work");
+  }
   const mayAsk = title === null ? memory.dialog !== undefined : title === "asking";
   // The title also calls for action when a running command has been quiet for a while.
   const isAsking = mayAsk && !isCommandRunning(talk, pid);
@@ -63,10 +75,6 @@ function followWork(turns: Turns, title: Title | null, pid: number): void {
   const seemsOver = title === null ? memory.hasEnded || hasReply : title === "ready";
   if (seemsOver) {
     if ((hasReply && (title === "ready" || memory.hasEnded)) || hasLasted(turns, DOUBT_MS)) settleTurn(turns);
-  } else if (title === null && talk.calls.length > 0 && memory.awaitsPrompt === undefined) {
-    if (hasLasted(turns, DOUBT_MS)) {
-      turns.loseTrack("with no status in its title and no hooks, a dialog cannot be seen");
-    }
   } else delete memory.doubtSince;
 }
 

@@ -4,7 +4,7 @@ import type { EventIdentity } from "../interactive/adapter.ts";
 import type { Turns } from "../interactive/turns.ts";
 import { followFile, settleTurn } from "./follow-turn.ts";
 import { recall } from "./memory.ts";
-import { readSession, startTurn } from "./session-file.ts";
+import { findSessionFile, readSession, startTurn } from "./session-file.ts";
 
 export const HOOK_EVENTS = ["SessionStart", "BeforeAgent", "Notification", "AfterTool", "AfterAgent", "SessionEnd"];
 
@@ -28,15 +28,17 @@ export function translateHook(hook: JsonObject, turns: Turns): void {
     case "SessionStart":
       memory.session = asString(hook.session_id) ?? memory.session;
       memory.isReady = true;
-      if (hook.source === "resume") turns.identify(memory.session ?? null);
-      // On a resume it names a file that is never used.
-      else followFile(turns, asString(hook.transcript_path));
+      if (hook.source === "resume" && memory.session) {
+        turns.identify(memory.session);
+        // The file that it names is never used.
+        followFile(turns, findSessionFile(memory.session, asString(hook.cwd) ?? "")?.path ?? null);
+      } else followFile(turns, asString(hook.transcript_path));
       return talk.inTurn || talk.prompts > 0 ? undefined : turns.endTurn();
     case "BeforeAgent":
       memory.session = asString(hook.session_id) ?? memory.session;
       followFile(turns, asString(hook.transcript_path));
       startTurn(asString(hook.prompt), turns);
-      memory.awaitsPrompt = true;
+      memory.hasHooks = memory.awaitsPrompt = true;
       return;
     case "Notification":
       if (hook.notification_type !== "ToolPermission") return;

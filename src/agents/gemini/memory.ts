@@ -7,6 +7,8 @@ export interface Memory {
   session?: string;
   /** The file of a resumed session, and where its history ends. */
   resumeFrom?: { path: string; offset: number };
+  /** Whether this launch has written to the session's file. */
+  hasBegun?: boolean;
   /** Whether it has got past its start-up. */
   isReady?: boolean;
   /** The latest messages that have been told, since each is written again as its calls change. */
@@ -17,6 +19,10 @@ export interface Memory {
   reply?: string;
   /** An error that did not end the turn by itself. */
   error?: string;
+  /** What the title last said. */
+  title?: string;
+  /** Whether hooks told of this turn, and so would tell of a dialog. */
+  hasHooks?: boolean;
   /** A hook has told of a prompt that the session file has yet to show. */
   awaitsPrompt?: boolean;
   /** A hook has said that the turn is over. */
@@ -33,7 +39,9 @@ export function recall(talk: TurnState): Memory {
 
 /** Drops what belongs to one turn. */
 export function forgetTurn(talk: TurnState): void {
-  for (const key of ["inputs", "reply", "error", "awaitsPrompt", "hasEnded", "dialog", "doubtSince"] as const) {
+  for (
+    const key of ["inputs", "reply", "error", "hasHooks", "awaitsPrompt", "hasEnded", "dialog", "doubtSince"] as const
+  ) {
     delete recall(talk)[key];
   }
 }

@@ -15,6 +15,7 @@ export function readDialog(screen: string): string[] | null {
 export function findStartDialog(screen: string): string | null {
   const text = squeeze(readDialog(screen)?.join("") ?? "");
   if (/Doyoutrust|1\.Trustfolder/.test(text)) return "whether to trust this folder";
+  if (squeeze(screen).endsWith("applythetrustchanges...")) return "a restart after folder trust";
   return /●\d+\.|Enterto|Escto|Waitingforauth/.test(text) ? "a start-up dialog" : null;
 }
 

@@ -38,6 +38,7 @@ export function readSession(turns: Turns): void {
     // A patch repeats the history, and the time of the last update follows every message.
     if ("$patch" in entry || Object.keys(asObject(entry.$set)).join() === "lastUpdated") continue;
     turns.kept.push(entry);
+    delete recall(turns.talk).doubtSince;
     turns.source = "session file";
     translateEntry(entry, turns);
   }
