@@ -10,6 +10,7 @@ import { type RunEntry, runHandle } from "../monitor/entry.ts";
 import type { RecordSnapshot } from "../monitor/machine.ts";
 import { answerCommand, attachCommand, openRequests } from "../monitor/requests.ts";
 import { type Action, isAvailable } from "./available-actions.ts";
+import { describeConversation } from "../model/state/resume.ts";
 
 const TAIL_BYTES = 4096;
 const TAIL_LINES = 8;
@@ -85,6 +86,8 @@ function recordSignals({ file, modified, heartbeat }: RecordSnapshot, age: Age):
   if (!state) return [{ signal: "state", value: file.problem, age_s: age(modified) }];
   const signals: Signal[] = [{ signal: "state", value: state.status, age_s: age(modified) }];
   const { waiting, result, outcome } = state;
+  const conversation = describeConversation(state);
+  if (conversation) signals.push({ signal: "conversation", value: conversation, age_s: null });
   if (waiting) {
     signals.push({ signal: "wait", value: `${waiting.kind} ${waiting.text}`, age_s: age(parseTime(waiting.since)) });
   }

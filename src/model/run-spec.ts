@@ -42,6 +42,8 @@ export const runSpecSchema = v.object({
   ...options,
   /** The run fills a roster seat of its name. */
   seat: flag,
+  /** Why the seat takes up no conversation. */
+  whyFresh: text,
   /** The run whose conversation this one takes up, and what that conversation has used so far. */
   continues: v.optional(
     v.object({ dir: v.string(), session: v.string(), usage: usageSchema, worktree: v.optional(worktreeSchema) }),

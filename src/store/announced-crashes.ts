@@ -9,7 +9,7 @@ export function claimCrash(crash: string): boolean {
   try {
     const folder = `${homeFolder()}/announced`;
     Deno.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
-    const note = `${folder}/${crash.replace(/[^\w-]/g, "_").slice(0, 200)}`;
+    const note = notePath(crash);
     Deno.writeTextFileSync(note, "", { createNew: true, mode: PRIVATE_FILE });
     for (const path of listFolder(folder).map(({ name }) => `${folder}/${name}`)) {
       if (Date.now() - (fileInfo(path)?.mtime?.getTime() ?? Infinity) > REMEMBER_MS) removeQuietly(path);
@@ -18,4 +18,18 @@ export function claimCrash(crash: string): boolean {
   } catch (error) {
     return !(error instanceof Deno.errors.AlreadyExists);
   }
+}
+
+/** Claims the announcing of a session that cannot be resumed, however many times that is tried. */
+export function claimFailedResume(session: string): boolean {
+  return claimCrash(`resume-${session}`);
+}
+
+/** Makes the next failure to resume this session news again. */
+export function forgetFailedResume(session: string): void {
+  removeQuietly(notePath(`resume-${session}`));
+}
+
+function notePath(crash: string): string {
+  return `${homeFolder()}/announced/${crash.replace(/[^\w-]/g, "_").slice(0, 200)}`;
 }

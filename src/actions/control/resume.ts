@@ -74,7 +74,7 @@ export async function planContinuation(
 }
 
 /** Every run of the conversation counts, not only the one being continued: the agent's own totals include them all. */
-async function usedSoFar(root: string, session: string): Promise<Usage> {
+export async function usedSoFar(root: string, session: string): Promise<Usage> {
   const runs = (await localRuns(root)).filter(({ state }) => state?.session === session);
   const open = runs.find((run) => run.open);
   if (open) {

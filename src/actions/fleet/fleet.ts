@@ -1,32 +1,33 @@
 import { saveSeatEnding } from "../../store/seat-endings.ts";
 import { deletedSeatRuns } from "./seat-runs.ts";
 import type { RosterEntry, Seat } from "../../store/config/roster-file.ts";
-import { abandonedTree, stopLeftovers, stopRun } from "../control/stop.ts";
-import { saveSeatWorker, seatWorkerFolder } from "../../store/seat-workers.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { localRuns } from "../../monitor/board-monitor.ts";
 import { CrashAnnouncer } from "../notify-crashes.ts";
 import { Notifier } from "../../recorder/notify/notifier.ts";
-import { startDetached } from "../../recorder/headless/detach.ts";
 import { errorMessage, UserError } from "../../base/os/errors.ts";
-import { interactiveCommand, seatRunSpec } from "./seat-launch.ts";
+import { interactiveCommand } from "./seat-launch.ts";
 import { reportSeat, type SeatReport, whyMissing } from "./seat-report.ts";
-import { byName, decideRestart, type SeatState } from "./restart-policy.ts";
+import { byName, decideRestart, ranToItsEnd, type SeatState } from "./restart-policy.ts";
 import { holdSeat, isFleetLocked, isSeatHeld, lockFleet, releaseSeat } from "../../store/fleet-files.ts";
 import { sleep } from "../../base/os/time.ts";
 import { systemTable } from "../../base/processes/process-table.ts";
+import { fresh, planResume, type StartPlan } from "./plan-start.ts";
+import { fillSeat, stopSeatRuns } from "./fill-seat.ts";
 
 /** Thirty agents that all start in the same second would starve each other. */
 const STARTS_AT_ONCE = 4;
 const SETTLE_PATIENCE_MS = 5000;
 const SETTLE_POLL_MS = 200;
+const NOT_ASKED = "no resume was asked for";
 
 /** What was done about one seat. */
 export type Step = { name: string } & Change;
 
 type Change =
-  | { kind: "started"; id: string; interactive: boolean }
-  | { kind: "would-start" | "would-restart" | "stopped" | "not-running" }
+  | { kind: "started"; id: string; interactive: boolean; plan: StartPlan }
+  | { kind: "would-start" | "would-restart"; plan: StartPlan }
+  | { kind: "stopped" | "not-running" }
   | { kind: "left-alone"; status: SeatState["kind"] }
   | { kind: "backing-off"; untilMs: number; failures: number; reason: string }
   | { kind: "failed"; message: string };
@@ -35,6 +36,8 @@ export interface UpOptions {
   dryRun?: boolean;
   /** The timer's call, which leaves alone the seats that a person has stopped. */
   tick?: boolean;
+  /** Takes up each seat's last conversation, whatever the roster says. */
+  resume?: boolean;
 }
 
 /** The seats of this computer. Whatever changes them holds one lock, so any number of commands may run at once. */
@@ -55,7 +58,7 @@ export class Fleet {
   }
 
   /** Starts what is missing, and nothing else. Resolves to whether all went well. */
-  async up({ dryRun, tick }: UpOptions): Promise<boolean> {
+  async up({ dryRun, tick, resume }: UpOptions): Promise<boolean> {
     using _lock = dryRun ? null : await this.#lockAndAdopt();
     const all = await settledRuns(this.#entries);
     const notifier = new Notifier();
@@ -66,6 +69,7 @@ export class Fleet {
       const { name, seat } = entry;
       if (!seat) throw new UserError(entry.problem);
       const seatState = decideRestart(seat.restart, runs.get(name) ?? [], Date.now());
+      const wasHeld = isSeatHeld(name, seatState.run?.snapshot?.dir);
       if (!tick && !dryRun) releaseSeat(name);
       // An older release saved no ending, and `send` may have finished what the seat's own run did not.
       if (!dryRun && (seatState.kind === "finished" || seatState.kind === "failed")) {
@@ -76,8 +80,9 @@ export class Fleet {
         return { kind, untilMs, failures, reason: whyMissing(seatState, Date.now()) };
       }
       if (seatState.kind !== "missing") return tick ? null : { kind: "left-alone", status: seatState.kind };
-      if (tick && isSeatHeld(name, seatState.run?.snapshot?.dir)) return null;
-      return dryRun ? { kind: "would-start" } : await startAfresh(seat, runs.get(name) ?? []);
+      if (tick && wasHeld) return null;
+      const plan = await planUp(seat, seatState.run, all, { resume, wasHeld });
+      return dryRun ? { kind: "would-start", plan } : await start(seat, runs.get(name) ?? [], plan);
     });
     await notifier.settle();
     return ok;
@@ -93,14 +98,21 @@ export class Fleet {
     });
   }
 
-  async restart({ dryRun }: Pick<UpOptions, "dryRun"> = {}): Promise<boolean> {
+  /** Starts afresh unless `resume` is given, whatever the roster says: it is the way out of a lost conversation. */
+  async restart({ dryRun, resume }: Omit<UpOptions, "tick"> = {}): Promise<boolean> {
     using _lock = dryRun ? null : await this.#lockAndAdopt();
-    const runs = byName(await localRuns());
+    const all = await localRuns();
+    const runs = byName(all);
+    const deleted = byName(resume ? await deletedSeatRuns(all) : []);
     return await this.#forEachSeat(STARTS_AT_ONCE * 4, async (entry) => {
-      if (!entry.seat) throw new UserError(entry.problem);
-      if (dryRun) return { kind: runs.get(entry.name)?.some(({ open }) => open) ? "would-restart" : "would-start" };
-      releaseSeat(entry.name);
-      return await startAfresh(entry.seat, runs.get(entry.name) ?? []);
+      const { name, seat } = entry;
+      if (!seat) throw new UserError(entry.problem);
+      const own = runs.get(name) ?? [];
+      const { run: last } = decideRestart("always", [...own, ...deleted.get(name) ?? []], Date.now());
+      const plan = resume ? await planResume(seat, last, all) : fresh("it was restarted without --resume");
+      if (dryRun) return { kind: own.some(({ open }) => open) ? "would-restart" : "would-start", plan };
+      releaseSeat(name);
+      return await start(seat, own, plan);
     });
   }
 
@@ -130,31 +142,21 @@ export class Fleet {
   }
 }
 
-/** Stops a seat's open runs and what its latest crash left behind. Throws unless all of it is gone. */
-async function stopSeatRuns(runs: readonly RunEntry[]): Promise<boolean> {
-  const open = runs.filter((run) => run.open);
-  const crashed = runs.filter(({ health }) => health === "crashed").sort((a, b) => (b.changed ?? 0) - (a.changed ?? 0));
-  for (const run of [...open, ...crashed.slice(0, 1)]) await stopRun(run);
-  return open.length > 0;
+/** Plans the start of a seat that is missing. Only the flag, not the roster's key, brings back what a person stopped. */
+async function planUp(
+  seat: Seat,
+  last: RunEntry | null,
+  all: readonly RunEntry[],
+  { resume, wasHeld }: { resume?: boolean; wasHeld: boolean },
+): Promise<StartPlan> {
+  if (!resume && !seat.resume) return fresh(NOT_ASKED);
+  if (wasHeld && !resume) return fresh("it was stopped by a person");
+  if (last && ranToItsEnd(last)) return fresh("its last run came to its own end");
+  return await planResume(seat, last, all);
 }
 
-async function startAfresh(seat: Seat, runs: readonly RunEntry[]): Promise<Change> {
-  // A worker can outlive its recorder, and the seat would then be filled twice.
-  await stopSeatRuns(runs);
-  const { interactive } = seat;
-  if (!interactive) {
-    const lastWorker = seatWorkerFolder(seat.name);
-    if (abandonedTree(lastWorker)) await stopLeftovers(lastWorker, "crashed");
-    const { id, dir } = await startDetached(seatRunSpec(seat));
-    saveSeatWorker(seat.name, dir);
-    return { kind: "started", id, interactive };
-  }
-  const { startInteractive } = await import("../../recorder/interactive/start-seat.ts");
-  const last = runs.toSorted((a, b) => (b.changed ?? 0) - (a.changed ?? 0))[0];
-  const resume = seat.resume && last?.health === "crashed" ? last.state?.session ?? undefined : undefined;
-  const command = interactiveCommand(resume ? { ...seat, task: null } : seat);
-  const { id } = await startInteractive({ ...seat, command, resume, header: { resume } });
-  return { kind: "started", id, interactive };
+async function start(seat: Seat, runs: readonly RunEntry[], plan: StartPlan): Promise<Change> {
+  return { kind: "started", id: await fillSeat(seat, runs, plan), interactive: seat.interactive, plan };
 }
 
 /** Lists this computer's runs. A seat whose agent has just died is neither live nor over, and is waited for. */

@@ -4,6 +4,7 @@ import type { Seat } from "../../store/config/roster-file.ts";
 import { parseTime } from "../../model/state/run-state.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND } from "../../base/os/programs.ts";
+import { lacksConversation } from "../../model/state/resume.ts";
 
 const STARTING_MS = 30_000;
 /** A run that lasted this long did not fail at starting, so it ends a streak of failures. */
@@ -49,8 +50,14 @@ export function decideRestart(restart: Seat["restart"], runs: readonly RunEntry[
 }
 
 /** Shutting a machine down cancels its runs, so a cancelled one has not finished any more than a killed one has. */
-function ranToItsEnd(run: RunEntry): boolean {
+export function ranToItsEnd(run: RunEntry): boolean {
+  // It never got to its work.
+  if (failedToResume(run)) return false;
   return run.health !== "cancelled" && !wasKilled(run) && !EXIT_NOT_STARTED.includes(run.state?.outcome?.exit ?? 0);
+}
+
+export function failedToResume({ health, state }: RunEntry): boolean {
+  return health === "failed" && state !== null && lacksConversation(state);
 }
 
 function wasKilled({ health, state }: RunEntry): boolean {
@@ -59,6 +66,7 @@ function wasKilled({ health, state }: RunEntry): boolean {
 
 function strikesFor(run: RunEntry): number {
   const lasted = (run.changed ?? 0) - startTime(run);
+  if (failedToResume(run)) return STRIKES.ownFailure;
   const blameless = run.health === "done" || run.health === "cancelled" ||
     run.snapshot?.heartbeat?.recorder === "rebooted";
   return blameless || lasted >= ESTABLISHED_MS ? 0 : wasKilled(run) ? STRIKES.killed : STRIKES.ownFailure;

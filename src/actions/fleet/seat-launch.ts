@@ -6,7 +6,7 @@ import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
 import { isDemo } from "../../agents/demo/demo.ts";
 
-/** A headless seat as a run. It never resumes a session: a fresh conversation is better than a half-restored one. */
+/** A headless seat as a fresh run. */
 export function seatRunSpec(seat: Seat): RunSpec {
   const agent = findAgent(seat.agent);
   if (seat.command === null && !isDemo(seat.agent)) {

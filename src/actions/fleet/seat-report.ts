@@ -5,9 +5,10 @@ import { quoted } from "../../base/os/errors.ts";
 import { findProgram } from "../../base/os/programs.ts";
 import { formatDuration, plural } from "../../base/text/units.ts";
 import { interactiveCommand } from "./seat-launch.ts";
-import { decideRestart, type SeatState } from "./restart-policy.ts";
+import { decideRestart, failedToResume, type SeatState } from "./restart-policy.ts";
 import { isSeatHeld } from "../../store/fleet-files.ts";
 import { ProcessTree } from "../../base/processes/process-tree.ts";
+import type { Conversation } from "../../model/state/resume.ts";
 
 export const WAS_STOPPED = "Not running its agent: it was stopped. `agent-stream fleet up` starts it.";
 
@@ -24,6 +25,8 @@ export interface SeatReport {
   reason: string;
   /** Its latest run. */
   id: string | null;
+  /** Whether that run is fresh, or how its resume went. */
+  conversation: Conversation | null;
 }
 
 /** Reports on one seat. `fleetIsBusy` says that a `fleet up` is at work, and will get to the seats that are missing. */
@@ -36,8 +39,9 @@ export function reportSeat(
   const seatState = decideRestart(entry.seat?.restart ?? "crashed", runs, now);
   const { run } = seatState;
   const report = (status: SeatStatus, health: Health, reason: string): SeatReport => {
-    const ok = ["starting", "running", "finished"].includes(status);
-    return { name: entry.name, status, ok, health, reason, id: run?.id ?? null };
+    const ok = ["starting", "running", "finished"].includes(status) && !(run && failedToResume(run));
+    const conversation = run?.state ? run.state.resume?.status ?? "fresh" : null;
+    return { name: entry.name, status, ok, health, reason, id: run?.id ?? null, conversation };
   };
   if (!entry.seat) return report("invalid", run?.open ? run.health : "offline", entry.problem);
   if (seatState.kind === "running" && isOnlyAShell(entry.seat, seatState.run)) {
@@ -69,13 +73,14 @@ export function reportSeat(
 
 export function whyMissing(seatState: SeatState, now: number): string {
   const { run } = seatState;
+  const wayOut = run && failedToResume(run) ? ` \`agent-stream fleet restart ${run.name}\` starts it afresh.` : "";
   if (seatState.kind === "backing-off") {
     const wait = formatDuration(Math.ceil((seatState.untilMs - now) / 1000));
     return `Not running its agent: backing off for ${wait} after ${
       plural(seatState.failures, "failure")
-    } in a row. ${seatState.run.reason}`;
+    } in a row. ${seatState.run.reason}${wayOut}`;
   }
-  if (run?.health === "failed") return `Not running its agent. ${run.reason}`;
+  if (run?.health === "failed") return `Not running its agent. ${run.reason}${wayOut}`;
   return `Not running its agent: ${
     run ? `its last run is ${run.health}` : "it has no run yet"
   }. \`agent-stream fleet up\` starts it.`;

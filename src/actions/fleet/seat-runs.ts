@@ -5,7 +5,8 @@ import { seatEndingsFolder } from "../../store/seat-endings.ts";
 
 /** Whether the fleet started this run, rather than `send` or a person. Of another machine's, only the state is known. */
 export function isSeatStart({ machine, snapshot, state }: RunEntry): boolean {
-  return !state?.continues && (machine.remote !== null || (!!snapshot && readHeader(snapshot.dir).seat === true));
+  if (state?.continues && !state.resume) return false;
+  return (machine.remote !== null || (!!snapshot && readHeader(snapshot.dir).seat === true));
 }
 
 /** The last runs of this computer's seats whose records are not among `runs` any more. */

@@ -14,6 +14,7 @@ import {
 } from "./heartbeat.ts";
 import { judgeEnded } from "./judge-ended.ts";
 import { judgeInteractive } from "./judge-interactive.ts";
+import { judgeResume } from "./judge-resume.ts";
 
 /** All that a reader can see of one run. Times are milliseconds on the clock of the record's machine. */
 export interface Evidence {
@@ -49,12 +50,10 @@ export function isOverdue({ beat, modified }: HeartbeatReading, now: number): bo
 export function judgeHealth(evidence: Evidence, now: number, missedBeat: boolean): Judgement {
   const { file, modified, heartbeat, deleted } = evidence;
   const { state } = file;
-  const judgement = (health: Health, reason: string, since: number | null, open = true): Judgement => ({
-    health,
-    reason: truncateLine(/[.?!]$/.test(reason) ? reason : `${reason}.`, 400),
-    since,
-    open,
-  });
+  const judgement = (health: Health, reason: string, since: number | null, open = true): Judgement => {
+    [health, reason] = judgeResume(state, health, reason);
+    return { health, reason: truncateLine(/[.?!]$/.test(reason) ? reason : `${reason}.`, 400), since, open };
+  };
   if (deleted) {
     const remedy = `\`agent-stream stop ${deleted.name}\` ends it`;
     return judgement("unknown", `Its record is gone: it was deleted, and the run goes on. ${remedy}`, null);

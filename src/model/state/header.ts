@@ -31,7 +31,7 @@ export interface Header {
   continues?: string;
   /** The session that a seat was asked to take up. */
   resume?: string;
-  /** Why a seat that was to be resumed started fresh. */
+  /** Why the fleet started a seat with a new conversation. */
   why_fresh?: string;
   /** All that was asked for, but for the task, which is above. */
   spec?: RunSpec;

@@ -57,7 +57,7 @@ const identity = {
   continues: text,
   /** The session that a seat was asked to take up, and whether its agent then reported that one. */
   resume: orNull({ session: words, status: v.fallback(v.picklist(["pending", "resumed", "failed"]), "pending") }),
-  /** Why a seat that was to be resumed started fresh. */
+  /** Why the fleet started a seat with a new conversation. */
   why_fresh: text,
   /** `changes` is filled in at the end. */
   worktree: orNull({ path: words, branch: words, changes: text }),

@@ -69,6 +69,8 @@ export function planRun(given: RunSpec, now: number): RunPlan {
       worktree,
       seat: options.seat || undefined,
       continues: options.continues?.dir,
+      resume: options.seat ? options.continues?.session : undefined,
+      why_fresh: options.whyFresh,
       spec: { ...given, task: undefined, cwd: from },
     },
     launch,

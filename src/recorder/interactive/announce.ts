@@ -1,6 +1,7 @@
 import type { Heartbeat } from "../../model/health/heartbeat.ts";
 import { settlesWithin } from "../../base/os/time.ts";
 import type { InteractiveRecord } from "./record.ts";
+import { lacksConversation } from "../../model/state/resume.ts";
 
 /** The agent waits for its hook, and a notifier only needs long enough to be handed its input. */
 const PATIENCE_MS = 100;
@@ -28,6 +29,7 @@ function nameAlarm({ state, saved: { conversation }, ended }: InteractiveRecord,
   if (ended) return "ended";
   if (beat?.stand_in?.missed) return "missed";
   if (state.requests[0]) return `blocked ${state.requests[0].id}`;
+  if (conversation.resting && lacksConversation(state)) return "not resumed";
   if (conversation.resting) return state.turn_end === "failed" ? `failed ${state.counts.errors}` : "";
   if (beat?.stand_in?.suspended) return "stalled";
   return beat && Math.min(beat.silent_s, beat.inactive_s) >= beat.stall_after_s ? "stalled" : "";

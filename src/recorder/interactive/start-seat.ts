@@ -34,9 +34,7 @@ export interface SeatOrder extends Subject {
 /** Starts an agent in a window of its own, with its reporting switched on, and makes its record. */
 export async function startInteractive(seat: SeatOrder): Promise<{ id: string; dir: string }> {
   checkStart(seat);
-  // A command of the user's own is known by its program.
-  const agent = findAgent(seat.agent) ??
-    AGENTS.find((each) => each.interactive?.command[0] === basename(seat.command[0]!));
+  const agent = findSeatAgent(seat.agent, seat.command);
   const adapter = await importAdapter(agent?.name);
   const claim = await claimFolder(seat.id);
   const { id, dir } = claim;
@@ -68,6 +66,11 @@ export async function startInteractive(seat: SeatOrder): Promise<{ id: string; d
     await Deno.remove(dir, { recursive: true }).catch(() => {});
     throw error;
   }
+}
+
+/** The agent that a seat runs. A command of the user's own is known by its program. */
+export function findSeatAgent(name: string | null, [program = ""]: readonly string[]): Agent | undefined {
+  return findAgent(name) ?? AGENTS.find((each) => each.interactive?.command[0] === basename(program));
 }
 
 function checkStart({ command: [program = ""], cwd, id }: SeatOrder): void {

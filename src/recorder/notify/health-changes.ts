@@ -6,6 +6,8 @@ import { isInRunsFolder } from "../../store/record/layout.ts";
 import type { RunState } from "../../model/state/run-state.ts";
 import type { Notifier } from "./notifier.ts";
 import { summaryJson } from "../../model/run-summary.ts";
+import { lacksConversation } from "../../model/state/resume.ts";
+import { claimFailedResume } from "../../store/announced-crashes.ts";
 
 /** Hears of each change of a run's health. */
 export interface HealthListener {
@@ -46,6 +48,8 @@ export function notifying(notifier: Notifier): HealthListener {
   return {
     changed(health, reason, state): void {
       if (!isAlarm(health) && state.status !== "ended") return;
+      // The fleet goes on trying, and each try would say the same.
+      if (health === "failed" && lacksConversation(state) && !claimFailedResume(state.resume!.session)) return;
       const { id, name, record } = state;
       const summary = { id, name, machine: null, health, reason, needs_person: isAlarm(health) };
       notifier.notify({

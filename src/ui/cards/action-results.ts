@@ -33,7 +33,9 @@ export function describeStep(step: Step): string {
   if (step.kind === "failed") return step.message;
   return {
     "would-start": "would be started",
-    "would-restart": "would be stopped and started afresh",
+    "would-restart": `would be stopped and started ${
+      "plan" in step && step.plan.session !== null ? "again" : "afresh"
+    }`,
     stopped: "stopped",
     "not-running": "was not running",
   }[step.kind];

@@ -6,7 +6,7 @@ import { type Command, defineCommand, type Flags } from "../command.ts";
 import { choiceFlag } from "../values.ts";
 import { Fleet, type Step } from "../../../actions/fleet/fleet.ts";
 import { seatsHere, seatsNamed } from "../../../actions/fleet/roster.ts";
-import { seatTable } from "../../cards/seat-table.ts";
+import { describePlan, seatTable } from "../../cards/seat-table.ts";
 import { notOneOf, quoted, UserError } from "../../../base/os/errors.ts";
 import { resolve } from "../../../base/os/paths.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
@@ -19,8 +19,9 @@ const OPTIONS = {
   roster: { value: "FILE", help: "The roster (default: ~/.config/agent-stream/roster.json)" },
   machine: { value: "NAME", help: "What the roster calls this computer (default: its host name)" },
   "dry-run": { help: "up, restart: only say what would be started" },
+  resume: { help: "up, restart: take up each seat's last conversation instead of starting afresh" },
   tick: { help: "up: as the timer runs it, leaving alone the seats that a person has stopped" },
-  json: { help: "status: print an array of {name, status, ok, health, reason, id}" },
+  json: { help: "status: print an array of {name, status, ok, health, reason, id, conversation}" },
   install: { help: "service: install and start the timer instead of printing it" },
   uninstall: { help: "service: remove the timer; the runs carry on" },
   platform: { value: "KIND", help: "service: systemd or launchd (default: this system's)", choices: PLATFORMS },
@@ -30,10 +31,10 @@ type FleetFlags = Flags<typeof OPTIONS>;
 
 /** Each action, and the flags that only it takes. */
 const ACTIONS: Record<string, (keyof typeof OPTIONS)[]> = {
-  up: ["dry-run", "tick"],
+  up: ["dry-run", "resume", "tick"],
   status: ["json"],
   down: [],
-  restart: ["dry-run"],
+  restart: ["dry-run", "resume"],
   attach: [],
   service: ["install", "uninstall", "platform"],
 };
@@ -47,13 +48,14 @@ export const command: Command = defineCommand({
     "up starts the seats that are missing, and never touches a live one.",
     "status exits with 1 only when a seat has really failed or is not running its agent.",
     "down stops seats, and keeps the timer from starting them until the next up.",
-    "restart stops seats, makes sure that they are gone, and starts them afresh. With no seat named, it asks first on a terminal.",
+    "restart stops seats, makes sure that they are gone, and starts them afresh, or with --resume in their conversations. With no seat named, it asks first on a terminal.",
     "attach takes you to an interactive seat's tmux window.",
     "service prints a timer that runs up at login and every 120 seconds.",
   ].join("\n"),
   suggest: (operands) => operands.length === 0 ? Object.keys(ACTIONS) : seatsHere({}).map(({ name }) => name),
   examples: [
     "agent-stream fleet up --dry-run",
+    "agent-stream fleet up --resume",
     "agent-stream fleet restart docs",
     "agent-stream fleet service --install",
   ],
@@ -66,18 +68,19 @@ export const command: Command = defineCommand({
     if (action === "attach") return await attach(names);
 
     const entries = seatsNamed(seatsHere(flags), names);
-    const fleet = new Fleet(entries, tell);
+    const { "dry-run": dryRun, resume, tick } = flags;
+    const mayResume = resume || entries.some(({ seat }) => seat?.resume);
+    const fleet = new Fleet(entries, (step) => tell(step, mayResume));
     if (entries.length === 0 && !flags.tick) await printProblem("the roster has no seat for this machine.");
     for (const { seat } of action === "down" || flags.tick ? [] : entries) {
       const warning = seat && unknownAgentWarning(seat);
       if (warning) await printProblem(warning);
     }
-    if (action === "up") return Number(!await fleet.up({ dryRun: flags["dry-run"], tick: flags.tick }));
+    if (action === "up") return Number(!await fleet.up({ dryRun, resume, tick }));
     if (action === "down") return Number(!await fleet.down());
     if (action === "restart") {
-      const dryRun = flags["dry-run"];
-      if (names.length === 0 && entries.length > 0 && !dryRun && canAsk()) await confirmRestart(fleet);
-      return Number(!await fleet.restart({ dryRun }));
+      if (names.length === 0 && entries.length > 0 && !dryRun && canAsk()) await confirmRestart(fleet, resume);
+      return Number(!await fleet.restart({ dryRun, resume }));
     }
     const reports = await fleet.status();
     await print(flags.json ? `${inertJson(reports)}\n` : seatTable(reports, stdoutContext()));
@@ -85,17 +88,21 @@ export const command: Command = defineCommand({
   },
 });
 
-async function confirmRestart(fleet: Fleet): Promise<void> {
+async function confirmRestart(fleet: Fleet, resume = false): Promise<void> {
   const reports = await fleet.status();
   const over = reports.filter(({ status }) => status === "finished" || status === "failed").map(({ name }) => name);
-  const again = over.length > 0 ? ` These have ended, and would run their task again: ${over.join(", ")}.` : "";
+  const again = over.length > 0
+    ? ` These have ended, and would ${resume ? "start" : "run their task"} again: ${over.join(", ")}.`
+    : "";
   await confirmOrStop(`No seat is named, so this restarts ${plural(reports.length, "seat")}.${again} Go ahead?`);
 }
 
 /** A reader that has gone away must not leave half of the fleet unstarted. */
-function tell(step: Step): Promise<void> {
+function tell(step: Step, mayResume: boolean): Promise<void> {
   const [name, text] = [quoted(step.name), describeStep(step)];
-  if (step.kind !== "failed") return print(`${step.name}: ${text}\n`).catch(() => {});
+  // Where nothing is ever resumed, the lines keep their released form.
+  const how = mayResume && "plan" in step ? `, ${describePlan(step.plan)}` : "";
+  if (step.kind !== "failed") return print(`${step.name}: ${text}${how}\n`).catch(() => {});
   return printProblem(text.includes(name) ? text : `seat ${name}: ${text}`);
 }
 

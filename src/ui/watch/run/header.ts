@@ -12,6 +12,7 @@ import { FRAME_MS, healthMark } from "../decorations.ts";
 import { alignEnds, joinFitting } from "../screen-rows.ts";
 import { isUnderWay, runElapsed, type ViewedRun } from "./viewed-run.ts";
 import { backgroundLevel, backgroundRow } from "../../theme/background.ts";
+import { describeConversation } from "../../../model/state/resume.ts";
 
 const GONE = "The record is gone. This is what had been read of it.";
 const GAUGE_WIDTH = 24;
@@ -29,6 +30,7 @@ export function headerRows(subject: ViewedRun, height: number, now: number, cont
     ...reasonRows(subject, roomy ? 3 : 1, context),
     ...paragraph(state?.task ?? "", roomy ? 2 : 1, context),
     ...state ? figureRows(state, planLook(subject.entry, context.look), roomy, context) : [],
+    ...paragraph((state && describeConversation(state)) ?? "", 1, context).map(context.look.paint.dim),
   ];
 }
 
