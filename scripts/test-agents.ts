@@ -32,7 +32,7 @@ function agentName(name: string): AgentName {
 
 /** The test files of one agent. They are listed, not matched, because `claude-agent-acp` is no part of `claude`. */
 function testFiles(name: AgentName): string[] {
-  return ["", "-catalogue", "-truth", "-interactive"]
+  return ["", "-catalogue", "-truth", "-interactive", "-resume"]
     .map((part) => join(root, `tests/real-agents/${name}${part}_test.ts`))
     .filter((file) => exists(file));
 }

@@ -24,7 +24,7 @@ function seatBox(seat: object) {
   const tmux = privateTmux(box);
   const program = box.script("claude", STAND_IN);
   Object.assign(box.env, { BIN: executable(), PATH: `${program.replace(/\/claude$/, "")}:${box.env.PATH}` });
-  box.env.AGENT_STREAM_NOTIFY = box.script("tell", `cat >> "${box.dir}/told"; echo >> "${box.dir}/told"`);
+  box.write("home/.config/agent-stream/config.json", JSON.stringify({ notify: `cat >> "${box.dir}/told"` }));
   const roster = (more = {}) =>
     box.write(
       "home/.config/agent-stream/roster.json",
