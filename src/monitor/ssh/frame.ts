@@ -36,7 +36,7 @@ export class Frame {
 
   /** The script with its markers. It is one compound command, so a shell runs all of it or, if cut short, none. */
   wrap(script: string): string {
-    const mark = (side: string): string => `printf '\\n%s%s\\n' '${side}' ${this.#marker}`;
+    const mark = (side: string): string => `printf '\\n${side}%s\\n' ${this.#marker}`;
     return `{ ${mark("<")}\n(${script}\n)\n${mark(">")};} </dev/null\n`;
   }
 

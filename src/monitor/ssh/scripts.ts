@@ -11,8 +11,8 @@ F=-c G='%A %Y %s %i %n';stat -c %Y / >/dev/null||F=-f G='%Sp %m %z %i %N'`;
  * Defines `show TAG FILE...`. Each line of each regular file is printed after the tag and the file's number, so no
  * contents can pass for anything else.
  */
-const SHOW = `show(){ t=$1;shift;for f;do [ -f "$f" -a ! -h "$f" ]||f=;printf '%s\\n' "$f";done|awk -v t=$t \\
-'$0!=""{f=$0;while((r=(getline l<f))>0)print t,NR,l;close(f);if(!r)print t,NR}';}`;
+const SHOW =
+  `show(){ t=$1;shift;for f;do [ -f "$f" -a ! -h "$f" ]||f=;printf '%s\\n' "$f";done|awk -v t=$t '$0!=""{f=$0;while((r=(getline l<f))>0)print t,NR,l;close(f);if(!r)print t,NR}';}`;
 
 /** Two thirds of a line of /proc/PID/stat come after the last field that is needed. */
 const UP_TO_START_TIME = String.raw`sed 's/\(.*)\( [^ ]*\)\{20\}\).*/\1/'`;
@@ -54,17 +54,17 @@ export interface ScanRequest {
 export function scanScript({ root, checksTools, split, checksums, heartbeats, pids }: ScanRequest): string {
   const beats = heartbeats.map(shellWord).join(" ");
   const pulses = `stat $F "$G" ${beats}|sed 's/^/beat-stat /';show beat ${beats}
-if [ -d /proc/self ];then show boot /proc/sys/kernel/random/boot_id;echo "ns $(readlink /proc/self/ns/pid)"
+if [ -d /proc/self ];then show boot /proc/sys/kernel/random/boot_id;echo ns "$(readlink /proc/$$/ns/pid)"
 show proc /proc/$$/stat ${pids.map((pid) => `/proc/${pid}/stat`).join(" ")}|${UP_TO_START_TIME}
 else echo "boot 1 $(PATH=$PATH:/usr/sbin;sysctl -n kern.bootsessionuuid)"
-ps -p ${["$$", ...pids].join()} ${PS_COLUMNS.join(" ")}|sed 's/^/ps /';fi;echo "host $(uname -n)"`;
+ps -p ${["$$", ...pids].join()} ${PS_COLUMNS.join(" ")}|sed 's/^/ps /';fi;echo host $(uname -n)`;
   return `${PRELUDE}
 ${checksTools ? CHECK_TOOLS : ""}${inRoot(root)}
 ${heartbeats.length + pids.length > 0 ? `${SHOW}\n${pulses}` : ""}
-N=$(date +%s);T=${split ?? "$N"};echo "now $N $T";printf 'root %s\\n' "$PWD"
+N=$(date +%s);T=${split ?? "$N"};echo now $N $T;printf 'root %s\\n' "$PWD"
 L=$(find . -maxdepth 2 \\( -name state.json -o -name heartbeat.json \\) ! -path '*[[:cntrl:]]*' -exec stat $F "$G" {} +|${ONE_PER_RECORD})
 ${DELETED_RUNS}
-half(){ H=$(printf '%s\\n' "$L"|awk "NF&&\\$2$2$T{print \\"$1\\",\\$0}");C=$(printf %s "$H"|{ cksum||md5sum;})
+half(){ H=$(printf %s "$L"|awk "NF&&\\$2$2$T{print \\"$1\\",\\$0}");C=$(printf %s "$H"|{ cksum||md5sum;})
 [ "$C" -a "$C" = "$3" ]||printf 'sum %s %s\\n%s\\n' $1 "$C" "$H";}
 half old '<' ${shellWord(checksums.old)};half new '>=' ${shellWord(checksums.new)}`;
 }

@@ -59,6 +59,8 @@ export class RecordWriter {
   readonly #lines = new LineWriter();
   readonly #encoder = new TextEncoder();
   readonly #stateTimer = new Timer();
+  #isReopened = false;
+  #awaitsPause = false;
   #stateDelay = 0;
   #stateLength = 0;
   #stretchMs: number;
@@ -93,7 +95,9 @@ export class RecordWriter {
 
   /** Takes a record up where `pause` left it. The caller must be its only writer, and must begin with a tag line. */
   static reopen(dir: string, from: WriterPosition): RecordWriter {
-    return new RecordWriter(readHeader(dir), new AppendFile(recordPath(dir, "display"), true), from);
+    const writer = new RecordWriter(readHeader(dir), new AppendFile(recordPath(dir, "display"), true), from);
+    writer.#isReopened = true;
+    return writer;
   }
 
   get state(): RunState {
@@ -173,7 +177,7 @@ export class RecordWriter {
 
   /** Saves the state and lets go of the files, for a later `reopen`. Throws if anything could not be written. */
   pause(): WriterPosition {
-    const isBehind = this.#stateTimer.running;
+    const isBehind = this.#stateTimer.running || this.#awaitsPause;
     const losses = this.#closed ? [] : [...this.raw.close(), ...this.#closeDisplay(), ...this.#losses];
     const problem = losses.find(Boolean) ?? (isBehind && !this.#tryWriteState() && this.#stateFile.obstacle);
     this.#stateFile.close();
@@ -247,6 +251,8 @@ export class RecordWriter {
   }
 
   #saveStateWithin(ms: number): void {
+    // A reopened record is paused again at once, which saves it. That spares a hook the cost of loading timers.
+    if (this.#isReopened) return void (this.#awaitsPause = true);
     if (this.#stateTimer.running && this.#stateDelay <= ms) return;
     this.#stateDelay = ms;
     this.#stateTimer.start(ms, () => {
