@@ -50,14 +50,23 @@ function followStatus(status: ProgramStatus, turns: Turns, memory: Memory): void
   const isNew = status.change !== memory.statusChange;
   if (isNew) turns.kept.push({ type: "program_status", ...status });
   Object.assign(memory, { announces: true, statusChange: status.change });
+  const isAtRest = ["idle", "done", "error"].includes(status.state);
+  const becameReady = isAtRest && !memory.isReady;
+  memory.isReady ||= isAtRest;
   // There is no file before the first prompt, nor for a session that runs elsewhere.
   if (memory.threads.length === 0) return followProgramStatus(turns, status);
   if (status.state === "blocked") return followDialog(status, isNew, turns, memory);
   memory.unexplainedMs = null;
+  // One start-up dialog has gone, and another may follow.
+  if (!memory.isReady && talk.prompts === 0) {
+    return talk.requests.some(({ seenIn }) => seenIn === "status")
+      ? turns.loseTrack("it is still starting")
+      : undefined;
+  }
   turns.releaseSeen("status");
   turns.release(({ seenIn }) => !seenIn, "withdrawn");
   // A resumed conversation is ready.
-  if (talk.source === "none" && talk.resting && status.state !== "working" && status.state !== "clear") {
+  if (becameReady && talk.prompts === 0) {
     turns.source = "terminal";
     turns.endTurn();
   }

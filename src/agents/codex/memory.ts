@@ -19,6 +19,8 @@ const memory = v.object({
   inputs: v.optional(v.record(v.string(), callInput), () => ({})),
   /** Whether its terminal is listened to, which tells of dialogs better than hooks do. */
   announces: v.optional(v.boolean(), false),
+  /** Whether it has got past its start-up. */
+  isReady: v.optional(v.boolean(), false),
   /** The last status that was acted on, and when a dialog was first seen that no request stands for. */
   statusChange: v.optional(v.number(), 0),
   unexplainedMs: v.nullish(v.number(), null),

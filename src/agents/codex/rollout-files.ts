@@ -57,7 +57,10 @@ export function followRollout(path: string, turns: Turns, memory: Memory, starte
     sinceMs: isOld && memory.threads.length > 0 ? Math.max(startedMs, Date.now() - NOTICE_MS) : startedMs,
     firstOrdinal: isOwnHelper ? Number.MAX_SAFE_INTEGER : asNumber(meta.subagent_history_start_ordinal) ?? 0,
   });
-  if (!memory.threads.at(-1)!.isSubagent && !turns.talk.inTurn) turns.identify(id);
+  if (memory.threads.at(-1)!.isSubagent || turns.talk.inTurn) return;
+  turns.identify(id);
+  // Naming a session reads as the start of work, which taking up an old one is not.
+  if (isOld && memory.isReady && turns.talk.resting) turns.endTurn();
 }
 
 /** Tells what the session files have gained, in the order in which it happened. */
