@@ -8,6 +8,8 @@ import { findSessionFile, readSession, startTurn } from "./session-file.ts";
 
 /** How long the title and the file may disagree before the file is taken to have no more to say. */
 const DOUBT_MS = 2000;
+/** On a busy machine, the title can still say Ready long after a prompt is taken. */
+const TITLE_LAG_MS = 30_000;
 const START_MS = 1000;
 /** With no file to show that start-up is over, how long a dialog is given to appear. */
 const BLIND_START_MS = 10_000;
@@ -71,10 +73,12 @@ function followWork(turns: Turns, title: Title | null, pid: number): void {
     delete memory.dialog;
     turns.work();
   }
+  memory.wasBusy ||= title !== "ready";
+  const patience = memory.wasBusy ? DOUBT_MS : TITLE_LAG_MS;
   const hasReply = memory.reply !== undefined;
   const seemsOver = title === null ? memory.hasEnded || hasReply : title === "ready";
   if (seemsOver) {
-    if ((hasReply && (title === "ready" || memory.hasEnded)) || hasLasted(turns, DOUBT_MS)) settleTurn(turns);
+    if ((hasReply && (title === "ready" || memory.hasEnded)) || hasLasted(turns, patience)) settleTurn(turns);
   } else delete memory.doubtSince;
 }
 

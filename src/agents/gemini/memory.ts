@@ -21,6 +21,8 @@ export interface Memory {
   error?: string;
   /** What the title last said. */
   title?: string;
+  /** Whether the title has left Ready in this turn. */
+  wasBusy?: boolean;
   /** Whether hooks told of this turn, and so would tell of a dialog. */
   hasHooks?: boolean;
   /** A hook has told of a prompt that the session file has yet to show. */
@@ -40,7 +42,17 @@ export function recall(talk: TurnState): Memory {
 /** Drops what belongs to one turn. */
 export function forgetTurn(talk: TurnState): void {
   for (
-    const key of ["inputs", "reply", "error", "hasHooks", "awaitsPrompt", "hasEnded", "dialog", "doubtSince"] as const
+    const key of [
+      "inputs",
+      "reply",
+      "error",
+      "wasBusy",
+      "hasHooks",
+      "awaitsPrompt",
+      "hasEnded",
+      "dialog",
+      "doubtSince",
+    ] as const
   ) {
     delete recall(talk)[key];
   }

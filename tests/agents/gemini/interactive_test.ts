@@ -72,6 +72,13 @@ Deno.test("a turn that ends with no answer in the file is no success", () => {
   assert.deepEqual([run.answers, run.tracker.snapshot().result], [["Done.", null], null]);
 });
 
+Deno.test("a title that is slow to leave Ready does not end the turn", () => {
+  using run = seat();
+  [title("◇  Ready (calc)"), prompt].forEach(run.feed);
+  run.talk.own.doubtSince = Date.now() - 10_000;
+  assert.equal(run.feed(title("◇  Ready (calc)")), "working");
+});
+
 Deno.test("an open request becomes unknown, not working, when the title is lost", () => {
   using run = seat();
   [prompt, calls("run_shell_command", { command: "touch a" })].forEach(run.feed);
