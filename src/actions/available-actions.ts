@@ -2,7 +2,7 @@
 import { findAgent } from "../agents/registry.ts";
 import { isInteractive } from "../model/state/run-state.ts";
 import type { RunEntry } from "../monitor/entry.ts";
-import { attachCommand } from "../monitor/requests.ts";
+import { attachCommand, isTerminalOnly, runArguments } from "../monitor/requests.ts";
 import { Refusal, type RefusalCode } from "./control/refusal.ts";
 
 export type Availability = { ok: true } | { ok: false; code: RefusalCode; message: string };
@@ -44,10 +44,8 @@ const RULES = {
     if (!open || health === "idle") return YES;
     return no("still-open", `there is no answer yet: the run is ${health}. \`agent-stream wait\` waits for it.`);
   },
-  attach(run: RunEntry): Availability {
-    if (!isInReach(run)) return outOfReach(run);
-    return run.open && attachCommand(run) ? YES : no("not-a-seat", "the run is not open in a tmux window.");
-  },
+  attach: hasWindow,
+  peek: hasWindow,
 };
 
 /** For each action, whether the run will accept it, and if not, why. */
@@ -74,6 +72,21 @@ export function whyNothingAsked({ health }: RunEntry): string {
 
 export function whyNoConversation(agent: string | null): string {
   return `a run of ${agent ?? "a plain command"} has no conversation to continue. Start a new run.`;
+}
+
+function hasWindow(run: RunEntry): Availability {
+  if (!isInReach(run)) return outOfReach(run);
+  if (run.open && attachCommand(run)) return YES;
+  const why = !run.open ? `is ${run.health}` : isInteractive(run.state) ? "was started outside tmux" : "is headless";
+  return no(
+    "not-a-seat",
+    `the run ${why}, so it has no window. \`agent-stream follow ${runArguments(run)}\` shows it.`,
+  );
+}
+
+/** Whether `answer` would accept this one of a run's requests. */
+export function isAnswerable(run: RunEntry, request: { id: string }): boolean {
+  return isAvailable(run, "answer") && !isTerminalOnly(run, request);
 }
 
 /** A working agent takes a prompt too, once its turn is over. */

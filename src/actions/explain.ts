@@ -4,13 +4,12 @@ import type { RecorderStatus } from "../model/health/heartbeat.ts";
 import type { HeartbeatReading } from "../model/health/judge.ts";
 import { isInteractive, parseTime, type RunState, TEXT_FORMAT } from "../model/state/run-state.ts";
 import { detailLines, type LoggedRequest } from "../model/state/requests.ts";
-import { shellWord } from "../base/os/programs.ts";
 import { formatDuration, plural } from "../base/text/units.ts";
-import { type RunEntry, runHandle } from "../monitor/entry.ts";
+import type { RunEntry } from "../monitor/entry.ts";
 import type { RecordSnapshot } from "../monitor/machine.ts";
-import { answerCommand, attachCommand, openRequests } from "../monitor/requests.ts";
-import { type Action, isAvailable } from "./available-actions.ts";
 import { describeConversation } from "../model/state/resume.ts";
+import { answerCommand, openRequests, runArguments } from "../monitor/requests.ts";
+import { type Action, isAnswerable, isAvailable } from "./available-actions.ts";
 
 const TAIL_BYTES = 4096;
 const TAIL_LINES = 8;
@@ -36,6 +35,8 @@ export interface Explanation {
   doing: string[];
   /** The end of stderr; for a text worker, of both its outputs. */
   stderr: string[];
+  /** What its window shows, for an interactive agent that is `unknown`. */
+  screen: string | null;
   next: NextStep[];
 }
 
@@ -50,6 +51,14 @@ const RECORDER_WORDS: Record<RecorderStatus, string> = {
   locked: "holds its lock, but cannot be seen from here",
   unreadable: "cannot be looked for from here",
 };
+
+const SOURCE_WORDS = new Map([
+  ["events", "events: the agent's own reports"],
+  ["session file", "session file: what the agent writes to disk"],
+  ["terminal", "terminal: what the agent announces to it"],
+  ["screen", "screen: what its window shows, which can only raise an alarm"],
+  ["none", "none: only its processes are watched"],
+]);
 
 /** Gathers the evidence for a run's health. `now` is this computer's clock. */
 export async function explain(entry: RunEntry, now: number): Promise<Explanation> {
@@ -75,7 +84,8 @@ export async function explain(entry: RunEntry, now: number): Promise<Explanation
     requests: requests.map((request) => ({ id: request.id, kind: request.kind, detail: detailLines(request) })),
     doing: state ? lastDoing(state).map((line) => truncateLine(line, 300)) : [],
     stderr: await tailOfStderr(entry),
-    next: nextSteps(entry, requests[0]),
+    screen: await screenIfUnknown(entry),
+    next: nextSteps(entry, requests.find((request) => isAnswerable(entry, request))),
   };
 }
 
@@ -88,6 +98,9 @@ function recordSignals({ file, modified, heartbeat }: RecordSnapshot, age: Age):
   const { waiting, result, outcome } = state;
   const conversation = describeConversation(state);
   if (conversation) signals.push({ signal: "conversation", value: conversation, age_s: null });
+  if (isInteractive(state) && state.source !== null) {
+    signals.push({ signal: "source", value: SOURCE_WORDS.get(state.source) ?? state.source, age_s: null });
+  }
   if (waiting) {
     signals.push({ signal: "wait", value: `${waiting.kind} ${waiting.text}`, age_s: age(parseTime(waiting.since)) });
   }
@@ -156,28 +169,41 @@ async function tailOfStderr({ machine, snapshot, state, health }: RunEntry): Pro
   return lines.filter((line) => line.trim() !== "").slice(-TAIL_LINES).map((line) => truncateLine(line, 300));
 }
 
+async function screenIfUnknown(entry: RunEntry): Promise<string | null> {
+  if (entry.health !== "unknown" || !isAvailable(entry, "peek")) return null;
+  return await (await import("./control/window.ts")).peekAt(entry).catch(() => null);
+}
+
+/** `request` is the first one that `answer` would accept. */
 function nextSteps(entry: RunEntry, request: LoggedRequest | undefined): NextStep[] {
-  const run = shellWord(truncateLine(runHandle(entry), 1000));
+  const run = runArguments(entry);
   const step = (command: string, why: string): NextStep => ({ command: `agent-stream ${command}`, why });
   const offer = (action: Action, why: string, words = ""): NextStep[] =>
     isAvailable(entry, action) ? [step(`${action} ${run}${words}`, why)] : [];
   const follow = step(`follow ${run}`, entry.open ? "see everything so far, and keep up" : "see the whole run");
   const heartbeat = entry.snapshot?.heartbeat;
   const resume = offer("send", "continue the conversation as a new run", ' "carry on"');
+  const answer = request
+    ? [{ command: answerCommand(entry, request), why: request.kind === "input" ? "answer the question" : "or deny" }]
+    : [];
   if (entry.open && isInteractive(entry.state)) {
     const where = entry.machine.name === null ? "" : `, on ${entry.machine.name}`;
-    if (isAvailable(entry, "attach")) {
-      return [{ command: attachCommand(entry)!, why: `go to its terminal${where}` }, follow];
-    }
-    return [{ ...follow, why: `${follow.why}; it is answered in its own terminal${where}` }];
+    const when = entry.health === "working" ? ", once this turn is over" : "";
+    const steps = [
+      ...answer,
+      ...offer("send", `give it its next prompt${when}`, ' "YOUR PROMPT"'),
+      ...offer("peek", "print its screen"),
+      ...offer("attach", `go to its terminal${where}`),
+    ];
+    const isOutOfReach = steps.length === 0 && entry.health !== "offline";
+    return [
+      ...steps,
+      isOutOfReach ? { ...follow, why: `${follow.why}; it is answered in its own terminal${where}` } : follow,
+    ];
   }
   switch (entry.health) {
     case "blocked":
-      if (!request || !isAvailable(entry, "answer")) return [follow];
-      return [{
-        command: answerCommand(entry, request),
-        why: request.kind === "input" ? "answer the question" : "or deny",
-      }];
+      return request ? answer : [follow];
     case "stalled":
       return heartbeat?.recorder === "suspended"
         ? [{ command: `kill -CONT ${heartbeat.beat.pid}`, why: "wake the recorder, on its own machine" }]

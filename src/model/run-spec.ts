@@ -44,6 +44,8 @@ export const runSpecSchema = v.object({
   seat: flag,
   /** Why the seat takes up no conversation. */
   whyFresh: text,
+  /** The agent runs in its own full-screen mode, in a tmux window. */
+  interactive: flag,
   /** The run whose conversation this one takes up, and what that conversation has used so far. */
   continues: v.optional(
     v.object({ dir: v.string(), session: v.string(), usage: usageSchema, worktree: v.optional(worktreeSchema) }),

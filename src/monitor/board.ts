@@ -73,6 +73,11 @@ export class Board {
 
   /** Given a `root`, the machine looks there instead: at one record, for instance. */
   machine(config: MachineConfig, keepsJson: boolean, root: string | null = config.root): Machine {
+    const boardFile = this.path === defaultBoardPath() ? undefined : this.path;
+    return Object.assign(this.#machine(config, keepsJson, root), { boardFile });
+  }
+
+  #machine(config: MachineConfig, keepsJson: boolean, root: string | null): Machine {
     const { name, local } = config;
     if (local && root === null) return new LocalMachine([runsFolder()], { name, keepsJson });
     if (local) {

@@ -31,6 +31,8 @@ export type ReadableFile = "display" | "state" | "header" | "stderr" | "log" | "
 export interface Machine {
   /** Null outside a board. */
   readonly name: string | null;
+  /** The file that names it, unless that is the default board. */
+  readonly boardFile?: string;
   /** How to run agent-stream there. Null for this computer. */
   readonly remote: RemoteProgram | null;
   /** The folders it looks in, for titles and messages. */

@@ -11,15 +11,26 @@ export async function openRequests({ machine, snapshot, state, open }: RunEntry)
   return parseRequestLog(part && new TextDecoder().decode(part.bytes)).filter(({ how }) => how === null);
 }
 
-/** The command that answers this request and no other. */
-export function answerCommand(run: RunEntry | string, { id, kind }: Pick<LoggedRequest, "id" | "kind">): string {
-  const handle = shellWord(truncateLine(typeof run === "string" ? run : runHandle(run), 1000));
-  return `agent-stream answer ${handle} --request ${id} ${kind === "input" ? '"YOUR ANSWER"' : "allow"}`;
+/** Whether a request can be answered only at the agent's own keyboard. */
+export function isTerminalOnly({ state }: RunEntry, request: { id: string }): boolean {
+  return state?.requests.find(({ id }) => id === request.id)?.terminal_only === true;
 }
 
-/** The command that leads to an interactive seat's window, on its own machine; null for any other run. */
-export function attachCommand({ name, snapshot }: RunEntry): string | null {
-  return name !== null && snapshot?.heartbeat?.beat.stand_in?.seat
-    ? `agent-stream fleet attach ${shellWord(truncateLine(name, 200))}`
-    : null;
+/** The arguments that mean this run to a command, quoted for a shell. */
+export function runArguments(run: RunEntry | string): string {
+  const word = (text: string): string => shellWord(truncateLine(text, 1000));
+  if (typeof run === "string") return word(run);
+  const { boardFile } = run.machine;
+  return word(runHandle(run)) + (boardFile === undefined ? "" : ` --board ${word(boardFile)}`);
+}
+
+/** The command that answers this request and no other. */
+export function answerCommand(run: RunEntry | string, { id, kind }: Pick<LoggedRequest, "id" | "kind">): string {
+  return `agent-stream answer ${runArguments(run)} --request ${id} ${kind === "input" ? '"YOUR ANSWER"' : "allow"}`;
+}
+
+/** The command that leads to an interactive agent's tmux window; null for a run that has none. */
+export function attachCommand(run: RunEntry): string | null {
+  const standIn = run.snapshot?.heartbeat?.beat.stand_in;
+  return standIn?.seat || standIn?.can?.includes("attach") ? `agent-stream attach ${runArguments(run)}` : null;
 }

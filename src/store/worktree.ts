@@ -28,6 +28,11 @@ export function createWorktree({ path, branch, base, repository }: Worktree, cwd
   Deno.mkdirSync(cwd, { recursive: true });
 }
 
+/** Takes back a worktree whose run never started. */
+export function discardWorktree({ repository, path, branch }: Worktree): void {
+  if (gitSync(repository, "worktree", "remove", path).ok) gitSync(repository, "branch", "-D", branch);
+}
+
 /** What has happened in a worktree since it was made, in a few words. */
 export function describeChanges({ path, base }: Worktree): string {
   const commits = gitSync(path, "rev-list", "--count", `${base}..HEAD`);

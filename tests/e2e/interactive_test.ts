@@ -58,8 +58,8 @@ Deno.test("a seat's hooks go into its own record, and stop closes only its windo
   await becomes(box, "blocked", "wrapped");
   await becomes(box, "blocked", "inline");
   assert.equal([...Deno.readDirSync(box.record(""))].length, 3);
-  assert.match((await box.run(["answer", "direct", "allow"])).stderr, /agent-stream fleet attach direct/);
-  assert.match((await box.run(["explain", "direct"])).stdout, /agent-stream fleet attach direct/);
+  assert.match((await box.run(["answer", "direct", "allow"])).stderr, /agent-stream attach \d/);
+  assert.match((await box.run(["explain", "direct"])).stdout, /agent-stream attach \d/);
 
   const { pid } = JSON.parse(box.read(box.record(id, "heartbeat.json")));
   assert.equal((await box.run(["stop", "direct"])).code, 0);

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { executable, type Sandbox, sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
+import { fullScreenClaude } from "../recorder/interactive/full-screen.ts";
+import { privateTmux } from "../recorder/interactive/seats.ts";
 
 /** Two-way Claude. It edits a file, but for the smallest change it asks first. */
 const CLAUDE = String.raw`
@@ -63,7 +65,8 @@ Deno.test("skill prints a SKILL.md with front matter, and its help says where to
 Deno.test("the skill's commands, as written, drive a crew of three that is shown under its boss", async () => {
   await using box = sandbox();
   box.script("agent-stream", `exec '${executable()}' "$@"`);
-  box.script("claude", CLAUDE);
+  await using _tmux = privateTmux(box);
+  box.script("claude", `case "$1" in --settings) ${fullScreenClaude()};; esac${CLAUDE}`);
   box.script("codex", CODEX);
   const shell = (script: string) => box.run(["-c", script], { program: "sh" });
   await shell("git init -q app && git -C app -c user.name=A -c user.email=a@b.invalid commit -q --allow-empty -m A");
@@ -71,7 +74,7 @@ Deno.test("the skill's commands, as written, drive a crew of three that is shown
 
   const skill = (await box.run(["skill"])).stdout;
   const blocks = [...skill.matchAll(/^```sh\n(.*?)^```$/gms)].map(([, script]) => script!);
-  const [start, wait, waitForPerson, explain, read, followUp, stop, ...untried] = blocks;
+  const [start, wait, waitForPerson, explain, read, followUp, interactive, peek, stop, ...untried] = blocks;
   assert.deepEqual(untried, []);
 
   const boss = startBoss(box);
@@ -101,10 +104,13 @@ Deno.test("the skill's commands, as written, drive a crew of three that is shown
     assert.equal((await shell("git status --porcelain")).stdout, "");
 
     assert.match(await boss.runs(followUp!), /^Added a test beside fix-a\.txt\.$/m);
+    assert.match(await boss.runs(interactive!), /^Did: Read the tests and say which case is missing\.$/m);
+    assert.match(await boss.runs(peek!), /Stand-in agent/);
+    assert.equal(JSON.parse((await box.run(["state", "pair"])).stdout).parent, box.record("boss"));
     await boss.runs(stop!);
     assert.equal((await boss.finish()).code, 0);
   } finally {
     // Detached helpers are not the sandbox's children.
-    await box.run(["stop", "fix-a", "fix-b", "review"]);
+    await box.run(["stop", "fix-a", "fix-b", "review", "pair"]);
   }
 });

@@ -1,3 +1,4 @@
+import { importAdapter } from "../../agents/adapters.ts";
 import { type Answer, type LoggedRequest, parseRequestLog } from "../../model/state/requests.ts";
 import { shellWord } from "../../base/os/programs.ts";
 import { UnconfirmedAction } from "../../store/unconfirmed-action.ts";
@@ -8,7 +9,9 @@ import { readState } from "../../store/record/status-files.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { readRegularFile } from "../../base/os/files.ts";
 import { pollUntil } from "../../base/os/time.ts";
-import { Refusal, refuseInsideRun, requireOwner } from "./refusal.ts";
+import { Refusal, requireOwner } from "./refusal.ts";
+import { refuseInsideRun } from "./inside-run.ts";
+import { isTerminalOnly } from "../../monitor/requests.ts";
 import { wakeRecorder } from "./signal-recorder.ts";
 import { type Relayed, runRemotelyOnce } from "./remote.ts";
 import { requireAvailable, whyNothingAsked } from "../available-actions.ts";
@@ -35,7 +38,7 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
   requireOwner(dir);
   const request = choose(askedIn(dir), target, entry);
   checkFit(request, answer);
-  if (state?.requests.find(({ id }) => id === request.id)?.terminal_only) {
+  if (isTerminalOnly(entry, request)) {
     throw new Refusal("interactive", `request ${request.id} can be answered only in the agent's own terminal.`);
   }
   // What an earlier attempt left is not about this one.
@@ -65,9 +68,14 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
     }
     throw new Refusal("withdrawn", `request ${request.id} was withdrawn before the answer arrived.`);
   }
-  const unheard = attachedMessage(answer) !== null &&
-    (answer.how === "allow" || findAgent(state?.agent ?? null)?.dropsDenyMessage === true);
+  const unheard = attachedMessage(answer) !== null && (answer.how === "allow" || await dropsDenyMessage(entry));
   return { kind: "answered", request, how: answer.how, unheard };
+}
+
+async function dropsDenyMessage({ state }: RunEntry): Promise<boolean> {
+  const agent = findAgent(state?.agent ?? null);
+  if (!isInteractive(state)) return agent?.dropsDenyMessage === true;
+  return (await importAdapter(agent?.name))?.abilities.answer === "keys";
 }
 
 async function answerRemotely(entry: RunEntry, answer: Answer, target: Target): Promise<Relayed> {

@@ -1,4 +1,3 @@
-import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
 import { fileInfo } from "../../base/os/files.ts";
 
@@ -39,21 +38,6 @@ export class Refusal extends UserError {
     super(message, exitCode);
     this.code = code;
   }
-}
-
-/** Whether this process descends from a run's worker. Easy to get round, and meant only to stop accidents. */
-export function isInsideRun(): boolean {
-  // A detached recorder's notifier inherits its mark, and speaks for the person.
-  const tree = Deno.env.get(TREE_VARIABLE);
-  return Boolean(Deno.env.get("AGENT_STREAM_PARENT") || (tree && tree !== DETACHED));
-}
-
-export function refuseInsideRun(): void {
-  if (!isInsideRun()) return;
-  throw new Refusal(
-    "inside-run",
-    "answer does not work from inside a run: approvals stay with the person. Pass the request on to them.",
-  );
 }
 
 export function requireOwner(dir: string): void {

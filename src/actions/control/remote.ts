@@ -18,9 +18,19 @@ const ALREADY_ANSWERED = /^request \S+ (has been answered already|was already (a
 
 /** Runs agent-stream on another machine. Its failure there becomes our refusal, under the machine's name. */
 export async function runRemotely(machine: Machine, args: readonly RemoteArgument[], stdin?: string): Promise<Relayed> {
+  const { stdout, warning } = await remoteOutput(machine, args, stdin);
+  return { kind: "relayed", text: truncateLine(stdout, 2000).trim(), warning };
+}
+
+/** The same, for a caller that needs all that was printed. `stdout` is untrusted. */
+export async function remoteOutput(
+  machine: Machine,
+  args: readonly RemoteArgument[],
+  stdin?: string,
+): Promise<{ stdout: string; warning: string }> {
   const { code, stdout, stderr } = await machine.remote!.run(args, stdin);
   const warning = truncateLine(stderr.replace(/^agent-stream: /, ""), 1000).trim();
-  if (code === 0) return { kind: "relayed", text: truncateLine(stdout, 2000).trim(), warning };
+  if (code === 0) return { stdout, warning };
   const message = `${machine.name}: ${warning || `agent-stream exited with ${code}`}`;
   throw new Refusal(ALREADY_ANSWERED.test(warning) ? "already-answered" : "refused-remotely", message, code);
 }

@@ -2,7 +2,7 @@ import { Board } from "../../monitor/board.ts";
 import type { RemoteArgument } from "../../monitor/ssh/remote-program.ts";
 import { startDetached } from "../../recorder/headless/detach.ts";
 import { newRunId } from "../../store/record/run-id.ts";
-import type { RunOptions } from "../../model/run-spec.ts";
+import type { RunSpec } from "../../model/run-spec.ts";
 import { runRemotelyOnce } from "./remote.ts";
 import type { RunMonitor } from "../../monitor/run-monitor.ts";
 import { allEntries, BoardMonitor } from "../../monitor/board-monitor.ts";
@@ -31,7 +31,7 @@ export interface RemoteStart {
 export async function startOnMachine(
   name: string,
   boardFile: string | undefined,
-  options: RunOptions,
+  options: RunSpec,
   flags: string[],
 ): Promise<RemoteStart> {
   const board = new Board(boardFile);
@@ -39,7 +39,8 @@ export async function startOnMachine(
   const folderOf = (id: string): string => options.dir ?? `${machine.roots[0]}/${id}`;
   if (!machine.remote) {
     const id = options.id ?? newRunId(Date.now());
-    return { machine: name, id: (await startDetached({ ...options, id, dir: folderOf(id) })).id, warning: "" };
+    const start = options.interactive ? (await import("./start-interactive.ts")).startInteractiveRun : startDetached;
+    return { machine: name, id: (await start({ ...options, id, dir: folderOf(id) })).id, warning: "" };
   }
 
   using action = await UnconfirmedAction.open("run", name, options, flags);
@@ -100,7 +101,7 @@ async function findContinuation(board: Board, name: string, dir: string, sinceMs
 }
 
 /** How to hand a task over. Stdin has room for any, but is read like a file: without a BOM and the last line ends. */
-function taskArguments(task: string | undefined): string[] {
+export function taskArguments(task: string | undefined): string[] {
   if (task === undefined) return [];
   return /^\uFEFF|[\r\n]$/.test(task) ? ["--task", task] : ["--task-file", "-"];
 }

@@ -30,7 +30,9 @@ export function seatRunSpec(seat: Seat): RunSpec {
 }
 
 /** The command of an interactive seat's window. */
-export function interactiveCommand({ agent: name, command, task, model, agent_args }: Seat): string[] {
+export function interactiveCommand(
+  { agent: name, command, task, model, agent_args }: Pick<Seat, "agent" | "command" | "task" | "model" | "agent_args">,
+): string[] {
   if (command) return [...command, ...agent_args];
   const interactive = findAgent(name)?.interactive?.command;
   if (!interactive) throw needsCommand(name!);

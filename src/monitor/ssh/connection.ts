@@ -1,6 +1,7 @@
 import { expandHome } from "../../store/config/folders.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { removeQuietly } from "../../base/os/files.ts";
+import { shellWord } from "../../base/os/programs.ts";
 import { dirname } from "../../base/os/paths.ts";
 import { settlesWithin } from "../../base/os/time.ts";
 import type { Env } from "../../base/text/capabilities.ts";
@@ -75,6 +76,13 @@ export class SshConnection {
     this.#calls.set(abort, reply.catch(() => {}));
     this.#opening ??= this.#calls.get(abort)!;
     return await reply;
+  }
+
+  /** Gives this terminal to a one-line script until that ends. Resolves to its exit status, or to ssh's own. */
+  async runInTerminal(script: string): Promise<number> {
+    const [program, ...options] = this.#ssh;
+    const args = [...options, "-t", this.destination, `sh -c ${shellWord(script)}`];
+    return (await new Deno.Command(program!, { args, stdin: "inherit" }).spawn().status).code;
   }
 
   /** Whether a master connection is up. */

@@ -40,7 +40,7 @@ export class RemoteProgram {
     if (`${words}${stdin}`.includes("\0")) {
       throw new UserError("text with a NUL character cannot be sent to another machine.");
     }
-    const bin = this.#bin?.includes("/") ? remotePath(this.#bin) : shellWord(this.#bin ?? "agent-stream");
+    const bin = this.#word;
     const marker = crypto.randomUUID();
     const script = `PATH=$PATH:${USUAL_FOLDERS}
 command -v ${bin} >/dev/null||{ echo ${marker}missing;exit;}
@@ -56,6 +56,17 @@ printf '${marker}%s %s' $s "$e"`;
     } catch (error) {
       throw error instanceof UserError ? error : new UserError(`${this.#machine}: ${(error as Error).message}`, 1);
     }
+  }
+
+  /** Runs it with this terminal as its own. Resolves to its exit status. */
+  async runInTerminal(args: readonly string[]): Promise<number> {
+    if (!Deno.stdin.isTerminal()) throw new UserError("attaching needs a terminal. Run it in one.", 1);
+    const command = [this.#word, ...args.map(shellWord)].join(" ");
+    return await this.#connection.runInTerminal(`PATH=$PATH:${USUAL_FOLDERS};exec ${command}`);
+  }
+
+  get #word(): string {
+    return this.#bin?.includes("/") ? remotePath(this.#bin) : shellWord(this.#bin ?? "agent-stream");
   }
 
   #parse(reply: string, marker: string): ProgramResult {

@@ -1,10 +1,9 @@
 import { createRecord, refuseIfTaken } from "../../store/record/create.ts";
-import { gitSync } from "../../base/os/git.ts";
 import { lockConversation, lockName } from "../../store/name-lock.ts";
 import { noteHolder } from "../../store/name-holders.ts";
 import { lockRecord, type RecorderLock } from "../../store/record/recorder-lock.ts";
 import type { RunPlan } from "./plan-run.ts";
-import { createWorktree } from "../../store/worktree.ts";
+import { createWorktree, discardWorktree } from "../../store/worktree.ts";
 import { RecordWriter } from "../../store/record/writer.ts";
 
 /** Takes the run's name, makes its worktree and creates its record; or throws and leaves none of them behind. */
@@ -37,9 +36,7 @@ export function openRecord(
   } catch (error) {
     lock?.[Symbol.dispose]();
     name[Symbol.dispose]();
-    if (worktree && made && gitSync(worktree.repository, "worktree", "remove", worktree.path).ok) {
-      gitSync(worktree.repository, "branch", "-D", worktree.branch);
-    }
+    if (worktree && made) discardWorktree(worktree);
     throw error;
   }
 }

@@ -1,5 +1,6 @@
 import type { Heartbeat } from "../../model/health/heartbeat.ts";
 import { settlesWithin } from "../../base/os/time.ts";
+import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
 import type { InteractiveRecord } from "./record.ts";
 import { lacksConversation } from "../../model/state/resume.ts";
 
@@ -15,8 +16,10 @@ export async function announce(record: InteractiveRecord, beat: Heartbeat | null
   record.save();
   if (spell === "") return;
 
-  const notifier = new (await import("../notify/notifier.ts")).Notifier();
+  const notifier = new (await import("../notify/notifier.ts")).Notifier(record.writer.header.spec?.notify);
   if (!notifier.isOn) return;
+  // Even when a hook starts it, a notifier speaks for the person, and so may answer.
+  Deno.env.set(TREE_VARIABLE, DETACHED);
   const { notifying, HealthChanges } = await import("../notify/health-changes.ts");
   const { readHeartbeat } = await import("../../store/record/status-files.ts");
   const announcer = new HealthChanges([notifying(notifier)]);

@@ -10,12 +10,22 @@ export async function attachTo(run: { dir: string; label: string } | null): Prom
   const isInside = Deno.env.get("TMUX")?.replace(/,[^,]*,[^,]*$/, "") === socket;
   if (!isInside && !Deno.stdin.isTerminal()) throw new UserError("attaching needs a terminal. Run it in one.", 1);
   const { code } = await new Deno.Command(tmuxProgram(), {
-    args: ["-S", socket, isInside ? "switch-client" : "attach-session", "-t", target],
+    // A login over ssh may have no locale, and every agent draws with more than ASCII.
+    args: ["-u", "-S", socket, isInside ? "switch-client" : "attach-session", "-t", target],
     clearEnv: true,
     env: isInside ? Deno.env.toObject() : tmuxEnvironment(),
     stdin: "inherit",
   }).spawn().status;
   return code;
+}
+
+/** The rows that a run's window shows now. They are untrusted text. */
+export async function readWindow({ dir, label }: { dir: string; label: string }): Promise<string> {
+  const { socket, target } = await findWindow(dir, label);
+  // A line before the rows keeps the first one's indent from being trimmed.
+  const { ok, text } = await tmux(socket, ["display-message", "-p", "rows"], ["capture-pane", "-p", "-t", target]);
+  if (!ok) throw new UserError(`tmux could not read the window of ${quoted(label)}: ${quoted(text)}.`, 1);
+  return text.slice("rows\n".length);
 }
 
 async function findWindow(dir: string, run: string): Promise<{ socket: string; target: string }> {

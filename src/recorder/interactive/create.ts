@@ -34,8 +34,7 @@ export interface Claim {
   lock: Disposable;
 }
 
-export async function claimFolder(id: string = newRunId(Date.now())): Promise<Claim> {
-  const dir = `${runsFolder()}/${id}`;
+export async function claimFolder(id: string = newRunId(Date.now()), dir = `${runsFolder()}/${id}`): Promise<Claim> {
   return { id, dir, lock: await waitForLock(recordPath(dir, "writerLock")) };
 }
 

@@ -109,7 +109,11 @@ export class InteractiveRecord implements Disposable {
     } as const;
     this.noteMissedEvents();
     await this.writer.finishRaw();
-    if (this.writer.end(ending, cause === null || stopped ? [] : [remark("error", cause)])) removeHeartbeat(this.dir);
+    const remarks = cause === null || stopped ? [] : [remark("error", cause)];
+    const { worktree } = this.writer.header;
+    const changes = worktree && (await import("../../store/worktree.ts")).describeChanges(worktree);
+    if (changes) remarks.unshift(factSentence("changes", truncateLine(changes, 240)));
+    if (this.writer.end(ending, remarks)) removeHeartbeat(this.dir);
     this.writer.seal();
   }
 

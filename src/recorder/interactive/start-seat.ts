@@ -10,6 +10,7 @@ import { startSidecar } from "./start-sidecar.ts";
 import { postPrompt } from "../../store/record/inbox.ts";
 import { closeQuietly, isFolder, PRIVATE_FOLDER, replaceFile } from "../../base/os/files.ts";
 import { tmux, tmuxProgram } from "./tmux-client.ts";
+import { lockName } from "../../store/name-lock.ts";
 import { refuseIfTaken } from "../../store/record/create.ts";
 import { recordPath, runsFolder } from "../../store/record/layout.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
@@ -23,6 +24,8 @@ export interface SeatOrder extends Subject {
   command: string[];
   /** The run's id, where the caller has chosen it. */
   id?: string;
+  /** Its record's folder, where that is not the usual one. */
+  dir?: string;
   /** The session to take up. */
   resume?: string | null;
   /** A task that could not be part of the command, to be given as a prompt once the agent is ready. */
@@ -35,8 +38,9 @@ export interface SeatOrder extends Subject {
 export async function startInteractive(seat: SeatOrder): Promise<{ id: string; dir: string }> {
   checkStart(seat);
   const agent = findSeatAgent(seat.agent, seat.command);
+  using _name = seat.name === undefined ? null : lockName(seat.name);
   const adapter = await importAdapter(agent?.name);
-  const claim = await claimFolder(seat.id);
+  const claim = await claimFolder(seat.id, seat.dir);
   const { id, dir } = claim;
   let window: { pane: TmuxPane; pid: number } | undefined;
   try {
@@ -73,9 +77,9 @@ export function findSeatAgent(name: string | null, [program = ""]: readonly stri
   return findAgent(name) ?? AGENTS.find((each) => each.interactive?.command[0] === basename(program));
 }
 
-function checkStart({ command: [program = ""], cwd, id }: SeatOrder): void {
+function checkStart({ command: [program = ""], cwd, id, dir }: SeatOrder): void {
   tmuxProgram();
-  if (id !== undefined) refuseIfTaken(`${runsFolder()}/${id}`);
+  if (id !== undefined) refuseIfTaken(dir ?? `${runsFolder()}/${id}`);
   // tmux would quietly start it somewhere else.
   if (!isFolder(cwd)) throw new UserError(`${quoted(cwd)} is not a folder. Create it, or name another.`);
   const found = findProgram(program, cwd);

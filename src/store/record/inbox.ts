@@ -42,10 +42,13 @@ export function postedAnswer(dir: string, requestId: string): Answer | null {
 export type Receipt = { code: "taken" } | { code: "busy" | "refused"; message: string };
 
 /** Leaves a prompt for an interactive agent, and returns its name. A `patient` one waits for the agent to be ready. */
-export function postPrompt(dir: string, text: string, patient = false): string {
-  const name = `prompt-${Date.now()}-${crypto.randomUUID().slice(0, 8)}`;
+export function postPrompt(dir: string, text: string, patient = false, name: string = newPromptName()): string {
   post(dir, name, { text, patient }, MAX_PROMPT_BYTES);
   return name;
+}
+
+export function newPromptName(): string {
+  return `prompt-${Date.now()}-${crypto.randomUUID().slice(0, 8)}`;
 }
 
 /** The oldest prompt that nobody has claimed. */

@@ -4,6 +4,7 @@ import { formatDuration } from "../../base/text/units.ts";
 import { displayWidth, padEnd, padStart, wrap } from "../../base/text/width.ts";
 import type { Paint } from "../theme/look.ts";
 import { type DrawContext, flow, hangLines, wrapIndented } from "./layout.ts";
+import { fitScreen } from "./agent-screen.ts";
 import { healthStyle } from "./health-style.ts";
 
 /** Below this width a signal's value goes under its name. */
@@ -23,6 +24,12 @@ export function explanationRows(explanation: Explanation, context: DrawContext):
     ...indented(explanation.reason),
     ...explanation.requests.flatMap(({ id, detail }) =>
       section(`Request ${id}`, detail.flatMap((line) => indented(line)))
+    ),
+    ...section(
+      "Its screen",
+      explanation.screen
+        ? fitScreen(explanation.screen, width - 4).map((row) => `  ${dim(look.marks.side)} ${row}`)
+        : [],
     ),
     ...section("Evidence", explanation.evidence.flatMap((signal) => signalRows(signal, context))),
     ...section("Last doing", explanation.doing.flatMap((line) => indented(line))),

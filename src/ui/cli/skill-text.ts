@@ -83,12 +83,36 @@ agent-stream read fix-a
 
 \`send\` continues the conversation of a helper that has ended, with the same name, worktree and permissions.
 
-## 6. Report
+## 6. Interactive helpers
+
+Use one when the person wants to take over at its keyboard, or when it should stay for several tasks. It runs in a tmux
+window, asks for permission by its own settings, and is \`idle\`, not \`done\`, when its turn is over.
+
+\`\`\`sh
+agent-stream run --interactive --detach --name pair --worktree --agent claude
+agent-stream wait pair --until idle,blocked,failed --timeout 90s
+agent-stream send pair "Read the tests and say which case is missing."
+agent-stream wait pair --until idle,blocked,failed --timeout 90s
+agent-stream read pair
+\`\`\`
+
+- \`send\` returns once the helper has taken the prompt, so the \`wait\` after it is for that turn. Repeat the last three
+  commands for each task. A working helper gets the prompt after its turn; \`--timeout\` limits that wait.
+- \`wait\` exits with 0 for each of the three healths, so read which one it printed. For \`blocked\`, go to step 3; a new
+  folder often starts with a question about trust. After \`failed\`, \`send\` tries again.
+- \`send\` types nothing into a helper that is \`blocked\` or \`unknown\`. Never type into its window with tmux: any text
+  can approve a request. Look at its screen, and tell the person to use \`agent-stream attach pair\`:
+
+\`\`\`sh
+agent-stream peek pair
+\`\`\`
+
+## 7. Report
 
 Helpers outlive you. Before you finish, stop any that you no longer need:
 
 \`\`\`sh
-agent-stream stop fix-a fix-b review
+agent-stream stop fix-a fix-b review pair
 \`\`\`
 
 Tell the person where the helpers agree, where they differ and whose evidence is better, what you checked yourself,

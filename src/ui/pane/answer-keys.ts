@@ -1,5 +1,5 @@
 import type { Answer, LoggedRequest } from "../../model/state/requests.ts";
-import { isInsideRun } from "../../actions/control/refusal.ts";
+import { isInsideRun } from "../../actions/control/inside-run.ts";
 import { Timer } from "../../base/os/time.ts";
 import { Keyboard } from "./keyboard.ts";
 

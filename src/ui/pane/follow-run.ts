@@ -1,7 +1,8 @@
 import { DisplayReader } from "../../model/activity/line-reader.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import type { RunMonitor } from "../../monitor/run-monitor.ts";
-import { answerCommand, openRequests } from "../../monitor/requests.ts";
+import { isAnswerable } from "../../actions/available-actions.ts";
+import { answerCommand, attachCommand, openRequests } from "../../monitor/requests.ts";
 import { readHeader } from "../../store/record/header-file.ts";
 import { rebuildState } from "../../store/record/rebuild.ts";
 import { headerFromState } from "../../model/state/header.ts";
@@ -90,7 +91,9 @@ async function noteHealth(pane: LivePane, { health, reason }: RunEntry): Promise
 
 async function showRequest(pane: LivePane, entry: RunEntry): Promise<void> {
   const [request] = await openRequests(entry);
-  if (request) await pane.showRequest(request, answerCommand(entry, request));
+  if (!request) return;
+  const command = isAnswerable(entry, request) ? answerCommand(entry, request) : attachCommand(entry);
+  await pane.showRequest(request, command ?? "Answer it in the agent's own terminal.");
 }
 
 class DisplayFollower {

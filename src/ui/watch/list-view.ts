@@ -19,7 +19,7 @@ import { folderName, formatAge, shortLabel } from "./labels.ts";
 import { nowText } from "./now-text.ts";
 import { type Model, selected } from "./model.ts";
 import { listBackground, withEgg } from "./decorations.ts";
-import { answerHints, stopHints } from "./steer/hints.ts";
+import { answerHints, interactiveHints, stopHints } from "./steer/hints.ts";
 
 /** Below this width a run's NOW text goes on a second line. */
 const TABLE_WIDTH = 60;
@@ -238,7 +238,7 @@ function footer(model: Model, width: number): string {
   if (typing || filter !== "") {
     const caret = typing ? accent(look.capabilities.unicode ? "▏" : "_") : "";
     const text = fitLineEnd(filter, width - 3, look.marks.ellipsis) + (filter.endsWith(" ") ? " " : "");
-    const steering = typing ? [] : [...answerHints(entry), ...stopHints(entry)];
+    const steering = typing ? [] : [...answerHints(entry), ...interactiveHints(entry), ...stopHints(entry)];
     const keys = hintRow([...steering, ["enter", typing ? "keep" : "open"], ["esc", "clear"]], look, width);
     return `${accent("/")}${text}${caret}  ${
       dim(plural(runRows(rows).filter(({ entry }) => !isMachineRow(entry)).length, "match", "matches"))
@@ -247,6 +247,7 @@ function footer(model: Model, width: number): string {
   const onRuns: Hint[] = [
     ...answerHints(entry),
     ...entry?.kind === "run" ? [["enter", "open"] as const] : [],
+    ...interactiveHints(entry),
     ...stopHints(entry),
     ...machines?.length ? [["s", grouped ? "by urgency" : "by machine"] as const] : [],
     ["e", "explain"],

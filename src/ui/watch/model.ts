@@ -23,7 +23,9 @@ export interface Settings {
 /** A page of text that lies over the list or a run until it is closed. */
 export type Overlay =
   | { kind: "help"; scroll: number }
-  | { kind: "explanation"; scroll: number; key: string; explanation: Explanation | "pending" | "gone" };
+  | { kind: "explanation"; scroll: number; key: string; explanation: Explanation | "pending" | "gone" }
+  /** `screen` is the last that could be read, and `problem` why there is no newer one. */
+  | { kind: "screen"; scroll: number; key: string; screen: string | null; problem: string | null };
 
 /** All that the watcher shows, apart from the inside of an open run. */
 export interface Model extends Settings {

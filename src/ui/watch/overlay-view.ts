@@ -3,33 +3,38 @@ import { displayWidth, sliceColumns, wrap } from "../../base/text/width.ts";
 import { hintRow, padRows, ruleRow } from "./screen-rows.ts";
 import { helpRows } from "./help.ts";
 import type { Model, Overlay } from "./model.ts";
+import { peekHeading, peekHints, peekRows } from "./peek-view.ts";
 import { stripStyles } from "./run/wrap-lines.ts";
 
 const BORDER_ROWS = 3;
 
 type Extent = { rows: string[]; page: number; furthest: number };
 
-/** The help or an explanation, as a page that scrolls. */
+/** The help, an explanation or an agent's screen, as a page that scrolls. */
 export function overlayView(model: Model, overlay: Overlay, width: number, height: number): string[] {
   const { look } = model;
   const { rows, page, furthest } = overlayExtent(model, overlay, width, height);
   const top = Math.min(overlay.scroll, furthest);
   return [
-    ruleRow(look, width, overlay.kind),
+    ...overlay.kind === "screen"
+      ? [peekHeading(model, overlay, width), ruleRow(look, width, "", top > 0 ? `${top} above` : "")]
+      : [ruleRow(look, width, overlay.kind)],
     ...padRows(rows.slice(top), page),
     ruleRow(look, width, "", top < furthest ? `${furthest - top} more` : ""),
-    hintRow([...furthest > 0 ? [["j/k", "scroll"] as const] : [], ["esc", "back"], ["q", "quit"]], look, width),
+    hintRow([...overlay.kind === "screen" ? peekHints(model, overlay) : [], ...furthest > 0 ? [["j/k", "scroll"] as const] : [], ["esc", "back"], ["q", "quit"]], look, width),
   ].slice(0, height).map((row) => sliceColumns(row, width));
 }
 
 /** Lays an overlay out: its rows, how many of them fit on a page, and how far it can scroll. */
 export function overlayExtent(model: Model, overlay: Overlay, width: number, height: number): Extent {
   const rows = content(model, overlay, width);
-  const page = Math.max(1, height - BORDER_ROWS);
+  const page = Math.max(1, height - BORDER_ROWS - Number(overlay.kind === "screen"));
   return { rows, page, furthest: Math.max(0, rows.length - page) };
 }
 
-function content({ look, home }: Model, overlay: Overlay, width: number): string[] {
+function content(model: Model, overlay: Overlay, width: number): string[] {
+  const { look, home } = model;
+  if (overlay.kind === "screen") return peekRows(model, overlay, width);
   if (overlay.kind === "help") return helpRows(look, width);
   const { explanation } = overlay;
   if (explanation === "pending") return [look.paint.dim(`Reading${look.marks.ellipsis}`)];

@@ -6,6 +6,8 @@ import { listCapacity } from "./list-view.ts";
 import { isTyped, type Key, rowsMoved } from "./keys.ts";
 import { type Model, type Overlay, selectableAt, selected, withRows } from "./model.ts";
 import { overlayExtent } from "./overlay-view.ts";
+import type { Peek } from "./screen-feed.ts";
+import { PEEK_KEY } from "./steer/hints.ts";
 import { HYPERSPACE_MS } from "./decorations.ts";
 
 const MAX_FILTER = 100;
@@ -14,6 +16,9 @@ export type Message =
   | { kind: "key"; key: Key }
   | { kind: "polled"; overview: Overview }
   | { kind: "explained"; key: string; explanation: Explanation | "gone" }
+  /** Opens the view of an agent's screen. */
+  | { kind: "peek"; key: string }
+  | { kind: "peeked"; key: string; peek: Peek }
   /** Opens a run's view, or with null goes back to the list. */
   | { kind: "open"; key: string | null }
   /** Only the time or the size has changed. */
@@ -63,6 +68,13 @@ function apply(model: Model, message: Message, moment: Moment): Step {
       const { overlay } = model;
       const isWanted = overlay?.kind === "explanation" && overlay.key === message.key;
       return [isWanted ? { ...model, overlay: { ...overlay, explanation: message.explanation } } : model];
+    }
+    case "peek":
+      return [{ ...model, overlay: { kind: "screen", scroll: Infinity, key: message.key, screen: null, problem: null } }];
+    case "peeked": {
+      const { overlay } = model;
+      const isWanted = overlay?.kind === "screen" && overlay.key === message.key;
+      return [isWanted ? { ...model, overlay: { ...overlay, problem: null, ...message.peek } } : model];
     }
     case "open":
       return [{ ...model, opened: message.key }];
@@ -135,10 +147,11 @@ function inFilter(model: Model, key: Key): Model | null {
 }
 
 function inOverlay(model: Model, overlay: Overlay, key: Key, { width, height }: Moment): Model {
-  if (["escape", "backspace", "h", "left", "enter", "e", "?"].includes(key)) return { ...model, overlay: null };
+  if (["escape", "backspace", "h", "left", "enter", "e", "?", PEEK_KEY].includes(key)) return { ...model, overlay: null };
   const { page, furthest } = overlayExtent(model, overlay, width, height);
   const scroll = clamp(Math.min(overlay.scroll, furthest) + rowsMoved(key, page), 0, furthest);
-  return { ...model, overlay: { ...overlay, scroll } };
+  // An agent's latest words and its questions are at the end of its screen, so the view stays there.
+  return { ...model, overlay: { ...overlay, scroll: overlay.kind === "screen" && scroll === furthest ? Infinity : scroll } };
 }
 
 function clamp(value: number, least: number, most: number): number {

@@ -12,7 +12,11 @@ import { overlayView } from "./overlay-view.ts";
 import { RunView } from "./run/run-view.ts";
 import { FRAME_MS } from "./decorations.ts";
 import { Screen } from "./screen.ts";
-import { ANSWER_KEY, STOP_KEY } from "./steer/hints.ts";
+import { type Wish, WISHES } from "./steer/hints.ts";
+import { ScreenFeed } from "./screen-feed.ts";
+import { attachToRun } from "../../actions/control/window.ts";
+import { errorMessage } from "../../base/os/errors.ts";
+import { attachCommand } from "../../monitor/requests.ts";
 import { Steering } from "./steer/steering.ts";
 import { type Effect, type Message, update } from "./update.ts";
 
@@ -46,7 +50,11 @@ class Watcher {
   readonly #survey: BoardMonitor;
   readonly #screen = new Screen();
   readonly #bell = new Bell();
-  readonly #steering = new Steering(() => this.#redraw(), () => this.#ended || this.#survey.refresh());
+  readonly #steering = new Steering(() => this.#redraw(), () => this.#ended || this.#survey.refresh(), (key) => entryFor(this.#model, key));
+  readonly #screenFeed = new ScreenFeed(() => {
+    const { overlay } = this.#model;
+    return overlay?.kind === "screen" && !this.#ended && !this.#attached ? { key: overlay.key, entry: this.#subject() } : null;
+  }, (key, peek) => this.#send({ kind: "peeked", key, peek }));
   readonly #ending = Promise.withResolvers<number>();
   readonly #timers = { frame: new Timer(), tick: new Timer(), escape: new Timer(), polls: new Timer() };
   readonly #onPoll: WatcherOptions["onPoll"];
@@ -55,6 +63,8 @@ class Watcher {
   #run: { key: string; view: RunView } | null = null;
   #pastingUntil = 0;
   #explaining = false;
+  /** Set while an agent's window has the terminal. */
+  #attached: Promise<void> | null = null;
   #ended = false;
 
   constructor(survey: BoardMonitor, { open, onPoll, ...settings }: WatcherOptions) {
@@ -70,7 +80,10 @@ class Watcher {
       ["SIGTSTP", () => this.#stop()],
       ["SIGCONT", () => this.#perform("repaint")],
     ];
-    for (const [name, code] of Object.entries(SIGNAL_EXITS)) signals.push([name as Deno.Signal, () => this.#end(code)]);
+    for (const [name, code] of Object.entries(SIGNAL_EXITS)) {
+      // Ctrl-C at an ssh that is still connecting is meant for that.
+      signals.push([name as Deno.Signal, () => name === "SIGINT" && this.#attached ? undefined : this.#end(code)]);
+    }
     // An error in any timer, signal handler or background read ends the app through the same door as `q`.
     const fail = (event: Event): void => {
       event.preventDefault();
@@ -94,6 +107,7 @@ class Watcher {
       for (const [name, handler] of signals) Deno.removeSignalListener(name, handler);
       for (const name of failures) removeEventListener(name, fail);
       this.#run?.view.close();
+      this.#screenFeed.close();
     }
   }
 
@@ -109,7 +123,9 @@ class Watcher {
       const count = await this.#screen.input.read(buffer).catch(() => null);
       if (count === null) return this.#end(SIGNAL_EXITS.SIGHUP);
       const keys = decoder.push(buffer.subarray(0, count));
-      for (const key of keys) this.#received(key, keys.length === 1);
+      for (const key of keys) if (!this.#attached) this.#received(key, keys.length === 1);
+      // A read of ours would take keys from the agent's window.
+      await this.#attached;
       if (!this.#ended) {
         this.#timers.escape.start(ESCAPE_MS, () => decoder.flush().forEach((key) => this.#received(key, true)));
       }
@@ -143,14 +159,38 @@ class Watcher {
   }
 
   #pressed(key: Key): void {
-    const steered = (key === ANSWER_KEY || key === STOP_KEY) && !this.#isTyping() && this.#subject();
-    if (steered) return this.#steering.open(steered, key === ANSWER_KEY ? "answer" : "stop");
+    const wish = this.#isTyping() ? undefined : WISHES.get(key);
+    const closesPeek = wish === "peek" && this.#model.overlay?.kind === "screen";
+    const steered = wish && !closesPeek && this.#subject();
+    if (steered) return this.#steer(steered, wish);
     const isOurs = this.#model.overlay !== null || TERMINAL_KEYS.includes(key);
     const answer = isOurs ? "unhandled" : this.#run?.view.key(key) ?? "unhandled";
     if (answer === "handled") this.#redraw();
     else this.#send(answer === "back" ? { kind: "open", key: null } : { kind: "key", key });
     const { overlay } = this.#model;
     if (overlay?.kind === "explanation" && overlay.explanation === "pending") this.#explain();
+  }
+
+  #steer(entry: RunEntry, wish: Wish): void {
+    if (wish !== "peek" && wish !== "attach") return this.#steering.open(entry, wish);
+    if (!this.#steering.admits(entry, wish)) return;
+    if (wish === "peek") this.#send({ kind: "peek", key: entry.key });
+    else this.#attached = this.#attach(entry);
+  }
+
+  /** Lends the terminal to an agent's window, and takes it back when the person leaves that. */
+  async #attach(entry: RunEntry): Promise<void> {
+    this.#screen.leave();
+    const problem = await attachToRun(entry).then(
+      (code) => code === 0 ? null : `attaching ended with status ${code}. \`${attachCommand(entry)}\` shows why.`,
+      errorMessage,
+    );
+    this.#attached = null;
+    if (this.#ended) return;
+    if (problem !== null) this.#steering.reportFailure(entry, "attach", problem);
+    this.#screen.enter();
+    this.#survey.refresh();
+    this.#perform("repaint");
   }
 
   /** Gathers polls that arrive close together, since a frame for each would cost more than the polls. */
@@ -165,7 +205,7 @@ class Watcher {
     if (this.#bell.rings(overview)) this.#screen.ring();
     this.#onPoll?.(overview);
     this.#run?.view.update(entryFor(this.#model, this.#run.key));
-    this.#steering.update((key) => entryFor(this.#model, key));
+    this.#steering.update();
     if (this.#toOpen !== undefined) this.#send({ kind: "open", key: this.#toOpen });
     this.#toOpen = undefined;
     this.#explain();
@@ -177,6 +217,7 @@ class Watcher {
     this.#model = model;
     if (model.opened !== (this.#run?.key ?? null)) this.#switchRun();
     if (effect) this.#perform(effect);
+    if (message.kind !== "peeked") this.#screenFeed.wake();
     this.#redraw();
   }
 
@@ -219,7 +260,7 @@ class Watcher {
   #stop(): void {
     this.#screen.leave();
     Deno.kill(Deno.pid, "SIGSTOP");
-    this.#screen.enter();
+    if (!this.#attached) this.#screen.enter();
     this.#survey.refresh();
     this.#perform("repaint");
   }

@@ -3,7 +3,7 @@ import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION, openRun } from "../run-operand.ts";
 import { durationFlag } from "../values.ts";
 import { answerRun } from "../../../actions/control/answer.ts";
-import { refuseInsideRun } from "../../../actions/control/refusal.ts";
+import { refuseInsideRun } from "../../../actions/control/inside-run.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { describeAnswer } from "../../cards/action-results.ts";
@@ -15,7 +15,7 @@ export const command: Command = defineCommand({
   options: {
     request: { value: "ID", help: "Answer this request or none (default: the oldest that is open now)" },
     "older-than": { value: "DURATION", help: "Answer only a request that was already open this long ago" },
-    message: { value: "TEXT", help: "With deny: tell the agent why, or what to do instead (ACP cannot carry this)" },
+    message: { value: "TEXT", help: "With deny: tell the agent why, or what to do instead (not all can hear it)" },
     text: { value: "TEXT", help: 'The answer to a question, even if it is "allow" or "deny"' },
     ...BOARD_OPTION,
   },

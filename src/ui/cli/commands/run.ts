@@ -13,7 +13,8 @@ import {
 import { type Command, defineCommand } from "../command.ts";
 import { TASK_OPTIONS, taskFrom } from "../task.ts";
 import { choiceFlag } from "../values.ts";
-import type { RunOptions } from "../../../model/run-spec.ts";
+import { findEnclosingAgent } from "../../../recorder/interactive/enclosing-agent.ts";
+import type { RunSpec } from "../../../model/run-spec.ts";
 
 export const command: Command = defineCommand({
   summary: "Run an agent, show what it does and keep a record",
@@ -22,6 +23,7 @@ export const command: Command = defineCommand({
   takesWorker: true,
   options: {
     agent: { value: "NAME", help: `One of ${AGENT_NAMES.join(", ")}`, choices: AGENT_NAMES },
+    interactive: { help: "Start the agent's own full-screen mode in a tmux window, and go there" },
     format: { value: "FORMAT", help: "How to read the worker's output, when not the agent's way", choices: FORMATS },
     ...TASK_OPTIONS,
     model: { value: "NAME", help: "The model to ask for" },
@@ -50,25 +52,36 @@ export const command: Command = defineCommand({
   examples: [
     'agent-stream run --agent claude "fix the tests"',
     'agent-stream run --detach --name review --permission ask --agent claude "review this branch"',
+    "agent-stream run --interactive --name review --worktree --agent codex",
     "agent-stream run --format text -- make test",
     "agent-stream run --agent demo",
   ],
   async run({ flags, operands, worker }) {
+    const interactive = flags.interactive ? await import("../run-interactive.ts") : null;
+    interactive?.refuseHeadlessFlags(flags);
     refuseCheckWhenDetached(flags, Boolean(flags.detach || flags.on));
-    const { agent, format, model, cwd, project, label, id, dir, name, parent, worktree } = flags;
-    const options: RunOptions = {
+    const { agent, format, model, cwd, project, label, id, dir, name, worktree } = flags;
+    const parent = flags.parent ??
+      (Deno.env.get("AGENT_STREAM_PARENT") ? undefined : findEnclosingAgent() ?? undefined);
+    const options: RunSpec = {
       ...{ agent, format, model, cwd, project, label, id, dir, name, parent, worktree },
       task: await taskFrom(flags, operands),
       command: worker,
       setup: flags.setup,
+      interactive: flags.interactive,
       agentArgs: flags["agent-arg"],
       permission: choiceFlag("permission", flags.permission, PERMISSIONS),
       ...limitsFrom(flags),
       ...acpOptionsFrom(flags),
     };
-    if (flags.on === undefined) return await launch(options, flags);
+    if (flags.on === undefined) {
+      return await (interactive?.launchInteractive(options, Boolean(flags.detach)) ?? launch(options, flags));
+    }
     const { startOnMachine } = await import("../../../actions/control/start-remote.ts");
     const passedOn = asArguments(flags, "on", "board", "task", "task-file", "cwd", "id", "dir");
-    return await printStarted(await startOnMachine(flags.on, flags.board, options, passedOn));
+    const started = await startOnMachine(flags.on, flags.board, options, passedOn);
+    await printStarted(started);
+    if (flags.detach || !interactive?.hasTerminal()) return 0;
+    return await interactive.visitWindow(`${started.machine}:${options.dir ?? started.id}`, flags.board);
   },
 });

@@ -12,8 +12,9 @@ import { BOARD_OPTION, boardFor, openRun } from "../run-operand.ts";
 import { TASK_OPTIONS, taskFrom } from "../task.ts";
 import { choiceFlag } from "../values.ts";
 import { planContinuation } from "../../../actions/control/resume.ts";
-import { UserError } from "../../../base/os/errors.ts";
-import { print, printProblem } from "../../../base/os/stdio.ts";
+import { quoted, UserError } from "../../../base/os/errors.ts";
+import { truncateLine } from "../../../base/text/sanitise.ts";
+import { printProblem } from "../../../base/os/stdio.ts";
 import { sendRemotely } from "../../../actions/control/start-remote.ts";
 import { isInteractive } from "../../../model/state/run-state.ts";
 
@@ -24,6 +25,7 @@ export const command: Command = defineCommand({
   options: {
     ...TASK_OPTIONS,
     permission: { value: "POLICY", help: "Change the permission policy", choices: PERMISSIONS },
+    once: { value: "KEY", help: "For an interactive agent: a repeat with the same key gives no second prompt" },
     ...LAUNCH_OPTIONS,
     ...BOARD_OPTION,
   },
@@ -38,23 +40,26 @@ export const command: Command = defineCommand({
   async run({ flags, operands: [wanted, ...words] }) {
     const task = await taskFrom(flags, words);
     if (!task?.trim()) throw new UserError('send needs something to say, as in: agent-stream send review "now fix it"');
+    if (flags.once !== undefined && !/^[\w-]{1,64}$/.test(flags.once)) {
+      throw new UserError(`--once takes up to 64 letters, digits, _ and -, so not ${quoted(flags.once)}.`);
+    }
     const limits = limitsFrom(flags);
     const permission = choiceFlag("permission", flags.permission, PERMISSIONS);
     await using run = await openRun(wanted!, flags.board);
     const entry = await run.look();
     if (isInteractive(entry.state)) {
       const stray = Object.keys(flags).find((flag) =>
-        !["task", "task-file", "board", "detach", "timeout"].includes(flag)
+        !["task", "task-file", "board", "detach", "timeout", "once"].includes(flag)
       );
       if (stray) {
         throw new UserError(`--${stray} is for a headless run, and this one is interactive. Nothing was sent.`);
       }
-      const { sendPrompt, waitForTurn } = await import("../../../actions/control/prompt.ts");
-      if (!run.machine.remote) {
-        return await print(`${(await sendPrompt(run, task, limits.timeoutMs)).id}\n`).then(() => 0);
-      }
-      // The wait is done here, since a command over ssh has a deadline.
-      await waitForTurn(run, limits.timeoutMs);
+      const { sendPrompt } = await import("../../../actions/control/prompt.ts");
+      const warning = await sendPrompt(run, task, { timeoutMs: limits.timeoutMs, once: flags.once });
+      return await printStarted({ machine: run.machine.name ?? undefined, id: truncateLine(entry.id!, 300), warning });
+    }
+    if (flags.once !== undefined && entry.state) {
+      throw new UserError("--once is for an interactive agent, and this run is headless. Nothing was sent.");
     }
     refuseCheckWhenDetached(flags, Boolean(flags.detach || run.machine.remote));
     if (run.machine.remote) {

@@ -2,7 +2,7 @@ import { truncateLine } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION, boardFor, openRun, splitMachine } from "../run-operand.ts";
 import { durationFlag, healthsFlag } from "../values.ts";
-import { answerCommand, openRequests } from "../../../monitor/requests.ts";
+import { answerCommand, attachCommand, openRequests } from "../../../monitor/requests.ts";
 import { WAIT_EXITS, waitFor } from "../../../actions/control/wait.ts";
 import { HEALTHS } from "../../../model/health/health.ts";
 import { entryJson, MachineSilent, rowWithoutRecord, type RunEntry } from "../../../monitor/entry.ts";
@@ -10,7 +10,8 @@ import type { RunMonitor } from "../../../monitor/run-monitor.ts";
 import { detailLines } from "../../../model/state/requests.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
 import { Timer } from "../../../base/os/time.ts";
-import { isAvailable } from "../../../actions/available-actions.ts";
+import { isInteractive } from "../../../model/state/run-state.ts";
+import { isAnswerable, isAvailable } from "../../../actions/available-actions.ts";
 
 /** However short the timeout, a machine gets this long to say that its run has already ended. */
 const FIRST_LOOK_MS = 3000;
@@ -103,10 +104,13 @@ function findWhenReachable(
 }
 
 async function describe(label: string, entry: RunEntry): Promise<string> {
-  const requests = isAvailable(entry, "answer") ? await openRequests(entry) : [];
+  const requests = isAvailable(entry, "answer") || isInteractive(entry.state) ? await openRequests(entry) : [];
+  const attach = attachCommand(entry);
   const asked = requests.flatMap((request) => [
     ...detailLines(request).map((line) => `    ${line}`),
-    `  A person can answer with: ${answerCommand(entry, request)}`,
+    isAnswerable(entry, request)
+      ? `  A person can answer with: ${answerCommand(entry, request)}`
+      : `  A person must answer in the agent's own terminal${attach ? `: ${attach}` : "."}`,
   ]);
   return [`${truncateLine(label, 300)} ${entry.health}: ${entry.reason}`, ...asked, ""].join("\n");
 }

@@ -6,7 +6,7 @@ import { displayWidth, fitLine, fitLineEnd, truncateColumns } from "../../../bas
 import { endingEgg } from "../../theme/easter-eggs.ts";
 import { alignEnds, type Hint, joinFitting, paintHint } from "../screen-rows.ts";
 import { nowText } from "../now-text.ts";
-import { answerHints, stopHints } from "../steer/hints.ts";
+import { answerHints, interactiveHints, stopHints } from "../steer/hints.ts";
 import type { Search } from "./search.ts";
 import type { ViewedRun } from "./viewed-run.ts";
 
@@ -82,6 +82,7 @@ function hintsFor({ following, markdown, hasPlan, search, entry }: Controls): Hi
     ...resume,
     ["?", "help"],
     ["esc", "back"],
+    ...interactiveHints(entry),
     ...stopHints(entry),
     ["/", "search"],
     ["e", "explain"],

@@ -12,7 +12,7 @@ const DRAFT_ROWS = 4;
 
 export interface DialogState {
   entry: RunEntry;
-  wish: "answer" | "stop";
+  wish: "answer" | "stop" | "send";
   /** `over`: it failed, or there is nothing left to decide. */
   phase: "reading" | "asking" | "working" | "over";
   request: LoggedRequest | null;
@@ -32,11 +32,13 @@ export function dialogView(
 ): { rows: string[]; page: number; furthest: number } {
   const { look, width } = context;
   const { entry, request } = state;
-  const verb = state.wish === "answer" ? "Answer" : entry.health === "crashed" ? "Clean up after" : "Stop";
+  const verb = state.wish === "answer" ? "Answer" : state.wish === "send" ? "Send to" : entry.health === "crashed" ? "Clean up after" : "Stop";
   const title = truncateColumns(`${verb} ${fullName(entry)}`, width, look.marks.ellipsis);
   const facts = [...factRows(entry, context), ""];
   const text = state.wish === "stop"
     ? stopRows(entry, context)
+    : state.wish === "send"
+    ? sendRows(entry, context)
     : request
     ? [look.paint.warn(`${look.marks.wait} ${requestTitle(request)}`), ...requestRows(request, context)]
     : [];
@@ -53,6 +55,15 @@ export function dialogView(
     ...bottom,
   ];
   return { rows: padRows(rows, height).map((row) => sliceColumns(row, width)), page, furthest };
+}
+
+function sendRows({ health, state }: RunEntry, { look: { paint, marks }, width }: DrawContext): string[] {
+  const said = wrap(cleanLine(state?.last_text), Math.max(1, width - 2)).filter(Boolean);
+  const wait = "It is working, so the prompt waits for the end of its turn. Keep the watcher open until then.";
+  return [
+    ...said.length > 0 ? [paint.dim("It last said:"), ...said.map((row) => `${paint.dim(marks.side)} ${row}`)] : [],
+    ...health === "working" ? wrap(wait, width).map(paint.warn) : [],
+  ];
 }
 
 function scrollKey({ draft }: DialogState): string {
@@ -90,7 +101,7 @@ function stopRows({ health, state }: RunEntry, context: DrawContext): string[] {
 function bottomRows(state: DialogState, context: DrawContext): string[] {
   const { look: { paint, marks }, width } = context;
   const { phase, wish, note } = state;
-  const doing = phase === "reading" ? "Reading the request" : wish === "stop" ? "Stopping" : "Sending the answer";
+  const doing = phase === "reading" ? "Reading the request" : wish === "stop" ? "Stopping" : wish === "send" ? "Sending the prompt" : "Sending the answer";
   const status = phase === "over"
     ? wrap(`${marks.error} ${note}`, width).map(paint.err)
     : phase === "asking"
@@ -106,11 +117,13 @@ function bottomRows(state: DialogState, context: DrawContext): string[] {
   return [...status, ...keys];
 }
 
-function draftRows({ draft, denies }: DialogState, { look: { paint, capabilities }, width }: DrawContext): string[] {
+function draftRows({ draft, denies, wish }: DialogState, { look: { paint, capabilities }, width }: DrawContext): string[] {
   if (draft === null) return [];
-  const rows = broken(draft, Math.max(2, width - 3)).slice(-DRAFT_ROWS).map((row) => `${paint.accent(">")} ${row}`);
+  const all = draft.split("\n").flatMap((line) => broken(line, Math.max(2, width - 3)));
+  const above = all.length > DRAFT_ROWS ? paint.dim(` (${plural(all.length - DRAFT_ROWS, "row")} above)`) : "";
+  const rows = all.slice(-DRAFT_ROWS).map((row) => `${paint.accent(">")} ${row}`);
   rows[rows.length - 1] += paint.accent(capabilities.unicode ? "▏" : "_");
-  return [paint.title(denies ? "Deny, and tell the agent:" : "Your answer:"), ...rows];
+  return [paint.title(denies ? "Deny, and tell the agent:" : wish === "send" ? "Your prompt:" : "Your answer:") + above, ...rows];
 }
 
 function keyHints({ phase, wish, request, draft, denies }: DialogState): Hint[] {

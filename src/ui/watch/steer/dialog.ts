@@ -3,13 +3,14 @@ import type { RunEntry } from "../../../monitor/entry.ts";
 import type { DrawContext } from "../../cards/layout.ts";
 import { isTyped, type Key, rowsMoved } from "../keys.ts";
 import { type DialogState, dialogView } from "./dialog-view.ts";
+import { isOffered, whyUnavailable } from "./hints.ts";
 import { isAvailable } from "../../../actions/available-actions.ts";
 
 /** No key acts until the dialog has been on screen, and the keyboard still, for this long. */
 export const ARMING_MS = 500;
 const MAX_DRAFT = 20_000;
 
-export type Order = { kind: "stop" } | { kind: "answer"; id: string; answer: Answer };
+export type Order = { kind: "stop" } | { kind: "send"; text: string } | { kind: "answer"; id: string; answer: Answer };
 
 export interface Press {
   key: Key;
@@ -18,20 +19,26 @@ export interface Press {
   now: number;
 }
 
-/** Shows what answering or stopping one run will do, and turns a deliberate key into the order for exactly that. */
+/** Shows what answering, prompting or stopping one run will do, and turns a deliberate key into the order for exactly that. */
 export class Dialog {
   readonly #state: DialogState;
   #extent = { page: 1, furthest: 0 };
   #armedAt = Infinity;
   #seenAll = false;
 
-  constructor(entry: RunEntry, wish: "answer" | "stop") {
+  /** `unsent` is a prompt that was written earlier and never taken. */
+  constructor(entry: RunEntry, wish: DialogState["wish"], unsent = "") {
     const phase = wish === "answer" ? "reading" : "asking";
-    this.#state = { entry, wish, phase, request: null, draft: null, denies: false, scroll: 0, note: "" };
+    this.#state = { entry, wish, phase, request: null, draft: wish === "send" ? unsent : null, denies: false, scroll: 0, note: "" };
   }
 
   get entry(): RunEntry {
     return this.#state.entry;
+  }
+
+  /** The prompt that is being written, if this dialog is for one. */
+  get prompt(): string | null {
+    return this.#state.wish === "send" ? this.#state.draft : null;
   }
 
   /** The request that this dialog is about from now on, whatever is asked later. */
@@ -51,6 +58,8 @@ export class Dialog {
     if (state.phase !== "asking") return;
     const { request } = state;
     if (!entry) this.fail("The record is gone. Nothing was done.");
+    // A prompt that is half written outlasts a change of health.
+    else if (state.wish === "send") return;
     else if (!(request ? entry.open && entry.health !== "offline" : isAvailable(entry, "stop"))) {
       this.fail(`The run is now ${entry.health}. Nothing was done.`);
     } else if (
@@ -93,7 +102,9 @@ export class Dialog {
     }
     if (meant === null || meant === "close") return isDeliberate ? meant : null;
     if (!isDeliberate) state.note = "That was pasted or typed ahead, so it did nothing. Press the key again.";
-    else if (meant === "message") Object.assign(state, { draft: "", denies: true });
+    else if (meant !== "message" && meant.kind === "send" && !isOffered(state.entry, "send")) {
+      state.note = `${whyUnavailable(state.entry, "send")} Nothing was sent.`;
+    } else if (meant === "message") Object.assign(state, { draft: "", denies: true });
     else if (meant.kind === "answer" && meant.answer.how === "allow" && !this.#seenAll) {
       state.note = "There is more of the request. Scroll to its end before you allow it.";
     } else {
@@ -123,10 +134,12 @@ export class Dialog {
     const text = draft.trim();
     if (key === "enter" && alone) {
       if (state.denies) return this.#answer({ how: "deny", message: text || null });
+      if (text !== "" && state.wish === "send") return { kind: "send", text };
       return text === "" ? null : this.#answer({ how: "reply", text });
     }
-    const added = isTyped(key) ? key : key === "enter" || (key === "tab" && !alone) ? " " : "";
-    if (added && draft.length >= MAX_DRAFT) state.note = "That is as long as an answer can be here.";
+    const lineEnd = state.wish === "send" ? "\n" : " ";
+    const added = isTyped(key) ? key : key === "enter" ? lineEnd : key === "tab" && !alone ? " " : "";
+    if (added && draft.length >= MAX_DRAFT) state.note = `That is as long as ${state.wish === "send" ? "a prompt" : "an answer"} can be here.`;
     else if (added) state.draft = draft + added;
     else if (key === "backspace") state.draft = [...draft].slice(0, -1).join("");
     else if (key === "ctrl+u") state.draft = "";

@@ -7,11 +7,12 @@ import { ruleRow } from "../screen-rows.ts";
 import type { Key } from "../keys.ts";
 import { ARMING_MS, Dialog, type Order, type Press } from "./dialog.ts";
 import { fullName } from "./dialog-view.ts";
-import { whyUnavailable } from "./hints.ts";
-import { isAvailable } from "../../../actions/available-actions.ts";
+import { isOffered, whyUnavailable, type Wish } from "./hints.ts";
+import { isAnswerable } from "../../../actions/available-actions.ts";
 import { describeAnswer, describeStop } from "../../cards/action-results.ts";
 import { stopRun } from "../../../actions/control/stop.ts";
 import { answerRun } from "../../../actions/control/answer.ts";
+import { sendPrompt } from "../../../actions/control/prompt.ts";
 import { errorMessage } from "../../../base/os/errors.ts";
 
 const REPORT_MS = 8000;
@@ -24,16 +25,24 @@ interface Report {
   at: number;
 }
 
-/** Answering and stopping: the dialog, the work that goes on behind the screen, and what came of it. */
+function reportKey({ key }: RunEntry, wish: Wish): string {
+  return wish === "answer" || wish === "stop" ? key : `${key} ${wish}`;
+}
+
+/** Answering, prompting and stopping: the dialog, the work that goes on behind the screen, and what came of it. */
 export class Steering {
   readonly #changed: () => void;
   readonly #refresh: () => void;
+  readonly #entryFor: (key: string) => RunEntry | null;
+  /** Prompts that were written and not taken, by the run's key. */
+  readonly #unsent = new Map<string, string>();
   #dialog: Dialog | null = null;
   #finishedAt = -Infinity;
   /** By the run's key. */
   readonly #reports = new Map<string, Report>();
 
-  constructor(changed: () => void, refresh: () => void) {
+  constructor(changed: () => void, refresh: () => void, entryFor: (key: string) => RunEntry | null) {
+    this.#entryFor = entryFor;
     this.#changed = changed;
     this.#refresh = refresh;
   }
@@ -47,24 +56,37 @@ export class Steering {
     return this.isOpen || (key === "escape" && now - this.#finishedAt < ARMING_MS);
   }
 
-  open(entry: RunEntry, wish: "answer" | "stop"): void {
-    if (this.#reports.get(entry.key)?.kind === "working") return;
-    if (!isAvailable(entry, wish)) return this.#report(entry, "refused", whyUnavailable(entry, wish));
-    this.#reports.delete(entry.key);
-    this.#dialog = new Dialog(entry, wish);
+  /** Whether a wish can be met now. If not, the screen says why. */
+  admits(entry: RunEntry, wish: Wish): boolean {
+    const key = reportKey(entry, wish);
+    if (this.#reports.get(key)?.kind === "working") return false;
+    this.#reports.delete(key);
+    if (!isOffered(entry, wish)) this.#report(entry, "refused", whyUnavailable(entry, wish), key);
+    return isOffered(entry, wish);
+  }
+
+  reportFailure(entry: RunEntry, wish: Wish, why: string): void {
+    this.#report(entry, "failed", why, reportKey(entry, wish));
+  }
+
+  open(entry: RunEntry, wish: "answer" | "stop" | "send"): void {
+    if (!this.admits(entry, wish)) return;
+    this.#dialog = new Dialog(entry, wish, this.#unsent.get(entry.key));
     if (wish === "answer") void this.#read(this.#dialog);
     this.#changed();
   }
 
-  update(entryFor: (key: string) => RunEntry | null): void {
-    this.#dialog?.update(entryFor(this.#dialog.entry.key));
+  update(): void {
+    this.#dialog?.update(this.#entryFor(this.#dialog.entry.key));
   }
 
   key(press: Press): void {
     const dialog = this.#dialog;
     const order = dialog?.key(press);
+    if (typeof dialog?.prompt === "string") this.#unsent.set(dialog.entry.key, dialog.prompt);
     if (order === "close") this.#dialog = null;
-    else if (dialog && order) void this.#carryOut(order, dialog);
+    else if (dialog && order?.kind === "send") void this.#send(order.text, dialog.entry);
+    else if (dialog && order && order.kind !== "send") void this.#carryOut(order, dialog);
     this.#changed();
   }
 
@@ -100,13 +122,14 @@ export class Steering {
   async #read(dialog: Dialog): Promise<void> {
     const { entry } = dialog;
     // Only the request that the row stood for: one that was asked since has not been seen by anyone.
-    const request = (await openRequests(entry)).find(({ id }) => id === entry.state!.requests[0]!.id);
+    const wanted = entry.state!.requests.find((each) => isAnswerable(entry, each));
+    const request = (await openRequests(entry)).find(({ id }) => id === wanted?.id);
     if (request) dialog.show(request);
     else dialog.fail("The request is no longer open, or could not be read.");
     this.#changed();
   }
 
-  async #carryOut(order: Order, dialog: Dialog): Promise<void> {
+  async #carryOut(order: Exclude<Order, { kind: "send" }>, dialog: Dialog): Promise<void> {
     const { entry } = dialog;
     this.#report(entry, "working", order.kind === "stop" ? "stopping" : `answering ${order.id}`);
     try {
@@ -123,8 +146,27 @@ export class Steering {
     this.#refresh();
   }
 
-  #report(entry: RunEntry, kind: Report["kind"], text: string): void {
-    this.#reports.set(entry.key, {
+  /** A prompt may wait for a long turn, so the dialog closes at once, and the run can be steered meanwhile. */
+  async #send(text: string, entry: RunEntry): Promise<void> {
+    const report = (kind: Report["kind"], words: string): void => this.#report(entry, kind, words, reportKey(entry, "send"));
+    const look = (): Promise<RunEntry> => {
+      const now = this.#entryFor(entry.key);
+      return now ? Promise.resolve(now) : Promise.reject(new Error("its record is gone, so nothing was sent."));
+    };
+    [this.#dialog, this.#finishedAt] = [null, Date.now()];
+    report("working", entry.health === "working" ? "the prompt waits for the end of its turn" : "sending the prompt");
+    try {
+      const warning = await sendPrompt({ look, machine: entry.machine, dir: entry.snapshot!.dir }, text);
+      this.#unsent.delete(entry.key);
+      report("done", warning || "it took the prompt");
+    } catch (error) {
+      report("failed", errorMessage(error));
+    }
+    this.#refresh();
+  }
+
+  #report(entry: RunEntry, kind: Report["kind"], text: string, key: string = entry.key): void {
+    this.#reports.set(key, {
       kind,
       text: `${truncateLine(fullName(entry), 60)}: ${truncateLine(text, 1000)}`,
       at: Date.now(),
