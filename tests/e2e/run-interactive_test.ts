@@ -138,40 +138,50 @@ Deno.test("without --detach the terminal goes to the window, and the watcher pee
   assert.equal(await term.exitCode(), 0);
 });
 
-sshTest("an agent on another machine is started, seen, attached to, and prompted once though the line drops", async () => {
-  await using far = sandbox();
-  await using farTmux = withAgent(far);
-  await using near = sandbox();
-  await using server = await new Sshd().start();
-  const variables = Object.entries(far.env).map(([name, value]) => `${name}='${value}'`).join(" ");
-  const bin = far.script("as", `cd '${far.dir}'; exec env ${variables} '${executable()}' "$@"`);
-  const file = near.write("my board.json", JSON.stringify({ machines: [{ name: "far", root: far.record(""), bin }] }));
-  const board = ["--board", file];
-  Object.assign(near.env, server.env);
-  near.script("agent-stream", `exec '${executable()}' "$@"`);
-  assert.equal(await ok(near, ...RUN, "--on", "far", "--id", "r", ...board), "far:r\n");
-  await becomes(far, "idle");
-  const [, peek, attach] = await advice(near, "far:r", ...board);
-  assert.equal((await near.run(["-c", peek], { program: "sh" })).stdout, "  Stand-in agent\n");
+sshTest(
+  "an agent on another machine is started, seen, attached to, and prompted once though the line drops",
+  async () => {
+    await using far = sandbox();
+    await using farTmux = withAgent(far);
+    await using near = sandbox();
+    await using server = await new Sshd().start();
+    const variables = Object.entries(far.env).map(([name, value]) => `${name}='${value}'`).join(" ");
+    const bin = far.script("as", `cd '${far.dir}'; exec env ${variables} '${executable()}' "$@"`);
+    const file = near.write(
+      "my board.json",
+      JSON.stringify({ machines: [{ name: "far", root: far.record(""), bin }] }),
+    );
+    const board = ["--board", file];
+    Object.assign(near.env, server.env);
+    near.script("agent-stream", `exec '${executable()}' "$@"`);
+    assert.equal(await ok(near, ...RUN, "--on", "far", "--id", "r", ...board), "far:r\n");
+    await becomes(far, "idle");
+    const [, peek, attach] = await advice(near, "far:r", ...board);
+    assert.equal((await near.run(["-c", peek], { program: "sh" })).stdout, "  Stand-in agent\n");
 
-  const ssh = server.env.AGENT_STREAM_SSH;
-  const cutting = near.script(
-    "cutting-ssh",
-    `${ssh} "$@" | while IFS= read -r line; do [ "$line" = r ] && [ -e '${far.home}/prompts' ] && exit 255; printf '%s\\n' "$line"; done`,
-  );
-  const send = ["send", "far:r", "slow", ...board];
-  assertOneLineError(await near.run(send, { env: { AGENT_STREAM_SSH: cutting } }), 1, /may have acted.*safe to repeat/);
-  const again = await near.run(send);
-  assert.deepEqual([again.code, again.stdout], [0, "far:r\n"]);
-  assert.match(again.stderr, /not given again/);
-  assert.equal((await near.run([...send, "--timeout", "1s"])).code, 124);
-  assert.equal(far.read("home/prompts"), "slow\n");
-  far.write("home/go", "");
-  await ok(near, ...send);
-  assert.equal(far.read("home/prompts"), "slow\nslow\n");
+    const ssh = server.env.AGENT_STREAM_SSH;
+    const cutting = near.script(
+      "cutting-ssh",
+      `${ssh} "$@" | while IFS= read -r line; do [ "$line" = r ] && [ -e '${far.home}/prompts' ] && exit 255; printf '%s\\n' "$line"; done`,
+    );
+    const send = ["send", "far:r", "slow", ...board];
+    assertOneLineError(
+      await near.run(send, { env: { AGENT_STREAM_SSH: cutting } }),
+      1,
+      /may have acted.*safe to repeat/,
+    );
+    const again = await near.run(send);
+    assert.deepEqual([again.code, again.stdout], [0, "far:r\n"]);
+    assert.match(again.stderr, /not given again/);
+    assert.equal((await near.run([...send, "--timeout", "1s"])).code, 124);
+    assert.equal(far.read("home/prompts"), "slow\n");
+    far.write("home/go", "");
+    await ok(near, ...send);
+    assert.equal(far.read("home/prompts"), "slow\nslow\n");
 
-  await using term = await terminal(near, ["sh", "-c", attach]);
-  await term.waitFor("Did: slow");
-  await farTmux.run("detach-client", "-s", "agent-stream");
-  assert.equal(await term.exitCode(), 0);
-});
+    await using term = await terminal(near, ["sh", "-c", attach]);
+    await term.waitFor("Did: slow");
+    await farTmux.run("detach-client", "-s", "agent-stream");
+    assert.equal(await term.exitCode(), 0);
+  },
+);

@@ -21,7 +21,16 @@ export function overlayView(model: Model, overlay: Overlay, width: number, heigh
       : [ruleRow(look, width, overlay.kind)],
     ...padRows(rows.slice(top), page),
     ruleRow(look, width, "", top < furthest ? `${furthest - top} more` : ""),
-    hintRow([...overlay.kind === "screen" ? peekHints(model, overlay) : [], ...furthest > 0 ? [["j/k", "scroll"] as const] : [], ["esc", "back"], ["q", "quit"]], look, width),
+    hintRow(
+      [
+        ...overlay.kind === "screen" ? peekHints(model, overlay) : [],
+        ...furthest > 0 ? [["j/k", "scroll"] as const] : [],
+        ["esc", "back"],
+        ["q", "quit"],
+      ],
+      look,
+      width,
+    ),
   ].slice(0, height).map((row) => sliceColumns(row, width));
 }
 

@@ -20,7 +20,11 @@ export function peekHeading(model: Model, { key, problem }: ScreenOverlay, width
 }
 
 /** The screen. One that can no longer be read is dimmed, above the reason. */
-export function peekRows({ look: { paint, marks } }: Model, { screen, problem }: ScreenOverlay, width: number): string[] {
+export function peekRows(
+  { look: { paint, marks } }: Model,
+  { screen, problem }: ScreenOverlay,
+  width: number,
+): string[] {
   const rows = screen ? fitScreen(screen, width) : [];
   if (problem !== null) return [...rows.map(paint.dim), "", ...wrap(`${marks.warn} ${problem}`, width).map(paint.warn)];
   return screen ? rows : [paint.dim(screen === null ? `Reading${marks.ellipsis}` : "The screen is empty.")];

@@ -37,7 +37,10 @@ export class ScreenFeed {
     if (key === undefined) return;
     this.#reading = true;
     const peek = entry
-      ? await peekAt(entry).then((screen) => ({ screen }), (error) => ({ problem: truncateLine(errorMessage(error), 500) }))
+      ? await peekAt(entry).then(
+        (screen) => ({ screen }),
+        (error) => ({ problem: truncateLine(errorMessage(error), 500) }),
+      )
       : { problem: "its record has been deleted." };
     this.#reading = false;
     this.#show(key, peek);

@@ -70,7 +70,10 @@ function apply(model: Model, message: Message, moment: Moment): Step {
       return [isWanted ? { ...model, overlay: { ...overlay, explanation: message.explanation } } : model];
     }
     case "peek":
-      return [{ ...model, overlay: { kind: "screen", scroll: Infinity, key: message.key, screen: null, problem: null } }];
+      return [{
+        ...model,
+        overlay: { kind: "screen", scroll: Infinity, key: message.key, screen: null, problem: null },
+      }];
     case "peeked": {
       const { overlay } = model;
       const isWanted = overlay?.kind === "screen" && overlay.key === message.key;
@@ -147,11 +150,16 @@ function inFilter(model: Model, key: Key): Model | null {
 }
 
 function inOverlay(model: Model, overlay: Overlay, key: Key, { width, height }: Moment): Model {
-  if (["escape", "backspace", "h", "left", "enter", "e", "?", PEEK_KEY].includes(key)) return { ...model, overlay: null };
+  if (["escape", "backspace", "h", "left", "enter", "e", "?", PEEK_KEY].includes(key)) {
+    return { ...model, overlay: null };
+  }
   const { page, furthest } = overlayExtent(model, overlay, width, height);
   const scroll = clamp(Math.min(overlay.scroll, furthest) + rowsMoved(key, page), 0, furthest);
   // An agent's latest words and its questions are at the end of its screen, so the view stays there.
-  return { ...model, overlay: { ...overlay, scroll: overlay.kind === "screen" && scroll === furthest ? Infinity : scroll } };
+  return {
+    ...model,
+    overlay: { ...overlay, scroll: overlay.kind === "screen" && scroll === furthest ? Infinity : scroll },
+  };
 }
 
 function clamp(value: number, least: number, most: number): number {

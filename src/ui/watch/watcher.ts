@@ -50,10 +50,16 @@ class Watcher {
   readonly #survey: BoardMonitor;
   readonly #screen = new Screen();
   readonly #bell = new Bell();
-  readonly #steering = new Steering(() => this.#redraw(), () => this.#ended || this.#survey.refresh(), (key) => entryFor(this.#model, key));
+  readonly #steering = new Steering(
+    () => this.#redraw(),
+    () => this.#ended || this.#survey.refresh(),
+    (key) => entryFor(this.#model, key),
+  );
   readonly #screenFeed = new ScreenFeed(() => {
     const { overlay } = this.#model;
-    return overlay?.kind === "screen" && !this.#ended && !this.#attached ? { key: overlay.key, entry: this.#subject() } : null;
+    return overlay?.kind === "screen" && !this.#ended && !this.#attached
+      ? { key: overlay.key, entry: this.#subject() }
+      : null;
   }, (key, peek) => this.#send({ kind: "peeked", key, peek }));
   readonly #ending = Promise.withResolvers<number>();
   readonly #timers = { frame: new Timer(), tick: new Timer(), escape: new Timer(), polls: new Timer() };

@@ -32,7 +32,13 @@ export function dialogView(
 ): { rows: string[]; page: number; furthest: number } {
   const { look, width } = context;
   const { entry, request } = state;
-  const verb = state.wish === "answer" ? "Answer" : state.wish === "send" ? "Send to" : entry.health === "crashed" ? "Clean up after" : "Stop";
+  const verb = state.wish === "answer"
+    ? "Answer"
+    : state.wish === "send"
+    ? "Send to"
+    : entry.health === "crashed"
+    ? "Clean up after"
+    : "Stop";
   const title = truncateColumns(`${verb} ${fullName(entry)}`, width, look.marks.ellipsis);
   const facts = [...factRows(entry, context), ""];
   const text = state.wish === "stop"
@@ -101,7 +107,13 @@ function stopRows({ health, state }: RunEntry, context: DrawContext): string[] {
 function bottomRows(state: DialogState, context: DrawContext): string[] {
   const { look: { paint, marks }, width } = context;
   const { phase, wish, note } = state;
-  const doing = phase === "reading" ? "Reading the request" : wish === "stop" ? "Stopping" : wish === "send" ? "Sending the prompt" : "Sending the answer";
+  const doing = phase === "reading"
+    ? "Reading the request"
+    : wish === "stop"
+    ? "Stopping"
+    : wish === "send"
+    ? "Sending the prompt"
+    : "Sending the answer";
   const status = phase === "over"
     ? wrap(`${marks.error} ${note}`, width).map(paint.err)
     : phase === "asking"
@@ -117,13 +129,19 @@ function bottomRows(state: DialogState, context: DrawContext): string[] {
   return [...status, ...keys];
 }
 
-function draftRows({ draft, denies, wish }: DialogState, { look: { paint, capabilities }, width }: DrawContext): string[] {
+function draftRows(
+  { draft, denies, wish }: DialogState,
+  { look: { paint, capabilities }, width }: DrawContext,
+): string[] {
   if (draft === null) return [];
   const all = draft.split("\n").flatMap((line) => broken(line, Math.max(2, width - 3)));
   const above = all.length > DRAFT_ROWS ? paint.dim(` (${plural(all.length - DRAFT_ROWS, "row")} above)`) : "";
   const rows = all.slice(-DRAFT_ROWS).map((row) => `${paint.accent(">")} ${row}`);
   rows[rows.length - 1] += paint.accent(capabilities.unicode ? "▏" : "_");
-  return [paint.title(denies ? "Deny, and tell the agent:" : wish === "send" ? "Your prompt:" : "Your answer:") + above, ...rows];
+  return [
+    paint.title(denies ? "Deny, and tell the agent:" : wish === "send" ? "Your prompt:" : "Your answer:") + above,
+    ...rows,
+  ];
 }
 
 function keyHints({ phase, wish, request, draft, denies }: DialogState): Hint[] {

@@ -29,7 +29,16 @@ export class Dialog {
   /** `unsent` is a prompt that was written earlier and never taken. */
   constructor(entry: RunEntry, wish: DialogState["wish"], unsent = "") {
     const phase = wish === "answer" ? "reading" : "asking";
-    this.#state = { entry, wish, phase, request: null, draft: wish === "send" ? unsent : null, denies: false, scroll: 0, note: "" };
+    this.#state = {
+      entry,
+      wish,
+      phase,
+      request: null,
+      draft: wish === "send" ? unsent : null,
+      denies: false,
+      scroll: 0,
+      note: "",
+    };
   }
 
   get entry(): RunEntry {
@@ -139,8 +148,9 @@ export class Dialog {
     }
     const lineEnd = state.wish === "send" ? "\n" : " ";
     const added = isTyped(key) ? key : key === "enter" ? lineEnd : key === "tab" && !alone ? " " : "";
-    if (added && draft.length >= MAX_DRAFT) state.note = `That is as long as ${state.wish === "send" ? "a prompt" : "an answer"} can be here.`;
-    else if (added) state.draft = draft + added;
+    if (added && draft.length >= MAX_DRAFT) {
+      state.note = `That is as long as ${state.wish === "send" ? "a prompt" : "an answer"} can be here.`;
+    } else if (added) state.draft = draft + added;
     else if (key === "backspace") state.draft = [...draft].slice(0, -1).join("");
     else if (key === "ctrl+u") state.draft = "";
     else if (key === "tab" && state.request?.kind === "input") state.denies = !state.denies;

@@ -49,7 +49,9 @@ export function stopHints(entry: RunEntry | null): Hint[] {
 
 /** Why a key did nothing. */
 export function whyUnavailable(entry: RunEntry, wish: Wish): string {
-  const nothing = `nothing to ${{ answer: "answer", stop: "stop", send: "send to", peek: "peek at", attach: "attach to" }[wish]}`;
+  const nothing = `nothing to ${
+    { answer: "answer", stop: "stop", send: "send to", peek: "peek at", attach: "attach to" }[wish]
+  }`;
   if (entry.kind !== "run" || !entry.snapshot) return `This is not a recorded run, so there is ${nothing}.`;
   if (entry.health === "offline") return "Its machine does not answer, so the run is out of reach.";
   const there = `in its own terminal${isOffered(entry, "attach") ? `: ${ATTACH_KEY} goes there` : ""}.`;
@@ -57,7 +59,9 @@ export function whyUnavailable(entry: RunEntry, wish: Wish): string {
     return `Answer this run ${there}${isInteractive(entry.state) ? "" : " Only --permission ask passes requests on."}`;
   }
   if (wish === "send" && isAvailable(entry, wish)) return "This run is headless. `agent-stream send` continues it.";
-  if (wish === "answer" || wish === "stop" || !entry.open) return `The run is ${entry.health}, and there is ${nothing}.`;
+  if (wish === "answer" || wish === "stop" || !entry.open) {
+    return `The run is ${entry.health}, and there is ${nothing}.`;
+  }
   if (!isInteractive(entry.state)) return `This run is headless, so there is ${nothing}.`;
   if (wish !== "send") return `It was started outside tmux, so there is ${nothing}.`;
   return ["idle", "working", "failed"].includes(entry.health)

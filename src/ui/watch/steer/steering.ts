@@ -148,7 +148,8 @@ export class Steering {
 
   /** A prompt may wait for a long turn, so the dialog closes at once, and the run can be steered meanwhile. */
   async #send(text: string, entry: RunEntry): Promise<void> {
-    const report = (kind: Report["kind"], words: string): void => this.#report(entry, kind, words, reportKey(entry, "send"));
+    const report = (kind: Report["kind"], words: string): void =>
+      this.#report(entry, kind, words, reportKey(entry, "send"));
     const look = (): Promise<RunEntry> => {
       const now = this.#entryFor(entry.key);
       return now ? Promise.resolve(now) : Promise.reject(new Error("its record is gone, so nothing was sent."));
