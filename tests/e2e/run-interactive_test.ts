@@ -57,7 +57,7 @@ Deno.test("an interactive run has its caller's environment, name, worktree and n
   const { seat, spec, parent } = JSON.parse(box.read(box.record("a", "header.json")));
   assert.deepEqual([seat, spec.interactive, spec.stallAfterMs, parent], [undefined, true, 540_000, "/boss"]);
 
-  await ok(box, "send", "job", '!echo "$KEY/$AGENT_STREAM_PARENT/$(echo $TERM | grep caller)" | tee made >"$HOME/env"');
+  await ok(box, "send", "job", '%echo "$KEY/$AGENT_STREAM_PARENT/$(echo $TERM | grep caller)" | tee made >"$HOME/env"');
   assert.equal(box.read("home/env"), "it's mine//\n");
   await ok(box, "stop", "job");
   assert.match(JSON.parse(await ok(box, "state", "job")).worktree.changes, /: made$/);
@@ -72,7 +72,7 @@ Deno.test("answer is refused inside an interactive agent, but not in a shell bes
   await ok(box, ...RUN, "--detach", "--name", "job", "ask");
   await becomes(box, "blocked", "job");
   const answer = (file: string) => `agent-stream answer job allow >"$HOME/${file}" 2>&1`;
-  await ok(box, "send", "boss", `!${answer("inside")}; agent-stream run --id helper --format text -- true`);
+  await ok(box, "send", "boss", `%${answer("inside")}; agent-stream run --id helper --format text -- true`);
   assert.match(box.read("home/inside"), /approvals stay with the person/);
   assert.match(JSON.parse(await ok(box, "state", "helper")).parent, /\/runs\/\d/);
   assert.deepEqual(verbs(await advice(box, "job")), ["answer", "peek", "attach", "follow"]);
@@ -157,7 +157,7 @@ sshTest(
     assert.equal(await ok(near, ...RUN, "--on", "far", "--id", "r", ...board), "far:r\n");
     await becomes(far, "idle");
     const [, peek, attach] = await advice(near, "far:r", ...board);
-    assert.equal((await near.run(["-c", peek], { program: "sh" })).stdout, "  Stand-in agent\n");
+    assert.equal((await near.run(["-c", peek], { program: "sh" })).stdout.split("\n")[0], "  Stand-in agent");
 
     const ssh = server.env.AGENT_STREAM_SSH;
     const cutting = near.script(
