@@ -9,6 +9,7 @@ import { folderName, projectLabel, shortLabel } from "../labels.ts";
 import { broken, requestRows, requestTitle } from "./request-rows.ts";
 
 const DRAFT_ROWS = 4;
+const ROOMY_HEIGHT = 24;
 
 export interface DialogState {
   entry: RunEntry;
@@ -40,7 +41,8 @@ export function dialogView(
     ? "Clean up after"
     : "Stop";
   const title = truncateColumns(`${verb} ${fullName(entry)}`, width, look.marks.ellipsis);
-  const facts = [...factRows(entry, context), ""];
+  // With little room, what the agent last said matters more to a prompt than where it runs.
+  const facts = [...factRows(entry, context).slice(state.wish === "send" && height < ROOMY_HEIGHT ? -1 : 0), ""];
   const text = state.wish === "stop"
     ? stopRows(entry, context)
     : state.wish === "send"
