@@ -52,7 +52,7 @@ Deno.test("an interactive run has its caller's environment, name, worktree and n
   assert.equal((await box.run([...start, ...notify, "--id", "a", "--task", "-v is broken"], { env })).stdout, "a\n");
   await shows(box, "home/prompts", "-v is broken\n");
   assertOneLineError(await box.run(start), 2, /already called "job"/);
-  assert.match((await tmux.up({ name: "job", agent: "claude" })).stdout, /already called "job"/);
+  assert.match((await tmux.up({ name: "job", agent: "claude" })).stdout, /left alone: running/);
   assert.equal([...Deno.readDirSync(`${box.streamHome}/worktrees`)].length, 1);
   const { seat, spec, parent } = JSON.parse(box.read(box.record("a", "header.json")));
   assert.deepEqual([seat, spec.interactive, spec.stallAfterMs, parent], [undefined, true, 540_000, "/boss"]);

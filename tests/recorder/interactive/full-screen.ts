@@ -22,7 +22,7 @@ turn() {
 printf '  \033[1mStand-in agent\033[0m\n'
 fire SessionStart ',"source":"startup"'
 case $1 in -*|"") ;; *) turn "$1";; esac
-rule=$(printf '\342\224\200%.0s' $(seq 120))
+rule=$(printf '\342\224\200%.0s' $(seq 30))
 while printf '%s\n\342\235\257\n%s\033[A\033[3G' "$rule" "$rule"; read -r line; do printf '\033[2A\033[J'; turn "$line"; done
 exit`;
 }
