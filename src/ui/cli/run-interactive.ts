@@ -11,11 +11,15 @@ import { openRun } from "./run-operand.ts";
 const ENDING_PATIENCE_MS = 4000;
 
 const NO_LIMIT = "an interactive agent stays until it is stopped. `agent-stream wait --timeout` limits a wait for it";
+const NO_CHECK = "it stays open after its turn, so there is no end at which to check its work";
 const NO_PROTOCOL = "that is for an ACP agent";
 const HEADLESS_ONLY: Record<string, string> = {
   format: "its state comes from the agent's own reports, and not from its output",
   permission: "it asks by its own settings, and `agent-stream answer` can answer. --agent-arg passes a flag on",
   check: "it stays open after its turn. `agent-stream wait --until idle` waits for that",
+  setup: "run that command yourself first, or give `sh -c` a command that does both after --",
+  verify: NO_CHECK,
+  retries: NO_CHECK,
   timeout: NO_LIMIT,
   "idle-timeout": NO_LIMIT,
   linger: NO_LIMIT,
