@@ -1,13 +1,12 @@
 // An interactive agent that belongs to no roster.
 import { importAdapter } from "../../agents/adapters.ts";
 import type { Agent } from "../../agents/agent.ts";
-import { AGENTS, findAgent } from "../../agents/registry.ts";
+import { AGENTS } from "../../agents/registry.ts";
 import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
-import { basename } from "../../base/os/paths.ts";
 import type { RunSpec } from "../../model/run-spec.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { planRun } from "../../recorder/headless/plan-run.ts";
-import { startInteractive } from "../../recorder/interactive/start-seat.ts";
+import { findSeatAgent, startInteractive } from "../../recorder/interactive/start-seat.ts";
 import { CALLERS_VARIABLES } from "../../recorder/interactive/tmux-client.ts";
 import { refuseIfTaken } from "../../store/record/create.ts";
 import { createWorktree, discardWorktree } from "../../store/worktree.ts";
@@ -24,8 +23,7 @@ const TERMINAL_VARIABLE = new RegExp(
 
 /** Starts an agent in a tmux window, with the caller's environment. If that fails, no worktree is left behind. */
 export async function startInteractiveRun(spec: RunSpec): Promise<{ id: string; dir: string }> {
-  const agent = findAgent(spec.agent ?? null) ??
-    AGENTS.find(({ interactive }) => spec.command?.[0] && interactive?.command[0] === basename(spec.command[0]));
+  const agent = findSeatAgent(spec.agent ?? null, spec.command ?? []);
   const { command, firstPrompt } = await chooseCommand(spec, agent);
   // Its place, name, parent and worktree are settled as a headless run's are.
   const { header } = planRun({ ...spec, agent: undefined, format: TEXT_FORMAT, command, agentArgs: [] }, Date.now());
