@@ -22,13 +22,16 @@ import { CopilotMessages } from "./messages.ts";
 import { isProgress } from "./progress.ts";
 import { isAboutPlan, TodoTable } from "./todo-table.ts";
 
-const CHOOSES_SESSION = /^(-r|--(resume|continue|session-id))(=|$)/;
+export const CHOOSES_SESSION = /^(-r|--(resume|continue|session-id))(=|$)/;
 const SHELL_FOOTER = /<[^<>\n]*exit code -?\d+>\s*$/;
 const SERVER_FAULTS = new Map([["failed", "failed"], ["needs-auth", "needs a login"]]);
 
 export const copilot: Agent = {
   name: "copilot",
-  interactive: { command: ["copilot", "--interactive"] },
+  interactive: {
+    command: ["copilot", "--interactive"],
+    adapter: async () => (await import("./interactive.ts")).adapter,
+  },
   acpCommand: "copilot --acp",
   runningTotals: ["input", "output", "cached"],
   install: "npm install -g @github/copilot",

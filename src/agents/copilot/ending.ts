@@ -36,18 +36,29 @@ const FINISHES: Meanings = new Map([
 ]);
 const MAX_SUMMARY_LINE = 200;
 
+/** All that speaks against a success so far. */
+export interface EndingSigns {
+  /** How the turn went wrong. It is told at the end, since the line that names the session is still to come. */
+  fault: Fault | null;
+  /** Why the task is not complete. Unlike a fault, it stands until a `task_complete` is accepted. */
+  unfinished: Fault | null;
+  /** What speaks against the model's latest reply. */
+  lastReply: Fault | null;
+}
+
+export function noSigns(): EndingSigns {
+  return { fault: null, unfinished: null, lastReply: null };
+}
+
 /** Works out how a Copilot run ended. Its exit code is 0 for most of the ways in which it gives up. */
 export class CopilotEnding {
   readonly #out: Narrator;
-  /** How the turn went wrong. It is told at the end, since the line that names the session is still to come. */
-  #fault: Fault | null = null;
-  /** Why the task is not complete. Unlike a fault, it stands until a `task_complete` is accepted. */
-  #unfinished: Fault | null = null;
-  /** What speaks against the model's latest reply. */
-  #lastReply: Fault | null = null;
+  readonly #signs: EndingSigns;
 
-  constructor(out: Narrator) {
+  /** `signs` is changed in place, so that a caller can save it. */
+  constructor(out: Narrator, signs: EndingSigns = noSigns()) {
     this.#out = out;
+    this.#signs = signs;
   }
 
   /** Takes an event that bears on the ending. Returns false for any other. */
@@ -55,26 +66,26 @@ export class CopilotEnding {
     switch (type) {
       case "user.message":
         if (data.agentMode === "autopilot" || data.isAutopilotContinuation === true) {
-          this.#unfinished ??= incomplete("autopilot ended without reaching task_complete");
+          this.#signs.unfinished ??= incomplete("autopilot ended without reaching task_complete");
         }
         break;
       case "session.task_complete":
         this.#onTaskComplete(data);
         break;
       case "session.autopilot_stopped":
-        this.#fault ??= classify(AUTOPILOT_STOPS, data.reason);
+        this.#signs.fault ??= classify(AUTOPILOT_STOPS, data.reason);
         break;
       case "session.completion_receipt":
-        this.#fault ??= classify(RECEIPTS, data.stopReason);
+        this.#signs.fault ??= classify(RECEIPTS, data.stopReason);
         break;
       case "session_limits_exhausted.requested":
-        this.#fault = incomplete("the session's limit on credits was reached");
+        this.#signs.fault = incomplete("the session's limit on credits was reached");
         break;
       case "session.error":
-        this.#fault = { kind: firstText(data.errorType) ?? "error", message: apiMessage(data.message) };
+        this.#signs.fault = { kind: firstText(data.errorType) ?? "error", message: apiMessage(data.message) };
         break;
       case "abort":
-        this.#fault = classify(ABORTS, data.reason) ?? "cancelled";
+        this.#signs.fault = classify(ABORTS, data.reason) ?? "cancelled";
         break;
       default:
         return false;
@@ -83,26 +94,26 @@ export class CopilotEnding {
   }
 
   onReplyEnd(finishReason: unknown): void {
-    this.#lastReply = classify(FINISHES, finishReason);
+    this.#signs.lastReply = classify(FINISHES, finishReason);
   }
 
   /** Goes back to work, which shows that an earlier fault was not the end. */
   onStep(): void {
-    const fault = this.#fault;
+    const fault = this.#signs.fault;
     if (fault !== null && fault !== "cancelled" && "kind" in fault) this.#out.warning(fault.message || fault.kind);
-    this.#fault = this.#lastReply = null;
+    this.#signs.fault = this.#signs.lastReply = null;
   }
 
   onResult(exitCode: number, denied: number): void {
-    if (exitCode !== 0) this.#fault ??= { kind: "error", message: `exit ${exitCode}` };
-    this.#fault ??= this.#unfinished ?? this.#lastReply;
-    if (this.#fault === null) this.#out.result("success", { denied });
+    if (exitCode !== 0) this.#signs.fault ??= { kind: "error", message: `exit ${exitCode}` };
+    this.#signs.fault ??= this.#signs.unfinished ?? this.#signs.lastReply;
+    if (this.#signs.fault === null) this.#out.result("success", { denied });
     else this.tellFault();
   }
 
   tellFault(): void {
-    const fault = this.#fault;
-    this.#fault = null;
+    const fault = this.#signs.fault;
+    this.#signs.fault = null;
     if (fault === null) return;
     if (fault === "cancelled") this.#out.result("cancelled");
     else if ("unknown" in fault) this.#out.unknownEnding(fault.unknown);
@@ -114,12 +125,12 @@ export class CopilotEnding {
     const outcome = firstText(data.outcome);
     if (data.success === false || outcome === "continue" || outcome === "blocked") {
       const why = firstText(data.reason, summary);
-      this.#unfinished = incomplete(
+      this.#signs.unfinished = incomplete(
         `task_complete was ${outcome === "blocked" ? outcome : "not accepted"}${why ? `: ${why}` : ""}`,
       );
       return;
     }
-    this.#unfinished = outcome === null || outcome === "completed" ? null : { unknown: outcome };
+    this.#signs.unfinished = outcome === null || outcome === "completed" ? null : { unknown: outcome };
     if (summary.trim() === "") return;
     // The summary is the answer, so one that its own line would cut short is shown whole as well.
     if (summary.trim().includes("\n") || summary.length > MAX_SUMMARY_LINE) this.#out.say(summary);

@@ -1,6 +1,6 @@
 // Copilot's plan is a `todos` table that the model edits with SQL. The stream shows only the SQL, so we keep a copy.
 import type { Narrator } from "../narrator/narrator.ts";
-import { planStatus } from "../narrator/plan.ts";
+import { type PlanItem, planStatus } from "../narrator/plan.ts";
 import { type Expression, parseStatements, type Row, type Statement, UnknownSql } from "./sql.ts";
 
 const BLANK_ROW: Row = { id: null, title: null, status: "pending" };
@@ -16,14 +16,26 @@ export function isAboutPlan(script: string): boolean {
 }
 
 export class TodoTable {
-  #rows: Row[] = [];
+  #rows: Row[];
+
+  constructor(rows: Row[] = []) {
+    this.#rows = rows;
+  }
+
+  get rows(): Row[] {
+    return this.#rows;
+  }
+
+  get plan(): PlanItem[] {
+    return this.#rows.map((row) => ({ text: row.title || row.id || "?", status: planStatus(row.status) }));
+  }
 
   /** Applies a script that the agent ran, and tells the plan as it then stands. */
   follow(script: string, out: Narrator): void {
     const hadPlan = this.#rows.length > 0;
     if (!this.#run(script)) out.warning("the plan may be out of date: its SQL could not be followed");
     if (hadPlan && this.#rows.length === 0) out.planRemoved();
-    else out.plan(this.#rows.map((row) => ({ text: row.title || row.id || "?", status: planStatus(row.status) })));
+    else out.plan(this.plan);
   }
 
   /** Runs a script on the copy. Returns false if some change in it could not be followed. */
