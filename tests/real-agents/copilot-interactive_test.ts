@@ -45,7 +45,7 @@ Deno.test("a Copilot seat is blocked at folder trust, and takes drafts, long tex
     await ok("send", "real", "Look at @calc.py");
     await becomes("blocked");
     assert.match(await detail(), /\+the new line/);
-    await ok("answer", "real", "deny", "Not that file, please, but some other one.");
+    await ok("answer", "real", "deny", "--message", "Not that file, please, but some other one.");
     await eventually(() => asked().includes("Not that file, please, but some other one."));
     assert.equal(await box.changes(), "");
   });

@@ -73,6 +73,8 @@ export async function promptByKeys(prompt: string, link: AgentLink): Promise<voi
     await waitForScreen(link, hasText, "the text did not appear in its input box, so it was not sent.");
   }
   await link.press(["Enter"], hasText);
+  // A busy Copilot can miss that key. The second is pressed only if it still rests with the text in its box.
+  await waitForScreen(link, (now) => !hasText(now), "").catch(() => link.press(["Enter"], hasText)).catch(() => {});
 }
 
 /** A command is known by its text. Any other dialog must be the only one that Copilot has open. */
