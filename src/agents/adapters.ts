@@ -6,6 +6,7 @@ import type { InteractiveAdapter } from "./interactive/adapter.ts";
 const ADAPTERS = new Map<string, () => Promise<{ adapter: InteractiveAdapter }>>([
   ["claude", () => import("./claude/interactive.ts")],
   ["codex", () => import("./codex/interactive.ts")],
+  ["copilot", () => import("./copilot/interactive.ts")],
   ["gemini", () => import("./gemini/interactive.ts")],
   ["opencode", () => import("./opencode/interactive.ts")],
   ["pi", () => import("./pi/interactive.ts")],

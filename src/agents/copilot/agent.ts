@@ -28,10 +28,7 @@ const SERVER_FAULTS = new Map([["failed", "failed"], ["needs-auth", "needs a log
 
 export const copilot: Agent = {
   name: "copilot",
-  interactive: {
-    command: ["copilot", "--interactive"],
-    adapter: async () => (await import("./interactive.ts")).adapter,
-  },
+  interactive: { command: ["copilot", "--interactive"] },
   acpCommand: "copilot --acp",
   runningTotals: ["input", "output", "cached"],
   install: "npm install -g @github/copilot",
