@@ -103,16 +103,18 @@ function followFile(turns: Turns): void {
 }
 
 /**
- * Reports a seat ready once its process holds the lock of a session, since no hook fires before a prompt. The lock is
- * taken before any start-up dialog, so the report is held back until the input box is there too.
+ * Reports a seat ready once it has locked a new session or written that it resumed one, since no hook fires before a
+ * prompt. Both come before any start-up dialog, so the report is held back until the input box is there too.
  */
 async function reportReady(link: AgentLink): Promise<void> {
   for (;; await sleep(READY_LOOK_MS)) {
     const talk = await link.refresh();
-    const { awaitsReady, expected } = recall(talk);
+    const { awaitsReady, expected, hasResumed } = recall(talk);
     if (!awaitsReady || talk.session !== null) return;
     if (readInputBox(await link.screen().catch(() => "")) === null) continue;
-    const sessionId = findLockedSession(link.agent.pid, link.agent.startedMs - LOCK_SLACK_MS, expected?.session);
+    const sessionId = hasResumed && expected
+      ? expected.session
+      : findLockedSession(link.agent.pid, link.agent.startedMs - LOCK_SLACK_MS, expected?.session);
     if (sessionId !== null) return await link.emit({ ready: true, sessionId });
   }
 }

@@ -51,7 +51,7 @@ export function readDialog(screen: string): Dialog | null {
   const dialog: Dialog = { text: squeeze(inside.join("")), choices: [], cursor: -1 };
   if (first < 0) return dialog;
   for (const line of inside.slice(first).map(squeeze)) {
-    if (line === "" || line.startsWith("↑")) break;
+    if (line.startsWith("↑")) break;
     const label = new RegExp(`^(❯?)${dialog.choices.length + 1}\\.(.*)`).exec(line);
     if (label?.[1]) dialog.cursor = dialog.choices.length;
     dialog.choices.push(label ? label[2]! : `${dialog.choices.pop()}${line}`);
