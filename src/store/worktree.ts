@@ -4,28 +4,52 @@ import { quoted, UserError } from "../base/os/errors.ts";
 import { fileInfo, PRIVATE_FOLDER, removeQuietly } from "../base/os/files.ts";
 import { git, gitSync } from "../base/os/git.ts";
 import { basename, dirname, resolve } from "../base/os/paths.ts";
+import { copyIncludedFiles } from "./worktree-include.ts";
 import { plural } from "../base/text/units.ts";
 
 /** Where a run's worktree will be, and the folder in it that matches `cwd`. Makes nothing. */
-export function planWorktree(cwd: string, id: string, name: string | undefined): { worktree: Worktree; cwd: string } {
+export function planWorktree(
+  cwd: string,
+  id: string,
+  name: string | undefined,
+  ref?: string,
+): { worktree: Worktree; cwd: string } {
   const facts = gitSync(cwd, "rev-parse", "--show-toplevel", "HEAD", "--show-prefix");
-  const [repository, base, prefix = ""] = facts.text.split("\n");
-  if (!facts.ok || !repository || !base) {
+  const [repository, head, prefix = ""] = facts.text.split("\n");
+  if (!facts.ok || !repository || !head) {
     throw new UserError(
       `--worktree needs a git repository with at least one commit, and ${quoted(cwd)} is not in one.`,
     );
   }
+  const base = ref === undefined ? head : commitNamed(ref, repository);
   const path = `${homeFolder()}/worktrees/${id}`;
   const branch = `agent-stream/${(name ? `${name}-${id.slice(-8)}` : id).replaceAll(".", "-")}`;
   return { worktree: { path, branch, base, repository }, cwd: resolve(prefix || ".", path) };
+}
+
+function commitNamed(ref: string, repository: string): string {
+  // In two steps, since a suffix would become part of a search such as `:/fix`.
+  const object = gitSync(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", ref);
+  const commit = object.ok && gitSync(repository, "rev-parse", "--verify", "--quiet", `${object.text}^{commit}`);
+  if (commit && commit.ok && /^[\da-f]+$/.test(commit.text)) return commit.text;
+  throw new UserError(
+    `--base ${quoted(ref)} is not a commit in ${quoted(repository)}. Name a branch, tag or commit, or fetch it first.`,
+  );
 }
 
 export function createWorktree({ path, branch, base, repository }: Worktree, cwd: string): void {
   Deno.mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_FOLDER });
   const added = gitSync(repository, "worktree", "add", "--quiet", "-b", branch, path, base);
   if (!added.ok) throw new UserError(`cannot make the worktree ${quoted(path)}: ${added.text.split("\n").at(-1)}`);
-  // The folder may hold nothing that git tracks.
-  Deno.mkdirSync(cwd, { recursive: true });
+  try {
+    copyIncludedFiles(repository, path);
+    // The folder may hold nothing that git tracks.
+    Deno.mkdirSync(cwd, { recursive: true });
+  } catch (error) {
+    gitSync(repository, "worktree", "remove", "--force", path);
+    gitSync(repository, "branch", "-D", branch);
+    throw error;
+  }
 }
 
 /** Takes back a worktree whose run never started. */

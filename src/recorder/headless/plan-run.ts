@@ -35,8 +35,13 @@ export function planRun(given: RunSpec, now: number): RunPlan {
   const from = workingFolder(options.cwd);
   const { id, dir } = chooseFolder(options, from, now);
   const name = checkedName(options.name);
+  if (options.base !== undefined && !options.worktree && !options.continues) {
+    throw new UserError(
+      `--base ${quoted(options.base)} says where a worktree starts. Add --worktree, or leave it out.`,
+    );
+  }
   const { cwd, worktree } = options.worktree
-    ? planWorktree(from, id, name)
+    ? planWorktree(from, id, name, options.base)
     : { cwd: from, worktree: options.continues?.worktree };
   const task = options.task?.trim() ? options.task : null;
   const permission = choosePermission(options);
