@@ -67,6 +67,10 @@ export const adapter: InteractiveAdapter = {
       throw new UserError("the text was pasted but not sent, since its input box does not show just that.", 1);
     }
     await link.press(["Enter"], isPasted);
+    // Until it has got over a paste, which takes longer on a busy machine, Enter only adds a line.
+    for (let tries = 0; tries < 2 && !await waitForScreen(link, (screen) => !isPasted(screen)); tries++) {
+      await link.press(["Enter"], isPasted).catch(() => {});
+    }
   },
   hookSettings: () => import("./install-hooks.ts"),
 };
