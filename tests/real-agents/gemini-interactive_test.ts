@@ -54,8 +54,9 @@ Deno.test("a Gemini seat waits at folder trust, then takes long prompts, several
     assert.match(await request(), /touch b\.txt.*first\nsecond/s, box.read(box.record(id, "display.txt")));
     assert.ok(!existsSync(join(box.project, file)));
     await ok("answer", "real", "allow");
-    await eventually(() => existsSync(join(box.project, file)));
   }
+  // Gemini may ask about several calls before it runs any.
+  await eventually(() => ["a.txt", "b.txt", "c.txt"].every((file) => existsSync(join(box.project, file))));
   assert.ok(JSON.stringify(box.model.requests).includes(JSON.stringify(long)));
   await eventually(async () => assert.match(await request(), /Which colour\?\n1\. Red: warm/));
   assert.equal((await box.run(["answer", "real", "allow"])).code, 1);
