@@ -39,6 +39,11 @@ const RULES = {
     if (state.session !== null) return YES;
     return no("no-session", "the agent never named its session, so it cannot be continued. Start a new run.");
   },
+  merge(run: RunEntry): Availability {
+    const verdict = hasFinishedWork(run);
+    return verdict.ok && run.state!.disposition?.status === "merged" ? no("merged", "it is merged already.") : verdict;
+  },
+  discard: hasFinishedWork,
   read({ open, health }: RunEntry): Availability {
     // An idle agent has finished its turn, though its run stays open.
     if (!open || health === "idle") return YES;
@@ -87,6 +92,17 @@ function hasWindow(run: RunEntry): Availability {
 /** Whether `answer` would accept this one of a run's requests. */
 export function isAnswerable(run: RunEntry, request: { id: string }): boolean {
   return isAvailable(run, "answer") && !isTerminalOnly(run, request);
+}
+
+function hasFinishedWork(run: RunEntry): Availability {
+  const { state, open, health } = run;
+  if (!isInReach(run) || !state) return outOfReach(run);
+  if (!state.worktree) return no("no-worktree", "the run has no worktree. Only `run --worktree` keeps its work apart.");
+  if (open) {
+    return no("still-open", `the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`);
+  }
+  const { status, ref } = state.disposition ?? {};
+  return status === "discarded" ? no("discarded", `it was discarded. Its work is kept as ${ref}.`) : YES;
 }
 
 /** A working agent takes a prompt too, once its turn is over. */

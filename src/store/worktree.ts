@@ -139,7 +139,7 @@ export async function removeWorktree(
 }
 
 /** A header can be edited, and must not be able to aim us at another checkout. */
-function isOurs({ path, branch, base }: Worktree): boolean {
+export function isOurs({ path, branch, base }: Worktree): boolean {
   return dirname(resolve(path)) === `${homeFolder()}/worktrees` && /^agent-stream\/[\w-]+$/.test(branch) &&
     /^[\da-f]+$/.test(base);
 }

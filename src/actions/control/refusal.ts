@@ -13,6 +13,9 @@ export type RefusalCode =
   | "no-session"
   | "not-a-seat"
   | "not-ready"
+  | "no-worktree"
+  | "merged"
+  | "discarded"
   // What only trying shows.
   | "inside-run"
   | "not-owner"
@@ -27,6 +30,15 @@ export type RefusalCode =
   | "folder-gone"
   | "out-of-reach"
   | "still-running"
+  | "git-failed"
+  | "no-identity"
+  | "no-branch"
+  | "other-base"
+  | "nested-work"
+  | "checkout-busy"
+  | "check-failed"
+  | "not-verified"
+  | "stale-pass"
   | "may-have-acted"
   | "refused-remotely";
 

@@ -12,6 +12,7 @@ import {
   OLDEST_BEAT_MS,
   type RecorderStatus,
 } from "./heartbeat.ts";
+import { describeDisposition } from "../state/disposition.ts";
 import { judgeEnded } from "./judge-ended.ts";
 import { judgeInteractive } from "./judge-interactive.ts";
 import { judgeResume } from "./judge-resume.ts";
@@ -52,6 +53,7 @@ export function judgeHealth(evidence: Evidence, now: number, missedBeat: boolean
   const { state } = file;
   const judgement = (health: Health, reason: string, since: number | null, open = true): Judgement => {
     [health, reason] = judgeResume(state, health, reason);
+    if (state?.disposition) reason = `${describeDisposition(state.disposition)}. ${reason}`;
     return { health, reason: truncateLine(/[.?!]$/.test(reason) ? reason : `${reason}.`, 400), since, open };
   };
   if (deleted) {

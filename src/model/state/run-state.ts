@@ -138,6 +138,14 @@ export const stateSchema = v.object({
   attempts: v.nullish(number, 1),
   /** The user's own check, as it last ended. `tree` is null outside git. */
   verification: orNull({ status: v.picklist(["passed", "failed"]), command: words, exit: count, tree: text }),
+  /** What `merge` or `discard` made of the work, after the run. One that a later release has added reads as null. */
+  disposition: v.fallback(
+    orNull({
+      status: v.picklist(["merged", "not-merged", "discarded"]),
+      ...v.entriesFromList(["at", "into", "commit", "check", "ref", "reason"], text),
+    }),
+    null,
+  ),
   /** The agent's latest verdict. */
   result: orNull({ subtype: words, detail: words, kind: v.picklist(["success", "error", "cancelled"]) }),
   outcome: v.nullish(outcome, null),
@@ -148,6 +156,7 @@ export type RunState = v.InferOutput<typeof stateSchema>;
 /** The part of a run's state that is settled before its worker starts. */
 export type RunIdentity = Pick<RunState, keyof typeof identity>;
 export type Waiting = NonNullable<RunState["waiting"]>;
+export type Disposition = NonNullable<RunState["disposition"]>;
 export type Todo = RunState["todos"][number];
 export type Metric = RunState["metrics"][string];
 export type Stage = RunState["stages"][number];

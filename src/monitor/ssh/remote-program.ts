@@ -35,7 +35,7 @@ export class RemoteProgram {
   }
 
   /** Every argument arrives as it is here. Throws a `UserError` when the machine or the program cannot be reached. */
-  async run(args: readonly RemoteArgument[], stdin = ""): Promise<ProgramResult> {
+  async run(args: readonly RemoteArgument[], stdin = "", deadlineMs: number = DEADLINE_MS): Promise<ProgramResult> {
     const words = args.map((arg) => typeof arg === "string" ? shellWord(arg) : remotePath(arg.path));
     if (`${words}${stdin}`.includes("\0")) {
       throw new UserError("text with a NUL character cannot be sent to another machine.");
@@ -49,7 +49,7 @@ printf '${marker}%s %s' $s "$e"`;
     try {
       return this.#parse(
         new TextDecoder().decode(
-          await this.#connection.run(script, { maxBytes: MAX_OUTPUT_BYTES, deadlineMs: DEADLINE_MS }),
+          await this.#connection.run(script, { maxBytes: MAX_OUTPUT_BYTES, deadlineMs }),
         ),
         marker,
       );

@@ -12,7 +12,7 @@ import { summariseStderr } from "../explain-failure.ts";
 import { SIGNAL_EXITS } from "../../base/os/programs.ts";
 
 /** A command that prints more than this is stopped, and has failed. */
-const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
+export const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 const TAIL_BYTES = 16 * 1024;
 const NARRATED_LINES = 12;
 const STEP_EVERY_MS = 1000;

@@ -30,6 +30,9 @@ export const FILES = {
   terminalPipe: "terminal.pipe",
   setup: "setup.txt",
   verify: "verify.txt",
+  /** What became of the work, and the output of the last check of it as merged. */
+  disposition: "disposition.json",
+  mergeCheck: "merge-check.txt",
   answer: "answer.txt",
   lastMessage: "last-message.txt",
   usage: "usage.json",

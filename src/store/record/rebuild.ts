@@ -6,6 +6,7 @@ import { fileInfo } from "../../base/os/files.ts";
 import { identityFromHeader, readHeader } from "./header-file.ts";
 import { recordPath } from "./layout.ts";
 import { wasCaptured } from "./ending-files.ts";
+import { readDisposition } from "./disposition.ts";
 import { Tail } from "./tail.ts";
 
 /** From this byte of `display.txt` on, lines were written at this time. */
@@ -46,7 +47,7 @@ export function rebuildState(dir: string): RunState {
   if (tracker.snapshot().status === "ended") {
     tracker.setCapture(wasCaptured(dir) ? "complete" : "failed");
   }
-  return tracker.snapshot();
+  return { ...tracker.snapshot(), disposition: readDisposition(dir) };
 }
 
 function* readStretches(dir: string): Generator<Stretch, undefined> {

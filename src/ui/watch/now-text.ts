@@ -1,6 +1,7 @@
 import type { RunEntry } from "../../monitor/entry.ts";
 import { cleanLine, separated, spaced } from "../cards/layout.ts";
 import { activeItem } from "../cards/run-phrases.ts";
+import { describeDisposition } from "../../model/state/disposition.ts";
 import { failureCause } from "../../model/state/outcome.ts";
 import { type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { formatDuration } from "../../base/text/units.ts";
@@ -17,6 +18,7 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
   if (silence) return separated(look, silence[1]!, brief(silence[2]!));
   // The last thing such a run reported is no longer what it is doing.
   if (!state || ["crashed", "offline", "unknown", "unconfirmed"].includes(health)) return brief(reason);
+  if (state.disposition) return describeDisposition(state.disposition);
   if (state.status === "ended") {
     const summary = cleanLine(state.outcome?.summary);
     // A summary may be from a turn that went well, so it never stands alone for a failure.

@@ -25,6 +25,8 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
     answer: () => import("./answer.ts"),
     attach: () => import("./attach.ts"),
     stop: () => import("./stop.ts"),
+    merge: () => import("./merge.ts"),
+    discard: () => import("./discard.ts"),
     skill: () => import("./skill.ts"),
   },
   "Set up and tidy": {
