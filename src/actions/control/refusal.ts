@@ -4,6 +4,7 @@ import { fileInfo } from "../../base/os/files.ts";
 export type RefusalCode =
   // What the run's row shows; see `availableActions`.
   | "no-record"
+  | "no-worktree"
   | "offline"
   | "over"
   | "still-open"

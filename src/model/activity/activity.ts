@@ -28,6 +28,9 @@ export interface Facts {
   summary?: string;
   /** What the run changed in its worktree. */
   changes?: string;
+  /** The paths that it touched, as a JSON array, and how many more there are. */
+  files?: string;
+  files_left_out?: string;
   plan_removed?: string;
   /** The name of a tool whose call was cut off. */
   interrupted?: string;

@@ -59,8 +59,14 @@ const identity = {
   resume: orNull({ session: words, status: v.fallback(v.picklist(["pending", "resumed", "failed"]), "pending") }),
   /** Why the fleet started a seat with a new conversation. */
   why_fresh: text,
-  /** `changes` is filled in at the end. */
-  worktree: orNull({ path: words, branch: words, changes: text }),
+  /** `changes` and `files` are filled in at the end. `files_left_out` counts the paths that had no room. */
+  worktree: orNull({
+    path: words,
+    branch: words,
+    changes: text,
+    files: v.optional(v.array(v.string())),
+    files_left_out: v.optional(number),
+  }),
   record: orNull({ dir: words, events: words, display: words, state: words, log: words }),
 };
 

@@ -13,6 +13,7 @@ import {
 } from "./run-state.ts";
 import type { Activity, ActivityOf, Facts } from "../activity/activity.ts";
 import { countTodos, forecastSeconds, measureProgress, withSample, withStage, withTodo } from "./progress.ts";
+import { asArray, tryParse } from "../../base/json/narrow.ts";
 import { truncate } from "../../base/text/sanitise.ts";
 import { lineBody, type Tagged } from "../activity/encode.ts";
 import { MAX_OPEN_REQUESTS } from "./requests.ts";
@@ -242,6 +243,10 @@ export class Tracker {
     if (facts.interrupted !== undefined) this.#closeTool((name) => name === facts.interrupted);
     if (facts.plan_removed !== undefined) state.todos = [];
     if (facts.changes !== undefined) state.worktree &&= { ...state.worktree, changes: truncate(facts.changes, 240) };
+    if (facts.files !== undefined) {
+      const files = asArray(tryParse(facts.files)).filter((path) => typeof path === "string");
+      state.worktree &&= { ...state.worktree, files, files_left_out: Number(facts.files_left_out) || 0 };
+    }
     if (facts.summary !== undefined) this.#setOutcome({ summary: truncate(facts.summary, 240) });
     if (facts.lost !== undefined) this.#setOutcome({ lost: truncate(facts.lost, 240) });
     if (facts.stopped_by) {

@@ -17,6 +17,7 @@ import { HeartbeatWriter } from "../heartbeat-writer.ts";
 import { openRecord } from "./open-record.ts";
 import type { RunPlan } from "./plan-run.ts";
 import { isOver, type RunningWorker } from "./two-way-worker.ts";
+import { changedPathFacts } from "../../store/worktree-diff.ts";
 import { describeChanges } from "../../store/worktree.ts";
 import { factSentence, remark } from "../../model/activity/facts.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
@@ -208,6 +209,8 @@ export class Recorder implements Supervisor {
     await this.record.finishRaw(outputCutOff ? [OUTPUT_CUT_OFF] : []);
     writeMarker(dir, "render", skippedLines ? EXIT_SKIPPED_LINES : 0);
     const remarks: Activity[] = worktree ? [factSentence("changes", truncateLine(describeChanges(worktree), 240))] : [];
+    const paths = worktree && await changedPathFacts(worktree);
+    if (paths) remarks.unshift({ kind: "fact", facts: paths });
     const ownCause = stoppedBy === "limit" ? this.#limitReached : this.startFailure?.message ?? null;
     if (rejected !== null && ownCause !== null) ending.rejected = `${rejected}; ${ownCause}`;
     if (["failed", "error"].includes(settleOutcome(ending)) && (rejected === null || ownCause !== null)) {

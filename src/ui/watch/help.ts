@@ -14,6 +14,7 @@ const KEYS: Record<string, Hint[]> = {
     ["space, PgUp", "a page down, up; Ctrl-D and Ctrl-U go half"],
     ["g G", "first, last"],
     ["e", "explain the run's health"],
+    ["d", "show what the run changed in its worktree"],
     ["A", "answer the run's request, after showing it"],
     ["S", "send an interactive agent its next prompt"],
     ["P", "peek at its screen, live"],
@@ -35,6 +36,11 @@ const KEYS: Record<string, Hint[]> = {
     ["p", "show or hide the plan"],
     ["m", "markdown on or off"],
     ["esc, h", "back to the list"],
+  ],
+  "In a diff": [
+    ["n p", "next, previous file"],
+    ["< >", "sideways; the arrows too"],
+    ["r", "read it again"],
   ],
 };
 

@@ -1,4 +1,5 @@
 import { isMachineRow } from "../../monitor/entry.ts";
+import { diffHints } from "./diff/hints.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { cleanLine, separated, spaced, wrapIndented } from "../cards/layout.ts";
 import { formatCost, formatTokens, plural } from "../../base/text/units.ts";
@@ -248,6 +249,7 @@ function footer(model: Model, width: number): string {
     ...answerHints(entry),
     ...entry?.kind === "run" ? [["enter", "open"] as const] : [],
     ...interactiveHints(entry),
+    ...diffHints(entry),
     ...stopHints(entry),
     ...machines?.length ? [["s", grouped ? "by urgency" : "by machine"] as const] : [],
     ["e", "explain"],

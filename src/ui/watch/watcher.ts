@@ -4,6 +4,8 @@ import type { BoardMonitor } from "../../monitor/board-monitor.ts";
 import { SIGNAL_EXITS } from "../../base/os/programs.ts";
 import { Timer } from "../../base/os/time.ts";
 import { Bell } from "./bell.ts";
+import { DiffView } from "./diff/diff-view.ts";
+import { DIFF_KEY } from "./diff/hints.ts";
 import { listView } from "./list-view.ts";
 import { windowTitle } from "./heading.ts";
 import { isTyped, type Key, KeyDecoder } from "./keys.ts";
@@ -67,6 +69,8 @@ class Watcher {
   #model: Model;
   #toOpen: string | undefined;
   #run: { key: string; view: RunView } | null = null;
+  /** Lies over the list or a run, and under an overlay. */
+  #diff: DiffView | null = null;
   #pastingUntil = 0;
   #explaining = false;
   /** Set while an agent's window has the terminal. */
@@ -160,7 +164,7 @@ class Watcher {
   #subject(): RunEntry | null {
     const { overlay, opened } = this.#model;
     if (overlay?.kind === "help") return null;
-    const key = overlay?.key ?? opened;
+    const key = overlay?.key ?? this.#diff?.entry.key ?? opened;
     return key === null ? selected(this.#model) : entryFor(this.#model, key);
   }
 
@@ -170,7 +174,8 @@ class Watcher {
     const steered = wish && !closesPeek && this.#subject();
     if (steered) return this.#steer(steered, wish);
     const isOurs = this.#model.overlay !== null || TERMINAL_KEYS.includes(key);
-    const answer = isOurs ? "unhandled" : this.#run?.view.key(key) ?? "unhandled";
+    if (!isOurs && this.#tookForDiff(key)) return this.#redraw();
+    const answer = isOurs || this.#diff ? "unhandled" : this.#run?.view.key(key) ?? "unhandled";
     if (answer === "handled") this.#redraw();
     else this.#send(answer === "back" ? { kind: "open", key: null } : { kind: "key", key });
     const { overlay } = this.#model;
@@ -197,6 +202,18 @@ class Watcher {
     this.#screen.enter();
     this.#survey.refresh();
     this.#perform("repaint");
+  }
+
+  /** Opens, moves or closes the diff view, and returns whether the key was for it. */
+  #tookForDiff(key: Key): boolean {
+    if (this.#diff) {
+      const answer = this.#diff.key(key);
+      if (answer === "back") this.#diff = null;
+      return answer !== "unhandled";
+    }
+    const entry = key === DIFF_KEY && !this.#isTyping() && this.#subject();
+    if (entry) this.#diff = new DiffView(entry, this.#model.look, () => this.#redraw());
+    return Boolean(entry);
   }
 
   /** Gathers polls that arrive close together, since a frame for each would cost more than the polls. */
@@ -282,7 +299,8 @@ class Watcher {
     const behind = (): string[] =>
       model.overlay
         ? overlayView(model, model.overlay, width, height)
-        : this.#run?.view.view(width, height, Date.now()) ?? listView(model, width, height);
+        : this.#diff?.view(width, height) ?? this.#run?.view.view(width, height, Date.now()) ??
+          listView(model, width, height);
     const rows = this.#steering.view(behind, { look: model.look, home: model.home, width }, height, Date.now());
     this.#screen.draw(rows, windowTitle(model.overview ?? { current: [], history: [] }, model.look));
     const moves = model.look.decor?.motion && !model.overlay && !this.#steering.isOpen;

@@ -17,6 +17,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
     explain: () => import("./explain.ts"),
     peek: () => import("./peek.ts"),
     follow: () => import("./follow.ts"),
+    diff: () => import("./diff.ts"),
     state: () => import("./state.ts"),
   },
   "Steer runs": {

@@ -5,6 +5,7 @@ import { formatDuration, tildePath } from "../../../base/text/units.ts";
 import { displayWidth, fitLine, fitLineEnd, truncateColumns } from "../../../base/text/width.ts";
 import { endingEgg } from "../../theme/easter-eggs.ts";
 import { alignEnds, type Hint, joinFitting, paintHint } from "../screen-rows.ts";
+import { diffHints } from "../diff/hints.ts";
 import { nowText } from "../now-text.ts";
 import { answerHints, interactiveHints, stopHints } from "../steer/hints.ts";
 import type { Search } from "./search.ts";
@@ -83,6 +84,7 @@ function hintsFor({ following, markdown, hasPlan, search, entry }: Controls): Hi
     ["?", "help"],
     ["esc", "back"],
     ...interactiveHints(entry),
+    ...diffHints(entry),
     ...stopHints(entry),
     ["/", "search"],
     ["e", "explain"],
