@@ -5,6 +5,7 @@ import { git, hashWorkingTree } from "../base/os/git.ts";
 import type { Facts } from "../model/activity/activity.ts";
 import type { Worktree } from "../model/run-spec.ts";
 import type { ChangedFile, WorkDiff } from "../model/work-diff.ts";
+import { discardedRef } from "./worktree.ts";
 
 const MAX_PATCH_MIB = 32;
 const MAX_LISTED_FILES = 100;
@@ -53,7 +54,7 @@ async function findWork(
     if (tree) return { folder: path, tree, kept_in: null };
     throw new UserError(`git cannot read the worktree ${quoted(path)}. To see why, run git add -nA there.`, 1);
   }
-  for (const ref of [`refs/${branch.replace("/", "/discarded/")}`, `refs/heads/${branch}`]) {
+  for (const ref of [discardedRef(branch), `refs/heads/${branch}`]) {
     const tree = await git(repository, "rev-parse", "--verify", "--quiet", `${ref}^{tree}`);
     if (tree.ok) return { folder: repository, tree: tree.text, kept_in: ref };
   }

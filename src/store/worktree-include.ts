@@ -12,8 +12,10 @@ export function copyIncludedFiles(repository: string, folder: string): string[] 
   const list = `${repository}/${INCLUDE_FILE}`;
   if (!fileInfo(list)) return [];
   try {
-    // Git would read such a file without complaint, and match nothing.
-    if (Deno.readFileSync(list).includes(0)) throw new Error("it is not UTF-8 text. Save it as UTF-8.");
+    // Git would read such files without complaint, and match nothing.
+    const text = Deno.readTextFileSync(list);
+    if (text.includes("\0")) throw new Error("it is not UTF-8 text. Save it as UTF-8.");
+    if (text.includes("\r") && !text.includes("\n")) throw new Error("its lines end in CR. Save it with LF or CRLF.");
     const ignored = new Set(untracked(repository, "--ignored", "--exclude-standard", "--directory"));
     const copied = untracked(repository, "--ignored", `--exclude-from=${list}`)
       .filter((path) => isWithin(path, ignored))

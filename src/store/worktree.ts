@@ -95,6 +95,11 @@ export async function unmergedWork(worktree: Worktree): Promise<WorktreeDoubt | 
   return unmerged.text === "0" ? null : "unmerged";
 }
 
+/** The ref that keeps the work of a discarded worktree. */
+export function discardedRef(branch: string): string {
+  return `refs/${branch.replace("/", "/discarded/")}`;
+}
+
 /** Where a worktree waits to be deleted. While this exists, its removal has begun and is not finished. */
 function asideFolder(path: string): string {
   return `${homeFolder()}/worktrees/.pruned-${basename(path)}`;

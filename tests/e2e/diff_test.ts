@@ -116,6 +116,9 @@ sshTest("another machine's diff is exact, and the board shows it file by file", 
   await term.waitFor(/esc back.*d diff/);
   await term.keys("d");
   await term.waitFor("n/p file");
+  const on = ["run", "--on", "far", "--board", file, "--cwd", box.path("repo"), "--worktree", "--agent", "text"];
+  const refused = await box.run([...on, "--base", "nope", "--", "true"], { env: sshd.env });
+  assertOneLineError(refused, 2, /far: --base "nope" is not a commit/);
 });
 
 Deno.test("--base starts a worktree from another commit, and a bad one is refused", async () => {
@@ -143,4 +146,16 @@ Deno.test(".worktreeinclude copies only ignored files, as they are, and never th
   await box.sh("echo loose >> .gitignore");
   assertOneLineError(await box.work("exposed", "true"), 2, /does not ignore "loose"/);
   assert.ok(!existsSync(box.tree("exposed")));
+  box.write("repo/.worktreeinclude", ".env\rcache/\r");
+  assertOneLineError(await box.work("cr", "true"), 2, /lines end in CR/);
+});
+
+Deno.test("a discarded run still shows all of its work", async () => {
+  await using box = await new Project().init();
+  await box.work("w", ODD);
+  const before = await box.ok(["diff", "w"]);
+  await box.ok(["discard", "w"]);
+  const { stdout, stderr } = await box.run(["diff", "w"]);
+  assert.equal(stdout, before);
+  assert.match(stderr, /kept in refs\/agent-stream\/discarded\/w\n/);
 });

@@ -22,6 +22,9 @@ export async function diffRun(entry: RunEntry, { withPatch = true } = {}): Promi
   if (machine.remote && (!state || state.worktree)) return await diffRemotely(machine, snapshot.dir, withPatch);
   const worktree = machine.remote ? undefined : readHeader(snapshot.dir).worktree;
   if (worktree) return await readWorktreeDiff(worktree, withPatch);
+  if (!state || state.worktree) {
+    throw new Refusal("no-record", "the run's record cannot be read far enough to find a worktree.");
+  }
   throw new Refusal(
     "no-worktree",
     "this run has no worktree, so its changes cannot be told from anyone else's. " +

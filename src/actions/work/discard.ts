@@ -4,7 +4,7 @@ import { tryParse } from "../../base/json/narrow.ts";
 import { errorMessage } from "../../base/os/errors.ts";
 import { fileInfo } from "../../base/os/files.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
-import { removeWorktree } from "../../store/worktree.ts";
+import { discardedRef, removeWorktree } from "../../store/worktree.ts";
 import { requireAvailable } from "../available-actions.ts";
 import { Refusal } from "../control/refusal.ts";
 import { runRemotely } from "../control/remote.ts";
@@ -38,7 +38,7 @@ export async function discardRun(entry: RunEntry, options: MergeOptions = {}): P
   const busy = new Refusal("still-running", `a run or another process is working in ${path}. End or leave it first.`);
   if (inUse.look().has(path)) throw busy;
 
-  const ref = `refs/${branch.replace("/", "/discarded/")}`;
+  const ref = discardedRef(branch);
   const commit = await keepWork(work, ref);
   try {
     if (!await removeWorktree(worktree, (movedTo) => inUse.look().has(movedTo))) throw busy;
