@@ -60,11 +60,8 @@ Deno.test("a Copilot seat is blocked at folder trust, and takes drafts, long tex
   await t.step("a prompt of 100 kB is taken whole", async () => {
     const text = Array.from({ length: 2500 }, (_, at) => `line ${at} of a prompt that goes on and on`).join("\n");
     await ok("send", "real", text);
-    const { id } = await becomes("idle");
-    console.log(
-      JSON.stringify(box.model.requests.at(-1)).match(/.{0,200}(pasted_content|line 0 of|line 2499).{0,200}/g),
-    );
-    assert.ok(box.read(box.record(id, "events.jsonl")).includes(JSON.stringify(text)));
+    await becomes("idle");
+    assert.ok(asked().includes(JSON.stringify(text).slice(1, -1)));
   });
 });
 

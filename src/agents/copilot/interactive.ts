@@ -10,13 +10,15 @@ import { newMemory, recall } from "./memory.ts";
 import { findStartDialog, readInputBox } from "./screen.ts";
 import { readSession } from "./session-reader.ts";
 import { rewind, settle, translateEntry } from "./session-events.ts";
-import { findLockedSession, sessionFile, sessionLength } from "./session-folder.ts";
+import { findLockedSession, sessionFile, sessionLength, wasOpened } from "./session-folder.ts";
 
 const PROGRAM = /(^|\/)copilot(\.exe)?$|\/@github\/copilot\/[\w-]+\.js$/;
 const GIVES_TASK = /^(-i|--interactive)(=|$)/;
 const READY_LOOK_MS = 400;
 /** A seat's record is made just after its window, which may have taken its lock by then. */
 const LOCK_SLACK_MS = 10_000;
+/** Smaller, since the list names no process, and a run that was killed leaves its entry behind. */
+const OPEN_SLACK_MS = 2000;
 
 export const adapter: InteractiveAdapter = {
   abilities: { answer: "keys", prompt: "paste" },
@@ -103,16 +105,16 @@ function followFile(turns: Turns): void {
 }
 
 /**
- * Reports a seat ready once it has locked a new session or written that it resumed one, since no hook fires before a
+ * Reports a seat ready once it has listed its session as open, or locked one, since no hook fires before a
  * prompt. Both come before any start-up dialog, so the report is held back until the input box is there too.
  */
 async function reportReady(link: AgentLink): Promise<void> {
   for (;; await sleep(READY_LOOK_MS)) {
     const talk = await link.refresh();
-    const { awaitsReady, expected, hasResumed } = recall(talk);
+    const { awaitsReady, expected } = recall(talk);
     if (!awaitsReady || talk.session !== null) return;
     if (readInputBox(await link.screen().catch(() => "")) === null) continue;
-    const sessionId = hasResumed && expected
+    const sessionId = expected && wasOpened(expected.session, link.agent.startedMs - OPEN_SLACK_MS)
       ? expected.session
       : findLockedSession(link.agent.pid, link.agent.startedMs - LOCK_SLACK_MS, expected?.session);
     if (sessionId !== null) return await link.emit({ ready: true, sessionId });

@@ -8,8 +8,6 @@ export interface Memory {
   expected: { session: string; offset: number } | null;
   /** Whether it is a seat that starts with no task, and has yet to be seen ready. */
   awaitsReady: boolean;
-  /** Whether the file says that this run has taken the session up. */
-  hasResumed: boolean;
   /** Which file was being read, and the last entry read from it, or before any, when the reading began. */
   inode: number | null;
   last: { id: string | null; ms: number };
@@ -34,7 +32,6 @@ export function newMemory(): Memory {
   return {
     ...{ expected: null, awaitsReady: false, phase: "stepping", answering: [], hooks: [], answer: null },
     ...{
-      hasResumed: false,
       inode: null,
       last: { id: null, ms: 0 },
       signs: noSigns(),

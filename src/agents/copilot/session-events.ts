@@ -89,7 +89,6 @@ function onMainEntry(type: string, entry: JsonObject, turns: Turns): void {
     case "session.start":
     case "session.resume":
     case "session.model_change":
-      memory.hasResumed ||= type === "session.resume";
       talk.model = firstText(data.newModel, data.selectedModel) ?? talk.model;
       // These are written before any start-up dialog, when nothing may look calm yet.
       return talk.session === null ? undefined : turns.identify(null);

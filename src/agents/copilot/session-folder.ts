@@ -1,9 +1,23 @@
 // Where Copilot keeps its sessions, and which of them a process has open.
-import { fileInfo, listFolder } from "../../base/os/files.ts";
+import { asObject, asString, tryParse } from "../../base/json/narrow.ts";
+import { fileInfo, listFolder, readRegularFile } from "../../base/os/files.ts";
 import { listChildren } from "../../base/processes/lookup.ts";
 
+const MAX_LIST_BYTES = 4 * 1024 * 1024;
+
+function copilotHome(): string {
+  return Deno.env.get("COPILOT_HOME") || `${Deno.env.get("HOME")}/.copilot`;
+}
+
 function sessionsFolder(): string {
-  return `${Deno.env.get("COPILOT_HOME") || `${Deno.env.get("HOME")}/.copilot`}/session-state`;
+  return `${copilotHome()}/session-state`;
+}
+
+/** Whether a session has been opened since `sinceMs`. Until its first prompt, a resume may leave no other trace. */
+export function wasOpened(session: string, sinceMs: number): boolean {
+  const { text } = readRegularFile(`${copilotHome()}/open-sessions-state.json`, MAX_LIST_BYTES);
+  const { openedAt } = asObject(asObject(tryParse(text ?? ""))[session]);
+  return Date.parse(asString(openedAt) ?? "") >= sinceMs;
 }
 
 export function sessionFile(session: string): string {
