@@ -211,7 +211,7 @@ function nextSteps(entry: RunEntry, request: LoggedRequest | undefined): NextSte
     case "crashed":
       return [follow, ...offer("stop", "stop whatever outlived the recorder, before any restart"), ...resume];
     case "done":
-      return [...offer("read", "print its final answer"), follow];
+      return [...offer("read", "print its final answer"), ...offer("merge", "merge its work into your branch"), follow];
     case "failed":
     case "unconfirmed":
       return [follow, ...resume];

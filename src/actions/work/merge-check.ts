@@ -88,7 +88,17 @@ async function runCommand(
   timer.start(timeoutMs, () => stop(`did not end within ${formatDuration(timeoutMs / 1000)} (--timeout)`));
   const interrupt = (): void => stop("was stopped");
   signal?.addEventListener("abort", interrupt);
+  // The watcher can be left in the middle of a check.
+  const abandon = (): void => {
+    try {
+      Deno.kill(-worker.id.pid, "SIGKILL");
+    } catch {
+      // It has ended already.
+    }
+  };
+  addEventListener("unload", abandon);
   const exit = await worker.finished;
+  removeEventListener("unload", abandon);
   timer.cancel();
   signal?.removeEventListener("abort", interrupt);
   if (cutShort !== null || exit === 0) return cutShort;

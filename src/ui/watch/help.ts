@@ -20,6 +20,7 @@ const KEYS: Record<string, Hint[]> = {
     ["P", "peek at its screen, live"],
     ["T", "attach to its terminal; Ctrl-B d comes back"],
     ["X", "stop the run, after asking"],
+    ["M, R", "merge its work, or discard it, after asking"],
     ["q, Ctrl-C", "quit; the runs carry on"],
   ],
   "In the list": [

@@ -20,7 +20,7 @@ import { folderName, formatAge, shortLabel } from "./labels.ts";
 import { nowText } from "./now-text.ts";
 import { type Model, selected } from "./model.ts";
 import { listBackground, withEgg } from "./decorations.ts";
-import { answerHints, interactiveHints, stopHints } from "./steer/hints.ts";
+import { answerHints, interactiveHints, mergeHints, stopHints } from "./steer/hints.ts";
 
 /** Below this width a run's NOW text goes on a second line. */
 const TABLE_WIDTH = 60;
@@ -251,6 +251,7 @@ function footer(model: Model, width: number): string {
     ...interactiveHints(entry),
     ...diffHints(entry),
     ...stopHints(entry),
+    ...mergeHints(entry),
     ...machines?.length ? [["s", grouped ? "by urgency" : "by machine"] as const] : [],
     ["e", "explain"],
     ["/", "filter"],

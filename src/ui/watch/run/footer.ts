@@ -7,7 +7,7 @@ import { endingEgg } from "../../theme/easter-eggs.ts";
 import { alignEnds, type Hint, joinFitting, paintHint } from "../screen-rows.ts";
 import { diffHints } from "../diff/hints.ts";
 import { nowText } from "../now-text.ts";
-import { answerHints, interactiveHints, stopHints } from "../steer/hints.ts";
+import { answerHints, interactiveHints, mergeHints, stopHints } from "../steer/hints.ts";
 import type { Search } from "./search.ts";
 import type { ViewedRun } from "./viewed-run.ts";
 
@@ -86,6 +86,7 @@ function hintsFor({ following, markdown, hasPlan, search, entry }: Controls): Hi
     ...interactiveHints(entry),
     ...diffHints(entry),
     ...stopHints(entry),
+    ...mergeHints(entry),
     ["/", "search"],
     ["e", "explain"],
     ["m", markdown ? "plain" : "markdown"],

@@ -10,10 +10,17 @@ import { broken, requestRows, requestTitle } from "./request-rows.ts";
 
 const DRAFT_ROWS = 4;
 const ROOMY_HEIGHT = 24;
+const WORDS = {
+  answer: { verb: "Answer", doing: "Sending the answer" },
+  send: { verb: "Send to", doing: "Sending the prompt" },
+  stop: { verb: "Stop", doing: "Stopping" },
+  merge: { verb: "Merge", doing: "Merging" },
+  discard: { verb: "Discard", doing: "Discarding" },
+};
 
 export interface DialogState {
   entry: RunEntry;
-  wish: "answer" | "stop" | "send";
+  wish: "answer" | "stop" | "send" | "merge" | "discard";
   /** `over`: it failed, or there is nothing left to decide. */
   phase: "reading" | "asking" | "working" | "over";
   request: LoggedRequest | null;
@@ -33,13 +40,7 @@ export function dialogView(
 ): { rows: string[]; page: number; furthest: number } {
   const { look, width } = context;
   const { entry, request } = state;
-  const verb = state.wish === "answer"
-    ? "Answer"
-    : state.wish === "send"
-    ? "Send to"
-    : entry.health === "crashed"
-    ? "Clean up after"
-    : "Stop";
+  const verb = state.wish === "stop" && entry.health === "crashed" ? "Clean up after" : WORDS[state.wish].verb;
   const title = truncateColumns(`${verb} ${fullName(entry)}`, width, look.marks.ellipsis);
   // With little room, what the agent last said matters more to a prompt than where it runs.
   const facts = [...factRows(entry, context).slice(state.wish === "send" && height < ROOMY_HEIGHT ? -1 : 0), ""];
@@ -47,6 +48,8 @@ export function dialogView(
     ? stopRows(entry, context)
     : state.wish === "send"
     ? sendRows(entry, context)
+    : state.wish !== "answer"
+    ? workRows(entry, state.wish, context)
     : request
     ? [look.paint.warn(`${look.marks.wait} ${requestTitle(request)}`), ...requestRows(request, context)]
     : [];
@@ -71,6 +74,20 @@ function sendRows({ health, state }: RunEntry, { look: { paint, marks }, width }
   return [
     ...said.length > 0 ? [paint.dim("It last said:"), ...said.map((row) => `${paint.dim(marks.side)} ${row}`)] : [],
     ...health === "working" ? wrap(wait, width).map(paint.warn) : [],
+  ];
+}
+
+function workRows({ state }: RunEntry, wish: "merge" | "discard", context: DrawContext): string[] {
+  const check = state?.verification;
+  const what = wish === "discard"
+    ? "This removes the worktree, with any ignored files in it. The work is kept under a git ref, and the record stays."
+    : "This commits what the run left, and merges it into the branch that is checked out where the run was started. " +
+      "If it has a check, that must pass on the result first. Keep the watcher open until then.";
+  return [
+    ...fieldRows("changes", state?.worktree?.changes, "wrap", context),
+    ...fieldRows("check", check ? `${check.status}: ${check.command}` : "none has run", "shorten", context),
+    "",
+    ...wrap(what, context.width),
   ];
 }
 
@@ -109,13 +126,7 @@ function stopRows({ health, state }: RunEntry, context: DrawContext): string[] {
 function bottomRows(state: DialogState, context: DrawContext): string[] {
   const { look: { paint, marks }, width } = context;
   const { phase, wish, note } = state;
-  const doing = phase === "reading"
-    ? "Reading the request"
-    : wish === "stop"
-    ? "Stopping"
-    : wish === "send"
-    ? "Sending the prompt"
-    : "Sending the answer";
+  const doing = phase === "reading" ? "Reading the request" : WORDS[wish].doing;
   const status = phase === "over"
     ? wrap(`${marks.error} ${note}`, width).map(paint.err)
     : phase === "asking"
@@ -149,7 +160,7 @@ function draftRows(
 function keyHints({ phase, wish, request, draft, denies }: DialogState): Hint[] {
   if (phase === "working") return [["esc", "go back while it works"]];
   if (phase !== "asking") return [["esc", "back"]];
-  if (wish === "stop") return [["y", "stop it"], ["esc", "leave it"]];
+  if (wish !== "answer" && wish !== "send") return [["y", `${wish} it`], ["esc", "leave it"]];
   if (draft === null) return [["y", "allow"], ["n", "deny"], ["m", "deny with a message"], ["esc", "back"]];
   const other: Hint[] = request?.kind === "input" ? [["tab", denies ? "answer instead" : "deny instead"]] : [];
   return [["enter", denies ? "deny" : "send"], ...other, ["esc", "back"]];

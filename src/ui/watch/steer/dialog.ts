@@ -10,7 +10,11 @@ import { isAvailable } from "../../../actions/available-actions.ts";
 export const ARMING_MS = 500;
 const MAX_DRAFT = 20_000;
 
-export type Order = { kind: "stop" } | { kind: "send"; text: string } | { kind: "answer"; id: string; answer: Answer };
+export type Order = { kind: "stop" | "merge" | "discard" } | { kind: "send"; text: string } | {
+  kind: "answer";
+  id: string;
+  answer: Answer;
+};
 
 export interface Press {
   key: Key;
@@ -69,7 +73,9 @@ export class Dialog {
     if (!entry) this.fail("The record is gone. Nothing was done.");
     // A prompt that is half written outlasts a change of health.
     else if (state.wish === "send") return;
-    else if (!(request ? entry.open && entry.health !== "offline" : isAvailable(entry, "stop"))) {
+    else if (state.wish === "merge" || state.wish === "discard") {
+      if (!isOffered(entry, state.wish)) this.fail(whyUnavailable(entry, state.wish));
+    } else if (!(request ? entry.open && entry.health !== "offline" : isAvailable(entry, "stop"))) {
       this.fail(`The run is now ${entry.health}. Nothing was done.`);
     } else if (
       request && !(isAvailable(entry, "answer") && entry.state!.requests.some(({ id }) => id === request.id))
@@ -131,7 +137,8 @@ export class Dialog {
   }
 
   #chosen(key: Key): Order | "message" | "close" | null {
-    if (this.#state.wish === "stop") return key === "y" ? { kind: "stop" } : key === "n" ? "close" : null;
+    const { wish } = this.#state;
+    if (wish !== "answer" && wish !== "send") return key === "y" ? { kind: wish } : key === "n" ? "close" : null;
     if (key === "y") return this.#answer({ how: "allow" });
     if (key === "n") return this.#answer({ how: "deny", message: null });
     return key === "m" ? "message" : null;

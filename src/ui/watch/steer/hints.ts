@@ -2,15 +2,17 @@
 import type { RunEntry } from "../../../monitor/entry.ts";
 import type { Hint } from "../screen-rows.ts";
 import { isInteractive } from "../../../model/state/run-state.ts";
-import { isAvailable } from "../../../actions/available-actions.ts";
+import { availableActions, isAvailable } from "../../../actions/available-actions.ts";
 
 export const ANSWER_KEY = "A";
 export const PEEK_KEY = "P";
 const STOP_KEY = "X";
 const SEND_KEY = "S";
 const ATTACH_KEY = "T";
+const MERGE_KEY = "M";
+const DISCARD_KEY = "R";
 
-export type Wish = "answer" | "stop" | "send" | "peek" | "attach";
+export type Wish = "merge" | "discard" | "answer" | "stop" | "send" | "peek" | "attach";
 
 export const WISHES: ReadonlyMap<string, Wish> = new Map([
   [ANSWER_KEY, "answer"],
@@ -18,6 +20,8 @@ export const WISHES: ReadonlyMap<string, Wish> = new Map([
   [SEND_KEY, "send"],
   [PEEK_KEY, "peek"],
   [ATTACH_KEY, "attach"],
+  [MERGE_KEY, "merge"],
+  [DISCARD_KEY, "discard"],
 ]);
 
 /** Whether the watcher can do it. A headless run's `send` starts a new run, which is left to the command. */
@@ -47,8 +51,16 @@ export function stopHints(entry: RunEntry | null): Hint[] {
   return entry && isAvailable(entry, "stop") ? [[STOP_KEY, entry.open ? "stop" : "clean up"]] : [];
 }
 
+export function mergeHints(entry: RunEntry | null): Hint[] {
+  return isOffered(entry, "merge") ? [[MERGE_KEY, "merge"], [DISCARD_KEY, "discard"]] : [];
+}
+
 /** Why a key did nothing. */
 export function whyUnavailable(entry: RunEntry, wish: Wish): string {
+  if (wish === "merge" || wish === "discard") {
+    const verdict = availableActions(entry)[wish];
+    return `Nothing to ${wish}${verdict.ok ? "." : `: ${verdict.message}`}`;
+  }
   const nothing = `nothing to ${
     { answer: "answer", stop: "stop", send: "send to", peek: "peek at", attach: "attach to" }[wish]
   }`;

@@ -13,8 +13,9 @@ import { describeAnswer, describeStop } from "../../cards/action-results.ts";
 import { stopRun } from "../../../actions/control/stop.ts";
 import { answerRun } from "../../../actions/control/answer.ts";
 import { sendPrompt } from "../../../actions/control/prompt.ts";
-import { errorMessage } from "../../../base/os/errors.ts";
+import { errorMessage, UserError } from "../../../base/os/errors.ts";
 
+const DOING = { stop: "stopping", merge: "merging", discard: "discarding" };
 const REPORT_MS = 8000;
 /** A key that was already on its way must not take a report off the screen unread. */
 const LEAST_REPORT_MS = 2000;
@@ -25,8 +26,19 @@ interface Report {
   at: number;
 }
 
+/** Merges or discards a run's work, and words the result. Throws if that was not done. */
+async function settleWork(entry: RunEntry, wish: "merge" | "discard"): Promise<string> {
+  const { describeDiscard, describeMerge } = await import("../../cards/merge-results.ts");
+  if (wish === "discard") {
+    return describeDiscard(await (await import("../../../actions/work/discard.ts")).discardRun(entry));
+  }
+  const [result] = await Array.fromAsync((await import("../../../actions/work/merge.ts")).mergeRuns([entry]));
+  if (result!.status === "not-merged") throw new UserError(describeMerge(result!), 1);
+  return describeMerge(result!);
+}
+
 function reportKey({ key }: RunEntry, wish: Wish): string {
-  return wish === "answer" || wish === "stop" ? key : `${key} ${wish}`;
+  return ["answer", "stop", "merge", "discard"].includes(wish) ? key : `${key} ${wish}`;
 }
 
 /** Answering, prompting and stopping: the dialog, the work that goes on behind the screen, and what came of it. */
@@ -69,7 +81,7 @@ export class Steering {
     this.#report(entry, "failed", why, reportKey(entry, wish));
   }
 
-  open(entry: RunEntry, wish: "answer" | "stop" | "send"): void {
+  open(entry: RunEntry, wish: Exclude<Wish, "peek" | "attach">): void {
     if (!this.admits(entry, wish)) return;
     this.#dialog = new Dialog(entry, wish, this.#unsent.get(entry.key));
     if (wish === "answer") void this.#read(this.#dialog);
@@ -131,11 +143,13 @@ export class Steering {
 
   async #carryOut(order: Exclude<Order, { kind: "send" }>, dialog: Dialog): Promise<void> {
     const { entry } = dialog;
-    this.#report(entry, "working", order.kind === "stop" ? "stopping" : `answering ${order.id}`);
+    this.#report(entry, "working", order.kind === "answer" ? `answering ${order.id}` : DOING[order.kind]);
     try {
       const result = order.kind === "stop"
         ? describeStop(await stopRun(entry))
-        : describeAnswer(await answerRun(entry, order.answer, { id: order.id }));
+        : order.kind === "answer"
+        ? describeAnswer(await answerRun(entry, order.answer, { id: order.id }))
+        : await settleWork(entry, order.kind);
       if (this.#dialog === dialog) [this.#dialog, this.#finishedAt] = [null, Date.now()];
       this.#report(entry, "done", result);
     } catch (error) {
