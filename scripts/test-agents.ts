@@ -68,9 +68,9 @@ await task("test:agents", async () => {
     if (agent.types) await install(typesFolder(name), agent.types, TYPES_ONLY);
   }
 
-  const files = names.flatMap(testFiles);
+  const files = [...names.flatMap(testFiles), join(root, "tests/real-agents/verify_test.ts")];
   // Nothing can be downloaded once inside.
   await output(Deno.execPath(), ["install", "--entrypoint", ...files]);
-  const env = { AGENT_STREAM_BIN: await executableUnderTest() };
+  const env = { AGENT_STREAM_BIN: await executableUnderTest(), AGENTS_UNDER_TEST: names.join(" ") };
   return await run("unshare", [...ISOLATE, Deno.execPath(), "test", "-A", "--no-check", ...flags, ...files], { env });
 });

@@ -36,12 +36,10 @@ Deno.test("the watcher merges and discards a run, each after asking", async () =
   for (const [key, asked, done] of [["M", "y merge it", /Merged into main/], ["R", "y discard it", /work back/]]) {
     await term.keys(key);
     await term.waitFor(asked);
-    if (Deno.env.get("SHOW")) console.log(await term.capture());
     await eventually(async () => {
       if ((await term.capture()).includes(asked)) await term.keys("y");
       assert.match(await term.capture(), done);
     }, { intervalMs: 700 });
-    if (Deno.env.get("SHOW")) console.log(await term.capture());
   }
   assert.equal(await box.sh("cat a.txt; git worktree list | grep -c ."), "new\n1");
 });

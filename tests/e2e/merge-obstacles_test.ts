@@ -12,6 +12,9 @@ Deno.test("the user's edited, untracked and ignored files stop a merge only wher
   await box.sh("git checkout a.txt; rm d secret");
   assert.deepEqual((await box.merge("r")).said, { r: "merged" });
   assert.equal(await box.sh("git status --porcelain; cat a.txt"), "M  b.txt\nnew");
+  await box.sh(`echo more > ${box.tree("r")}/b.txt`);
+  await box.merge("r");
+  assert.match((await box.run(["explain", "r"])).stdout, /Not merged: it would overwrite/);
 });
 
 Deno.test("a detached HEAD, a missing identity and a locked index are named, and hooks do not run", async () => {

@@ -16,6 +16,7 @@ const AGENTS = {
 const CHECK = 'test "$(cat answer)" = 42 || { echo "the answer is $(cat answer)"; exit 1; }';
 
 for (const [name, { allow, shell, say }] of Object.entries(AGENTS)) {
+  if (Deno.env.get("AGENTS_UNDER_TEST")?.split(" ").includes(name) === false) continue;
   Deno.test(`${name}: fails its check, is given the failure, fixes it, and is merged`, async () => {
     const turns = [shell("echo 41 > answer"), say("All tests pass."), shell("echo 42 > answer"), say("Fixed.")];
     await using box = await agentSandbox(name, { turns });

@@ -17,6 +17,8 @@ import { readHeader } from "../../store/record/header-file.ts";
 
 export const DEFAULT_CHECK_MS = 30 * 60_000;
 const TAIL_BYTES = 16 * 1024;
+/** The command starts only once it has been noted, so that a kill at any moment leaves none that nobody can find. */
+const AFTER_GO = 'read -r go && exec /bin/sh -c "$1" </dev/null';
 
 export interface Check {
   command: string;
@@ -79,11 +81,13 @@ async function runCommand(
     }
   };
   const worker = new Worker({
-    ...{ command: ["/bin/sh", "-c", command], cwd, env: { AGENT_STREAM_PARENT: dir, run: dir } },
-    ...{ takesInput: false, mergesOutput: true, onStdout: take, onStderr: take },
+    ...{ command: ["/bin/sh", "-c", AFTER_GO, "sh", command], cwd, env: { AGENT_STREAM_PARENT: dir, run: dir } },
+    ...{ takesInput: true, mergesOutput: true, onStdout: take, onStderr: take },
   });
   worker.leaveNothingBehind();
   noteCheck(folder, worker);
+  worker.send("go\n");
+  worker.closeInput();
   const timer = new Timer();
   timer.start(timeoutMs, () => stop(`did not end within ${formatDuration(timeoutMs / 1000)} (--timeout)`));
   const interrupt = (): void => stop("was stopped");

@@ -18,6 +18,7 @@ import * as source from "./merge-source.ts";
 
 /** How often a merge starts again because the branch has moved during its check. */
 const MAX_TRIES = 3;
+const FOUND_UNMERGED: readonly (string | null)[] = ["conflict", "in-the-way", "check-failed"];
 
 export type MergeProgress =
   | { kind: "waiting"; repository: string }
@@ -231,9 +232,11 @@ function notMerged(error: unknown, { signal }: MergeOptions): Found {
 function record(work: source.Work, result: MergeResult): MergeResult {
   const { status, into, commit, check, reason } = result;
   const isMerged = status === "merged" || status === "already-merged";
-  // What an earlier merge or a discard wrote is still true.
+  // What an earlier merge or a discard wrote is still true, unless git has just found work that the branch lacks.
   const isSettled = (work.latest.state?.disposition?.status ?? "not-merged") !== "not-merged";
-  if (status === "no-changes" || (isSettled && status !== "merged")) return result;
+  if (status === "no-changes" || (isSettled && status !== "merged" && !FOUND_UNMERGED.includes(result.code))) {
+    return result;
+  }
   const runs = work.runs.filter((run) => run === work.latest || run.state?.disposition?.status !== "merged");
   try {
     source.recordDisposition({ ...work, runs }, {
