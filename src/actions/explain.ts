@@ -1,3 +1,4 @@
+import { type Assurance, describeDoubts, isStale } from "../model/state/assurance.ts";
 import { sanitise, truncateLine } from "../base/text/sanitise.ts";
 import type { Health } from "../model/health/health.ts";
 import type { RecorderStatus } from "../model/health/heartbeat.ts";
@@ -5,7 +6,7 @@ import type { HeartbeatReading } from "../model/health/judge.ts";
 import { isInteractive, parseTime, type RunState, TEXT_FORMAT } from "../model/state/run-state.ts";
 import { detailLines, type LoggedRequest } from "../model/state/requests.ts";
 import { formatDuration, plural } from "../base/text/units.ts";
-import type { RunEntry } from "../monitor/entry.ts";
+import { entryAssurance, type RunEntry } from "../monitor/entry.ts";
 import type { RecordSnapshot } from "../monitor/machine.ts";
 import { describeConversation } from "../model/state/resume.ts";
 import { answerCommand, openRequests, runArguments } from "../monitor/requests.ts";
@@ -27,6 +28,7 @@ export interface Explanation {
   name: string | null;
   machine: string | null;
   health: Health;
+  assurance: Assurance | null;
   reason: string;
   evidence: Signal[];
   /** What it waits for a person to decide, in full. */
@@ -78,8 +80,9 @@ export async function explain(entry: RunEntry, now: number): Promise<Explanation
     name: entry.name && truncateLine(entry.name, 200),
     machine: entry.machine.name,
     health: entry.health,
+    assurance: entryAssurance(entry),
     reason: entry.reason,
-    evidence: [...machineSignal, ...snapshot ? recordSignals(snapshot, age) : []]
+    evidence: [...machineSignal, ...snapshot ? recordSignals(snapshot, age) : [], ...checkSignals(entry)]
       .map((signal) => ({ ...signal, value: truncateLine(signal.value, 400) })),
     requests: requests.map((request) => ({ id: request.id, kind: request.kind, detail: detailLines(request) })),
     doing: state ? lastDoing(state).map((line) => truncateLine(line, 300)) : [],
@@ -222,4 +225,17 @@ function nextSteps(entry: RunEntry, request: LoggedRequest | undefined): NextSte
     default:
       return [follow];
   }
+}
+
+/** What speaks for and against a success. */
+function checkSignals({ state, treeNow = null }: RunEntry): Signal[] {
+  if (!state) return [];
+  const { verification: check, doubts } = state;
+  const stale = isStale(state, treeNow);
+  const files = stale === null ? "were not compared" : stale ? "have changed" : "are the same";
+  const ending = check?.status === "passed" ? `passed; the files ${files}` : `failed with ${check?.exit}`;
+  return [
+    ...check ? [{ signal: "check", value: `\`${truncateLine(check.command, 200)}\` ${ending}`, age_s: null }] : [],
+    ...doubts.map((doubt) => ({ signal: "doubt", value: `${doubt}: ${describeDoubts(state, [doubt])}`, age_s: null })),
+  ];
 }

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { PERMISSIONS } from "./state/requests.ts";
-import { usageSchema } from "./state/run-state.ts";
+import { DOUBTS, usageSchema } from "./state/run-state.ts";
 
 const text = v.optional(v.string());
 const words = v.optional(v.pipe(v.array(v.string()), v.readonly()));
@@ -30,6 +30,8 @@ const options = {
   verify: text,
   /** How many times a failed check is given back to the agent. */
   retries: number,
+  /** The doubts that make a success a failure. */
+  failOn: v.optional(v.array(v.picklist(DOUBTS))),
   /** How long a worker may stay after its verdict. */
   lingerMs: number,
   ...v.entriesFromList(["stallAfterMs", "timeoutMs", "idleTimeoutMs"], number),

@@ -1,10 +1,11 @@
+import { type Assurance, judgeAssurance } from "../model/state/assurance.ts";
 import { UserError } from "../base/os/errors.ts";
 import { type Health, isAlarm, urgency } from "../model/health/health.ts";
 import { isInRunsFolder } from "../store/record/layout.ts";
 import type { RunState } from "../model/state/run-state.ts";
 import { basename } from "../base/os/paths.ts";
 import type { Machine, RecordSnapshot } from "./machine.ts";
-import { type RunSummary, summaryJson } from "../model/run-summary.ts";
+import { type RunSummary, summariseAssurance, summaryJson } from "../model/run-summary.ts";
 
 /** One row of `list`, the watcher or the board: a run with its health, or a machine that has no runs to show. */
 export interface RunEntry {
@@ -32,6 +33,8 @@ export interface RunEntry {
   state: RunState | null;
   /** The record and the evidence behind the health. Null for a machine's own row. */
   snapshot: RecordSnapshot | null;
+  /** The git tree of the folder of a run whose check passed, where it has been looked at. */
+  treeNow?: string | null;
 }
 
 /**
@@ -98,9 +101,22 @@ export function isMachineRow({ kind }: Pick<RunEntry, "kind">): boolean {
   return kind === "dialing" || kind === "no signal";
 }
 
+/** What stands behind a row that is done; null for any other. */
+export function entryAssurance({ health, state, treeNow }: RunEntry): Assurance | null {
+  return health === "done" ? judgeAssurance(state, treeNow) : null;
+}
+
 /** The plain face of an entry, which unlike the entry can be sent or stored. */
-export function summarise({ id, name, machine, health, reason, needsPerson }: RunEntry): RunSummary {
-  return { id, name, machine: machine.name, health, reason, needs_person: needsPerson };
+export function summarise({ id, name, machine, health, reason, needsPerson, state, treeNow }: RunEntry): RunSummary {
+  return {
+    id,
+    name,
+    machine: machine.name,
+    health,
+    reason,
+    needs_person: needsPerson,
+    ...summariseAssurance(state, treeNow),
+  };
 }
 
 /** Writes an entry as `list --json` does. */

@@ -60,6 +60,7 @@ export async function planContinuation(
     model: header.model_requested ?? undefined,
     name: header.name,
     verify: header.spec?.verify,
+    failOn: header.spec?.failOn,
     protocolVersion: header.spec?.protocolVersion,
     parent: Deno.env.get("AGENT_STREAM_PARENT") || (header.parent ?? undefined),
     permission: PERMISSIONS.find((permission) => permission === header.permission),

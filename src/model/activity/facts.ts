@@ -17,9 +17,13 @@ const SENTENCES = {
   failure: { kind: "error", before: "result ", after: "", value: /^[^\s:]/ },
 } as const;
 
+/** The value of `changes` for a worktree that is as it was made. */
+export const NO_CHANGES = "no changes";
+
 const TURN_FIGURES = /^[^\s:]+ \((?:\d+ms, (?:(?<turns>\d{1,12})|\?) turns?|(?<tokens>\d{1,15}) tokens\))?/;
 const DENIALS = /^[^\s:]+ \((?:[^()]*, )?(?<denials>\d{1,12}) denied\)/;
 const RETRY_DELAY = /^(?:retry )?\S+ in (?<delay_ms>\d{1,9})ms\b/;
+const COMPACTED = /^(context compacted( \(.*\))?|the conversation was compacted)$/;
 const PAIR = /([a-z_]+)=("(?:[^"\\]|\\.)*"|[^\s"]+)(?: |$)/gy;
 
 /** The line that states one fact as a sentence. `value` must be clean. */
@@ -48,6 +52,11 @@ export function readFacts(activity: Activity): Facts {
 /** The figures in a verdict, as in `success (2600ms, 15 turns, 1 denied)`. */
 export function readFigures(verdict: string): Facts {
   return { ...TURN_FIGURES.exec(verdict)?.groups, ...DENIALS.exec(verdict)?.groups };
+}
+
+/** Whether a note says that the agent has compacted its context. */
+export function isCompaction(note: string): boolean {
+  return COMPACTED.test(note);
 }
 
 /** Whether an error line closes a call of this tool. */

@@ -1,3 +1,4 @@
+import { describeDoubts, judgeAssurance } from "../state/assurance.ts";
 import { isInteractive, NO_OUTCOME, type RunState } from "../state/run-state.ts";
 import type { Health } from "./health.ts";
 import { failureCause, succeeded } from "../state/outcome.ts";
@@ -5,18 +6,11 @@ import { truncateLine } from "../../base/text/sanitise.ts";
 
 /** The health of a run that has ended, and the reason. */
 export function judgeEnded(state: RunState): [Health, string] {
-  const { kind, exit, capture, unconfirmed, cut_off, rejected, lost: loss } = state.outcome ?? NO_OUTCOME;
+  const { kind, exit, capture, unconfirmed, rejected, lost: loss } = state.outcome ?? NO_OUTCOME;
   const lost = capture === "failed" || loss ? "; part of the record was lost" : "";
   if (succeeded(state)) {
     if (isInteractive(state)) return ["done", `The agent was closed in good order${lost}`];
-    const { verification } = state;
-    if (verification?.status === "passed") {
-      return ["done", `Its check passed: \`${truncateLine(verification.command, 100)}\`${lost}`];
-    }
-    const denied = state.counts.denials;
-    const refusals = denied === 0 ? "" : `, though ${denied} of its requests ${denied === 1 ? "was" : "were"} denied`;
-    const said = kind === "success" ? "The agent reported success" : "The worker exited with 0";
-    return ["done", `${said}${refusals}${cut_off ? `; ${cut_off} was cut off` : ""}${lost}`];
+    return ["done", describeSuccess(state, null)];
   }
   const cause = failureCause(state);
   const because = cause ? `: ${cause}` : "";
@@ -36,5 +30,22 @@ export function judgeEnded(state: RunState): [Health, string] {
       return ["unconfirmed", `The agent exited with 0 but never said that it had finished${lost}`];
     default:
       return ["unknown", "The run ended, but its record does not say how"];
+  }
+}
+
+/** The reason of a headless run that is done. A doubt takes the place of the agent's claim. */
+export function describeSuccess(state: RunState, treeNow: string | null): string {
+  const doubts = describeDoubts(state);
+  const command = `\`${truncateLine(state.verification?.command ?? "", 100)}\``;
+  const though = doubts && `, though ${doubts}`;
+  switch (judgeAssurance(state, treeNow)) {
+    case "checked":
+      return `Its check passed: ${command}${though}`;
+    case "stale":
+      return `Its check is stale: the files have changed since ${command} passed${doubts && `; ${doubts}`}`;
+    case "doubted":
+      return `Its success is doubted: ${doubts}`;
+    default:
+      return state.outcome?.kind === "success" ? "The agent reported success" : "The worker exited with 0";
   }
 }

@@ -1,3 +1,4 @@
+import { findDoubts } from "./assurance.ts";
 import * as v from "valibot";
 import { isObject, tryParse } from "../../base/json/narrow.ts";
 import { type RunState, STATE_SCHEMA, stateSchema, TEXT_FORMAT } from "./run-state.ts";
@@ -21,6 +22,7 @@ export function parseState(json: string): ParsedState {
   // Other writers leave the format out; only their plain-text workers have no agent.
   if (state.format === null && (state.agent === null || state.agent === TEXT_FORMAT)) state.format = "text";
   if (!("turn_end" in value)) addLaterFields(state);
+  if (!("doubts" in value)) state.doubts = findDoubts(state);
   return { state };
 }
 

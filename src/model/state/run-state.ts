@@ -12,6 +12,8 @@ export const INTERACTIVE_FORMAT = "interactive";
 export const OUTCOME_KINDS = ["success", "error", "failed", "cancelled", "exited", "unknown"] as const;
 /** Why a worker that had not exited by itself was stopped. */
 export const STOP_CAUSES = ["person", "limit", "lingering"] as const;
+/** What can speak against a success. */
+export const DOUBTS = ["denied", "last-command-failed", "no-changes", "work-cut-off", "incomplete-record"] as const;
 const ACTIVITY_KINDS = ["idle", "text", "tool", "done", "error", "think", "wait", "stage"] as const;
 
 // Missing fields get their empty value, since older and foreign writers leave some out. A wrong type is refused.
@@ -132,7 +134,7 @@ export const stateSchema = v.object({
   counts: v.nullish(
     v.object({
       ...v.entriesFromList(["tools", "tool_errors", "errors", "warnings", "notes", "waits"], count),
-      ...v.entriesFromList(["text_lines", "todo_updates", "metrics", "denials"], count),
+      ...v.entriesFromList(["text_lines", "todo_updates", "metrics", "denials", "compactions"], count),
       ...v.entriesFromList(["turns", "tokens"], unknownCount),
     }),
     {},
@@ -152,6 +154,13 @@ export const stateSchema = v.object({
     }),
     null,
   ),
+  /** A headless agent's last shell command, if it failed. */
+  failed_command: text,
+  /** What speaks against the agent's success, once the run has ended. One that a later release has added is left out. */
+  doubts: v.nullish(
+    v.pipe(v.array(v.string()), v.transform((all) => DOUBTS.filter((doubt) => all.includes(doubt)))),
+    [],
+  ),
   /** The agent's latest verdict. */
   result: orNull({ subtype: words, detail: words, kind: v.picklist(["success", "error", "cancelled"]) }),
   outcome: v.nullish(outcome, null),
@@ -168,6 +177,7 @@ export type Metric = RunState["metrics"][string];
 export type Stage = RunState["stages"][number];
 export type Outcome = v.InferOutput<typeof outcome>;
 export type OutcomeKind = typeof OUTCOME_KINDS[number];
+export type Doubt = typeof DOUBTS[number];
 export type StopCause = typeof STOP_CAUSES[number];
 export type ResultKind = NonNullable<RunState["result"]>["kind"];
 

@@ -18,7 +18,9 @@ import { truncate } from "../../base/text/sanitise.ts";
 import { lineBody, type Tagged } from "../activity/encode.ts";
 import { MAX_OPEN_REQUESTS } from "./requests.ts";
 import { resultKind } from "./outcome.ts";
-import { isErrorOfTool, readFacts } from "../activity/facts.ts";
+import { isCompaction, isErrorOfTool, readFacts } from "../activity/facts.ts";
+import { findDoubts } from "./assurance.ts";
+import { LastCommand } from "./last-command.ts";
 
 const MAX_OPEN_TOOLS = 256;
 /** Enough UTF-16 units of a prose line to tell whether it has more than 240 code points. */
@@ -38,6 +40,9 @@ export class Tracker {
   #reasoning = false;
   #line = "";
   #lineCounted = false;
+  #lastCommand = new LastCommand();
+  /** Each try counts its own denials from 0. */
+  #earlierDenials = 0;
 
   /** Given an `earlier` state, it carries on from that; the next line must then be a tag line. */
   constructor(identity: RunIdentity, startedMs: number, earlier?: RunState) {
@@ -83,6 +88,7 @@ export class Tracker {
       ...{ ...state, status: waiting ? "waiting" : state.status, waiting, todo_counts, progress },
       eta_s: state.status === "ended" ? null : forecastSeconds(progress, state.elapsed_s),
       counts: { ...state.counts, tokens },
+      doubts: findDoubts(state),
     };
   }
 
@@ -112,6 +118,8 @@ export class Tracker {
     const state = this.#state;
     state.status = "running";
     this.#reasoning = activity.kind === "think";
+    if (!isInteractive(state)) this.#lastCommand.push(activity);
+    state.failed_command = this.#lastCommand.failed;
     switch (activity.kind) {
       case "start":
         state.agent ??= activity.agent;
@@ -139,6 +147,7 @@ export class Tracker {
         state.last_warning = truncate(activity.text, 240);
         return this.#applyFacts(readFacts(activity));
       case "note":
+        if (isCompaction(activity.text)) state.counts.compactions++;
         return this.#onNote(readFacts(activity));
       case "fact":
         return this.#applyFacts(activity.facts);
@@ -166,6 +175,7 @@ export class Tracker {
       case "asked":
         return this.#onAsked(activity.id);
       case "answered":
+        if (activity.how === "deny") state.counts.denials++;
         state.requests = state.requests.filter(({ id }) => id !== activity.id);
         return this.#endWait();
       case "todo":
@@ -219,6 +229,8 @@ export class Tracker {
     }
     if (facts.rejected !== undefined) this.#setOutcome({ rejected: truncate(facts.rejected, 400) });
     if (facts.attempt !== undefined) {
+      this.#lastCommand = new LastCommand();
+      this.#earlierDenials = state.counts.denials;
       Object.assign(state, {
         attempts: Number(facts.attempt) || 1,
         result: null,
@@ -236,9 +248,12 @@ export class Tracker {
         tree,
       };
     }
-    for (const figure of ["turns", "tokens", "denials"] as const) {
+    for (const figure of ["turns", "tokens"] as const) {
       if (Number(facts[figure]) >= 0) state.counts[figure] = Number(facts[figure]);
     }
+    // The agent's own total includes those that were answered here.
+    const denials = Number(facts.denials) || Number(/^denied\b/.test(facts.failure ?? ""));
+    state.counts.denials = Math.max(state.counts.denials, this.#earlierDenials + denials);
     if (facts.delay_ms && state.waiting) state.waiting = { ...state.waiting, delay_ms: Number(facts.delay_ms) };
     if (facts.interrupted !== undefined) this.#closeTool((name) => name === facts.interrupted);
     if (facts.plan_removed !== undefined) state.todos = [];

@@ -5,7 +5,7 @@ import { judgeHealth } from "../../model/health/judge.ts";
 import { isInRunsFolder } from "../../store/record/layout.ts";
 import type { RunState } from "../../model/state/run-state.ts";
 import type { Notifier } from "./notifier.ts";
-import { summaryJson } from "../../model/run-summary.ts";
+import { summariseAssurance, summaryJson } from "../../model/run-summary.ts";
 import { lacksConversation } from "../../model/state/resume.ts";
 import { claimFailedResume } from "../../store/announced-crashes.ts";
 
@@ -57,7 +57,7 @@ export function notifying(notifier: Notifier): HealthListener {
         title: runTitle(state),
         health,
         reason,
-        json: summaryJson(summary, inertJson(state)),
+        json: summaryJson({ ...summary, ...summariseAssurance(state) }, inertJson(state)),
       });
     },
     settle: () => notifier.settle(),

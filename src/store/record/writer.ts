@@ -1,10 +1,11 @@
+import { rejectForDoubts } from "../../model/state/assurance.ts";
 import { saveSeatEnding } from "../seat-endings.ts";
 import { forgetSeatWorker } from "../seat-workers.ts";
 import type { Activity } from "../../model/activity/activity.ts";
 import { inertJson, sanitiseLine, truncate, truncateLine } from "../../base/text/sanitise.ts";
 import { LineWriter } from "../../model/activity/encode.ts";
 import { DisplayReader } from "../../model/activity/line-reader.ts";
-import type { RunState } from "../../model/state/run-state.ts";
+import { NO_OUTCOME, type RunState } from "../../model/state/run-state.ts";
 import { Tracker } from "../../model/state/tracker.ts";
 import { Timer } from "../../base/os/time.ts";
 import { AppendFile } from "./append-file.ts";
@@ -207,7 +208,18 @@ export class RecordWriter {
       ...rejected ? [{ kind: "fact", facts: { rejected: truncateLine(rejected, 400) } } as const] : [],
       ...losses.map((loss) => factSentence("lost", truncateLine(loss, 214))),
       ...remarks,
-      { kind: "end", outcome: settleOutcome(ending), exit, elapsedSeconds, record: sanitiseLine(this.#dir) },
+    ]);
+    // Only now are the changes and the losses known.
+    const doubted = this.#rejectForDoubts(ending);
+    this.write([
+      ...doubted ? [{ kind: "fact", facts: { rejected: doubted } } as const] : [],
+      {
+        kind: "end",
+        outcome: settleOutcome({ ...ending, rejected: rejected ?? doubted }),
+        exit,
+        elapsedSeconds,
+        record: sanitiseLine(this.#dir),
+      },
     ]);
     this.#tracker.setCapture(this.#captured ? "complete" : "failed");
     const whole = !this.#closeDisplay().some(Boolean);
@@ -226,6 +238,12 @@ export class RecordWriter {
   /** The last: places the marker that says that nothing more will be written. */
   seal(): void {
     placeCapture(this.#dir, this.#captured);
+  }
+
+  #rejectForDoubts(ending: Ending): string | null {
+    const outcome = { ...NO_OUTCOME, ...this.state.outcome, kind: settleOutcome(ending) };
+    const why = rejectForDoubts({ ...this.state, status: "ended", outcome }, this.header.spec?.failOn ?? []);
+    return why && truncateLine(why, 400);
   }
 
   #closeDisplay(): (string | null)[] {

@@ -57,8 +57,8 @@ function missionReport(state: RunState, facts: EndingFacts, context: DrawContext
 }
 
 /** Draws the outcome. The mark and the plain word share the first row, whatever the theme's headline is. */
-function outcomeRows({ kind, style, exit }: EndingFacts, context: DrawContext): string[] {
-  const word = kind === "success" || kind === "error" ? kind : style.word;
+function outcomeRows({ kind, assurance, style, exit }: EndingFacts, context: DrawContext): string[] {
+  const word = (kind === "success" && assurance === "claimed") || kind === "error" ? kind : style.word;
   const headline = style.headline.toLowerCase() === word ? "" : style.headline;
   const together = `${style.mark} ${headline}  ${word}`;
   const texts = headline !== "" && displayWidth(together) <= context.width

@@ -1,17 +1,21 @@
 // What every ending says, whichever card a look draws it on.
 
+import { type Assurance, judgeAssurance } from "../../model/state/assurance.ts";
+import { doubtPhrase } from "./assurance-style.ts";
+import { compactionsPhrase } from "./run-phrases.ts";
 import { type OutcomeKind, type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { formatCost, formatDuration, tokenPhrase } from "../../base/text/units.ts";
 import { endingEgg } from "../theme/easter-eggs.ts";
 import { type Look, unpainted } from "../theme/look.ts";
 import { cleanLine, type Field, type Phrase, spaced } from "./layout.ts";
-import { type OutcomeStyle, outcomeStyle } from "./outcome-style.ts";
+import { endingStyle, type OutcomeStyle } from "./outcome-style.ts";
 import { failureLine } from "../../model/state/outcome.ts";
 
 const CAPTURE_FAILED = "failed: the record does not hold all of the worker's output";
 
 export interface EndingFacts {
   kind: OutcomeKind | "crashed" | null;
+  assurance: Assurance | null;
   style: OutcomeStyle;
   /** The exit status and the time taken. */
   exit: Phrase[];
@@ -33,9 +37,13 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
   const dollars = state.usage?.cost_usd;
   const loss = state.outcome?.lost;
   const capture = state.outcome?.capture !== "failed" ? loss : loss ? `failed: ${loss}` : CAPTURE_FAILED;
+  const assurance = judgeAssurance(state);
+  const doubts = doubtPhrase(state, assurance);
+  const passed = assurance === "checked" ? `passed: ${state.verification?.command}` : null;
   return {
     kind,
-    style: outcomeStyle(kind, look),
+    assurance,
+    style: endingStyle(kind, assurance, look),
     exit: [
       {
         text: spaced(exit === null ? "" : cleanLine(`exit ${exit}`), remark && `(${remark})`),
@@ -45,6 +53,7 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
     ],
     spent: [
       { text: denied > 0 ? `${denied} denied` : "", paint: paint.warn },
+      { text: compactionsPhrase(state), paint: unpainted },
       { text: tokens === null ? "" : tokenPhrase(tokens), paint: unpainted },
       { text: state.usage_lacks ? cleanLine(`not counting ${state.usage_lacks}`) : "", paint: paint.warn },
       { text: dollars === undefined ? "" : formatCost(dollars), paint: unpainted },
@@ -52,21 +61,23 @@ export function endingFacts(state: RunState, look: Look, crash?: string): Ending
     fields: [
       { label: "why", value: crash, overflow: "wrap", paint: paint.err },
       { label: words.header.task, value: state.task, overflow: "shorten" },
-      { label: "summary", value: state.outcome?.summary, overflow: "wrap" },
+      { label: "check", value: passed, overflow: "wrap" },
+      { label: "doubt", value: doubts, overflow: "wrap", paint: paint.warn },
+      { label: "summary", value: assurance === "doubted" ? null : state.outcome?.summary, overflow: "wrap" },
       { label: "error", value: pickError(state, kind), overflow: "wrap", paint: paint.err },
       { label: "branch", value: worktree?.branch, overflow: "wrap" },
       { label: "changes", value: worktree?.changes, overflow: "wrap" },
       { label: "folder", value: worktree?.path, overflow: "whole path" },
       { label: "capture", value: capture, overflow: "wrap", paint: paint.warn },
     ],
-    egg: endingEgg(state, look, "pane"),
+    egg: assurance === "doubted" ? null : endingEgg(state, look, "pane"),
     record: { label: "record", value: state.record?.dir, overflow: "whole path" },
   };
 }
 
 function pickError(state: RunState, kind: EndingFacts["kind"]): string | null {
   if (kind !== "failed" && kind !== "error") return kind === "success" ? null : state.last_error;
-  return failureLine(state) ?? (state.last_error && `earlier: ${state.last_error}`);
+  return state.outcome?.rejected ?? failureLine(state) ?? (state.last_error && `earlier: ${state.last_error}`);
 }
 
 /** Explains an exit status that would mislead if it stood alone. */

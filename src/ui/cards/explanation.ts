@@ -14,7 +14,7 @@ const TABLE_WIDTH = 60;
 export function explanationRows(explanation: Explanation, context: DrawContext): string[] {
   const { look, width } = context;
   const { dim, accent, title } = look.paint;
-  const { mark, full: word, paint } = healthStyle(explanation.health, look);
+  const { mark, full: word, paint } = healthStyle(explanation.health, look, explanation.assurance);
   const indented = (text: string, tint: Paint = String, indent = 2): string[] =>
     wrapIndented(text, indent, Math.max(8, width - indent), tint);
   const section = (heading: string, rows: string[]): string[] => rows.length === 0 ? [] : ["", title(heading), ...rows];

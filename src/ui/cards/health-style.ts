@@ -1,3 +1,5 @@
+import { type Assurance, ASSURANCES } from "../../model/state/assurance.ts";
+import { assuranceStyle } from "./assurance-style.ts";
 import { type Health, HEALTHS, isAlarm } from "../../model/health/health.ts";
 import { type Look, type Marks, type Paint, unpainted } from "../theme/look.ts";
 import type { Role } from "../theme/theme.ts";
@@ -30,10 +32,14 @@ export interface HealthStyle {
 }
 
 /** How a health is drawn, in every view. */
-export function healthStyle(health: Health, look: Look): HealthStyle {
+export function healthStyle(health: Health, look: Look, assurance: Assurance | null = null): HealthStyle {
+  const assured = assuranceStyle(assurance, look);
+  if (assured) return { ...assured, plain: health, brief: assured.word, full: assured.word };
   const [mark, role] = STYLES[health];
   const themed = look.words.states[health];
-  const word = !themed || HEALTHS.some((name) => name === themed.toLowerCase() && name !== health) ? health : themed;
+  const word = !themed || [...HEALTHS, ...ASSURANCES].some((name) => name === themed.toLowerCase() && name !== health)
+    ? health
+    : themed;
   const brief = isAlarm(health) && word.toLowerCase() !== health ? health : word;
   const full = brief === word ? word : `${brief} (${word})`;
   return { mark: look.marks[mark], word, plain: health, brief, full, paint: role ? look.paint[role] : unpainted };

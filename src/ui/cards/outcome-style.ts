@@ -1,3 +1,5 @@
+import type { Assurance } from "../../model/state/assurance.ts";
+import { assuranceStyle } from "./assurance-style.ts";
 import { looksLikeSuccess } from "../theme/label-guard.ts";
 import { BASE_WORDS } from "../theme/theme.ts";
 import { type Look, type Paint, sgr } from "../theme/look.ts";
@@ -35,4 +37,16 @@ export function outcomeStyle(kind: string | null, { marks, words, paint, decor }
     default:
       return style("ended", marks.unknown, paint.warn);
   }
+}
+
+/** The same for a run. A success that is doubted or stale loses the theme's cheer. */
+export function endingStyle(kind: string | null, assurance: Assurance | null, look: Look): OutcomeStyle {
+  const style = outcomeStyle(kind, look);
+  const assured = assuranceStyle(assurance, look);
+  if (!assured) return style;
+  return {
+    ...assured,
+    word: `${style.word}, ${assured.word}`,
+    headline: assurance === "checked" ? style.headline : "",
+  };
 }

@@ -1,9 +1,10 @@
+import { judgeAssurance } from "../../model/state/assurance.ts";
 import { liveElapsed, type RunState } from "../../model/state/run-state.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import { displayWidth, fillsLastRow, truncateColumns } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
 import { cleanLine, type DrawContext, separated, spaced } from "./layout.ts";
-import { outcomeStyle } from "./outcome-style.ts";
+import { endingStyle } from "./outcome-style.ts";
 import { activeItem, countsPhrase, currentWork, placePhrase, planPhrase } from "./run-phrases.ts";
 
 export type TerminalSize = ReturnType<typeof Deno.consoleSize>;
@@ -89,7 +90,7 @@ function totalsRow(state: RunState, now: number, width: number, look: Look): str
 function doingRow(state: RunState, look: Look): string {
   const { paint, marks, words } = look;
   if (state.status === "ended") {
-    const style = outcomeStyle(state.outcome?.kind ?? null, look);
+    const style = endingStyle(state.outcome?.kind ?? null, judgeAssurance(state), look);
     return style.paint(`${style.mark} ended`);
   }
   if (state.waiting) {

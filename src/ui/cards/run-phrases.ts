@@ -1,7 +1,7 @@
 // A run's state in short phrases. A state may come from any program, so every text is cleaned here.
 
 import type { RunState } from "../../model/state/run-state.ts";
-import { plural } from "../../base/text/units.ts";
+import { formatTokens, plural } from "../../base/text/units.ts";
 import type { Look } from "../theme/look.ts";
 import { cleanLine, spaced } from "./layout.ts";
 
@@ -27,4 +27,16 @@ export function activeItem(state: RunState): string {
 /** The agent's own account of its work, else the tool it has just started, else "". */
 export function currentWork({ step, activity }: RunState): string {
   return cleanLine(step) || (activity.kind === "tool" ? cleanLine(activity.text) : "");
+}
+
+/** `2 compactions`, or "". */
+export function compactionsPhrase({ counts: { compactions } }: RunState): string {
+  return compactions > 0 ? plural(compactions, "compaction") : "";
+}
+
+/** How full an open run's context is: `context 62%`, or in tokens where its size is not known; else "". */
+export function contextPhrase({ status, usage }: RunState): string {
+  const { context_used: used, context_size: size } = usage ?? {};
+  if (status === "ended" || !used) return "";
+  return `context ${size ? `${Math.round(100 * used / size)}%` : formatTokens(used)}`;
 }

@@ -3,7 +3,15 @@ import { formatDuration } from "../../base/text/units.ts";
 import { displayWidth, fitLine } from "../../base/text/width.ts";
 import type { Look } from "../theme/look.ts";
 import { cleanLine, type DrawContext, flow, spaced } from "./layout.ts";
-import { activeItem, countsPhrase, currentWork, placePhrase, planPhrase } from "./run-phrases.ts";
+import {
+  activeItem,
+  compactionsPhrase,
+  contextPhrase,
+  countsPhrase,
+  currentWork,
+  placePhrase,
+  planPhrase,
+} from "./run-phrases.ts";
 
 const ACTIVE_WIDTH = 40;
 const NOW_WIDTH = 50;
@@ -19,6 +27,8 @@ export function statusCard(state: RunState, now: number, context: DrawContext): 
     plan && active ? `${plan}: ${active}` : plan,
     nowPhrase(state, context.look),
     countsPhrase(state),
+    contextPhrase(state),
+    compactionsPhrase(state),
   ];
   return flow(phrases.map((text) => ({ text, paint: paint.dim })), displayWidth(marks.divider) + 1, context);
 }

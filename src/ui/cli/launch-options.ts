@@ -1,5 +1,6 @@
+import { DOUBTS } from "../../model/state/run-state.ts";
 import type { Flags, Options } from "./command.ts";
-import { countFlag, durationFlag } from "./values.ts";
+import { choiceFlag, countFlag, durationFlag } from "./values.ts";
 import type { RunOptions, RunSpec } from "../../model/run-spec.ts";
 import { succeeded } from "../../model/state/outcome.ts";
 import { UserError } from "../../base/os/errors.ts";
@@ -11,6 +12,11 @@ export const LAUNCH_OPTIONS = {
   check: { help: "Exit with 0 if the run really succeeded and with 1 if not, whatever the worker's status" },
   verify: { value: "COMMAND", help: "Run this with sh once the agent has succeeded; if it fails, so does the run" },
   retries: { value: "N", help: "Give a failed check back to the agent up to this many times" },
+  "fail-on": {
+    value: "DOUBT",
+    help: "Fail a success that has this doubt; several may be separated by commas",
+    choices: DOUBTS,
+  },
   notify: { value: "COMMAND", help: "Run this when the run blocks, stalls or ends, with its list entry on stdin" },
   timeout: { value: "DURATION", help: "Stop the run, as failed, after this long" },
   "idle-timeout": { value: "DURATION", help: "Stop the run, as failed, after this long with no sign of work" },
@@ -30,6 +36,7 @@ export function limitsFrom(flags: LaunchFlags): RunOptions {
     notify: flags.notify,
     verify: flags.verify,
     retries: countFlag("retries", flags.retries),
+    failOn: flags["fail-on"]?.split(",").map((doubt) => choiceFlag("fail-on", doubt.trim(), DOUBTS)!),
     timeoutMs: limit("timeout"),
     idleTimeoutMs: limit("idle-timeout"),
     stallAfterMs: limit("stall-after"),

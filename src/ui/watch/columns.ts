@@ -1,6 +1,6 @@
 // The table of runs: what each column says, and which of them a width has room for.
 
-import { isMachineRow, type RunEntry, runHandle } from "../../monitor/entry.ts";
+import { entryAssurance, isMachineRow, type RunEntry, runHandle } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { cleanLine, type DrawContext } from "../cards/layout.ts";
 import { planLook } from "../cards/plan-gauge.ts";
@@ -56,7 +56,7 @@ const strong = (entry: RunEntry, look: Look): Paint => entry.needsPerson ? look.
 /** Picks the colour of a row's health. An old failure is dim, since it is no longer an alarm. */
 function healthPaint(entry: RunEntry, look: Look): Paint {
   const isOld = !entry.open && !entry.needsPerson && entry.health !== "done" && entry.health !== "unknown";
-  return isOld ? look.paint.dim : healthStyle(entry.health, look).paint;
+  return isOld ? look.paint.dim : healthStyle(entry.health, look, entryAssurance(entry)).paint;
 }
 
 /** Names the state of a machine's own row. Silence is an alarm, so it keeps its plain name. */
@@ -67,7 +67,7 @@ function machineWord({ kind }: RunEntry, { words: { states } }: Look, width: num
 }
 
 export function nowPaint(entry: RunEntry, look: Look): Paint {
-  return entry.needsPerson ? healthPaint(entry, look) : plain(entry, look);
+  return entry.needsPerson || entryAssurance(entry) === "doubted" ? healthPaint(entry, look) : plain(entry, look);
 }
 
 /** In the order they are shown. */
@@ -90,7 +90,7 @@ const COLUMNS = {
   state: {
     heading: ({ words }) => `  ${words.columns.state}`,
     text({ entry }, { look, now, width }): string {
-      const word = healthStyle(entry.health, look)[healthWording(width)];
+      const word = healthStyle(entry.health, look, entryAssurance(entry))[healthWording(width)];
       return `${healthMark(entry, now, look)} ${isMachineRow(entry) ? machineWord(entry, look, width) : word}`;
     },
     paint: healthPaint,

@@ -1,6 +1,6 @@
 // What a theme adds to the list besides colours and words: the background, the things that move, and a run's egg.
 
-import type { RunEntry } from "../../monitor/entry.ts";
+import { entryAssurance, type RunEntry } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { liveElapsed } from "../../model/state/run-state.ts";
 import { displayWidth, sliceColumns } from "../../base/text/width.ts";
@@ -41,16 +41,19 @@ function streaks(text: string, frame: number, width: number, { paint }: Look): s
 }
 
 /** Picks the mark of a run's health. A blocked run's may spin, but never through a mark that means all is well. */
-export function healthMark({ health }: RunEntry, now: number, look: Look): string {
+export function healthMark(entry: RunEntry, now: number, look: Look): string {
+  const { health } = entry;
   const { decor, marks } = look;
   const spins = health === "blocked" && decor?.motion && decor.features.holding_spinner;
   const turn = spins ? decor.glyphs.orbit[frameAt(now, look) % decor.glyphs.orbit.length] : undefined;
-  return turn?.trim() && turn !== marks.done && turn !== marks.active ? turn : healthStyle(health, look).mark;
+  return turn?.trim() && turn !== marks.done && turn !== marks.active
+    ? turn
+    : healthStyle(health, look, entryAssurance(entry)).mark;
 }
 
 /** Painted text with the run's egg after it, if there is one and it pushes nothing out of `room`. */
 export function withEgg(text: string, room: number, entry: RunEntry, now: number, look: Look): string {
-  if (!look.decor || !entry.state) return text;
+  if (!look.decor || !entry.state || entryAssurance(entry) === "doubted") return text;
   const egg = entry.open ? rowEgg(entry, now, look) : endingEgg(entry.state, look, "watcher");
   return egg && displayWidth(text) + displayWidth(egg) + 3 <= room ? `${text} ${look.paint.egg(`(${egg})`)}` : text;
 }

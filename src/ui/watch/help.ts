@@ -1,3 +1,4 @@
+import { ASSURANCE_MEANINGS } from "../cards/assurance-style.ts";
 import { type Health, HEALTHS } from "../../model/health/health.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { padEnd, wrap } from "../../base/text/width.ts";
@@ -77,7 +78,13 @@ export function helpRows(look: Look, width: number): string[] {
       const { mark, word, plain, paint } = healthStyle(health, look);
       return defined(paint(`${mark} ${plain}`), word === plain ? MEANINGS[health] : `${word}: ${MEANINGS[health]}`);
     }),
+    ...(["checked", "stale", "doubted"] as const).flatMap((assurance) => {
+      const { mark, word, paint } = healthStyle("done", look, assurance);
+      return defined(paint(`${mark} ${word}`), ASSURANCE_MEANINGS[assurance]);
+    }),
   ];
   if (width < PANEL_WIDTH + (look.decor ? 70 : 54)) return [...keys, ...healths];
-  return keys.map((row, at) => (padEnd(row, PANEL_WIDTH) + (healths[at] ?? "")).trimEnd());
+  return (keys.length < healths.length ? healths : keys).map((_, at) =>
+    (padEnd(keys[at] ?? "", PANEL_WIDTH) + (healths[at] ?? "")).trimEnd()
+  );
 }

@@ -1,5 +1,5 @@
-import { isMachineRow } from "../../monitor/entry.ts";
 import { diffHints } from "./diff/hints.ts";
+import { entryAssurance, isMachineRow } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { cleanLine, separated, spaced, wrapIndented } from "../cards/layout.ts";
 import { formatCost, formatTokens, plural } from "../../base/text/units.ts";
@@ -176,7 +176,7 @@ function feedRows({ feed, look, now }: Model, count: number, width: number): str
   const { dim } = look.paint;
   const changes = feed.slice(0, count).map((change) => ({
     ...change,
-    ...healthStyle(change.entry.health, look),
+    ...healthStyle(change.entry.health, look, entryAssurance(change.entry)),
     ...change.entry.kind === "no signal" ? { brief: "no signal" } : {},
     label: truncateColumns(shortLabel(change.entry), Math.max(22, Math.floor(width / 4)), look.marks.ellipsis),
   }));

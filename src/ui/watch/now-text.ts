@@ -1,4 +1,5 @@
-import type { RunEntry } from "../../monitor/entry.ts";
+import { doubtPhrase } from "../cards/assurance-style.ts";
+import { entryAssurance, type RunEntry } from "../../monitor/entry.ts";
 import { cleanLine, separated, spaced } from "../cards/layout.ts";
 import { activeItem } from "../cards/run-phrases.ts";
 import { describeDisposition } from "../../model/state/disposition.ts";
@@ -21,9 +22,10 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
   if (state.disposition) return describeDisposition(state.disposition);
   if (state.status === "ended") {
     const summary = cleanLine(state.outcome?.summary);
+    if (health === "failed" && state.outcome?.rejected) return brief(reason);
     // A summary may be from a turn that went well, so it never stands alone for a failure.
     if (health === "failed") return separated(look, summary, failure(state, look) || brief(reason));
-    return summary || lastSaid(state) || brief(reason);
+    return doubtPhrase(state, entryAssurance(entry)) || summary || lastSaid(state) || brief(reason);
   }
   if (health === "idle") return lastSaid(state) || brief(reason);
   if (health === "stalled") return separated(look, brief(reason), doing(state, look));

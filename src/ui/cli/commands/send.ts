@@ -33,7 +33,7 @@ export const command: Command = defineCommand({
     "An interactive agent gets the prompt once its turn is over, and send returns when it has taken it; --timeout " +
     "limits that wait. For one that is blocked or unknown, nothing is typed and the status is 1.",
     "A headless run must have ended, and goes on as a new run with the same name. The agent, folder, worktree, model, " +
-    "permission policy, check and --agent-arg arguments carry over; limits and --notify do not. On another machine the new " +
+    "permission policy, check, --fail-on and --agent-arg arguments carry over; limits and --notify do not. On another machine the new " +
     "run is always detached.",
   ].join("\n"),
   examples: ['agent-stream send review "now fix what you found"', 'agent-stream send --detach review "add a test"'],
@@ -77,6 +77,7 @@ export const command: Command = defineCommand({
       ...options,
       ...limits,
       verify: limits.verify ?? options.verify,
+      failOn: limits.failOn ?? options.failOn,
       permission: permission ?? options.permission,
     }, flags);
   },

@@ -1,6 +1,6 @@
-import type { RunEntry } from "../../../monitor/entry.ts";
+import { entryAssurance, type RunEntry } from "../../../monitor/entry.ts";
 import { cleanLine, dimSeparator, type DrawContext } from "../../cards/layout.ts";
-import { outcomeStyle } from "../../cards/outcome-style.ts";
+import { endingStyle } from "../../cards/outcome-style.ts";
 import { formatDuration, tildePath } from "../../../base/text/units.ts";
 import { displayWidth, fitLine, fitLineEnd, truncateColumns } from "../../../base/text/width.ts";
 import { endingEgg } from "../../theme/easter-eggs.ts";
@@ -35,7 +35,7 @@ export function nowRow({ entry, gone }: ViewedRun, trouble: string | null, now: 
   const { state } = entry;
   const parts = [fitLine(nowText(entry, now, look), width, look.marks.ellipsis)];
   if (state?.status === "ended") {
-    const { mark, word, headline, paint } = outcomeStyle(state.outcome?.kind ?? null, look);
+    const { mark, word, headline, paint } = endingStyle(state.outcome?.kind ?? null, entryAssurance(entry), look);
     const exit = state.outcome?.exit ?? null;
     const phrase = width >= HEADLINE_FROM ? paint(headline) : "";
     parts.unshift(
@@ -44,7 +44,7 @@ export function nowRow({ entry, gone }: ViewedRun, trouble: string | null, now: 
       exit === null ? "" : `exit ${exit}`,
       formatDuration(state.elapsed_s),
     );
-    parts.push(look.paint.egg(endingEgg(state, look, "watcher") ?? ""));
+    if (entryAssurance(entry) !== "doubted") parts.push(look.paint.egg(endingEgg(state, look, "watcher") ?? ""));
   }
   return truncateColumns(parts.filter(Boolean).join(dimSeparator(look)), width, look.marks.ellipsis);
 }

@@ -1,7 +1,8 @@
+import { entryAssurance } from "../../../monitor/entry.ts";
 import { cleanLine, dimSeparator, type DrawContext, separated, spaced } from "../../cards/layout.ts";
 import { healthStyle } from "../../cards/health-style.ts";
 import { planLook } from "../../cards/plan-gauge.ts";
-import { planPhrase } from "../../cards/run-phrases.ts";
+import { compactionsPhrase, contextPhrase, planPhrase } from "../../cards/run-phrases.ts";
 import type { RunState } from "../../../model/state/run-state.ts";
 import { formatCost, formatDuration, plural, tokenPhrase } from "../../../base/text/units.ts";
 import { displayWidth, fitLine, truncateColumns, wrap } from "../../../base/text/width.ts";
@@ -60,8 +61,9 @@ function titleRow({ entry, gone }: ViewedRun, now: number, context: DrawContext)
 /** Draws the mark and the health. An alarm keeps its plain name, with the theme's word where there is room. */
 function healthLabel({ entry, gone }: ViewedRun, now: number, { look, width }: DrawContext): string {
   if (gone) return look.paint.warn(`${look.marks.unknown} gone`);
-  const { plain, brief, full, paint } = healthStyle(entry.health, look);
-  const word = [full, brief].find((text) => displayWidth(text) <= width / 4) ?? plain;
+  const { plain, brief, full, paint } = healthStyle(entry.health, look, entryAssurance(entry));
+  const word = [full, brief].find((text) => displayWidth(text) <= width / 4) ??
+    entryAssurance(entry)?.replace("claimed", plain) ?? plain;
   return paint(`${healthMark(entry, now, look)} ${word}`);
 }
 
@@ -95,6 +97,8 @@ function figureRows(state: RunState, gaugeLook: Look, roomy: boolean, context: D
     dollars === undefined ? "" : formatCost(dollars),
     tokens === null ? "" : dim(tokenPhrase(tokens)),
     turns === null ? "" : dim(plural(turns, "turn")),
+    dim(contextPhrase(state)),
+    dim(compactionsPhrase(state)),
   ];
   const row = (parts: string[], room = width): string => joinFitting(parts, room, dimSeparator(look));
   const whole = row([...work, ...spent.toReversed()], Infinity);
