@@ -26,7 +26,17 @@ Deno.test("list puts the most urgent first, and filters", async () => {
     ["asking blocked", "failed failed", "quiet unknown", "fresh working", "done done"],
   );
   const reason = "It failed with exit status 1.";
-  const head = { id: "failed", name: "api", machine: null, health: "failed", reason, needs_person: true };
+  const head = {
+    id: "failed",
+    name: "api",
+    machine: null,
+    health: "failed",
+    reason,
+    needs_person: true,
+    assurance: null,
+    doubts: [],
+    stale: null,
+  };
   assert.deepEqual(entries[1], { ...head, state: failed });
 
   assert.equal(await ids(box, "--health", "done,blocked", "--health", "unknown"), "asking quiet done");

@@ -18,14 +18,14 @@ function headline(state: RunState) {
   return endingCard(state, context({ width: 120 })).split("\n")[2];
 }
 
-Deno.test("a success shows its plan, counts, denials, tokens and cost, but not its last error", () => {
+Deno.test("a doubted success shows its plan, counts, tokens and cost, but not its claim or last error", () => {
   const state = stateAfter(BUSY_RUN, { task: "Fix the tests", record: RECORD });
   assert.deepEqual(endingCard(state, context({ width: 120 })).split("\n"), [
     "",
     "─".repeat(120),
-    "✓ done · exit 0 · 3m12s · plan 1/2 done · 1 tool, 1 error · 1 denied · 12.4k tokens · $0.12",
+    "! done, doubted · exit 0 · 3m12s · plan 1/2 done · 1 tool, 1 error · 1 denied · 12.4k tokens · $0.12",
     "  task    Fix the tests",
-    "  summary all fixed",
+    "  doubt   1 of its requests was denied",
     "  record  ~/runs/r1",
     "─".repeat(120),
     "",
