@@ -1,3 +1,4 @@
+import { TreeCache } from "./tree-cache.ts";
 import { sleep, Timer } from "../base/os/time.ts";
 import { byNewest, byUrgency, type Overview, type RowSource, type RunEntry } from "./entry.ts";
 import { MachineMonitor } from "./machine-monitor.ts";
@@ -15,6 +16,8 @@ export class BoardMonitor {
   readonly #wakers = new Set<() => void>();
   #histories: (readonly RunEntry[])[] = [];
   #history: RunEntry[] = [];
+  readonly #trees = new TreeCache();
+  #comparing: Promise<void> | null = null;
   #closed = false;
 
   constructor(machines: readonly Machine[], supplements: readonly RowSource[] = []) {
@@ -25,7 +28,7 @@ export class BoardMonitor {
   get overview(): Overview {
     if (this.#monitors.some(({ history }, at) => history !== this.#histories[at])) {
       this.#histories = this.#monitors.map(({ history }) => history);
-      this.#history = this.#histories.flat().sort(byNewest);
+      this.#history = this.#histories.flat().sort(byNewest).map((entry) => this.#trees.apply(entry));
     }
     const current = this.#monitors.flatMap(({ live, recent }) => [...live, ...recent]).sort(byUrgency);
     return { current, history: this.#history };
@@ -43,6 +46,15 @@ export class BoardMonitor {
     return this.overview;
   }
 
+  /** Looks for passes that have gone stale. `start` does so by itself. */
+  async compareFiles(): Promise<Overview> {
+    await (this.#comparing ??= this.#trees.refresh(this.overview.history).then((changed) => {
+      if (changed) this.#histories = [];
+      this.#comparing = null;
+    }));
+    return this.overview;
+  }
+
   /** Polls in the background until `close`, calling `onPoll` after each machine's every poll. */
   start(onPoll: () => void): void {
     for (const monitor of this.#monitors) this.#keepPolling(monitor, onPoll);
@@ -56,13 +68,15 @@ export class BoardMonitor {
   async close(): Promise<void> {
     this.#closed = true;
     this.refresh();
-    await Promise.allSettled(this.machines.map((machine) => machine.close()));
+    await Promise.allSettled([...this.machines.map((machine) => machine.close()), this.#comparing]);
   }
 
   async #keepPolling(monitor: MachineMonitor, onPoll: () => void): Promise<void> {
     while (!this.#closed) {
       await monitor.poll(() => this.#closed || onPoll());
       if (this.#closed) return;
+      // The next poll shows the result, so that git holds up no row.
+      if (!monitor.machine.remote) void this.compareFiles();
       onPoll();
       if (!this.#closed) await this.#pause(monitor.machine.pollMs);
     }

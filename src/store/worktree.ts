@@ -1,3 +1,4 @@
+import { NO_CHANGES } from "../model/activity/facts.ts";
 import { homeFolder } from "./record/layout.ts";
 import type { Worktree } from "../model/run-spec.ts";
 import { quoted, UserError } from "../base/os/errors.ts";
@@ -74,7 +75,7 @@ export function describeChanges({ path, base }: Worktree): string {
     added.length > 0 && plural(added.length, "new file"),
     status.text !== "" && "not all committed",
   ].filter(Boolean);
-  if (parts.length === 0) return "no changes";
+  if (parts.length === 0) return NO_CHANGES;
   return `${parts.join(", ")}${
     files.length > 0 ? `: ${files.slice(0, 5).join(", ")}${files.length > 5 ? ", ..." : ""}` : ""
   }`;

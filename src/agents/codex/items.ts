@@ -49,6 +49,7 @@ function tellTool(item: JsonObject, completed: boolean, name: unknown, arg: stri
   if (exitCode) out.toolFailed(id, commandFailure(exitCode, asString(item.aggregated_output) ?? ""));
   else if (item.status === "failed" || item.status === "declined" || item.error) {
     out.toolFailed(id, item.error ?? item.result ?? firstText(item.aggregated_output) ?? describeSilentFailure(item));
+    if (item.status === "declined") out.denied();
   } else if (item.status === "in_progress" || item.status === "interrupted") out.toolInterrupted(id);
   else if (typeof item.status !== "string" || item.status === "completed") out.toolSucceeded(id);
   else {

@@ -37,6 +37,7 @@ export class Narrator {
   #workedSinceVerdict = false;
   #didSomething = false;
   #progressed = false;
+  #denials = 0;
   #implied: { subtype: string; cause: unknown } | null = null;
 
   constructor(agent: string, earlierUsage?: Usage) {
@@ -204,6 +205,11 @@ export class Narrator {
 
   answered(id: string, how: AnswerKind): void {
     this.#tell({ kind: "answered", id: word(id, 120) || "?", how });
+  }
+
+  /** Counts a call that was refused, for a headless agent whose verdict gives no total. */
+  denied(): void {
+    this.#tell({ kind: "fact", facts: { denials: String(++this.#denials) } });
   }
 
   note(text: string): void {

@@ -5,6 +5,7 @@ import { toolArg } from "../narrator/short-text.ts";
 import { addUsage, FINAL_REASONS, isPlanCall, narrateCallEnd, readError, wasRejected } from "./parts.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
 
+const DENIED_BY_RULE = /^(Error: )?The user has specified a rule which prevents/;
 const HOW_TO_ALLOW = 'allow it under "permission" in opencode.json, or pass --agent-arg --auto';
 
 export const opencode: Agent = {
@@ -117,6 +118,7 @@ class OpenCodeTranslator implements Translator {
 
     if (wasRejected(state)) this.#step.rejected = name;
     narrateCallEnd(this.#out, id, name, state);
+    if (DENIED_BY_RULE.test(asString(state.error) ?? "")) this.#out.denied();
   }
 
   #onStepFinish(part: JsonObject): void {

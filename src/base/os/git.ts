@@ -40,11 +40,25 @@ function toResult({ success, stdout, stderr }: Deno.CommandOutput): GitResult {
  * The git tree of all that is in a checkout now, committed or not, but for ignored files. Its index is left alone.
  * Null outside git, or when git cannot tell.
  */
-export async function hashWorkingTree(folder: string): Promise<string | null> {
+export function hashWorkingTree(folder: string): Promise<string | null> {
+  return writeTree(folder, null);
+}
+
+/** The same id, for comparing only: nothing is added to the repository. */
+export async function peekWorkingTree(folder: string): Promise<string | null> {
+  const objects = await git(folder, "rev-parse", "--git-path", "objects");
+  return objects.ok ? await writeTree(folder, resolve(objects.text, folder)) : null;
+}
+
+/** Given the repository's `objects` folder, it only reads from that, and new objects are thrown away. */
+async function writeTree(folder: string, objects: string | null): Promise<string | null> {
   const index = await git(folder, "rev-parse", "--git-path", "index");
   const scratch = index.ok && await Deno.makeTempDir({ prefix: "agent-stream-" }).catch(() => null);
   if (!scratch) return null;
-  const env = { GIT_INDEX_FILE: `${scratch}/index` };
+  const env = {
+    GIT_INDEX_FILE: `${scratch}/index`,
+    ...objects ? { GIT_OBJECT_DIRECTORY: scratch, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) } : {},
+  };
   try {
     // A copy spares hashing every file. Git goes by its time to tell which entries it cannot trust.
     const written = fileInfo(resolve(index.text, folder))?.mtime;

@@ -56,8 +56,8 @@ export class LastCommand {
   #counts(command: string, error: string): boolean {
     if (!EXIT_STATUS.test(error) && (this.#justDenied || NOT_RUN.test(error))) return false;
     const parts = findIncidental(command);
-    // The end of a long command is not on its line, and may well be a search.
-    const mayEndInSearch = parts.at(-1) || /(\.\.\.|…)$/.test(command);
+    // A line may hold only the start of a command, or a title in its place, and what is not shown may be a search.
+    const mayEndInSearch = parts.at(-1) || /^[A-Z][a-z]+ |(\.\.\.|…)$/.test(command);
     return !parts.every(Boolean) && !(mayEndInSearch && SILENT_ONE.test(error));
   }
 

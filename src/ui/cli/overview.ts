@@ -15,13 +15,15 @@ export interface OverviewRequest {
   board?: boolean;
   file?: string;
   keepsJson?: boolean;
+  /** Whether to look for passes that have gone stale. */
+  comparesFiles?: boolean;
   /** Given this, the rows that have no record are wanted too. */
   supplements?: RowSource[];
 }
 
 /** One look at this computer, or at every machine of the board. */
 export async function readOverview(
-  { board: onBoard, file, keepsJson, supplements }: OverviewRequest,
+  { board: onBoard, file, keepsJson, comparesFiles, supplements }: OverviewRequest,
 ): Promise<Overview> {
   if (file !== undefined && !onBoard) {
     throw new UserError(`a file belongs after --board, so ${quoted(file)} is out of place.`);
@@ -30,7 +32,9 @@ export async function readOverview(
   if (board && !board.exists) await printProblem(board.howToWrite);
   const machines = board?.machines(keepsJson) ?? [new LocalMachine([runsFolder()], { keepsJson })];
   const monitor = new BoardMonitor(machines, supplements && [...supplements, ...board?.supplements() ?? []]);
-  return await monitor.once().finally(() => monitor.close());
+  return await monitor.once().then((overview) => comparesFiles ? monitor.compareFiles() : overview).finally(() =>
+    monitor.close()
+  );
 }
 
 /** The columns that a printed table of runs may take. */

@@ -51,7 +51,7 @@ export async function showRuns(monitor: BoardMonitor, options: ShowOptions): Pro
     const onPoll = ({ current }: Overview): void => void crashes.announce(current);
     return await runWatcher(monitor, { ...context, places, machines, open, notices, onPoll });
   }
-  const overview = await monitor.once();
+  const overview = await monitor.once().then(() => monitor.compareFiles());
   await crashes.announce(overview.current);
   await Promise.all([monitor.close(), notifier.settle()]);
   await print(printedList(overview, places, { ...context, width: tableWidth(), now: Date.now() }, machines));

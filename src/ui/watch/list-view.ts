@@ -1,3 +1,4 @@
+import { compactionsPhrase, contextPhrase } from "../cards/run-phrases.ts";
 import { diffHints } from "./diff/hints.ts";
 import { entryAssurance, isMachineRow } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
@@ -213,6 +214,8 @@ function detailRows(model: Model, width: number): string[] {
     look,
     cleanLine(state?.agent),
     look.decor?.gauge && state?.todo_counts.total ? `plan ${state.todo_counts.done}/${state.todo_counts.total}` : "",
+    state ? contextPhrase(state) : "",
+    state ? compactionsPhrase(state) : "",
     state?.counts.tokens ? `${formatTokens(state.counts.tokens)} tokens` : "",
     state?.usage?.cost_usd ? formatCost(state.usage.cost_usd) : "",
   );

@@ -13,6 +13,9 @@ const MAX_REQUESTS = 1024;
 const FINAL_STATUSES = ["completed", "failed", "cancelled"];
 const OPEN_STATUSES = ["pending", "in_progress", "paused"];
 
+/** A denial by the agent's own settings, which does not end its turn. */
+const DENIED_BY_RULE = /^(The user has specified a rule which prevents|Permission denied: Auto mode)/;
+
 /** What a call's end says of a denial: that one ended it, that one probably did, or that the agent has got past it. */
 type DenialSign = "refused" | "unexplained" | "went-on" | null;
 
@@ -172,6 +175,7 @@ export class ToolCalls {
       this.#out.toolInterrupted(id);
     } else {
       this.#out.toolFailed(id, detail);
+      if (kind === "failed" && DENIED_BY_RULE.test(detail)) this.denials++;
       if (kind === "refused") {
         this.denials++;
         return "refused";

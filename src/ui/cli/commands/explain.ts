@@ -1,3 +1,4 @@
+import { compareFiles } from "../../../monitor/tree-cache.ts";
 import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION, openRun } from "../run-operand.ts";
@@ -14,7 +15,8 @@ export const command: Command = defineCommand({
   examples: ["agent-stream explain last", "agent-stream explain last --json | jq -r .health"],
   async run({ flags, operands: [wanted] }) {
     await using run = await openRun(wanted!, flags.board);
-    const explanation = await explain(await run.look(), Date.now());
+    const [entry] = await compareFiles([await run.look()]);
+    const explanation = await explain(entry!, Date.now());
     await print(`${flags.json ? inertJson(explanation) : explanationRows(explanation, stdoutContext()).join("\n")}\n`);
     return 0;
   },

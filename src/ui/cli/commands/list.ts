@@ -40,7 +40,13 @@ export const command: Command = defineCommand({
       olderThanMs: durationFlag("older-than", flags["older-than"]),
     };
     const supplements = [new MissingSeats(flags.roster, flags.board ? await boardFor(file) : undefined)];
-    const overview = await readOverview({ board: flags.board, file, keepsJson: flags.json, supplements });
+    const overview = await readOverview({
+      board: flags.board,
+      file,
+      keepsJson: flags.json,
+      comparesFiles: true,
+      supplements,
+    });
     const now = Date.now();
     const current = overview.current.filter((entry) => matchesFilter(entry, filter, now));
     const history = overview.history.filter((entry) => matchesFilter(entry, filter, now));

@@ -1,3 +1,4 @@
+import { compareFiles } from "../../../monitor/tree-cache.ts";
 import { truncateLine } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION, boardFor, openRun, splitMachine } from "../run-operand.ts";
@@ -48,9 +49,10 @@ export const command: Command = defineCommand({
     const runs = looks.flatMap(({ run }) => run ?? []);
     const first = looks.map(({ entry }) => entry);
     options.timeoutMs &&= Math.max(0, options.timeoutMs - (performance.now() - startedAt));
-    const { exit, entries } = runs.length < looks.length
+    const { exit, entries: last } = runs.length < looks.length
       ? { exit: WAIT_EXITS.timeout, entries: first }
       : await waitFor(runs, first, options);
+    const entries = await compareFiles(last);
     if (flags.json) await print(`[\n${entries.map((entry) => entryJson(entry)).join(",\n")}\n]\n`);
     else for (const [at, entry] of entries.entries()) await print(await describe(operands[at]!, entry));
     return exit;

@@ -1,3 +1,4 @@
+import { assuranceStyle } from "../../cards/assurance-style.ts";
 import { entryAssurance } from "../../../monitor/entry.ts";
 import { cleanLine, dimSeparator, type DrawContext, separated, spaced } from "../../cards/layout.ts";
 import { healthStyle } from "../../cards/health-style.ts";
@@ -63,14 +64,15 @@ function healthLabel({ entry, gone }: ViewedRun, now: number, { look, width }: D
   if (gone) return look.paint.warn(`${look.marks.unknown} gone`);
   const { plain, brief, full, paint } = healthStyle(entry.health, look, entryAssurance(entry));
   const word = [full, brief].find((text) => displayWidth(text) <= width / 4) ??
-    entryAssurance(entry)?.replace("claimed", plain) ?? plain;
+    assuranceStyle(entryAssurance(entry), look)?.word ?? plain;
   return paint(`${healthMark(entry, now, look)} ${word}`);
 }
 
 function reasonRows({ entry, gone }: ViewedRun, most: number, context: DrawContext): string[] {
   if (gone) return paragraph(GONE, most, context).map(context.look.paint.warn);
-  if (!entry.needsPerson && entry.health !== "unknown") return [];
-  return paragraph(entry.reason, most, context).map(healthStyle(entry.health, context.look).paint);
+  const assured = assuranceStyle(entryAssurance(entry), context.look);
+  if (!entry.needsPerson && entry.health !== "unknown" && !assured) return [];
+  return paragraph(entry.reason, most, context).map((assured ?? healthStyle(entry.health, context.look)).paint);
 }
 
 /** Untrusted text on at most `most` rows. */
