@@ -49,6 +49,7 @@ Deno.test("searches, MCP calls and declined edits are tools with their true resu
     "[error] db.get: down",
     "[tool] edit a and 1 more",
     "[error] edit: declined",
+    "[fact] denials=1",
     "[note] unhandled codex item type: hologram",
   ]);
 });
