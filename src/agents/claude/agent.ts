@@ -125,6 +125,7 @@ class ClaudeTranslator implements Translator {
       case "status":
         return this.#onStatus(event);
       case "compact_boundary":
+        this.#out.usage.set({ context_used: asObject(event.compact_metadata).post_tokens });
         this.#compacting = false;
         this.#endings.onCompacted();
         this.#tokens.includeSideWork();
