@@ -15,6 +15,8 @@ case "$task $*" in
   echo '{"type":"control_request","request_id":"1","request":{"subtype":"can_use_tool","tool_name":"Bash","input":{"command":"touch fix-a.txt"}}}'
   read -r reply
   case $reply in *'"allow"'*) touch fix-a.txt ;; esac
+  echo '{"type":"control_request","request_id":"2","request":{"subtype":"can_use_tool","tool_name":"Bash","input":{"command":"make test"}}}'
+  read -r reply
   said="Made the small fix." ;;
 *) touch fix-b.txt; said="Fixed the cause." ;;
 esac
@@ -62,19 +64,44 @@ Deno.test("skill prints a SKILL.md with front matter, and its help says where to
   assert.match((await box.run(["help", "skill"])).stdout, /skills\/agent-stream\/SKILL\.md/);
 });
 
+Deno.test("skill --install saves it for every agent, once, and keeps the user's own", async () => {
+  await using box = sandbox();
+  box.write("home/.claude/skills/agent-stream/SKILL.md", "my own");
+  assert.match((await box.run(["skill", "--install"])).stdout, /^installed .*SKILL\.md\.old\ninstalled .*\n$/);
+  const { stdout } = await box.run(["skill"]);
+  for (const folder of [".claude", ".agents"]) {
+    assert.equal(box.read(`home/${folder}/skills/agent-stream/SKILL.md`), stdout);
+  }
+  assert.match((await box.run(["skill", "--install"])).stdout, /^(.* is up to date\n){2}$/);
+  assert.equal(box.read("home/.claude/skills/agent-stream/SKILL.md.old"), "my own");
+});
+
+Deno.test("--mine outside a run, and --after with no request's id, are refused", async () => {
+  await using box = sandbox();
+  for (
+    const [line, cause] of [["list --mine", /not inside/], ["wait --mine", /not inside/], ["wait x --after 1", /r1/]]
+  ) {
+    const { code, stderr } = await box.run(line.split(" "));
+    assert.equal(code, 2);
+    assert.match(stderr, cause);
+  }
+});
+
 Deno.test("the skill's commands, as written, drive a crew of three that is shown under its boss", async () => {
   await using box = sandbox();
   box.script("agent-stream", `exec '${executable()}' "$@"`);
   await using _tmux = privateTmux(box);
   box.script("claude", `case "$1" in --settings) ${fullScreenClaude()};; esac${CLAUDE}`);
   box.script("codex", CODEX);
+  box.script("make", "ls fix-*.txt");
+  box.write("home/.gitconfig", "[user]\nname = A\nemail = a@b.invalid\n");
   const shell = (script: string) => box.run(["-c", script], { program: "sh" });
   await shell("git init -q app && git -C app -c user.name=A -c user.email=a@b.invalid commit -q --allow-empty -m A");
   box.cwd = box.path("app");
 
   const skill = (await box.run(["skill"])).stdout;
   const blocks = [...skill.matchAll(/^```sh\n(.*?)^```$/gms)].map(([, script]) => script!);
-  const [start, wait, waitForPerson, explain, read, followUp, interactive, peek, stop, ...untried] = blocks;
+  const [start, wait, waitForPerson, explain, read, followUp, bringHome, interactive, peek, stop, ...untried] = blocks;
   assert.deepEqual(untried, []);
 
   const boss = startBoss(box);
@@ -91,19 +118,24 @@ Deno.test("the skill's commands, as written, drive a crew of three that is shown
     const [approval] = asked.match(/agent-stream answer .*/)!;
     assert.match(await boss.runs(approval, 1), /approvals stay with the person/);
     assert.match(await boss.runs(explain!), /blocked/);
-    const [, byPerson] = await Promise.all([boss.runs(waitForPerson!), shell(approval)]);
+    await boss.runs("agent-stream wait fix-a --after r1 --timeout 1ms", 124);
+    const [askedAgain, byPerson] = await Promise.all([boss.runs(waitForPerson!, 3), shell(approval)]);
     assert.equal(byPerson.code, 0, byPerson.stderr);
+    assert.match(askedAgain, /make test.*--request r2/s);
+    await shell(askedAgain.match(/agent-stream answer .*/)![0]);
     await boss.runs(wait!);
 
     const results = await boss.runs(read!);
     assert.match(results, /Made the small fix\..*Fixed the cause\..*The fault is in line 3\./s);
-    const { worktree } = JSON.parse(results.slice(results.indexOf("{")));
-    assert.match(worktree.branch, /fix-a/);
-    assert.match(worktree.changes, /: fix-a\.txt$/);
-    assert.equal(box.read(worktree.path, "fix-a.txt"), "");
+    assert.match(results, /diff --git a\/fix-a\.txt/);
     assert.equal((await shell("git status --porcelain")).stdout, "");
 
     assert.match(await boss.runs(followUp!), /^Added a test beside fix-a\.txt\.$/m);
+    await box.run(["run", "--name", "stranger", "--format", "text", "--", "true"]);
+    const mine = JSON.parse(await boss.runs("agent-stream list --mine --json"));
+    assert.deepEqual(mine.map(({ name }) => name).sort(), ["fix-a", "fix-b", "review"]);
+    await boss.runs(bringHome!);
+    assert.equal((await shell("git ls-files")).stdout, "fix-a.txt\n");
     assert.match(await boss.runs(interactive!), /^Did: Read the tests and say which case is missing\.$/m);
     assert.match(await boss.runs(peek!), /Stand-in agent/);
     assert.equal(JSON.parse((await box.run(["state", "pair"])).stdout).parent, box.record("boss"));

@@ -11,11 +11,23 @@ export interface WaitOptions {
   any?: boolean;
   /** Wait for exactly one of these, instead of for the end. */
   until?: readonly Health[];
+  /** The number of a request that the caller knows of. A block on that, or on an earlier one, is no news. */
+  after?: number;
   timeoutMs?: number;
 }
 
+/** Requests are `r1`, `r2` and so on. NaN for anything else. */
+export function requestNumber(id: string): number {
+  return Number(/^r(\d+)$/.exec(id)?.[1]);
+}
+
+function isKnownBlock({ health, state }: RunEntry, after: number): boolean {
+  const requests = state?.requests ?? [];
+  return health === "blocked" && requests.length > 0 && requests.every(({ id }) => requestNumber(id) <= after);
+}
+
 /** The exit status that these healths call for, or null to keep waiting. */
-export function waitVerdict(entries: readonly RunEntry[], { any, until }: WaitOptions): number | null {
+export function waitVerdict(entries: readonly RunEntry[], { any, until, after = 0 }: WaitOptions): number | null {
   const over = entries.filter(({ open }) => !open);
   if (until) {
     const reached = entries.filter(({ health }) => until.includes(health));
@@ -24,7 +36,8 @@ export function waitVerdict(entries: readonly RunEntry[], { any, until }: WaitOp
     return neverWill.length >= (any ? entries.length : 1) ? WAIT_EXITS.otherwise : null;
   }
   // A machine that is offline may well come back by itself.
-  if (entries.some((run) => run.open && run.needsPerson && run.health !== "offline")) return WAIT_EXITS.needsPerson;
+  const alarms = entries.filter((run) => run.open && run.needsPerson && run.health !== "offline");
+  if (alarms.some((run) => !isKnownBlock(run, after))) return WAIT_EXITS.needsPerson;
   if (over.length < (any ? 1 : entries.length)) return null;
   return over.every(({ health }) => health === "done") ? WAIT_EXITS.done : WAIT_EXITS.otherwise;
 }

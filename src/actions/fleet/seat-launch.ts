@@ -23,6 +23,8 @@ export function seatRunSpec(seat: Seat): RunSpec {
     model: seat.model ?? undefined,
     permission: seat.permission ?? undefined,
     agentArgs: seat.agent_args,
+    verify: seat.verify ?? undefined,
+    retries: seat.retries ?? undefined,
     // Whoever happens to run `fleet up` is not the seat's boss.
     parent: "",
     seat: true,

@@ -26,6 +26,11 @@ const SEAT_KEYS = {
   model: v.nullish(v.string(), null),
   permission: v.nullish(choiceSchema(PERMISSIONS), null),
   agent_args: v.nullish(argumentList, []),
+  verify: v.nullish(v.pipe(v.string(), v.trim(), v.nonEmpty("must be a command.")), null),
+  retries: v.nullish(
+    v.pipe(v.number(), v.integer("must be a whole number."), v.minValue(0, "cannot be negative.")),
+    null,
+  ),
 };
 const seatEntry = objectSchema(SEAT_KEYS);
 const rosterFile = objectSchema({
@@ -82,6 +87,10 @@ function checkSeat(path: string, written: unknown, label: string): Seat {
   if (seat.agent === null && seat.command === null) throw refuse('it needs an "agent" or a "command".');
   if (seat.interactive && seat.permission !== null) {
     throw refuse('"permission" is for headless seats; this one asks in its own window.');
+  }
+  if (seat.interactive && seat.verify !== null) throw refuse('"verify" is for headless seats, whose work has an end.');
+  if (seat.retries !== null && seat.verify === null) {
+    throw refuse('"retries" needs a "verify" whose failure it can retry.');
   }
   // An argument with a space in it may be a shell's script, and the shell then does its own expanding.
   const command = seat.command?.map((word, at) => at > 0 && /\s|^~$/.test(word) ? word : expandHome(word)) ?? null;

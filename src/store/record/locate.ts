@@ -41,10 +41,25 @@ export function runCandidates(): LocalCandidate[] {
   });
 }
 
+/** The records of a boss's helpers, oldest first, less those that a later turn has taken up. */
+export function locateHelpers(boss: string | null): string[] {
+  if (!boss) {
+    throw new UserError(
+      "--mine means the runs that this run started, and this is not inside one. Name the runs instead.",
+    );
+  }
+  const helpers = ownChildren(runCandidates(), boss);
+  const continued = new Set(helpers.map(({ continues }) => continues));
+  return helpers.filter(({ id }) => !continued.has(id)).sort((a, b) => a.started - b.started).map(({ dir }) => dir);
+}
+
 /** The runs that the caller's own run started, in this turn or one that it continues. None outside a run. */
-function ownChildren(runs: readonly LocalCandidate[]): LocalCandidate[] {
+function ownChildren(
+  runs: readonly LocalCandidate[],
+  boss = Deno.env.get("AGENT_STREAM_PARENT") ?? "",
+): LocalCandidate[] {
   const own = new Set<string>();
-  let id = basename(Deno.env.get("AGENT_STREAM_PARENT") ?? "");
+  let id = basename(boss);
   while (id !== "" && !own.has(id)) {
     own.add(id);
     id = runs.find((run) => run.id === id)?.continues ?? "";

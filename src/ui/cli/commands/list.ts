@@ -22,6 +22,7 @@ export const command: Command = defineCommand({
     roster: { value: "FILE", help: "Show the missing seats of this roster instead of the default one" },
     health: { value: "HEALTH", help: "Only these healths, separated by commas", choices: HEALTHS, repeats: true },
     "needs-person": { help: "Only runs that need a person now" },
+    mine: { help: "Inside a run: only the runs that it started" },
     project: { value: "NAME", help: "Only this project" },
     agent: { value: "NAME", help: "Only this agent" },
     since: { value: "DURATION", help: "Only runs that are open, or ended within this time" },
@@ -39,6 +40,7 @@ export const command: Command = defineCommand({
       newerThanMs: durationFlag("since", flags.since),
       olderThanMs: durationFlag("older-than", flags["older-than"]),
     };
+    const mine = flags.mine && new Set((await import("../own-helpers.ts")).ownHelpers());
     const supplements = [new MissingSeats(flags.roster, flags.board ? await boardFor(file) : undefined)];
     const overview = await readOverview({
       board: flags.board,
@@ -48,8 +50,10 @@ export const command: Command = defineCommand({
       supplements,
     });
     const now = Date.now();
-    const current = overview.current.filter((entry) => matchesFilter(entry, filter, now));
-    const history = overview.history.filter((entry) => matchesFilter(entry, filter, now));
+    const isWanted = (entry: RunEntry): boolean =>
+      matchesFilter(entry, filter, now) && (!mine || (!entry.machine.remote && mine.has(entry.snapshot?.dir ?? "")));
+    const current = overview.current.filter(isWanted);
+    const history = overview.history.filter(isWanted);
     if (flags.json) await printJson([...current, ...history]);
     else if (current.length + history.length > 0) {
       await printTable(current, history, flags.all ? Infinity : HISTORY_SHOWN);

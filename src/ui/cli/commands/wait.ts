@@ -4,12 +4,13 @@ import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION, boardFor, openRun, splitMachine } from "../run-operand.ts";
 import { durationFlag, healthsFlag } from "../values.ts";
 import { answerCommand, attachCommand, openRequests } from "../../../monitor/requests.ts";
-import { WAIT_EXITS, waitFor } from "../../../actions/control/wait.ts";
+import { requestNumber, WAIT_EXITS, waitFor } from "../../../actions/control/wait.ts";
 import { HEALTHS } from "../../../model/health/health.ts";
-import { entryJson, MachineSilent, rowWithoutRecord, type RunEntry } from "../../../monitor/entry.ts";
+import { entryJson, MachineSilent, rowWithoutRecord, type RunEntry, runHandle } from "../../../monitor/entry.ts";
 import type { RunMonitor } from "../../../monitor/run-monitor.ts";
 import { detailLines } from "../../../model/state/requests.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
+import { quoted, UserError } from "../../../base/os/errors.ts";
 import { Timer } from "../../../base/os/time.ts";
 import { isInteractive } from "../../../model/state/run-state.ts";
 import { isAnswerable, isAvailable } from "../../../actions/available-actions.ts";
@@ -20,7 +21,7 @@ const FIRST_LOOK_MS = 3000;
 export const command: Command = defineCommand({
   summary: "Wait until runs have ended, or one needs a person",
   usage: "RUN...",
-  operands: [1, Infinity],
+  operands: [0, Infinity],
   options: {
     any: { help: "Return as soon as one of the runs has ended" },
     until: {
@@ -28,6 +29,8 @@ export const command: Command = defineCommand({
       help: "Wait for exactly this health; several may be separated by commas",
       choices: HEALTHS,
     },
+    mine: { help: "Inside a run: wait for the runs that it started on this machine, in place of RUN..." },
+    after: { value: "REQUEST", help: "Keep waiting through this request, until the next one or the end" },
     timeout: { value: "DURATION", help: "Give up after this long; the runs carry on" },
     json: { help: "Print the runs as `list --json` does" },
     ...BOARD_OPTION,
@@ -35,10 +38,20 @@ export const command: Command = defineCommand({
   details: "Exits with 0 when all are done, 1 when one ended otherwise or crashed, 3 when one needs a person, " +
     "and 124 on timeout. With --until: 0 when that health is reached, and 1 when it no longer can be.",
   examples: ["agent-stream wait one two three --timeout 30m", "agent-stream wait review --until blocked"],
-  async run({ flags, operands }) {
+  async run({ flags, operands: given }) {
+    const operands = [...given, ...flags.mine ? (await import("../own-helpers.ts")).ownHelpers() : []];
+    if (operands.length === 0) {
+      throw new UserError(
+        flags.mine ? "this run has started no others." : "say which RUN to wait for, or give --mine.",
+      );
+    }
+    if (flags.after !== undefined && (operands.length > 1 || flags.until)) {
+      throw new UserError("--after belongs to one run's request, so it takes one RUN and no --until.");
+    }
     const options = {
       any: flags.any,
       until: healthsFlag("until", flags.until),
+      after: afterFlag(flags.after),
       timeoutMs: durationFlag("timeout", flags.timeout),
     };
     await using opened = new AsyncDisposableStack();
@@ -54,10 +67,20 @@ export const command: Command = defineCommand({
       : await waitFor(runs, first, options);
     const entries = await compareFiles(last);
     if (flags.json) await print(`[\n${entries.map((entry) => entryJson(entry)).join(",\n")}\n]\n`);
-    else for (const [at, entry] of entries.entries()) await print(await describe(operands[at]!, entry));
+    else {
+      for (const [at, entry] of entries.entries()) {
+        await print(await describe(given[at] ?? entry.name ?? runHandle(entry), entry));
+      }
+    }
     return exit;
   },
 });
+
+function afterFlag(id: string | undefined): number | undefined {
+  if (id === undefined) return undefined;
+  if (requestNumber(id) >= 0) return requestNumber(id);
+  throw new UserError(`--after takes the id of a request, such as r1, not ${quoted(id)}.`);
+}
 
 /** There is no run when its machine has not answered by the timeout. */
 async function firstLook(
