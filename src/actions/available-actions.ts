@@ -4,6 +4,7 @@ import { isInteractive } from "../model/state/run-state.ts";
 import type { RunEntry } from "../monitor/entry.ts";
 import { attachCommand, isTerminalOnly, runArguments } from "../monitor/requests.ts";
 import { Refusal, type RefusalCode } from "./control/refusal.ts";
+import { isQueued } from "../model/queue.ts";
 
 export type Availability = { ok: true } | { ok: false; code: RefusalCode; message: string };
 export type Action = keyof typeof RULES;
@@ -69,7 +70,8 @@ export function requireAvailable(run: RunEntry, action: Action, except?: Refusal
   if (!verdict.ok && verdict.code !== except) throw new Refusal(verdict.code, verdict.message);
 }
 
-export function whyNothingAsked({ health }: RunEntry): string {
+export function whyNothingAsked({ health, state, reason }: RunEntry): string {
+  if (isQueued(state)) return `the run is in the queue and has asked for nothing. ${reason}`;
   return health === "blocked"
     ? "the run is not waiting for agent-stream, so answer it in its own terminal. Only --permission ask passes requests on."
     : `the run is ${health} and has asked for nothing.`;

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { PERMISSIONS } from "./state/requests.ts";
 import { DOUBTS, usageSchema } from "./state/run-state.ts";
+import { queuedSchema } from "./queue.ts";
 
 const text = v.optional(v.string());
 const words = v.optional(v.pipe(v.array(v.string()), v.readonly()));
@@ -44,6 +45,8 @@ export const runSpecSchema = v.object({
   ...options,
   /** The run fills a roster seat of its name. */
   seat: flag,
+  /** The run came through the queue, and has had a record since then. */
+  queue: v.optional(queuedSchema),
   /** Why the seat takes up no conversation. */
   whyFresh: text,
   /** The agent runs in its own full-screen mode, in a tmux window. */

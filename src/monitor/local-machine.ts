@@ -4,7 +4,7 @@ import type { Evidence } from "../model/health/judge.ts";
 import { checkRecorder } from "../store/record/recorder-lock.ts";
 import { processFinder } from "../base/processes/process-table.ts";
 import { readHeartbeat } from "../store/record/status-files.ts";
-import { isRecord, MAX_FILE_BYTES, recordPath } from "../store/record/layout.ts";
+import { isRecord, MAX_FILE_BYTES, QUEUE_SERVER_FOLDER, recordPath } from "../store/record/layout.ts";
 import { fileInfo, listFolder, readPart, readRegularFile } from "../base/os/files.ts";
 import {
   type FilePart,
@@ -16,6 +16,7 @@ import {
   type RecordSnapshot,
 } from "./machine.ts";
 import { deletedSnapshot, readSnapshot, unreadable, withoutState } from "./record-snapshot.ts";
+import { isQueued } from "../model/queue.ts";
 
 /** Settled records hardly ever change, so each poll looks at this many of them in turn. */
 const SETTLED_PER_POLL = 100;
@@ -23,6 +24,8 @@ const SETTLED_PER_POLL = 100;
 const MTIME_DOUBT_MS = 1500;
 /** For this long, a folder with no usable state may be a record that is still being set up. */
 const SETTING_UP_MS = 60_000;
+
+type Pulse = Pick<Evidence, "heartbeat" | "heartbeatUnreadable">;
 
 interface Known {
   /** Tells one version of the state file from another. */
@@ -65,9 +68,12 @@ export class LocalMachine implements Machine {
       due.add(this.#folders[this.#turn++ % this.#folders.length]!);
     }
     const find = processFinder();
+    const pulses = new Map<string, Pulse>();
+    // All queued runs share one.
+    const pulseOf = (dir: string): Pulse => pulses.get(dir) ?? pulses.set(dir, takeHeartbeat(dir, find)).get(dir)!;
     const live: RecordSnapshot[] = [];
     for (const dir of due) {
-      const snapshot = this.#look(dir, now, find);
+      const snapshot = this.#look(dir, now, pulseOf);
       if (snapshot && !isSettled(snapshot)) live.push(snapshot);
     }
     const isOurs = (dir: string): boolean => this.roots.includes(dir) || this.roots.includes(dirname(dir));
@@ -107,16 +113,17 @@ export class LocalMachine implements Machine {
     this.#folders = [...folders];
   }
 
-  #look(dir: string, now: number, find: ReturnType<typeof processFinder>): RecordSnapshot | null {
+  #look(dir: string, now: number, pulseOf: (dir: string) => Pulse): RecordSnapshot | null {
     const before = this.#known.get(dir);
     let known = this.#readState(dir, before);
     if (known.snapshot && (!isSettled(known.snapshot) || known.snapshot.stateMissing)) {
-      const pulse = takeHeartbeat(dir, find);
-      const { heartbeat } = pulse;
+      const beating = ({ snapshot }: Known): string =>
+        isQueued(snapshot?.file.state ?? null) ? `${dirname(dir)}/${QUEUE_SERVER_FOLDER}` : dir;
+      const { heartbeat } = pulseOf(beating(known));
       // A recorder that has just finished is gone too, but it wrote its last state first.
       if (!heartbeat || heartbeat.recorder === "gone") known = this.#readState(dir, known);
       if (known.snapshot && needsHeartbeat(known.snapshot)) {
-        known = { ...known, snapshot: { ...known.snapshot, ...pulse } };
+        known = { ...known, snapshot: { ...known.snapshot, ...pulseOf(beating(known)) } };
       }
     }
     const { snapshot } = known;
@@ -154,7 +161,7 @@ export class LocalMachine implements Machine {
 function takeHeartbeat(
   dir: string,
   find: ReturnType<typeof processFinder>,
-): Pick<Evidence, "heartbeat" | "heartbeatUnreadable"> {
+): Pulse {
   // Asked first, so that a heartbeat that appears just now is not taken for one that cannot be read.
   const exists = fileInfo(recordPath(dir, "heartbeat")) !== null;
   const read = readHeartbeat(dir);

@@ -1,6 +1,7 @@
 import type { Evidence } from "../model/health/judge.ts";
 import { isDead } from "../model/health/heartbeat.ts";
 import type { RemoteProgram } from "./ssh/remote-program.ts";
+import { isQueued } from "../model/queue.ts";
 
 /** One record as a machine last saw it. */
 export interface RecordSnapshot extends Evidence {
@@ -53,6 +54,7 @@ export interface Machine {
 /** Whether a record's health is fixed until its files change. */
 export function isSettled(evidence: Evidence): boolean {
   const { heartbeat, stateMissing, deleted } = evidence;
+  if (isQueued(evidence.file.state)) return false;
   return !deleted && (!needsHeartbeat(evidence) || isDead(heartbeat?.recorder) || (!!stateMissing && !heartbeat));
 }
 

@@ -26,6 +26,8 @@ export class HeartbeatWriter {
   standIn: Heartbeat["stand_in"];
   /** The inode of the lock that this process holds in the record, if it holds one. */
   lock: string | undefined;
+  /** Set by the queue's server, which has no worker. */
+  holds: Heartbeat["holds"];
   /** Whether what a member of the tree does counts as work. */
   isWorker: (member: ProcessInfo) => boolean = () => true;
   /** Asked at every beat why the rest of the record cannot be written, if it cannot. */
@@ -112,6 +114,7 @@ export class HeartbeatWriter {
       beat: this.#beats++,
       at_ms: Date.now(),
       lock: this.lock,
+      holds: this.holds,
       stall_after_s: this.#stallAfterMs / 1000,
       worker: worker && { ...worker.id, token: worker.token },
       strays: members.filter(({ group }) => group !== worker?.id.pid).slice(0, MAX_STRAYS)

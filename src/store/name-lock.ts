@@ -1,15 +1,16 @@
 import { checkRecorder } from "./record/recorder-lock.ts";
-import { readHeartbeat } from "./record/status-files.ts";
+import { readHeartbeat, readState } from "./record/status-files.ts";
 import { homeFolder } from "./record/layout.ts";
 import { describeError, quoted, UserError } from "../base/os/errors.ts";
 import { PRIVATE_FOLDER, readRegularFile, replaceFile } from "../base/os/files.ts";
 import { tryLock } from "../base/os/lock.ts";
+import { isQueued } from "../model/queue.ts";
 
 /** Holds a name until disposed. The system lets go of it when a recorder dies, so a crashed run keeps no name. */
-export function lockName(name: string): Disposable {
+export function lockName(name: string, queuedIn?: string): Disposable {
   let lock: Disposable | null;
   try {
-    lock = isLent(name) ? null : tryLock(`${homeFolder()}/names/${name}.lock`);
+    lock = isLent(name) || isQueuedElsewhere(name, queuedIn) ? null : tryLock(`${homeFolder()}/names/${name}.lock`);
   } catch (error) {
     throw new UserError(
       `cannot reserve the name ${quoted(name)} in ${homeFolder()}: ${
@@ -27,6 +28,16 @@ export function lockName(name: string): Disposable {
 export function assignSeatName(name: string, dir: string): void {
   Deno.mkdirSync(`${homeFolder()}/names`, { recursive: true, mode: PRIVATE_FOLDER });
   replaceFile(`${homeFolder()}/names/${name}.seat`, dir);
+}
+
+/** Nor has a task that waits in the queue. */
+export function assignQueuedName(name: string, dir: string): void {
+  replaceFile(`${homeFolder()}/names/${name}.queued`, dir);
+}
+
+function isQueuedElsewhere(name: string, own: string | undefined): boolean {
+  const dir = readRegularFile(`${homeFolder()}/names/${name}.queued`, 4096).text;
+  return !!dir && dir !== own && isQueued(readState(dir).state);
 }
 
 function isLent(name: string): boolean {

@@ -12,6 +12,7 @@ import { findRecorder, signalRecorder, wakeRecorder } from "./signal-recorder.ts
 import { type Relayed, runRemotely } from "./remote.ts";
 import type { Health } from "../../model/health/health.ts";
 import { requireAvailable } from "../available-actions.ts";
+import { isQueued } from "../../model/queue.ts";
 
 /** Enough for a recorder to cancel politely, wait out TERM, use KILL and close its record. */
 const RECORDER_PATIENCE_MS = 25_000;
@@ -40,6 +41,7 @@ export async function stopRun(entry: RunEntry): Promise<StopResult> {
   }
   if (snapshot!.deleted) return await stopDeleted(dir);
   requireOwner(dir);
+  if (isQueued(state) && await cancelIfWaiting(dir)) return { kind: "stopped" };
   if (!readHeartbeat(dir)) {
     if (hasEnded(dir)) return { kind: "already-ended", health: null };
     throw new Refusal(
@@ -65,6 +67,18 @@ export async function stopRun(entry: RunEntry): Promise<StopResult> {
     );
   }
   return await stopLeftovers(dir, "killed");
+}
+
+/** False when its recorder got there first, and is then the one to stop. */
+async function cancelIfWaiting(dir: string): Promise<boolean> {
+  const { cancelQueuedRecord, isWaiting } = await import("../../store/queue/queued-record.ts");
+  if (!await cancelQueuedRecord(dir)) {
+    await pollUntil(() => !isWaiting(dir), RECORDER_PATIENCE_MS);
+    return await cancelQueuedRecord(dir);
+  }
+  // A server that left while every task was held has this one's files to tidy.
+  await (await import("../../recorder/queue-server.ts")).reviveQueueServer();
+  return true;
 }
 
 /** With no record there is no inbox, so the recorder is signalled. It then stops its worker as for Ctrl-C. */

@@ -14,10 +14,17 @@ export function selfCommand(): string[] {
   return [Deno.execPath(), "run", "-A", "-q", decodeURIComponent(new URL(Deno.mainModule).pathname)];
 }
 
-/** Starts this program again in a session of its own, outside the process tree of any run. */
-export function spawnSelf(args: string[], pipes: "piped" | "null", cwd?: string): Deno.ChildProcess {
+/** Starts this program again in a session of its own, outside the process tree of any run. `environment` replaces ours. */
+export function spawnSelf(
+  args: string[],
+  pipes: "piped" | "null",
+  cwd?: string,
+  environment?: Record<string, string>,
+): Deno.ChildProcess {
   const [program, ...before] = selfCommand();
   const stdio = { stdin: pipes, stdout: pipes, stderr: "null" } as const;
-  const env = { [TREE_VARIABLE]: DETACHED };
-  return new Deno.Command(program!, { args: [...before, ...args], cwd, env, detached: true, ...stdio }).spawn();
+  const env = { ...environment, [TREE_VARIABLE]: DETACHED };
+  const clearEnv = environment !== undefined;
+  return new Deno.Command(program!, { args: [...before, ...args], cwd, env, clearEnv, detached: true, ...stdio })
+    .spawn();
 }

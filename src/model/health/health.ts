@@ -8,7 +8,9 @@ export const HEALTHS = [
   "unconfirmed",
   "unknown",
   "working",
+  "limited",
   "idle",
+  "queued",
   "cancelled",
   "done",
 ] as const;

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { tryParse } from "../../base/json/narrow.ts";
+import { holdSchema } from "../queue.ts";
 import type { HostIdentity } from "../../base/processes/host-identity.ts";
 
 export const HEARTBEAT_SCHEMA = "agent-stream/heartbeat/1";
@@ -39,6 +40,8 @@ const heartbeat = v.object({
   inactive_s: amount,
   /** Why the record cannot be written just now. The rest of it may then be out of date. */
   obstacle: v.optional(v.string()),
+  /** Only in the heartbeat of the queue's server: why tasks are held back. */
+  holds: v.optional(v.record(v.string(), holdSchema)),
   /** Present when there is no recorder: `pid` is an interactive agent's own, and beats come only while it is minded. */
   stand_in: v.optional(v.object({
     /** It fills a roster seat, in a tmux window of ours. */

@@ -16,13 +16,15 @@ import { describeDisposition } from "../state/disposition.ts";
 import { judgeEnded } from "./judge-ended.ts";
 import { judgeInteractive } from "./judge-interactive.ts";
 import { judgeResume } from "./judge-resume.ts";
+import { isQueued } from "../queue.ts";
+import { judgeQueued } from "./judge-queued.ts";
 
 /** All that a reader can see of one run. Times are milliseconds on the clock of the record's machine. */
 export interface Evidence {
   file: ParsedState;
   /** When `state.json` was last written. */
   modified: number | null;
-  /** Only looked for while the state is open. */
+  /** Only looked for while the state is open. For a queued run it is that of the queue's server. */
   heartbeat: HeartbeatReading | null;
   /** There is a heartbeat file, but nothing can be learnt from it. */
   heartbeatUnreadable?: boolean;
@@ -68,6 +70,11 @@ export function judgeHealth(evidence: Evidence, now: number, missedBeat: boolean
   if (!state) return judgement("unknown", `The record cannot be read: ${file.problem}`, modified, false);
   if (state.status === "ended") return judgement(...judgeEnded(state), parseTime(state.ended_at) ?? modified, false);
 
+  if (isQueued(state)) {
+    const stopped = heartbeat !== null && isOverdue(heartbeat, now) &&
+      (missedBeat || heartbeat.recorder === "suspended");
+    return judgement(...judgeQueued(state, heartbeat, stopped));
+  }
   if (evidence.heartbeatUnreadable) return judgement("unknown", "It has no heartbeat that can be read", modified);
   if (heartbeat?.recorder === "unreadable") {
     const cause = "the boot id or the process table cannot be read, as in a sandbox";

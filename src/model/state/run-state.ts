@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { MAX_PLAN_ITEMS, MAX_STAGES, TODO_STATUSES, type Usage, USAGE_KEYS } from "../activity/activity.ts";
+import { queuedSchema } from "../queue.ts";
 
 export const STATE_SCHEMA = "agent-stream/state/1";
 /** The format of a worker that prints plain text, and so gives no verdict. */
@@ -61,6 +62,8 @@ const identity = {
   resume: orNull({ session: words, status: v.fallback(v.picklist(["pending", "resumed", "failed"]), "pending") }),
   /** Why the fleet started a seat with a new conversation. */
   why_fresh: text,
+  /** For a run that came through the queue. */
+  queue: v.nullish(queuedSchema, null),
   /** `changes` and `files` are filled in at the end. `files_left_out` counts the paths that had no room. */
   worktree: orNull({
     path: words,

@@ -67,10 +67,13 @@ function shownFiles(lines: readonly string[] = []): Map<number, string> {
   return files;
 }
 
-function fileStats(lines: readonly string[] = []): FileStat[] {
+/** A record's file is at most one folder down. Only what was asked for by name may lie elsewhere. */
+const IN_ROOT = /^\.\/(?!\.\.\/)(?:[^/]+\/)?[^/]+$/;
+
+function fileStats(lines: readonly string[] = [], place: RegExp = IN_ROOT): FileStat[] {
   return lines.map((line) => {
-    const match = /^(\S+) (-?\d{1,11}) (\d{1,19}) (\d{1,20}) (\.\/(?:[^/]+\/)?[^/]+)$/s.exec(line);
-    if (!match || match[5]!.startsWith("./../")) {
+    const match = /^(\S+) (-?\d{1,11}) (\d{1,19}) (\d{1,20}) (.+)$/s.exec(line);
+    if (!match || !place.test(match[5]!)) {
       throw new GarbledReply("the answer is garbled: its listing makes no sense");
     }
     const [, mode, seconds, size, inode, path] = match;
@@ -103,7 +106,7 @@ export function parseScan(reply: Uint8Array, askedRoot: string): Scan {
     root: first("root"),
     halves: { old: half("old"), new: half("new") },
     heartbeats: shownFiles(found.get("beat")),
-    heartbeatStats: fileStats(found.get("beat-stat")),
+    heartbeatStats: fileStats(found.get("beat-stat"), /^\.\//),
     holders: (found.get("held") ?? []).slice(0, MAX_HOLDERS).flatMap((line) => parseHolder(line) ?? []),
     place: { host: first("host"), boot: first("boot").slice("1 ".length), namespace: first("ns") },
     processes: [

@@ -6,7 +6,7 @@ import {
   type RecorderStatus,
   recorderStatus,
 } from "../../model/health/heartbeat.ts";
-import { FILES, MAX_FILE_BYTES, recordPath } from "../../store/record/layout.ts";
+import { FILES, MAX_FILE_BYTES, QUEUE_SERVER_FOLDER, recordPath } from "../../store/record/layout.ts";
 import type { FileText } from "../../base/os/files.ts";
 import { dirname, resolve } from "../../base/os/paths.ts";
 import {
@@ -23,6 +23,7 @@ import type { SshConnection } from "./connection.ts";
 import { RemoteProgram } from "./remote-program.ts";
 import { type FileStat, type Half, parseFetch, parseRead, parseScan, type Scan } from "./reply.ts";
 import { fetchScript, readScript, scanScript } from "./scripts.ts";
+import { isQueued } from "../../model/queue.ts";
 
 const MAX_SCAN_BYTES = 32 * 1024 * 1024;
 const MAX_SCAN_MS = 20_000;
@@ -85,9 +86,10 @@ export class SshMachine implements Machine {
     let now = 0;
     let deleted: NameHolder[] = [];
     for (let round = 1; round <= MAX_ROUNDS; round++) {
-      const asked = [...this.#live];
+      const live = [...this.#live];
+      const asked = [...new Set(live.map((path) => this.#heartbeatFor(path)))];
       const pids = new Set(
-        [...asked.map((path) => this.#known.get(path)!), ...this.#holders].flatMap(({ pid }) => pid ?? []),
+        [...live.map((path) => this.#known.get(path)!), ...this.#holders].flatMap(({ pid }) => pid ?? []),
       );
       const scan = await this.#scan(asked, [...pids]);
       const answeredAt = Date.now();
@@ -120,14 +122,14 @@ export class SshMachine implements Machine {
     }
   }
 
-  async #scan(live: string[], pids: number[]): Promise<Scan> {
+  async #scan(heartbeats: string[], pids: number[]): Promise<Scan> {
     const [root] = this.roots;
     const script = scanScript({
       root,
       checksTools: !this.#answering,
-      split: this.#halves.new.files.length > MAX_NEW_HALF + live.length ? null : this.#split,
+      split: this.#halves.new.files.length > MAX_NEW_HALF + this.#live.size ? null : this.#split,
       checksums: { old: this.#halves.old.checksum, new: this.#halves.new.checksum },
-      heartbeats: live.map(heartbeatBeside),
+      heartbeats,
       pids,
     });
     const scan = parseScan(await this.#run(script, MAX_SCAN_BYTES), root);
@@ -179,10 +181,11 @@ export class SshMachine implements Machine {
     let complete = true;
     for (const path of [...this.#live]) {
       const known = this.#known.get(path)!;
-      const stat = stats.get(heartbeatBeside(path));
-      const text = stat && stat.size <= MAX_HEARTBEAT_BYTES ? scan.heartbeats.get(asked.indexOf(path)) : undefined;
+      const beatPath = this.#heartbeatFor(path);
+      const stat = stats.get(beatPath);
+      const text = stat && stat.size <= MAX_HEARTBEAT_BYTES ? scan.heartbeats.get(asked.indexOf(beatPath)) : undefined;
       const beat = parseHeartbeat(text ?? "");
-      const lookedFor = beat ? askedPids.has(beat.pid) : asked.includes(path);
+      const lookedFor = beat ? askedPids.has(beat.pid) : asked.includes(beatPath);
       const recorder = beat && lookedFor && statusIn(scan, beat);
       const heartbeat = recorder ? { beat, modified: beatTime(beat, stat!.modified), recorder } : null;
       const heartbeatUnreadable = stat !== undefined && !beat;
@@ -195,6 +198,13 @@ export class SshMachine implements Machine {
       if (!lookedFor) this.#live.add(path);
     }
     return complete;
+  }
+
+  /** A queued run lives by the heartbeat of the queue's server. */
+  #heartbeatFor(path: string): string {
+    if (!isQueued(this.#known.get(path)!.snapshot.file.state)) return heartbeatBeside(path);
+    const runs = dirname(path) === "." ? "./.." : ".";
+    return `${runs}/${QUEUE_SERVER_FOLDER}/${FILES.heartbeat}`;
   }
 
   #remember(path: string, known: Known | null): void {

@@ -14,8 +14,8 @@ export interface Started {
 }
 
 /** Starts a recorder that outlives this process and its terminal. Resolves once the worker has been started. */
-export async function startDetached(options: RunSpec): Promise<Started> {
-  const child = spawnSelf(["recorder"], "piped");
+export async function startDetached(options: RunSpec, environment?: Record<string, string>): Promise<Started> {
+  const child = spawnSelf(["recorder"], "piped", undefined, environment);
   // The options go by a pipe, since a task may be too long for an argument and is nobody else's business.
   await new Blob([JSON.stringify(options)]).stream().pipeTo(child.stdin).catch(() => {});
   let report = "";
@@ -25,8 +25,11 @@ export async function startDetached(options: RunSpec): Promise<Started> {
   child.unref();
   const { id, dir, warning, error, exitCode } = asObject(tryParse(report));
   if (typeof id === "string" && typeof dir === "string") return { id, dir, warning: asString(warning) };
-  throw new UserError(asString(error) ?? "the recorder died before it could start the run.", Number(exitCode) || 1);
+  if (typeof error !== "string") throw new RecorderDied("the recorder died before it could start the run.", 1);
+  throw new UserError(error, Number(exitCode) || 1);
 }
+
+export class RecorderDied extends UserError {}
 
 /** The other end of `detach`. */
 export async function recordDetached(): Promise<number> {
@@ -41,6 +44,7 @@ export async function recordDetached(): Promise<number> {
       throw recorder.startFailure;
     }
     await report({ id: recorder.header.id, dir: recorder.header.dir, warning });
+    if (spec.queue) await (await import("../queue-server.ts")).keepQueueServed(ended);
     return (await ended).outcome?.exit ?? 1;
   } catch (error) {
     await report(

@@ -8,12 +8,12 @@ import { RecordWriter } from "../../store/record/writer.ts";
 
 /** Takes the run's name, makes its worktree and creates its record; or throws and leaves none of them behind. */
 export function openRecord(
-  { header }: RunPlan,
+  { header, claim }: RunPlan,
   beat: (lock: string | undefined) => void,
 ): { record: RecordWriter; name: Disposable; lock: Disposable | null } {
-  refuseIfTaken(header.dir);
+  if (!claim) refuseIfTaken(header.dir);
   const name = header.name !== undefined
-    ? lockName(header.name)
+    ? lockName(header.name, header.dir)
     : header.spec.continues
     ? lockConversation(header.spec.continues.session)
     : { [Symbol.dispose](): void {} };
@@ -22,10 +22,12 @@ export function openRecord(
   let made = false;
   let lock: RecorderLock | null = null;
   try {
+    // A recorder that died while it took this task may have begun one.
+    if (worktree && claim) discardWorktree(worktree);
     if (worktree) createWorktree(worktree, header.cwd);
     made = true;
-    lock = lockRecord(header.dir);
-    refuseIfTaken(header.dir);
+    lock = claim ?? lockRecord(header.dir);
+    if (!claim) refuseIfTaken(header.dir);
     // Before the folder counts as a record, so that a kill at any later moment shows as a crash.
     if (lock) beat(lock.inode);
     const record = createRecord(header, () => lock || beat(undefined));

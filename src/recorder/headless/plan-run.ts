@@ -15,6 +15,7 @@ import { chooseLaunch } from "./choose-launch.ts";
 import type { RunSpec } from "../../model/run-spec.ts";
 import { planWorktree } from "../../store/worktree.ts";
 import { withDemo } from "../../agents/demo/demo.ts";
+import type { RecorderLock } from "../../store/record/recorder-lock.ts";
 
 export interface RunPlan {
   header: Header & { format: string; cwd: string; permission?: Permission; spec: RunSpec };
@@ -24,6 +25,8 @@ export interface RunPlan {
   /** What to do when the program is missing. */
   installHint: string;
   lingerMs: number;
+  /** The lock on the record of a queued task, which this run takes over. */
+  claim?: RecorderLock;
 }
 
 const DEFAULT_LINGER_MS = 10_000;

@@ -5,6 +5,11 @@ import { type HealthListener, notifying } from "../notify/health-changes.ts";
 import { planRun } from "./plan-run.ts";
 import { Recorder } from "./recorder.ts";
 import type { RunSpec } from "../../model/run-spec.ts";
+import { claimQueuedRecord } from "../../store/queue/queued-record.ts";
+import { UserError } from "../../base/os/errors.ts";
+
+/** What a recorder exits with when its queued task was not there to take. */
+export const EXIT_TAKEN = 75;
 
 export interface Standalone {
   recorder: Recorder;
@@ -14,7 +19,9 @@ export interface Standalone {
 
 /** A recorder that has this process to itself: signals reach it, and people are told how its run is doing. */
 export function standaloneRecorder(options: RunSpec, onStop: () => void = () => {}): Standalone {
-  const plan = planRun(options, Date.now());
+  const claim = options.queue && claimQueuedRecord(options.dir!);
+  if (claim === null) throw new UserError("the task has been started or stopped already.", EXIT_TAKEN);
+  const plan = { ...planRun(options, Date.now()), claim };
   const notifier = new Notifier(options.notify);
   const listeners: HealthListener[] = notifier.isOn ? [notifying(notifier)] : [];
   const pane = claimPane();

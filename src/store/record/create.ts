@@ -13,10 +13,13 @@ const EXIT_NO_CAPTURE = 97;
 /** Makes a record with all that must exist before its worker starts. `onClaim` runs before there is any state. */
 export function createRecord(planned: Header, onClaim: () => void): RecordWriter {
   const { dir } = planned;
-  const display = claim(dir);
+  const display = claim(dir, planned.spec?.queue !== undefined);
   try {
     onClaim();
-    const headerPath = recordPath(dir, fileInfo(recordPath(dir, "header")) ? "launch" : "header");
+    const headerPath = recordPath(
+      dir,
+      fileInfo(recordPath(dir, "header")) && !planned.spec?.queue ? "launch" : "header",
+    );
     replaceFile(headerPath, `${JSON.stringify(planned)}\n`);
     // It is read back, since a caller may have written a header of its own first.
     const header = readHeader(dir);
@@ -48,13 +51,13 @@ export function refuseIfTaken(dir: string): void {
 }
 
 /** Creating `display.txt` is the claim on a folder: of two runs with one id, only one can. */
-function claim(dir: string): AppendFile {
-  refuseIfTaken(dir);
+function claim(dir: string, wasQueued: boolean): AppendFile {
+  if (!wasQueued) refuseIfTaken(dir);
   try {
     Deno.mkdirSync(dir, { recursive: true, mode: PRIVATE_FOLDER });
     return new AppendFile(recordPath(dir, "display"));
   } catch (error) {
-    refuseIfTaken(dir);
+    if (!wasQueued) refuseIfTaken(dir);
     throw new UserError(
       `cannot create the record ${quoted(dir)}: ${
         describeError(error)

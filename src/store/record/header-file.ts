@@ -72,6 +72,7 @@ export function identityFromHeader(header: Header): RunIdentity {
     continues: header.continues ?? null,
     resume: header.resume ? { session: header.resume, status: "pending" } : null,
     why_fresh: header.why_fresh ?? null,
+    queue: header.spec?.queue ?? null,
     worktree: header.worktree ? { path: header.worktree.path, branch: header.worktree.branch, changes: null } : null,
     record: {
       dir,

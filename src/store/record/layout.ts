@@ -78,6 +78,9 @@ export function pointersFolder(): string {
   return `${homeFolder()}/interactive`;
 }
 
+/** Where the queue's server beats, in a runs folder: near enough to be read with the runs, too deep to pass for one. */
+export const QUEUE_SERVER_FOLDER = ".queue/server";
+
 export function isInRunsFolder(dir: string): boolean {
   try {
     return dirname(dir) === runsFolder();

@@ -21,6 +21,12 @@ export function locateRun(wanted: string): string {
   return chooseRun(wanted, runs, { place: root, lister: "agent-stream list" }).dir;
 }
 
+/** The record of the latest run that took up this one's conversation, or its own. */
+export function latestTurnOf(dir: string): string {
+  const runs = runCandidates().sort((a, b) => a.started - b.started);
+  return runs.reduce((latest, run) => run.continues === basename(latest) ? run.dir : latest, dir);
+}
+
 interface LocalCandidate extends Candidate {
   dir: string;
   /** The ids of the run that started it, and of the run that it continues. */

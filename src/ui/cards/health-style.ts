@@ -14,7 +14,9 @@ const STYLES: Record<Health, [mark: keyof Marks, role: Role | null]> = {
   // In the terminal's own colour, since a theme could make its dim unreadable.
   unknown: ["unknown", null],
   working: ["active", "accent"],
+  limited: ["idle", "accent"],
   idle: ["idle", "dim"],
+  queued: ["pending", "dim"],
   cancelled: ["warn", "dim"],
   done: ["done", "ok"],
 };

@@ -1,5 +1,5 @@
 import { DOUBTS } from "../../model/state/run-state.ts";
-import type { Flags, Options } from "./command.ts";
+import type { Flags } from "./command.ts";
 import { choiceFlag, countFlag, durationFlag } from "./values.ts";
 import type { RunOptions, RunSpec } from "../../model/run-spec.ts";
 import { succeeded } from "../../model/state/outcome.ts";
@@ -66,8 +66,8 @@ export async function launch(options: RunSpec, flags: LaunchFlags): Promise<numb
 }
 
 /** Flags written out again as arguments, for the same command on another machine. */
-export function asArguments(flags: Flags<Options>, ...except: string[]): string[] {
-  return Object.entries(flags as Record<string, boolean | string | string[]>).filter(([name]) => !except.includes(name))
+export function asArguments(flags: Readonly<Record<string, boolean | string | string[]>>, ...except: string[]): string[] {
+  return Object.entries(flags).filter(([name]) => !except.includes(name))
     .flatMap(([name, value]) =>
       value === true ? [`--${name}`] : [value].flat().flatMap((each) => [`--${name}`, String(each)])
     );

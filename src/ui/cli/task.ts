@@ -22,7 +22,7 @@ export async function taskFrom(
   return flags.task ?? (words.length > 0 ? words.join(" ") : undefined);
 }
 
-async function readTask(file: string): Promise<string> {
+export async function readTask(file: string): Promise<string> {
   const parts: Uint8Array[] = [];
   let size = 0;
   try {

@@ -35,3 +35,11 @@ export function sizeFlag(name: string, value: string | undefined): number | unde
   if (!match) throw new UserError(`--${name} takes a size such as 500M or 2G, not ${quoted(value)}.`);
   return Number(match[1]) * 1024 ** " kmgt".indexOf(match[2]?.toLowerCase() ?? " ");
 }
+
+/** Dollars for `20`, `2.50` or `$20`. */
+export function dollarsFlag(name: string, value: string | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  const dollars = Number(/^\$?(\d{1,9}(?:\.\d+)?|\.\d+)$/.exec(value.trim())?.[1]);
+  if (dollars > 0) return dollars;
+  throw new UserError(`--${name} takes a number of dollars above 0, such as 20 or 2.50, not ${quoted(value)}.`);
+}

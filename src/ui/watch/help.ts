@@ -55,6 +55,8 @@ const MEANINGS: Record<Health, string> = {
   unconfirmed: "exited without saying it had finished",
   unknown: "no evidence either way",
   working: "printing or computing",
+  limited: "waiting for a usage limit to reset",
+  queued: "waiting for its turn in the queue",
   idle: "finished its turn",
   cancelled: "stopped before it finished",
   done: "finished well",

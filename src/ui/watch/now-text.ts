@@ -7,6 +7,7 @@ import { failureCause } from "../../model/state/outcome.ts";
 import { type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import type { Look } from "../theme/look.ts";
+import { isQueued } from "../../model/queue.ts";
 
 const QUIET_MS = 2 * 60_000;
 /** Output often ends in a code fence, a bracket or a rule, which says nothing. */
@@ -20,6 +21,7 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
   // The last thing such a run reported is no longer what it is doing.
   if (!state || ["crashed", "offline", "unknown", "unconfirmed"].includes(health)) return brief(reason);
   if (state.disposition) return describeDisposition(state.disposition);
+  if (isQueued(state)) return brief(reason);
   if (state.status === "ended") {
     const summary = cleanLine(state.outcome?.summary);
     if (health === "failed" && state.outcome?.rejected) return brief(reason);

@@ -12,6 +12,9 @@ import { resolve } from "../../../base/os/paths.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
 import { stdoutContext } from "../../pane/choose-context.ts";
 import { describeInstall, describeStep, describeUninstall } from "../../cards/action-results.ts";
+import { fileInfo } from "../../../base/os/files.ts";
+import { defaultRosterPath } from "../../../store/config/roster-file.ts";
+import { batchIds } from "../../../store/queue/queue-files.ts";
 
 const PLATFORMS = ["systemd", "launchd"] as const;
 
@@ -67,6 +70,11 @@ export const command: Command = defineCommand({
     if (action === "service") return await service(flags, names);
     if (action === "attach") return await attach(names);
 
+    if (flags.tick && !flags["dry-run"]) {
+      await (await import("../../../recorder/queue-server.ts")).reviveQueueServer();
+      // The timer may be there for the queue alone.
+      if (flags.roster === undefined && !fileInfo(defaultRosterPath()) && batchIds().length > 0) return 0;
+    }
     const entries = seatsNamed(seatsHere(flags), names);
     const { "dry-run": dryRun, resume, tick } = flags;
     const mayResume = resume || entries.some(({ seat }) => seat?.resume);

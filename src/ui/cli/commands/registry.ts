@@ -7,6 +7,7 @@ type Loader = () => Promise<{ command: Command }>;
 export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
   "Run an agent": {
     run: () => import("./run.ts"),
+    queue: () => import("./queue.ts"),
     fleet: () => import("./fleet.ts"),
     send: () => import("./send.ts"),
   },
@@ -56,6 +57,10 @@ const INTERNAL: Record<string, Loader> = {
   complete: async () => ({ command: (await import("./complete.ts")).completeCommand(PUBLIC_COMMANDS) }),
   recorder: internal("Record the run whose spec comes on stdin; `run --detach` starts this", "", async () => {
     return await (await import("../../../recorder/headless/detach.ts")).recordDetached();
+  }),
+  "queue-server": internal("Start the queue's tasks as slots come free; `queue` starts this", "", async () => {
+    await (await import("../../../actions/queue/server.ts")).serveQueue();
+    return 0;
   }),
   minder: internal("Be an interactive agent's sidecar; `hook` and `fleet up` start this", "RECORD", async ([dir]) => {
     await (await import("../../../recorder/interactive/sidecar.ts")).runSidecar(dir!);
