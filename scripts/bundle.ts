@@ -1,6 +1,7 @@
 /** Bundles the program into one flat folder, whose entry is main.js. */
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import * as esbuild from "esbuild";
 import { output, root, scratchFolder } from "./project.ts";
 
 /**
@@ -19,11 +20,23 @@ export async function bundleProgram(folder: string): Promise<void> {
     const entry = join(entries.path, `${name}.entry.ts`);
     await Deno.writeTextFile(entry, code);
     // Splitting keeps what `await import()` loads, and the `node:` modules it needs, out of start-up.
-    const args = ["bundle", "--minify", "--code-splitting", "--outdir", folder, entry];
+    const args = ["bundle", "--code-splitting", "--outdir", folder, entry];
     await output(Deno.execPath(), args, { env: { NO_COLOR: "1" } });
   }
+  await shrink(folder);
   const choices = FREQUENT_COMMANDS.map((name) => `Deno.args[0] === "${name}" ? import("./${name}.entry.js") : `);
   await Deno.writeTextFile(join(folder, "main.js"), `await (${choices.join("")}import("./all.entry.js"));\n`);
+}
+
+/** Not `--minify`: it inlines a `using` variable that is read once, and the file or lock is then never let go. */
+async function shrink(folder: string): Promise<void> {
+  for (const { name } of Deno.readDirSync(folder)) {
+    if (!name.endsWith(".js")) continue;
+    const path = join(folder, name);
+    const options = { format: "esm", minifyWhitespace: true, minifyIdentifiers: true } as const;
+    await Deno.writeTextFile(path, (await esbuild.transform(await Deno.readTextFile(path), options)).code);
+  }
+  await esbuild.stop();
 }
 
 function commandEntry(name: string): string {

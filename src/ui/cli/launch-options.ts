@@ -66,7 +66,10 @@ export async function launch(options: RunSpec, flags: LaunchFlags): Promise<numb
 }
 
 /** Flags written out again as arguments, for the same command on another machine. */
-export function asArguments(flags: Readonly<Record<string, boolean | string | string[]>>, ...except: string[]): string[] {
+export function asArguments(
+  flags: Readonly<Record<string, boolean | string | string[]>>,
+  ...except: string[]
+): string[] {
   return Object.entries(flags).filter(([name]) => !except.includes(name))
     .flatMap(([name, value]) =>
       value === true ? [`--${name}`] : [value].flat().flatMap((each) => [`--${name}`, String(each)])
