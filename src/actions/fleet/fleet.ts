@@ -8,11 +8,12 @@ import { Notifier } from "../../recorder/notify/notifier.ts";
 import { errorMessage, UserError } from "../../base/os/errors.ts";
 import { interactiveCommand } from "./seat-launch.ts";
 import { reportSeat, type SeatReport, whyMissing } from "./seat-report.ts";
-import { byName, decideRestart, ranToItsEnd, type SeatState } from "./restart-policy.ts";
+import { byName, decideRestart, ranToItsEnd } from "./restart-policy.ts";
 import { holdSeat, isFleetLocked, isSeatHeld, lockFleet, releaseSeat } from "../../store/fleet-files.ts";
 import { sleep } from "../../base/os/time.ts";
 import { systemTable } from "../../base/processes/process-table.ts";
 import { fresh, planResume, type StartPlan } from "./plan-start.ts";
+import type { Step } from "./relay.ts";
 import { fillSeat, stopSeatRuns } from "./fill-seat.ts";
 
 /** Thirty agents that all start in the same second would starve each other. */
@@ -21,16 +22,8 @@ const SETTLE_PATIENCE_MS = 5000;
 const SETTLE_POLL_MS = 200;
 const NOT_ASKED = "no resume was asked for";
 
-/** What was done about one seat. */
-export type Step = { name: string } & Change;
-
-type Change =
-  | { kind: "started"; id: string; interactive: boolean; plan: StartPlan }
-  | { kind: "would-start" | "would-restart"; plan: StartPlan }
-  | { kind: "stopped" | "not-running" }
-  | { kind: "left-alone"; status: SeatState["kind"] }
-  | { kind: "backing-off"; untilMs: number; failures: number; reason: string }
-  | { kind: "failed"; message: string };
+type Unnamed<Each> = Each extends Step ? Omit<Each, "name"> : never;
+type Change = Unnamed<Step>;
 
 export interface UpOptions {
   dryRun?: boolean;
@@ -76,8 +69,7 @@ export class Fleet {
         saveSeatEnding(name, seatState.run.snapshot!.dir);
       }
       if (seatState.kind === "backing-off") {
-        const { kind, untilMs, failures } = seatState;
-        return { kind, untilMs, failures, reason: whyMissing(seatState, Date.now()) };
+        return { kind: "backing-off", reason: whyMissing(seatState, Date.now()) };
       }
       if (seatState.kind !== "missing") return tick ? null : { kind: "left-alone", status: seatState.kind };
       if (tick && wasHeld) return null;

@@ -12,7 +12,13 @@ import type { Conversation } from "../../model/state/resume.ts";
 
 export const WAS_STOPPED = "Not running its agent: it was stopped. `agent-stream fleet up` starts it.";
 
-export type SeatStatus = SeatState["kind"] | "stopped" | "no-agent" | "invalid";
+/** `unknown` is for a seat whose machine gave no report. */
+export const SEAT_STATUSES = [
+  ...["starting", "running", "finished", "failed", "missing", "backing-off"] as const,
+  ...["stopped", "no-agent", "invalid", "unknown"] as const,
+] as const;
+
+export type SeatStatus = typeof SEAT_STATUSES[number];
 
 /** One seat, as `fleet status --json` prints it. */
 export interface SeatReport {
@@ -27,6 +33,8 @@ export interface SeatReport {
   id: string | null;
   /** Whether that run is fresh, or how its resume went. */
   conversation: Conversation | null;
+  /** The version that started that run. */
+  written_by: string | null;
 }
 
 /** Reports on one seat. `fleetIsBusy` says that a `fleet up` is at work, and will get to the seats that are missing. */
@@ -41,7 +49,8 @@ export function reportSeat(
   const report = (status: SeatStatus, health: Health, reason: string): SeatReport => {
     const ok = ["starting", "running", "finished"].includes(status) && !(run && failedToResume(run));
     const conversation = run?.state ? run.state.resume?.status ?? "fresh" : null;
-    return { name: entry.name, status, ok, health, reason, id: run?.id ?? null, conversation };
+    const written_by = run?.state?.written_by ?? null;
+    return { name: entry.name, status, ok, health, reason, id: run?.id ?? null, conversation, written_by };
   };
   if (!entry.seat) return report("invalid", run?.open ? run.health : "offline", entry.problem);
   if (seatState.kind === "running" && isOnlyAShell(entry.seat, seatState.run)) {

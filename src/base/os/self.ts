@@ -3,6 +3,23 @@ import { DETACHED, TREE_VARIABLE } from "../processes/process-tree.ts";
 
 export const VERSION: string = project.version;
 
+let build: string | undefined;
+
+/**
+ * The version and a mark of this build, as in `0.2.0+1c9f03ab`. The bundle's first file names the others by their
+ * contents, so its checksum changes with any of them.
+ */
+export function buildName(): string {
+  try {
+    const step = (sum: number, byte: number): number => Math.imul(sum ^ byte, 0x01000193) >>> 0;
+    return build ??= `${VERSION}+${
+      Deno.readFileSync(new URL(Deno.mainModule)).reduce(step, 0x811c9dc5).toString(16).padStart(8, "0")
+    }`;
+  } catch {
+    return VERSION;
+  }
+}
+
 // The self-unpacking executable names itself here. A worker has no use for that, so it is taken out at once.
 const launcher = Deno.env.get("AGENT_STREAM_LAUNCHER");
 Deno.env.delete("AGENT_STREAM_LAUNCHER");

@@ -33,6 +33,8 @@ export interface Header {
   resume?: string;
   /** Why the fleet started a seat with a new conversation. */
   why_fresh?: string;
+  /** The version and build of agent-stream that started the run. */
+  written_by?: string;
   /** All that was asked for, but for the task, which is above. */
   spec?: RunSpec;
 }

@@ -62,6 +62,8 @@ const identity = {
   resume: orNull({ session: words, status: v.fallback(v.picklist(["pending", "resumed", "failed"]), "pending") }),
   /** Why the fleet started a seat with a new conversation. */
   why_fresh: text,
+  /** The version and build of agent-stream that started the run. Release 0.1.0 wrote none. */
+  written_by: text,
   /** For a run that came through the queue. */
   queue: v.nullish(queuedSchema, null),
   /** `changes` and `files` are filled in at the end. `files_left_out` counts the paths that had no room. */

@@ -16,6 +16,7 @@ import type { RunSpec } from "../../model/run-spec.ts";
 import { planWorktree } from "../../store/worktree.ts";
 import { withDemo } from "../../agents/demo/demo.ts";
 import type { RecorderLock } from "../../store/record/recorder-lock.ts";
+import { buildName } from "../../base/os/self.ts";
 
 export interface RunPlan {
   header: Header & { format: string; cwd: string; permission?: Permission; spec: RunSpec };
@@ -79,6 +80,7 @@ export function planRun(given: RunSpec, now: number): RunPlan {
       continues: options.continues?.dir,
       resume: options.seat ? options.continues?.session : undefined,
       why_fresh: options.whyFresh,
+      written_by: buildName(),
       spec: { ...given, task: undefined, cwd: from },
     },
     launch,

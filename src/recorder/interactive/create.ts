@@ -13,6 +13,7 @@ import type { SavedState, TmuxPane } from "./saved-state.ts";
 import { beatOnce, InteractiveRecord } from "./record.ts";
 import { createRecord } from "../../store/record/create.ts";
 import type { JsonObject } from "../../base/json/narrow.ts";
+import { buildName } from "../../base/os/self.ts";
 
 export interface Subject {
   /** A seat's name. */
@@ -49,6 +50,7 @@ export function createInteractive(
   const now = Date.now();
   const { name, cwd, task, command } = subject;
   const header: Header = {
+    written_by: buildName(),
     ...{ id, dir, name, cwd, task, command, agent: subject.agent, format: INTERACTIVE_FORMAT, created: timestamp(now) },
     ...{ project: projectName(cwd), branch: gitBranch(cwd), theme: themeFor(cwd) },
     ...{ parent: null, model_requested: null, model_source: null, seat: pane !== null || undefined },

@@ -47,6 +47,7 @@ export function readHeader(dir: string): Header {
     continues: text("continues") ?? undefined,
     resume: text("resume") ?? undefined,
     why_fresh: text("why_fresh") ?? undefined,
+    written_by: firstText(launched.written_by, written.written_by) ?? undefined,
     spec: valid(runSpecSchema, launched.spec ?? written.spec),
   };
 }
@@ -72,6 +73,7 @@ export function identityFromHeader(header: Header): RunIdentity {
     continues: header.continues ?? null,
     resume: header.resume ? { session: header.resume, status: "pending" } : null,
     why_fresh: header.why_fresh ?? null,
+    written_by: header.written_by ?? null,
     queue: header.spec?.queue ?? null,
     worktree: header.worktree ? { path: header.worktree.path, branch: header.worktree.branch, changes: null } : null,
     record: {

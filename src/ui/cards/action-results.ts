@@ -4,7 +4,7 @@ import { type AnswerResult, PAST_TENSE } from "../../actions/control/answer.ts";
 import { detailLines } from "../../model/state/requests.ts";
 import type { StopResult } from "../../actions/control/stop.ts";
 import { plural } from "../../base/text/units.ts";
-import type { Step } from "../../actions/fleet/fleet.ts";
+import type { Step } from "../../actions/fleet/relay.ts";
 import type { Spared } from "../../actions/upkeep/prune.ts";
 import type { InstalledService, RemovedService } from "../../actions/fleet/service.ts";
 import { TICK_S } from "../../actions/fleet/service-files.ts";
@@ -30,6 +30,7 @@ export function describeStep(step: Step): string {
   if (step.kind === "started") return `started ${step.id}${step.interactive ? " in tmux" : ""}`;
   if (step.kind === "left-alone") return `left alone: ${step.status}`;
   if (step.kind === "backing-off") return step.reason;
+  if (step.kind === "not-idle") return `not idle yet: ${step.reason}`;
   if (step.kind === "failed") return step.message;
   return {
     "would-start": "would be started",

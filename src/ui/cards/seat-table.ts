@@ -4,7 +4,7 @@ import { healthStyle } from "./health-style.ts";
 import { padEnd } from "../../base/text/width.ts";
 import type { SeatReport } from "../../actions/fleet/seat-report.ts";
 import type { Conversation } from "../../model/state/resume.ts";
-import type { StartPlan } from "../../actions/fleet/plan-start.ts";
+import type { Step } from "../../actions/fleet/relay.ts";
 
 const CONVERSATION_WORDS: Record<Conversation, string> = {
   fresh: "fresh",
@@ -14,7 +14,7 @@ const CONVERSATION_WORDS: Record<Conversation, string> = {
 };
 
 /** How a seat is started, to follow what was done about it. */
-export function describePlan(plan: StartPlan): string {
+export function describePlan(plan: Extract<Step, { kind: "started" }>["plan"]): string {
   return truncateLine(plan.session === null ? `fresh: ${plan.whyFresh}` : `resuming session ${plan.session}`, 500);
 }
 

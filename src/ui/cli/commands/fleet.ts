@@ -4,7 +4,8 @@ import { canAsk, confirmOrStop } from "../confirm.ts";
 import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand, type Flags } from "../command.ts";
 import { choiceFlag } from "../values.ts";
-import { Fleet, type Step } from "../../../actions/fleet/fleet.ts";
+import { Fleet } from "../../../actions/fleet/fleet.ts";
+import type { Order, Step } from "../../../actions/fleet/relay.ts";
 import { seatsHere, seatsNamed } from "../../../actions/fleet/roster.ts";
 import { describePlan, seatTable } from "../../cards/seat-table.ts";
 import { notOneOf, quoted, UserError } from "../../../base/os/errors.ts";
@@ -21,6 +22,8 @@ const PLATFORMS = ["systemd", "launchd"] as const;
 const OPTIONS = {
   roster: { value: "FILE", help: "The roster (default: ~/.config/agent-stream/roster.json)" },
   machine: { value: "NAME", help: "What the roster calls this computer (default: its host name)" },
+  board: { help: "up, status, down, restart: on every machine of the board, by this roster" },
+  "board-file": { value: "FILE", help: "The board file (default: ~/.config/agent-stream/board.json)" },
   "dry-run": { help: "up, restart: only say what would be started" },
   resume: { help: "up, restart: take up each seat's last conversation instead of starting afresh" },
   tick: { help: "up: as the timer runs it, leaving alone the seats that a person has stopped" },
@@ -32,12 +35,14 @@ const OPTIONS = {
 
 type FleetFlags = Flags<typeof OPTIONS>;
 
+const BOARD_FLAGS = ["board", "board-file"] as const;
+
 /** Each action, and the flags that only it takes. */
 const ACTIONS: Record<string, (keyof typeof OPTIONS)[]> = {
-  up: ["dry-run", "resume", "tick"],
-  status: ["json"],
-  down: [],
-  restart: ["dry-run", "resume"],
+  up: ["dry-run", "resume", "tick", ...BOARD_FLAGS],
+  status: ["json", ...BOARD_FLAGS],
+  down: [...BOARD_FLAGS],
+  restart: ["dry-run", "resume", ...BOARD_FLAGS],
   attach: [],
   service: ["install", "uninstall", "platform"],
 };
@@ -52,6 +57,7 @@ export const command: Command = defineCommand({
     "status exits with 1 only when a seat has really failed or is not running its agent.",
     "down stops seats, and keeps the timer from starting them until the next up.",
     "restart stops seats, makes sure that they are gone, and starts them afresh, or with --resume in their conversations. With no seat named, it asks first on a terminal.",
+    "A SEAT may be MACHINE:SEAT, or MACHINE: for all of that machine's. This machine's roster decides there too.",
     "attach takes you to an interactive seat's tmux window.",
     "service prints a timer that runs up at login and every 120 seconds.",
   ].join("\n"),
@@ -59,16 +65,21 @@ export const command: Command = defineCommand({
   examples: [
     "agent-stream fleet up --dry-run",
     "agent-stream fleet up --resume",
-    "agent-stream fleet restart docs",
+    "agent-stream fleet up --board",
+    "agent-stream fleet restart build:docs",
     "agent-stream fleet service --install",
   ],
   async run({ flags, operands: [action = "", ...names] }) {
+    if (action === "relay") return await (await import("../fleet-board.ts")).serveRelay();
     if (!Object.hasOwn(ACTIONS, action)) throw notOneOf("fleet action", action, Object.keys(ACTIONS));
     // Ignoring `down --dry-run` would stop thirty agents.
     const stray = Object.keys(flags).find((flag) => !["roster", "machine", ...ACTIONS[action]!].includes(flag));
     if (stray) throw new UserError(`fleet ${action} has no --${stray}. See \`agent-stream help fleet\`.`);
     if (action === "service") return await service(flags, names);
     if (action === "attach") return await attach(names);
+    if (flags.board || flags["board-file"] !== undefined || names.some((name) => name.includes(":"))) {
+      return await onBoard(action as Order["action"], flags, names);
+    }
 
     if (flags.tick && !flags["dry-run"]) {
       await (await import("../../../recorder/queue-server.ts")).reviveQueueServer();
@@ -95,6 +106,15 @@ export const command: Command = defineCommand({
     return Number(reports.some(({ ok }) => !ok));
   },
 });
+
+async function onBoard(action: Order["action"], flags: FleetFlags, operands: string[]): Promise<number> {
+  const stray = (["tick", "machine"] as const).find((flag) => flags[flag] !== undefined);
+  if (stray) throw new UserError(`--${stray} is for this machine alone, so it cannot go with --board or MACHINE:SEAT.`);
+  const { roster, json, "board-file": boardFile, "dry-run": dryRun, resume } = flags;
+  const everywhere = flags.board === true || boardFile !== undefined;
+  const { runOnBoard } = await import("../fleet-board.ts");
+  return await runOnBoard({ action, operands, everywhere, roster, boardFile, json, options: { dryRun, resume } });
+}
 
 async function confirmRestart(fleet: Fleet, resume = false): Promise<void> {
   const reports = await fleet.status();

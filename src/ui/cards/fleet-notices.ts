@@ -1,0 +1,80 @@
+// The words for what would keep a fleet from being looked after.
+import type { MachineResult } from "../../actions/fleet/board-fleet.ts";
+import type { Gap } from "../../actions/fleet/relay.ts";
+import { truncateLine } from "../../base/text/sanitise.ts";
+
+export interface Notice {
+  subject: string;
+  text: string;
+  fix: string;
+}
+
+type Place = Pick<MachineResult, "machine" | "local">;
+
+/** One notice for each kind of gap, however many machines have it. */
+export function fleetNotices(results: readonly MachineResult[]): Notice[] {
+  const gaps = results.flatMap(({ machine, local, reply }) =>
+    reply?.gaps.map((gap) => ({ machine, local, gap })) ?? []
+  );
+  const alike = Map.groupBy(gaps, ({ gap, local }) => JSON.stringify([gap, local]));
+  const versions = Map.groupBy(results.filter(({ reply }) => reply), ({ reply }) => truncateLine(reply!.version, 40));
+  const mixed = [...versions].map(([version, places]) => `${version} on ${names(places)}`).join("; ");
+  const fix = "`agent-stream setup` gives them all this machine's.";
+  return [
+    ...versions.size > 1 ? [{ subject: "versions", text: `the versions are mixed: ${mixed}`, fix }] : [],
+    ...[...alike.values()].map((places) => describeGap(places[0]!.gap, places)),
+  ];
+}
+
+function names(places: readonly Place[], between = ", "): string {
+  return places.map(({ machine }) => machine).join(between);
+}
+
+export function describeGap(gap: Gap, places: readonly Place[]): Notice {
+  const { local } = places[0]!;
+  const where = local ? "on this machine" : `on ${names(places)}`;
+  const setup = (flag = ""): string => `\`agent-stream setup ${names(places, " ")}${flag}\``;
+  const install = local ? "`agent-stream fleet service --install`" : setup(" --timer");
+  const named = "names" in gap ? gap.names.map((name) => truncateLine(name, 60)) : [];
+  const notice = (subject: string, text: string, fix: string): Notice => ({ subject, text, fix });
+  switch (gap.kind) {
+    case "roster-differs":
+      return notice(
+        "roster",
+        `the roster ${where} differs from this one, which decides here; a timer there follows its own`,
+        `${setup()} copies this one.`,
+      );
+    case "no-roster":
+      return notice("roster", `there is no roster ${where} for a timer to follow`, `${setup()} copies this one.`);
+    case "no-timer":
+      return notice("timer", `no timer is installed ${where}, so a seat that dies stays down`, `${install} adds one.`);
+    case "timer-stopped":
+      return notice(
+        "timer",
+        `the timer ${where} is not running, so a seat that dies stays down`,
+        `${install} starts it.`,
+      );
+    case "tells-nobody":
+      return notice(
+        "notify",
+        `a seat ${where} that needs you would tell nobody`,
+        `Set "notify" in this machine's config.json${local ? "." : `; ${setup()} copies it.`}`,
+      );
+    case "no-hooks":
+      return notice(
+        "hooks",
+        `the hooks of ${named.join(", ")} are missing ${where}, so an agent started there by hand is not seen`,
+        local
+          ? `Run ${named.map((agent) => `\`agent-stream hook install --agent ${agent}\``).join(" and ")}.`
+          : `${setup(" --hooks")} installs them.`,
+      );
+    case "outdated":
+      return notice(
+        "versions",
+        `these seats ${where} run another version than the one installed: ${named.join(", ")}`,
+        `\`agent-stream fleet restart --outdated --when-idle${
+          local ? "" : places.map(({ machine }) => ` ${machine}:`).join("")
+        }\` moves them over.`,
+      );
+  }
+}
