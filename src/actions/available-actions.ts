@@ -4,7 +4,7 @@ import { isInteractive } from "../model/state/run-state.ts";
 import type { RunEntry } from "../monitor/entry.ts";
 import { attachCommand, isTerminalOnly, runArguments } from "../monitor/requests.ts";
 import { Refusal, type RefusalCode } from "./control/refusal.ts";
-import { isQueued } from "../model/queue.ts";
+import { isQueued, wasNeverStarted } from "../model/queue.ts";
 
 export type Availability = { ok: true } | { ok: false; code: RefusalCode; message: string };
 export type Action = keyof typeof RULES;
@@ -35,6 +35,7 @@ const RULES = {
     if (open) {
       return no("still-open", `the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`);
     }
+    if (wasNeverStarted(state)) return no("no-session", "the task was never started. Add it to the queue again.");
     const agent = findAgent(state.agent);
     if (!agent?.launch && !agent?.exampleCommand) return no("no-conversation", whyNoConversation(state.agent));
     if (state.session !== null) return YES;
@@ -77,6 +78,10 @@ export function whyNothingAsked({ health, state, reason }: RunEntry): string {
     : `the run is ${health} and has asked for nothing.`;
 }
 
+export function whyNoWork({ open }: RunEntry): string {
+  return `the task ${open ? "is still in the queue" : "was never started"}, so it has done no work.`;
+}
+
 export function whyNoConversation(agent: string | null): string {
   return `a run of ${agent ?? "a plain command"} has no conversation to continue. Start a new run.`;
 }
@@ -99,6 +104,7 @@ export function isAnswerable(run: RunEntry, request: { id: string }): boolean {
 function hasFinishedWork(run: RunEntry): Availability {
   const { state, open, health } = run;
   if (!isInReach(run) || !state) return outOfReach(run);
+  if (wasNeverStarted(state)) return no("no-worktree", whyNoWork(run));
   if (!state.worktree) return no("no-worktree", "the run has no worktree. Only `run --worktree` keeps its work apart.");
   if (open) {
     return no("still-open", `the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`);

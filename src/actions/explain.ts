@@ -11,6 +11,7 @@ import type { RecordSnapshot } from "../monitor/machine.ts";
 import { describeConversation } from "../model/state/resume.ts";
 import { answerCommand, openRequests, runArguments } from "../monitor/requests.ts";
 import { type Action, isAnswerable, isAvailable } from "./available-actions.ts";
+import { isQueued, type Queued } from "../model/queue.ts";
 
 const TAIL_BYTES = 4096;
 const TAIL_LINES = 8;
@@ -97,6 +98,7 @@ type Age = (time: number | null) => number | null;
 function recordSignals({ file, modified, heartbeat }: RecordSnapshot, age: Age): Signal[] {
   const { state } = file;
   if (!state) return [{ signal: "state", value: file.problem, age_s: age(modified) }];
+  if (isQueued(state)) return queueSignals(state.queue!, heartbeat, age);
   const signals: Signal[] = [{ signal: "state", value: state.status, age_s: age(modified) }];
   const { waiting, result, outcome } = state;
   const conversation = describeConversation(state);
@@ -120,6 +122,20 @@ function recordSignals({ file, modified, heartbeat }: RecordSnapshot, age: Age):
     { signal: "exit", value: String(outcome?.exit ?? "unknown"), age_s },
     { signal: "outcome", value: outcome?.kind ?? "unknown", age_s },
     { signal: "capture", value: outcome?.capture ?? "unknown", age_s },
+  ];
+}
+
+function queueSignals({ added_at, after }: Queued, server: HeartbeatReading | null, age: Age): Signal[] {
+  const value = server
+    ? `process ${server.beat.pid} on ${server.beat.host} ${RECORDER_WORDS[server.recorder]}`
+    : "none";
+  return [
+    { signal: "state", value: "added to the queue, and not started", age_s: age(parseTime(added_at)) },
+    ...after === null ? [] : [{ signal: "after", value: after, age_s: null }],
+    { signal: "server", value, age_s: server && 0 },
+    ...server
+      ? [{ signal: "heartbeat", value: `the server's beat ${server.beat.beat}`, age_s: age(server.modified) }]
+      : [],
   ];
 }
 
@@ -189,6 +205,15 @@ function nextSteps(entry: RunEntry, request: LoggedRequest | undefined): NextSte
   const answer = request
     ? [{ command: answerCommand(entry, request), why: request.kind === "input" ? "answer the question" : "or deny" }]
     : [];
+  if (isQueued(entry.state) && entry.health !== "offline") {
+    const on = entry.machine.name === null ? "" : ` --on ${entry.machine.name}`;
+    const carryOn = heartbeat?.recorder === "suspended"
+      ? [{ command: `kill -CONT ${heartbeat.beat.pid}`, why: "wake the queue's server, on its own machine" }]
+      : entry.health === "stalled" || entry.health === "unknown"
+      ? [step(`queue resume${on}`, "have the queue served again")]
+      : [];
+    return [...carryOn, step(`queue${on}`, "see the whole queue"), ...offer("stop", "take it out of the queue")];
+  }
   if (entry.open && isInteractive(entry.state)) {
     const where = entry.machine.name === null ? "" : `, on ${entry.machine.name}`;
     const when = entry.health === "working" ? ", once this turn is over" : "";

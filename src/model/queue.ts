@@ -5,6 +5,8 @@ export const queuedSchema = v.object({
   added_at: v.string(),
   /** Names the tasks that were added together, and so share a budget. */
   batch: v.string(),
+  /** Its place among them, from 1. */
+  position: v.optional(v.number(), 1),
   /** The id of the run that must be done first. */
   after: v.nullish(v.string(), null),
   /** It has not been started. */
@@ -35,4 +37,14 @@ export function holdOn(
 /** Whether a run waits in the queue, and so has no recorder of its own. */
 export function isQueued(state: { status: string; queue: Queued | null } | null): boolean {
   return state?.status === "starting" && state.queue?.waiting === true;
+}
+
+/** Whether a run waits in the queue, or ended there. It has done nothing and spent nothing. */
+export function wasNeverStarted(state: { queue: Queued | null } | null): boolean {
+  return state?.queue?.waiting === true;
+}
+
+/** The order in which tasks get their turn. */
+export function byTurn(a: Queued, b: Queued): number {
+  return a.batch === b.batch ? a.position - b.position : a.batch < b.batch ? -1 : 1;
 }

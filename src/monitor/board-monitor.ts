@@ -1,6 +1,6 @@
 import { TreeCache } from "./tree-cache.ts";
 import { sleep, Timer } from "../base/os/time.ts";
-import { byNewest, byUrgency, type Overview, type RowSource, type RunEntry } from "./entry.ts";
+import { byNewest, inListOrder, type Overview, type RowSource, type RunEntry } from "./entry.ts";
 import { MachineMonitor } from "./machine-monitor.ts";
 import type { Machine } from "./machine.ts";
 import { runsFolder } from "../store/record/layout.ts";
@@ -30,7 +30,7 @@ export class BoardMonitor {
       this.#histories = this.#monitors.map(({ history }) => history);
       this.#history = this.#histories.flat().sort(byNewest).map((entry) => this.#trees.apply(entry));
     }
-    const current = this.#monitors.flatMap(({ live, recent }) => [...live, ...recent]).sort(byUrgency);
+    const current = inListOrder(this.#monitors.flatMap(({ live, recent }) => [...live, ...recent]));
     return { current, history: this.#history };
   }
 

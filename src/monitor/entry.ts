@@ -6,6 +6,7 @@ import type { RunState } from "../model/state/run-state.ts";
 import { basename } from "../base/os/paths.ts";
 import type { Machine, RecordSnapshot } from "./machine.ts";
 import { type RunSummary, summariseAssurance, summaryJson } from "../model/run-summary.ts";
+import { byTurn, isQueued } from "../model/queue.ts";
 
 /** One row of `list`, the watcher or the board: a run with its health, or a machine that has no runs to show. */
 export interface RunEntry {
@@ -56,6 +57,24 @@ export interface Overview {
 export function byUrgency(a: RunEntry, b: RunEntry): number {
   const age = (a.since ?? 0) - (b.since ?? 0);
   return urgency(a.health) - urgency(b.health) || (a.needsPerson && a.open ? age : -age) || byKey(a, b);
+}
+
+/**
+ * Sorts by urgency, with the queue's tasks in their turn. Of the tasks that wait for a person for one reason, only the
+ * first ranks as an alarm: a thousand of them would push every working run off the screen.
+ */
+export function inListOrder(entries: readonly RunEntry[]): RunEntry[] {
+  const [leading, following] = [entries.filter(({ state }) => !isQueued(state)), [] as RunEntry[]];
+  const seen = new Set<string>();
+  const waiting = entries.filter(({ state }) => isQueued(state))
+    .sort((a, b) => byTurn(a.state!.queue!, b.state!.queue!) || byKey(a, b));
+  for (const entry of waiting) {
+    const cause = `${entry.machine.name} ${entry.reason}`;
+    (entry.health === "queued" || seen.has(cause) ? following : leading).push(entry);
+    seen.add(cause);
+  }
+  const firstAfter = leading.sort(byUrgency).findIndex(({ health }) => urgency(health) > urgency("queued"));
+  return firstAfter < 0 ? [...leading, ...following] : leading.toSpliced(firstAfter, 0, ...following);
 }
 
 export function byNewest(a: RunEntry, b: RunEntry): number {

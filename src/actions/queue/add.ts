@@ -10,7 +10,6 @@ import { assignQueuedName, lockName } from "../../store/name-lock.ts";
 import {
   batchIds,
   lockQueue,
-  mayHaveWaitingTasks,
   newBatchId,
   type Queue,
   readQueue,
@@ -24,6 +23,7 @@ import { locateRun } from "../../store/record/locate.ts";
 import { removeRecord } from "../../store/record/remove.ts";
 import { newRunId } from "../../store/record/run-id.ts";
 import { fileInfo } from "../../base/os/files.ts";
+import { hasWaitingTasks } from "../../store/queue/batch-tasks.ts";
 
 export const MAX_TASKS_AT_ONCE = 5000;
 
@@ -66,13 +66,13 @@ export async function addTasks(
   using _ = await lockQueue();
   const queue = readQueue();
   for (const { name } of tasks) if (name !== undefined) lockName(name)[Symbol.dispose]();
-  if (queue.slots.length === 0 && !mayHaveWaitingTasks()) forgetFinished(queue);
+  if (queue.slots.length === 0 && !hasWaitingTasks()) forgetFinished(queue);
   const batch = newBatchId();
   const queued = { added_at: timestamp(now), batch, after: after && basename(after), waiting: true };
-  const headers = tasks.map(({ name, task }): Header => {
+  const headers = tasks.map(({ name, task }, at): Header => {
     const id = newRunId(now);
     const dir = `${runsFolder()}/${id}`;
-    const spec = { ...shared.spec, id, dir, name, parent: shared.parent ?? "", queue: queued };
+    const spec = { ...shared.spec, id, dir, name, parent: shared.parent ?? "", queue: { ...queued, position: at + 1 } };
     const label = options.label || (task ? labelForTask(task) : null);
     const unsettled = { cwd: shared.spec.cwd!, worktree: undefined, branch: null, command: null };
     return { ...shared, ...unsettled, id, dir, name, task: task ?? null, label, spec };

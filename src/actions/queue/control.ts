@@ -12,9 +12,7 @@ import {
   DamagedQueue,
   forgetEnvironment,
   lockQueue,
-  mayHaveWaitingTasks,
   type Queue,
-  readBatch,
   readQueue,
   resetQueue,
 } from "../../store/queue/queue-files.ts";
@@ -25,6 +23,7 @@ import { runCandidates } from "../../store/record/locate.ts";
 import { readHeartbeat } from "../../store/record/status-files.ts";
 import { lookAtRuns } from "./tasks.ts";
 import { WAIT_EXITS, waitVerdict } from "../control/wait.ts";
+import { hasWaitingTasks, loadBatch } from "../../store/queue/batch-tasks.ts";
 
 const SERVER_PATIENCE_MS = 10_000;
 const WAIT_POLL_MS = 200;
@@ -41,7 +40,7 @@ export interface QueueOverview {
 
 export async function lookAtQueue(): Promise<QueueOverview> {
   const { jobs, pause, budgets, slots } = readQueue();
-  const ids = batchIds().flatMap((batch) => readBatch(batch).tasks);
+  const ids = batchIds().flatMap((batch) => loadBatch(batch).tasks);
   const runs = new Map((await lookAtRuns(ids.map((id) => `${runsFolder()}/${id}`))).map((run) => [run.id, run]));
   const spending = (batch: string): number =>
     slots.reduce((sum, slot) => sum + (slot.batch === batch ? runs.get(slot.id)?.state?.usage?.cost_usd ?? 0 : 0), 0);
@@ -57,15 +56,28 @@ export async function lookAtQueue(): Promise<QueueOverview> {
 /** No more tasks start; those that have go on. */
 export async function pauseQueue(): Promise<void> {
   const reason = "The queue is paused. `agent-stream queue resume` carries on";
-  await changeAndPublish((queue) => queue.pause ??= { reason, lifted_by: "person", since_ms: Date.now() });
+  await changeQueue(async (queue) => {
+    queue.pause ??= { reason, lifted_by: "person", since_ms: Date.now() };
+    queue.changed = true;
+    if (hasWaitingTasks()) await startQueueServer();
+  });
+  await untilServerHasActed();
 }
 
 /** `budget` is a new total in dollars, or null for none, for the tasks that a budget holds back. */
 export async function resumeQueue({ jobs, budget }: { jobs?: number; budget?: number | null }): Promise<void> {
-  await changeAndPublish(async (queue) => {
+  await changeQueue(async (queue) => {
     if (budget !== undefined) setBudget(queue, await lookAtQueue(), budget);
-    Object.assign(queue, { jobs: jobs ?? queue.jobs, pause: null, failures: null });
+    Object.assign(queue, { jobs: jobs ?? queue.jobs, pause: null, failures: null, changed: true });
+    // Only a server takes "paused" out of the heartbeat, so without one the pause has to stand.
+    if (hasWaitingTasks() && !await startQueueServer()) {
+      throw new UserError("the queue's server would not start, so nothing was changed. Try `agent-stream doctor`.", 1);
+    }
   });
+  await untilServerHasActed();
+  if (readQueue().changed && !serverLives() && hasWaitingTasks()) {
+    throw new UserError("the queue's server died before it had carried on. Run `agent-stream queue resume` again.", 1);
+  }
 }
 
 function setBudget(queue: Queue, { tasks, budgets }: QueueOverview, limit: number | null): void {
@@ -85,15 +97,6 @@ function setBudget(queue: Queue, { tasks, budgets }: QueueOverview, limit: numbe
 }
 
 /** Resolves once the server has acted on the change, so that the next look shows it. */
-async function changeAndPublish(change: (queue: Queue) => unknown): Promise<void> {
-  await changeQueue(async (queue) => {
-    await change(queue);
-    queue.changed = true;
-    if (mayHaveWaitingTasks()) await startQueueServer();
-  });
-  await untilServerHasActed();
-}
-
 export async function untilServerHasActed(): Promise<void> {
   await pollUntil(() => !readQueue().changed || !serverLives(), SERVER_PATIENCE_MS);
 }
@@ -120,17 +123,15 @@ export async function waitForQueue(timeoutMs = Infinity): Promise<{ exit: number
 /** Cancels every waiting task, and resolves to how many there were. Those that have started go on. */
 export async function clearQueue(): Promise<number> {
   using _ = await lockQueue();
-  let dirs: string[];
   try {
     readQueue();
-    dirs = batchIds().flatMap((batch) => readBatch(batch).tasks).map((id) => `${runsFolder()}/${id}`);
   } catch (error) {
     if (!(error instanceof DamagedQueue)) throw error;
-    dirs = runCandidates().map(({ dir }) => dir);
     resetQueue();
   }
   let cancelled = 0;
-  for (const dir of dirs) if (await cancelQueuedRecord(dir)) cancelled++;
+  // Every record is looked at, so that a task whose batch has been deleted goes too.
+  for (const { dir } of runCandidates()) if (await cancelQueuedRecord(dir)) cancelled++;
   for (const batch of batchIds()) forgetEnvironment(batch);
   await reviveQueueServer();
   return cancelled;

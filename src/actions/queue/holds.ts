@@ -8,6 +8,7 @@ import { isOver, type RunEntry } from "../../monitor/entry.ts";
 import type { Batch, Budget, Queue } from "../../store/queue/queue-files.ts";
 
 const LIKE_FAILURES = 3;
+const LOST_ENVIRONMENT = "The environment that was saved for it is missing or damaged. Stop it, and add it again";
 
 export interface HoldEvidence {
   /** The batches that still have a waiting task. */
@@ -16,10 +17,13 @@ export interface HoldEvidence {
   started: ReadonlyMap<string, RunEntry | null>;
   /** The runs that batches wait for, by `Batch.after`. */
   awaited: ReadonlyMap<string, RunEntry | null>;
+  /** The batches whose saved environment cannot be read. */
+  damaged: ReadonlySet<string>;
 }
 
 /** A hold that was there `before` keeps its time. */
-export function findHolds(queue: Queue, { batches, started, awaited }: HoldEvidence, before: Holds): Holds {
+export function findHolds(queue: Queue, evidence: HoldEvidence, before: Holds): Holds {
+  const { batches, started, awaited, damaged } = evidence;
   const holds: Holds = queue.pause ? { all: queue.pause } : {};
   const hold = (key: string, found: Omit<Hold, "since_ms"> | null): void => {
     const since_ms = before[key]?.lifted_by === found?.lifted_by ? before[key]?.since_ms : undefined;
@@ -35,6 +39,7 @@ export function findHolds(queue: Queue, { batches, started, awaited }: HoldEvide
     const running = queue.slots.filter(({ batch }) => batch === id).map((slot) => started.get(slot.id));
     const spending = running.reduce((sum, run) => sum + (run?.state?.usage?.cost_usd ?? 0), 0);
     if (queue.budgets[id]) hold(`batch:${id}`, budgetHold(queue.budgets[id], spending));
+    if (damaged.has(id)) hold(`batch:${id}`, { reason: LOST_ENVIRONMENT, lifted_by: "decision" });
     if (after !== null) hold(`after:${basename(after)}`, afterHold(basename(after), awaited.get(after) ?? null, holds));
   }
   return holds;

@@ -10,9 +10,9 @@ import {
   type Batch,
   batchIds,
   forgetEnvironment,
+  hasEnvironment,
   lockQueue,
   type Queue,
-  readBatch,
   readQueue,
   saveQueue,
 } from "../../store/queue/queue-files.ts";
@@ -28,6 +28,7 @@ import { stopRun } from "../control/stop.ts";
 import { CrashAnnouncer } from "../notify-crashes.ts";
 import { findHolds, noteEnding } from "./holds.ts";
 import { lookAtRun, startTask } from "./tasks.ts";
+import { loadBatch } from "../../store/queue/batch-tasks.ts";
 
 const PASS_EVERY_MS = 200;
 const LATEST_TURN_EVERY_MS = 5000;
@@ -86,7 +87,14 @@ class QueueServer {
     for (const { after } of batches) {
       if (after && !awaited.has(after)) awaited.set(after, await this.#lookAtAwaited(after));
     }
-    const holds = findHolds(queue, { batches, started, awaited }, this.#heartbeat.holds ?? {});
+    // Asked only when it could matter: a task is about to start, or its batch is held already.
+    const mayStart = freeSlots(queue) > 0;
+    const damaged = new Set(
+      batches.map(({ id }) => id).filter((id) =>
+        (mayStart || this.#heartbeat.holds?.[`batch:${id}`]) && !hasEnvironment(id)
+      ),
+    );
+    const holds = findHolds(queue, { batches, started, awaited, damaged }, this.#heartbeat.holds ?? {});
     if (JSON.stringify(holds) !== JSON.stringify(this.#heartbeat.holds)) {
       this.#heartbeat.holds = holds;
       this.#heartbeat.beat(null);
@@ -130,7 +138,7 @@ class QueueServer {
     const ids = batchIds();
     for (const id of this.#batches.keys()) if (!ids.includes(id)) this.#batches.delete(id);
     return ids.flatMap((id) => {
-      const batch = this.#batches.get(id) ?? this.#batches.set(id, readBatch(id)).get(id)!;
+      const batch = this.#batches.get(id) ?? this.#batches.set(id, loadBatch(id)).get(id)!;
       while (batch.tasks.length > 0 && !isNext(batch.tasks[0]!, slots)) batch.tasks.shift();
       if (batch.tasks.length > 0) return [batch];
       if (!slots.some((slot) => slot.batch === id && isWaiting(`${runsFolder()}/${slot.id}`))) forgetEnvironment(id);

@@ -12,6 +12,7 @@ import { basename } from "../../base/os/paths.ts";
 import { removeWorktree, unmergedWork, type WorktreeDoubt, worktreeRemains } from "../../store/worktree.ts";
 import type { Worktree } from "../../model/run-spec.ts";
 import { abandonedTree } from "../control/stop.ts";
+import { isQueued } from "../../model/queue.ts";
 
 /** A run goes when any rule that is given says so. */
 export interface PruneRules {
@@ -24,7 +25,7 @@ export interface PruneRules {
 
 export type Spared =
   | { kind: "foreign-folder"; name: string }
-  | { kind: "worker-running" | "last-of-seat" }
+  | { kind: "worker-running" | "last-of-seat" | "awaited" }
   | { kind: WorktreeDoubt; worktree: Worktree }
   | { kind: "in-use"; folder: string }
   | { kind: "use-unknown"; record: string }
@@ -69,6 +70,7 @@ async function* pruneRuns(
   const runsOfName = byName(records);
   const seatRuns = new Map<string | null, RunEntry[]>();
   const inUse = new FoldersInUse(over.map(({ snapshot }) => snapshot!.dir));
+  const awaited = new Set(records.flatMap(({ state }) => isQueued(state) ? state!.queue!.after ?? [] : []));
   const worktreeUsers = Map.groupBy(
     records,
     ({ snapshot, state }) => (state ?? readHeader(snapshot!.dir)).worktree?.path,
@@ -84,8 +86,10 @@ async function* pruneRuns(
     const users = worktreeUsers.get(worktree?.path ?? "") ?? [];
     const lastUser = worktree && users.length <= 1 && worktreeRemains(worktree) ? worktree : null;
     if (!seatRuns.has(run.name)) seatRuns.set(run.name, runsThatSettleSeat(runsOfName.get(run.name) ?? []));
-    const spared: Spared | null = await reasonToSpare(run, worktree) ??
-      (seatRuns.get(run.name)!.includes(run) ? { kind: "last-of-seat" } : whoUses(inUse, dir, lastUser));
+    const spared: Spared | null = awaited.has(basename(dir))
+      ? { kind: "awaited" }
+      : await reasonToSpare(run, worktree) ??
+        (seatRuns.get(run.name)!.includes(run) ? { kind: "last-of-seat" } : whoUses(inUse, dir, lastUser));
     const pruned = { id: basename(dir), bytes: sizes.get(run) ?? recordBytes(dir), spared, worktree: null };
     if (spared !== null) {
       yield pruned;

@@ -3,6 +3,7 @@ import { findAgentByFormat } from "../../agents/registry.ts";
 import { parseTime } from "../../model/state/run-state.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { isDemo } from "../../agents/demo/demo.ts";
+import { wasNeverStarted } from "../../model/queue.ts";
 
 export const GROUPINGS = ["day", "project", "agent", "machine"] as const;
 export type Grouping = typeof GROUPINGS[number];
@@ -29,9 +30,11 @@ export interface Spending {
   tokens: number | null;
 }
 
-/** What each run spent by itself, oldest first. The demo spends nothing. */
+/** What each run spent by itself, oldest first. The demo spends nothing, nor does a task that never started. */
 export function listSpending(entries: readonly RunEntry[]): Spending[] {
-  const runs = entries.filter(({ kind, state }) => kind === "run" && state && !isDemo(state.agent))
+  const runs = entries.filter(({ kind, state }) =>
+    kind === "run" && state && !isDemo(state.agent) && !wasNeverStarted(state)
+  )
     .map((run) => ({ run, started: (parseTime(run.state!.started_at) ?? 0) + run.clockOffset }))
     .sort((a, b) => a.started - b.started || (a.run.snapshot?.modified ?? 0) - (b.run.snapshot?.modified ?? 0));
   const conversations = new Map<string, Usage>();

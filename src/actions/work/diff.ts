@@ -7,6 +7,8 @@ import type { Machine } from "../../monitor/machine.ts";
 import { readHeader } from "../../store/record/header-file.ts";
 import { readWorktreeDiff } from "../../store/worktree-diff.ts";
 import { Refusal } from "../control/refusal.ts";
+import { wasNeverStarted } from "../../model/queue.ts";
+import { whyNoWork } from "../available-actions.ts";
 
 const replySchema = v.object({
   ...workDiffSchema.entries,
@@ -19,6 +21,7 @@ export async function diffRun(entry: RunEntry, { withPatch = true } = {}): Promi
   const { machine, snapshot, state } = entry;
   if (entry.kind === "no signal") throw new MachineSilent(entry);
   if (!snapshot) throw new Refusal("no-record", "this is not a recorded run, so it has no diff.");
+  if (wasNeverStarted(state)) throw new Refusal("no-worktree", whyNoWork(entry));
   if (machine.remote && (!state || state.worktree)) return await diffRemotely(machine, snapshot.dir, withPatch);
   const worktree = machine.remote ? undefined : readHeader(snapshot.dir).worktree;
   if (worktree) return await readWorktreeDiff(worktree, withPatch);

@@ -15,6 +15,8 @@ export function judgeQueued(
   if (!server) return ["unknown", "It was queued, but the queue's heartbeat is missing or cannot be read", added];
   const { recorder, modified, beat } = server;
   const hold = holdOn(state.queue!, state.agent, beat.holds ?? {});
+  // A server that cannot read the queue cannot lift a hold either.
+  if (beat.obstacle && !isDead(recorder)) return ["stalled", `The queue cannot go on: ${beat.obstacle}`, modified];
   // These stand until a person acts, so no process has to stay and watch them.
   if (hold?.lifted_by === "decision") return ["blocked", hold.reason, hold.since_ms];
   if (hold?.lifted_by === "person") return ["queued", hold.reason, added];
@@ -26,6 +28,5 @@ export function judgeQueued(
     return ["stalled", `Nothing is serving the queue${cause}. ${REMEDY}`, modified];
   }
   if (beatHasStopped) return ["stalled", `The queue's server (process ${beat.pid}) is suspended or stuck`, modified];
-  if (beat.obstacle) return ["stalled", `The queue cannot go on: ${beat.obstacle}`, modified];
   return ["queued", hold?.reason ?? "It waits for its turn", added];
 }

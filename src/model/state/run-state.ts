@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { MAX_PLAN_ITEMS, MAX_STAGES, TODO_STATUSES, type Usage, USAGE_KEYS } from "../activity/activity.ts";
-import { queuedSchema } from "../queue.ts";
+import { isQueued, queuedSchema } from "../queue.ts";
 
 export const STATE_SCHEMA = "agent-stream/state/1";
 /** The format of a worker that prints plain text, and so gives no verdict. */
@@ -202,7 +202,7 @@ export function timestamp(ms: number): string {
 /** Seconds a run has taken: fixed once it has ended, else counted from its start to `now`. */
 export function liveElapsed(state: RunState, now: number): number {
   const started = Date.parse(state.started_at ?? "");
-  if (state.status === "ended" || Number.isNaN(started)) return state.elapsed_s;
+  if (state.status === "ended" || isQueued(state) || Number.isNaN(started)) return state.elapsed_s;
   return Math.max(state.elapsed_s, Math.floor((now - started) / 1000));
 }
 

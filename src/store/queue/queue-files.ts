@@ -52,6 +52,8 @@ const batchSchema = v.object({
 });
 export type Batch = v.InferOutput<typeof batchSchema>;
 
+const environmentSchema = v.record(v.string(), v.string());
+
 const queueFolder = (): string => `${homeFolder()}/queue`;
 const batchPath = (batch: string): string => `${queueFolder()}/batches/${batch}.json`;
 const environmentPath = (batch: string): string => `${queueFolder()}/environments/${batch}.json`;
@@ -104,7 +106,11 @@ export function saveBatch(batch: Omit<Batch, "schema">, environment: Record<stri
 }
 
 export function readEnvironment(batch: string): Record<string, string> {
-  return readChecked(environmentPath(batch), v.record(v.string(), v.string()));
+  return readChecked(environmentPath(batch), environmentSchema);
+}
+
+export function hasEnvironment(batch: string): boolean {
+  return v.is(environmentSchema, tryParse(readRegularFile(environmentPath(batch), MAX_FILE_BYTES).text ?? ""));
 }
 
 export function forgetEnvironment(batch: string): void {

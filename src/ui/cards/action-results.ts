@@ -51,6 +51,7 @@ export function describeSpared(spared: Spared): string {
   return {
     "worker-running": "it crashed and its worker is still running; `agent-stream stop` cleans that up",
     "last-of-seat": "it is the last run of a roster seat, which would start again without it",
+    awaited: "a task in the queue is to start after it",
     "not-ours": `its worktree ${path} is not one that agent-stream made here`,
     unreadable: `git cannot tell what its worktree ${path} holds`,
     uncommitted: `its worktree ${path} has changes that are not committed`,

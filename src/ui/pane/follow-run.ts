@@ -11,6 +11,7 @@ import { isRecord } from "../../store/record/layout.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
 import { sleep } from "../../base/os/time.ts";
 import { LivePane } from "./live-pane.ts";
+import { isQueued } from "../../model/queue.ts";
 
 const READ_BYTES = 1024 * 1024;
 /** The display is read this many times as often as health is judged. */
@@ -42,7 +43,7 @@ export async function followRun(run: RunMonitor): Promise<number> {
       await pane.showHeader(isLocal ? readHeader(run.dir) : headerFromState(first, run.dir));
     }
     const display = new DisplayFollower(run, pane);
-    if (!wasOver && WORTH_A_NOTE.has(entry.health)) {
+    if (!wasOver && (WORTH_A_NOTE.has(entry.health) || isQueued(entry.state))) {
       await display.catchUp();
       if (!display.sawEnd) await noteHealth(pane, entry);
     }
@@ -81,6 +82,7 @@ export async function followRun(run: RunMonitor): Promise<number> {
 }
 
 function isNews(before: RunEntry, now: RunEntry): boolean {
+  if (isQueued(now.state)) return now.reason !== before.reason;
   return now.health !== before.health &&
     (WORTH_A_NOTE.has(now.health) || (WORTH_A_NOTE.has(before.health) && now.open));
 }

@@ -1,6 +1,7 @@
 import type { Health } from "../../model/health/health.ts";
 import { isMachineRow, type Overview } from "../../monitor/entry.ts";
 import type { Machine } from "../../monitor/machine.ts";
+import { isQueued, wasNeverStarted } from "../../model/queue.ts";
 
 /** Decides when to ring: once when a run or a machine begins to need a person, and once when a run finishes. */
 export class Bell {
@@ -10,6 +11,8 @@ export class Bell {
   #silent = new Set<Machine>();
   /** What a machine holds when it first answers was already so. */
   #neverHeard = new Set<Machine>();
+  /** Why queued tasks need a person. Each cause rings once, however many it holds. */
+  #heldUp = new Set<string>();
 
   rings({ current, history }: Overview): boolean {
     const isFirst = this.#history === null;
@@ -19,15 +22,23 @@ export class Bell {
     const historyMoved = history !== this.#history;
     if (historyMoved) this.#known = new Map();
     for (
-      const { key, kind, machine, health, needsPerson, state } of historyMoved ? [...current, ...history] : current
+      const { key, kind, machine, health, needsPerson, reason, state } of historyMoved
+        ? [...current, ...history]
+        : current
     ) {
       if (isMachineRow({ kind })) continue;
       const was = before.get(key);
       const is = silent.has(machine) ? was ?? health : health;
-      rings ||= is !== was && !this.#neverHeard.has(machine) && (needsPerson || state?.status === "ended");
+      const isNews = wasNeverStarted(state) && (state!.status !== "ended" || !needsPerson)
+        ? needsPerson && !this.#heldUp.has(`${machine.name} ${reason}`)
+        : needsPerson || state?.status === "ended";
+      rings ||= is !== was && !this.#neverHeard.has(machine) && isNews;
       this.#known.set(key, is);
     }
     this.#neverHeard = isFirst ? silent : this.#neverHeard.intersection(silent);
+    this.#heldUp = new Set(
+      current.flatMap(({ machine, state, reason }) => isQueued(state) ? `${machine.name} ${reason}` : []),
+    );
     this.#silent = silent;
     this.#history = history;
     return rings && !isFirst;

@@ -15,6 +15,7 @@ import type { RunRow } from "./run-tree.ts";
 import { nowText } from "./now-text.ts";
 import type { RunLook } from "./run-looks.ts";
 import { healthMark, withEgg } from "./decorations.ts";
+import { wasNeverStarted } from "../../model/queue.ts";
 
 const GAUGE_WIDTH = 13;
 /** From this width an alarm has room for the theme's word after its own. */
@@ -165,7 +166,9 @@ const COLUMNS = {
     text({ entry }, { now }): string {
       // The clock of a crashed run stopped with its recorder.
       const until = entry.open ? now : entry.since ?? 0;
-      return entry.state ? formatSpan(liveElapsed(entry.state, until - entry.clockOffset)) : "";
+      return entry.state && !wasNeverStarted(entry.state)
+        ? formatSpan(liveElapsed(entry.state, until - entry.clockOffset))
+        : "";
     },
     paint: plain,
     least: 6,

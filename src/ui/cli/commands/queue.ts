@@ -21,7 +21,7 @@ import { type Command, defineCommand, type Flags } from "../command.ts";
 import { asArguments } from "../launch-options.ts";
 import { tableWidth } from "../overview.ts";
 import { tasksFrom } from "../queue-tasks.ts";
-import { boardFor } from "../run-operand.ts";
+import { boardFor, splitMachine } from "../run-operand.ts";
 import { RUN_OPTIONS, specFrom } from "../run-options.ts";
 import { countFlag, dollarsFlag, durationFlag } from "../values.ts";
 
@@ -110,6 +110,11 @@ async function add(
   const tasks = await tasksFrom(flags, files, worker.length > 0);
   const place = machine ? `${machine.name}:` : "";
   const after = place && batch.after?.startsWith(place) ? batch.after.slice(place.length) : batch.after;
+  if (after !== undefined && splitMachine(after)) {
+    throw new UserError(
+      `--after ${quoted(after)} is on another machine, and a queue sees only its own. Add the tasks there with --on.`,
+    );
+  }
   if (machine?.remote) {
     const passedOn = asArguments(
       { ...flags, ...after && { after } },
