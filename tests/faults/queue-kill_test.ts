@@ -66,7 +66,6 @@ Deno.test("30 tasks start once each, three at a time, while recorders and the se
   const wrong = tasks.filter((name) => starts(name) !== 1 && !(starts(name) === 0 && healths[name] === "crashed"));
   assert.deepEqual(wrong, [], `seed ${SEED}`);
   assert.ok(mostAlive(box) <= 3, `seed ${SEED}: ${mostAlive(box)} at once`);
-  console.log(kills, `${box.started().length} started`, Object.values(healths).filter((h) => h === "crashed").length);
 });
 
 Deno.test("commands that race to add and resume start each task once, within --jobs", async () => {
