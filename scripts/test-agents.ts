@@ -68,7 +68,11 @@ await task("test:agents", async () => {
     if (agent.types) await install(typesFolder(name), agent.types, TYPES_ONLY);
   }
 
-  const files = [...names.flatMap(testFiles), join(root, "tests/real-agents/verify_test.ts")];
+  const files = [
+    ...names.flatMap(testFiles),
+    join(root, "tests/real-agents/limit_test.ts"),
+    join(root, "tests/real-agents/verify_test.ts"),
+  ];
   // Nothing can be downloaded once inside.
   await output(Deno.execPath(), ["install", "--entrypoint", ...files]);
   const env = { AGENT_STREAM_BIN: await executableUnderTest(), AGENTS_UNDER_TEST: names.join(" ") };

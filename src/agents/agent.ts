@@ -3,6 +3,7 @@ import type { JsonObject } from "../base/json/narrow.ts";
 import type { Narrator } from "./narrator/narrator.ts";
 import type { Channel, Dialogue, DialogueOptions } from "./dialogue.ts";
 import type { Permission } from "../model/state/requests.ts";
+import type { UsageLimit } from "../model/state/usage-limit.ts";
 
 /** Everything agent-stream knows about one agent. A new agent is one of these and a row in `registry.ts`. */
 export interface Agent {
@@ -36,6 +37,8 @@ export interface Agent {
   alsoPlain?: true;
   /** Advice for a failure whose cause shows only on stderr, such as a folder that is not trusted. */
   advise?(stderr: string): string | null;
+  /** The usage limit that a failed launch hit, for an agent that tells of it on stderr. */
+  limitOnStderr?(stderr: string): UsageLimit | null;
   /** Whether only this agent could have written the event. It is shown every agent's events, and must not throw. */
   recognises(event: JsonObject): boolean;
   translator(out: Narrator): Translator;

@@ -33,6 +33,8 @@ const options = {
   retries: number,
   /** The doubts that make a success a failure. */
   failOn: v.optional(v.array(v.picklist(DOUBTS))),
+  /** How long in all the run may wait for usage limits to reset. */
+  waitForLimitMs: number,
   /** How long a worker may stay after its verdict. */
   lingerMs: number,
   ...v.entriesFromList(["stallAfterMs", "timeoutMs", "idleTimeoutMs"], number),

@@ -24,8 +24,11 @@ import { removeRecord } from "../../store/record/remove.ts";
 import { newRunId } from "../../store/record/run-id.ts";
 import { fileInfo } from "../../base/os/files.ts";
 import { hasWaitingTasks } from "../../store/queue/batch-tasks.ts";
+import { findAgent } from "../../agents/registry.ts";
+import { canContinue } from "../../recorder/headless/choose-launch.ts";
 
 export const MAX_TASKS_AT_ONCE = 5000;
+const WAIT_FOR_LIMIT_MS = 6 * 3_600_000;
 
 export interface NewTask {
   name?: string;
@@ -62,6 +65,7 @@ export async function addTasks(
   const after = wanted === undefined ? null : locateRun(wanted);
   // Planned once, since that runs git. A worktree is made only when its task starts, from the commit of that moment.
   const { header: shared } = planRun({ ...options, ...tasks[0] }, now);
+  if (canContinue(options, findAgent(options.agent ?? null))) shared.spec.waitForLimitMs ??= WAIT_FOR_LIMIT_MS;
 
   using _ = await lockQueue();
   const queue = readQueue();

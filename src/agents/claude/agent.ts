@@ -97,6 +97,8 @@ class ClaudeTranslator implements Translator {
         return this.#out.note("the request was withdrawn");
       case "auth_status":
         return firstText(event.error) ? this.#out.warning(`signing in failed: ${toolDetail(event.error)}`) : undefined;
+      case "rate_limit_event":
+        return this.#endings.onRateLimit(asObject(event.rate_limit_info));
       case "conversation_reset":
         return this.#out.note("the conversation was cleared");
       default:

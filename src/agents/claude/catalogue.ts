@@ -14,13 +14,13 @@ function table<Meaning extends string>(groups: Record<Meaning, string[]>): Reado
 export const EVENT_TYPES = table<Treatment>({
   read: [
     ...["assistant", "user", "system", "result", "stream_event", "auth_status", "conversation_reset"],
-    ...["control_request", "control_cancel_request"],
+    ...["control_request", "control_cancel_request", "rate_limit_event"],
   ],
   work: ["tool_use_summary"],
   ignored: [
     // `tool_progress` has only the time that a call has taken, which grows for a hung one too.
     ...["keep_alive", "keepalive", "tool_progress"],
-    ...["control_response", "rate_limit_event", "active_goal", "autocompact_state", "prompt_suggestion"],
+    ...["control_response", "active_goal", "autocompact_state", "prompt_suggestion"],
   ],
 });
 

@@ -1,7 +1,16 @@
-import { asArray, asString, compactJson, firstText, isTooDeep, type JsonObject } from "../../base/json/narrow.ts";
+import {
+  asArray,
+  asNumber,
+  asString,
+  compactJson,
+  firstText,
+  isTooDeep,
+  type JsonObject,
+} from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { toolDetail } from "../narrator/short-text.ts";
 import { RESULT_SUBTYPES, TERMINAL_REASONS } from "./catalogue.ts";
+import { limitInError } from "../narrator/limit-text.ts";
 
 /** What the turn's earlier events add to its result. */
 export interface TurnFacts {
@@ -23,6 +32,7 @@ export class Endings {
   #denied = 0;
   #hasWorked = false;
   #compacted = false;
+  #resetsMs: number | null = null;
 
   constructor(out: Narrator) {
     this.#out = out;
@@ -38,6 +48,12 @@ export class Endings {
     this.#compacted = true;
   }
 
+  /** A rejection alone is no failure, since Claude may go on with paid overage. */
+  onRateLimit({ status, resetsAt }: JsonObject): void {
+    const seconds = status === "rejected" ? asNumber(resetsAt) : null;
+    this.#resetsMs = seconds && seconds * 1000;
+  }
+
   onResult(event: JsonObject, { apiError, stopCause, lostHelper }: TurnFacts): void {
     const subtype = asString(event.subtype) ?? "success";
     const reason = asString(event.terminal_reason) ?? "completed";
@@ -49,7 +65,14 @@ export class Endings {
     // `subtype` says "success" even after a 401, or when a hook has stopped the turn.
     if (event.is_error || ending === "failed" || RESULT_SUBTYPES.get(subtype) === "failed" || /^error/.test(subtype)) {
       const kind = subtype !== "success" ? subtype : reason === "completed" ? "error" : reason;
-      return this.#out.failed(kind, stopCause ?? firstText(event.result) ?? event.errors ?? apiError);
+      const cause = stopCause ?? firstText(event.result) ?? event.errors ?? apiError;
+      const isLimit = event.api_error_status === 429 || event.api_error_type === "rate_limit_error";
+      const told = stopCause === null ? limitInError(kind, cause) : null;
+      return this.#out.failed(
+        kind,
+        cause,
+        isLimit || told ? { resetsMs: this.#resetsMs ?? told?.resetsMs ?? null } : null,
+      );
     }
     if (subtype !== "success") return this.#out.unknownEnding(subtype);
     if (ending !== "success") return this.#out.unknownEnding(reason);

@@ -5,6 +5,7 @@ import { asArray, asObject, asString, firstText, type JsonObject } from "../../b
 import { toolArg } from "../narrator/short-text.ts";
 import type { Turns } from "../interactive/turns.ts";
 import { type Handlers, hookLine } from "../interactive/hook-line.ts";
+import { findReset } from "../narrator/limit-text.ts";
 
 export const HOOK_EVENTS: readonly string[] = [
   ...["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"],
@@ -67,7 +68,11 @@ export function translateHook(hook: JsonObject, turns: Turns, agent: ClaudeProce
       return void Object.assign(talk, { stopping: true, resting: false });
     case "StopFailure":
       if (owner !== null) return out.warning(`subagent: ${firstText(hook.last_assistant_message, hook.error) ?? ""}`);
-      return turns.fail(firstText(hook.last_assistant_message, hook.error_details, hook.error));
+      return turns.fail(
+        firstText(hook.last_assistant_message, hook.error_details, hook.error),
+        "api_error",
+        hook.error === "rate_limit" ? { resetsMs: findReset(firstText(hook.last_assistant_message) ?? "") } : undefined,
+      );
     case "SubagentStart":
       if (owner !== null && !talk.helpers.includes(owner)) talk.helpers = [...talk.helpers.slice(-255), owner];
       return;

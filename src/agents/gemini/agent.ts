@@ -6,6 +6,7 @@ import { apiMessage } from "../narrator/short-text.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { type PlanItem, planItems } from "../narrator/plan.ts";
 import { type Agent, eventType, fitsArgument, flagWith, InvalidEvent, type Translator } from "../agent.ts";
+import { findReset } from "../narrator/limit-text.ts";
 
 const NEEDS_APPROVAL = /^(replace|write_file|run_shell_command)$/;
 /** Warnings after which Gemini may give up and still report a success. */
@@ -37,6 +38,11 @@ export const gemini: Agent = {
       )
       ? "Gemini is not logged in. Run `gemini` once and sign in, or set GEMINI_API_KEY."
       : null;
+  },
+  limitOnStderr(stderr) {
+    if (!stderr.includes("TerminalQuotaError")) return null;
+    const delay = /retryDelayMs: (\d+)/.exec(stderr)?.[1];
+    return { resetsMs: delay ? Date.now() + Number(delay) : findReset(stderr) };
   },
   recognises: (event) =>
     typeof event.timestamp === "string" && (

@@ -4,6 +4,7 @@ import type { Call, OpenPrompt, Source, TurnState } from "./turn-state.ts";
 import { RequestLog } from "../../model/state/requests.ts";
 import { plural } from "../../base/text/units.ts";
 import type { JsonObject } from "../../base/json/narrow.ts";
+import type { UsageLimit } from "../../model/state/usage-limit.ts";
 
 const MAX_OPEN = 256;
 
@@ -84,9 +85,9 @@ export class Turns {
   }
 
   /** The turn has failed, and the agent waits for a prompt. */
-  fail(cause: unknown, subtype = "api_error"): void {
+  fail(cause: unknown, subtype = "api_error", limit?: UsageLimit): void {
     this.abandon(null);
-    this.out.failed(subtype, cause);
+    this.out.failed(subtype, cause, limit);
     this.answer = null;
     this.endTurn({ markIdle: false });
   }

@@ -8,6 +8,8 @@ import { toolDetail, toolName, word } from "./short-text.ts";
 import { describeTurn, KNOWN_FAILURES, type TurnFigures, type Verdict } from "./verdict.ts";
 import { UsageMeter } from "./usage-meter.ts";
 import { factSentence, remark } from "../../model/activity/facts.ts";
+import { limitFact, limitWait, type UsageLimit } from "../../model/state/usage-limit.ts";
+import { limitInError } from "./limit-text.ts";
 
 export type WaitReason = "permission" | "input" | "retry" | "retrying" | "summarization" | "compacting";
 
@@ -261,11 +263,18 @@ export class Narrator {
     this.#tell(factSentence("usage_lacks", truncateLine(what, 80)));
   }
 
-  /** A turn that failed, whatever the agent's exit status will be. */
-  failed(subtype: string, cause: unknown = null): void {
+  /** A turn that failed, whatever the agent's exit status will be. Without `limit`, the cause's words tell of one. */
+  failed(subtype: string, cause: unknown = null, limit: UsageLimit | null = limitInError(subtype, cause)): void {
     const detail = toolDetail(cause).trim();
     const said = word(subtype, 40).replaceAll(":", "_") || "error";
     this.#conclude("error", factSentence("failure", `${said}${detail && `: ${detail}`}`));
+    if (limit) this.#tell(limitFact(limit));
+  }
+
+  /** The agent itself sleeps through a usage limit, and will try again at that time. */
+  sleepsOutLimit(text: string, resetsMs: number): void {
+    for (const line of limitWait(truncateLine(text, 240), resetsMs - Date.now())) this.#tell(line);
+    this.#tell(limitFact({ resetsMs }));
   }
 
   /**

@@ -52,6 +52,11 @@ export function toolDetail(result: unknown): string {
   return truncateLine(flatten(result, 0), DETAIL_LIMIT);
 }
 
+/** A result of any shape as text, at its full length. */
+export function wholeDetail(result: unknown): string {
+  return flatten(result, 0);
+}
+
 function flatten(value: unknown, depth: number): string {
   if (value === null || value === undefined || depth > MAX_DEPTH) return "";
   if (Array.isArray(value)) return value.map((member) => flattenBlock(member, depth + 1)).filter(Boolean).join(" ");

@@ -4,6 +4,10 @@ import type { Turns } from "../interactive/turns.ts";
 import { planFromTool } from "../narrator/plan.ts";
 import { toolArg } from "../narrator/short-text.ts";
 import { addUsage, FINAL_REASONS, isPlanCall, narrateCallEnd, readError, wasRejected } from "./parts.ts";
+import { findLimit } from "../narrator/limit-text.ts";
+
+/** A longer sleep after a 429 is a usage limit. */
+const LONGEST_RETRY_MS = 60_000;
 
 /** What `own` holds of the turn so far: its last words, why the model stopped, and what may have cut it short. */
 const NEW_TURN = { answer: null, reason: null, rejected: false, overflow: null };
@@ -71,7 +75,7 @@ function followSession(type: unknown, session: string, model: string | null, tur
   turns.identify(session, model);
 }
 
-function onStatus({ type, message }: JsonObject, turns: Turns): void {
+function onStatus({ type, message, next }: JsonObject, turns: Turns): void {
   const { talk } = turns;
   // An error has ended its turn already, and must stand.
   if (type === "idle") return talk.inTurn ? endTurn(turns) : undefined;
@@ -79,7 +83,11 @@ function onStatus({ type, message }: JsonObject, turns: Turns): void {
   if (!talk.inTurn) Object.assign(talk.own, NEW_TURN);
   talk.inTurn = true;
   turns.work();
-  if (type === "retry") turns.out.waiting("retry", asString(message) ?? "");
+  if (type !== "retry") return;
+  const text = asString(message) ?? "";
+  const isLong = typeof next === "number" && next - Date.now() > LONGEST_RETRY_MS;
+  if (isLong && findLimit(text)) turns.out.sleepsOutLimit(text, next);
+  else turns.out.waiting("retry", text);
 }
 
 function onHelperStatus({ type }: JsonObject, id: string, turns: Turns): void {

@@ -45,6 +45,7 @@ export async function settlesWithin(ms: number, promise: Promise<unknown>): Prom
 /** A timeout of any length that can be restarted and cancelled. */
 export class Timer {
   #id: ReturnType<typeof setTimeout> | null = null;
+  #due = { at: 0, fire: (): void => {} };
 
   get running(): boolean {
     return this.#id !== null;
@@ -52,11 +53,21 @@ export class Timer {
 
   start(ms: number, fire: () => void): void {
     this.cancel();
+    this.#due = { at: performance.now() + ms, fire };
     this.#id = setTimeout(() => {
       this.#id = null;
       if (ms > MAX_TIMEOUT_MS) this.start(ms - MAX_TIMEOUT_MS, fire);
       else fire();
     }, Math.min(ms, MAX_TIMEOUT_MS));
+  }
+
+  /** Stops the clock. Resuming gives it the time that it had left, if it was running. */
+  pause(): { resume(): void } {
+    const { running } = this;
+    const { at, fire } = this.#due;
+    const left = Math.max(0, at - performance.now());
+    this.cancel();
+    return { resume: () => running ? this.start(left, fire) : undefined };
   }
 
   cancel(): void {

@@ -61,6 +61,8 @@ export interface Facts {
   turns?: string;
   tokens?: string;
   denials?: string;
+  /** The agent has hit a usage limit, which resets at this time, or `unknown`. */
+  limit?: string;
   /** How long the agent will sleep before a retry. */
   delay_ms?: string;
 }

@@ -3,9 +3,10 @@ import { isInteractive, NO_OUTCOME, type RunState } from "../state/run-state.ts"
 import type { Health } from "./health.ts";
 import { failureCause, succeeded } from "../state/outcome.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
+import { describeLimit } from "../state/usage-limit.ts";
 
 /** The health of a run that has ended, and the reason. */
-export function judgeEnded(state: RunState): [Health, string] {
+export function judgeEnded(state: RunState, now: number): [Health, string] {
   const { kind, exit, capture, unconfirmed, rejected, lost: loss } = state.outcome ?? NO_OUTCOME;
   const lost = capture === "failed" || loss ? "; part of the record was lost" : "";
   if (succeeded(state)) {
@@ -14,6 +15,9 @@ export function judgeEnded(state: RunState): [Health, string] {
   }
   const cause = failureCause(state);
   const because = cause ? `: ${cause}` : "";
+  if (state.limit && !rejected && (kind === "failed" || kind === "error")) {
+    return ["failed", `${describeLimit(state.limit, now)}${because}${lost}`];
+  }
   switch (kind) {
     case "failed":
       if (rejected) return ["failed", `${rejected}${lost}`];

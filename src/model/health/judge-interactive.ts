@@ -3,6 +3,7 @@ import { type Heartbeat, OLDEST_BEAT_MS, type RecorderStatus } from "./heartbeat
 import type { Health } from "./health.ts";
 import { waitsForPerson } from "../activity/encode.ts";
 import { formatDuration } from "../../base/text/units.ts";
+import { describeLimit } from "../state/usage-limit.ts";
 
 /** Judges an open interactive agent where that differs from a recorded run; null where it does not. */
 export function judgeInteractive(
@@ -29,7 +30,8 @@ export function judgeInteractive(
   const age = formatDuration((now - lastSign) / 1000);
   if (polled && unwatched) return ["unknown", `Nothing has watched it for ${age}`, lastSign];
   if (turn_end === "failed") {
-    return ["failed", `Its turn failed, and it waits in its terminal: ${result?.detail}`, since];
+    const what = state.limit ? `${describeLimit(state.limit, now)}. Its` : "Its";
+    return ["failed", `${what} turn failed, and it waits in its terminal: ${result?.detail}`, since];
   }
   if (turn_end === "idle") {
     if (result?.kind === "cancelled") return ["idle", "Its turn was interrupted, and it waits for a prompt", since];

@@ -18,6 +18,7 @@ import { judgeInteractive } from "./judge-interactive.ts";
 import { judgeResume } from "./judge-resume.ts";
 import { isQueued } from "../queue.ts";
 import { judgeQueued } from "./judge-queued.ts";
+import { judgeLimited } from "./judge-limited.ts";
 
 /** All that a reader can see of one run. Times are milliseconds on the clock of the record's machine. */
 export interface Evidence {
@@ -68,7 +69,9 @@ export function judgeHealth(evidence: Evidence, now: number, missedBeat: boolean
       : judgement("unknown", "Its recorder has saved no state yet", modified);
   }
   if (!state) return judgement("unknown", `The record cannot be read: ${file.problem}`, modified, false);
-  if (state.status === "ended") return judgement(...judgeEnded(state), parseTime(state.ended_at) ?? modified, false);
+  if (state.status === "ended") {
+    return judgement(...judgeEnded(state, now), parseTime(state.ended_at) ?? modified, false);
+  }
 
   if (isQueued(state)) {
     const stopped = heartbeat !== null && isOverdue(heartbeat, now) &&
@@ -137,6 +140,8 @@ export function judgeHealth(evidence: Evidence, now: number, missedBeat: boolean
       return judgement("unknown", `It has no heartbeat, and its state has not changed for ${span(quiet)}`, modified);
     }
   }
+  const limited = heartbeat && judgeLimited(state, now);
+  if (limited) return judgement(...limited);
   if (state.turn_end === "idle") {
     return judgement("idle", "The agent finished its turn", parseTime(activity.since));
   }

@@ -147,6 +147,8 @@ export const stateSchema = v.object({
   last_text: text,
   last_error: text,
   last_warning: text,
+  /** The usage limit that stopped the agent, until it goes on. */
+  limit: orNull({ resets_at: text }),
   /** How many times the agent has been started. */
   attempts: v.nullish(number, 1),
   /** The user's own check, as it last ended. `tree` is null outside git. */

@@ -216,9 +216,10 @@ export class Tracker {
       state.turn_end = "failed";
     }
     if (facts.unconfirmed !== undefined) {
-      state.result = null;
+      state.result = state.limit = null;
       this.#setOutcome({ kind: null, detail: null, unconfirmed: truncate(facts.unconfirmed, 240) });
     }
+    if (facts.limit !== undefined) state.limit = { resets_at: parseTime(facts.limit) === null ? null : facts.limit };
     if (facts.cut_off !== undefined) this.#setOutcome({ cut_off: truncate(facts.cut_off, 240) });
     if (facts.usage_lacks !== undefined) state.usage_lacks = truncate(facts.usage_lacks, 120);
     if (facts.source !== undefined) state.source = truncate(facts.source, 40);
@@ -234,6 +235,9 @@ export class Tracker {
       Object.assign(state, {
         attempts: Number(facts.attempt) || 1,
         result: null,
+        limit: null,
+        waiting: null,
+        turn_end: null,
         outcome: null,
         step: null,
         open_tools: [],
@@ -272,6 +276,7 @@ export class Tracker {
   #setActivity(kind: RunState["activity"]["kind"], text: string | null): void {
     this.#state.activity = { kind, text: text === null ? null : truncate(text, 120), since: this.#state.updated_at };
     this.#state.turn_end = kind === "idle" ? "idle" : null;
+    if (isInteractive(this.#state)) this.#state.limit = null;
     this.#endWait();
   }
 
@@ -321,6 +326,7 @@ export class Tracker {
 
   #setResult(whole: string, kind: ResultKind): void {
     const detail = truncate(whole, 400);
+    this.#state.limit = null;
     this.#state.result = { subtype: detail.split(/[ :]/, 1)[0]!, detail, kind };
     this.#setOutcome({ kind, detail, unconfirmed: null });
     if (kind === "error") this.#failPendingResume();

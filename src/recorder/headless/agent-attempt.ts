@@ -14,8 +14,12 @@ import { startWorker } from "./start-worker.ts";
 import { TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { remark } from "../../model/activity/facts.ts";
 import { describeError } from "../../base/os/errors.ts";
+import { concat } from "../../base/json/lines.ts";
+import { findAgentByFormat } from "../../agents/registry.ts";
+import { limitFact } from "../../model/state/usage-limit.ts";
 
 const RELEASE_MS = 100;
+const STDERR_TAIL_BYTES = 16 * 1024;
 
 /** How one launch of the agent ended. */
 export interface AttemptResult {
@@ -41,6 +45,8 @@ export class AgentAttempt {
   #running: RunningWorker | null = null;
   #lingered = false;
   #renderFaults = 0;
+  /** Of this launch alone, so that an earlier one's limit is not read again. */
+  #stderrTail: Uint8Array = new Uint8Array();
 
   constructor(plan: RunPlan, launch: Launch, supervisor: Supervisor) {
     const { dir, format, spec } = plan.header;
@@ -81,6 +87,7 @@ export class AgentAttempt {
       this.#release.cancel();
     });
     this.#render(() => this.#renderer.end());
+    if (exit !== 0) this.#render(() => this.#findLimitOnStderr());
     this.#supervisor.record.holdAnswer(this.#renderer.answer);
     const skippedLines = this.#renderer.skipped + this.#renderFaults > 0;
     return { exit, lingered: this.#lingered, skippedLines, outputCutOff: running.worker.outputCutOff };
@@ -105,10 +112,18 @@ export class AgentAttempt {
 
   #onStderr(bytes: Uint8Array): void {
     this.#supervisor.record.raw.saveStderr(bytes);
+    this.#stderrTail = concat([this.#stderrTail, bytes.subarray(-STDERR_TAIL_BYTES)]).subarray(-STDERR_TAIL_BYTES);
     if (this.#plan.header.format === TEXT_FORMAT || this.#stderrProgress.isNews(bytes)) this.#supervisor.noteOutput();
     // Even a repeated line may be a test's, and stopping that would turn its failure into a success.
     this.#linger.noteOutput();
     this.#supervisor.wakeViewer();
+  }
+
+  #findLimitOnStderr(): Activity[] {
+    if (this.#supervisor.record.state.result?.kind !== "error") return [];
+    const agent = findAgentByFormat(this.#plan.header.format);
+    const limit = agent?.limitOnStderr?.(new TextDecoder().decode(this.#stderrTail));
+    return limit ? [limitFact(limit)] : [];
   }
 
   /** Returns false when it is too late: the worker has gone, or is being stopped already. */

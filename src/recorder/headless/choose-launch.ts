@@ -24,9 +24,10 @@ export function chooseLaunch(options: RunSpec, { format, task, cwd, recordDir, p
   if (options.retries && !options.verify) {
     throw new UserError("--retries gives a failed check back, so it needs --verify.");
   }
-  if (options.retries && !canContinue(options, agent)) {
+  const continuing = options.retries ? "--retries" : options.waitForLimitMs ? "--wait-for-limit" : null;
+  if (continuing && !canContinue(options, agent)) {
     throw new UserError(
-      "--retries needs a conversation that can be continued: an agent's default command, or an ACP agent. " +
+      `${continuing} needs a conversation that can be continued: an agent's default command, or an ACP agent. ` +
         "Give flags with --agent-arg in place of a command after --.",
     );
   }

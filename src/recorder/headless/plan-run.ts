@@ -21,8 +21,8 @@ import { buildName } from "../../base/os/self.ts";
 export interface RunPlan {
   header: Header & { format: string; cwd: string; permission?: Permission; spec: RunSpec };
   launch: Launch;
-  /** The launch that says something more in a session of the same run. */
-  relaunch(prompt: string, session: string): Launch;
+  /** The launch that says something more in a session of the same run, or with no session begins a new one. */
+  relaunch(prompt: string, session: string | null): Launch;
   /** What to do when the program is missing. */
   installHint: string;
   lingerMs: number;
@@ -85,7 +85,7 @@ export function planRun(given: RunSpec, now: number): RunPlan {
     },
     launch,
     relaunch: (prompt, session) =>
-      chooseLaunch({ ...options, continues: { dir, session, usage: {} } }, {
+      chooseLaunch({ ...options, continues: session === null ? undefined : { dir, session, usage: {} } }, {
         format,
         task: prompt,
         cwd,

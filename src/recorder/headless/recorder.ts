@@ -58,6 +58,7 @@ export class Recorder implements Supervisor {
   #toldOfObstacle = false;
   #toldOfFault = false;
   #sawStart = false;
+  #isSuspended = false;
 
   /** Creates the record. Nothing is started until `run`. */
   constructor(plan: RunPlan, listeners: readonly HealthListener[] = []) {
@@ -88,7 +89,7 @@ export class Recorder implements Supervisor {
     }
     const { timeoutMs } = this.#plan.header.spec;
     const steps = runSteps(this.#plan, this, (error) => this.startFailure = error);
-    this.#heartbeat.start(() => this.#running?.worker ?? null, () => this.#afterBeat());
+    this.#heartbeat.start(() => this.#isSuspended ? null : this.#running?.worker ?? null, () => this.#afterBeat());
     if (typeof timeoutMs === "number") this.#timeout.start(timeoutMs, () => this.#reach("--timeout", timeoutMs));
     const result = await steps.finally(() => this.#timeout.cancel());
     await this.#allowForShutdown();
@@ -100,7 +101,7 @@ export class Recorder implements Supervisor {
   cancel(): void {
     const isRepeat = this.#stoppedBy !== null || (this.#running !== null && isOver(this.#running));
     this.#stop("person");
-    if (isRepeat) this.#running?.worker.kill();
+    if (isRepeat && !this.#isSuspended) this.#running?.worker.kill();
   }
 
   /** Tells of a bug in a timer or a listener, once. It is no reason to end the run. */
@@ -136,6 +137,18 @@ export class Recorder implements Supervisor {
     return running.finished;
   }
 
+  suspendLimits(): Disposable {
+    const timeout = this.#timeout.pause();
+    this.#isSuspended = true;
+    return {
+      [Symbol.dispose]: (): void => {
+        this.#isSuspended = false;
+        this.noteOutput();
+        timeout.resume();
+      },
+    };
+  }
+
   write(activities: readonly Activity[]): void {
     if (activities.length === 0 || this.record.closed) return;
     this.record.write(activities);
@@ -156,7 +169,7 @@ export class Recorder implements Supervisor {
     const { idleTimeoutMs = null } = this.#plan.header.spec;
     // Waiting for a person is not idleness, and neither is waiting to be stopped after a verdict.
     const isIdle = idleTimeoutMs !== null && this.#heartbeat.quietMs >= idleTimeoutMs && this.openRequests.length === 0;
-    if (isIdle && !this.#isWaitingToExit()) this.#reach("--idle-timeout", idleTimeoutMs);
+    if (isIdle && !this.#isSuspended && !this.#isWaitingToExit()) this.#reach("--idle-timeout", idleTimeoutMs);
     this.#tellOfObstacle(this.#heartbeat.last?.obstacle);
     this.#healthChanges.observe(this.record.saved, this.#heartbeat.last, false);
     // Last, or a request answered just now would leave its whole wait to be judged as silence.

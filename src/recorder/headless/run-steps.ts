@@ -1,4 +1,4 @@
-// The order of a run: its set-up, its agent, its check, and again from the agent while tries are left.
+// The order of a run: its set-up, its agent, its check, and again from the agent after a usage limit or a failed check.
 
 import { AgentAttempt, type AttemptResult } from "./agent-attempt.ts";
 import type { RunPlan } from "./plan-run.ts";
@@ -7,16 +7,19 @@ import { UserError } from "../../base/os/errors.ts";
 import { type CommandResult, runUserCommand } from "./user-command.ts";
 import { EXIT_NOT_FOUND } from "../../base/os/programs.ts";
 import { settleOutcome } from "../../model/state/outcome.ts";
-import { TEXT_FORMAT } from "../../model/state/run-state.ts";
+import { type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { remark } from "../../model/activity/facts.ts";
 import { hashWorkingTree } from "../../base/os/git.ts";
 import { truncate } from "../../base/text/sanitise.ts";
+import type { Launch } from "../../agents/agent.ts";
+import { LimitWaiter } from "./limit-waiter.ts";
 
 export interface StepsResult extends AttemptResult {
   /** Why the run has failed, whatever its agent said. */
   rejected: string | null;
 }
 
+const AFTER_LIMIT = "A usage limit interrupted you. Carry on from where you stopped, and do not repeat finished work.";
 const NOT_STARTED = { exit: 0, lingered: false, skippedLines: false, outputCutOff: false, rejected: null };
 
 /** Starts the first step before it returns. `onStartFailure` is called at once when the agent cannot be started. */
@@ -31,7 +34,15 @@ export async function runSteps(
     if (failure !== null) return { ...NOT_STARTED, exit, rejected: `Its set-up failed: ${failure}` };
   }
   let result: StepsResult = NOT_STARTED;
-  for (let launch = plan.launch, tries = 1; supervisor.checkStop() === null; tries++) {
+  const limits = new LimitWaiter(plan.header, supervisor);
+  let asked = { prompt: plan.header.task ?? "", session: plan.header.spec.continues?.session ?? null };
+  const startAgain = (why: string): Launch => {
+    const attempt = String(supervisor.record.state.attempts + 1);
+    supervisor.write([{ kind: "fact", facts: { attempt } }, remark("note", why)]);
+    return plan.relaunch(asked.prompt, asked.session);
+  };
+  for (let launch = plan.launch, tries = 1; supervisor.checkStop() === null;) {
+    const workBefore = countWork(supervisor.record.state);
     try {
       const attempt = await new AgentAttempt(plan, launch, supervisor).start();
       const { skippedLines, outputCutOff } = result;
@@ -51,6 +62,13 @@ export async function runSteps(
       return { ...result, exit: error.exitCode, rejected: null };
     }
     const { state } = supervisor.record;
+    const hasWorked = countWork(state) > workBefore;
+    if (await limits.waitOut(hasWorked)) {
+      // An agent that did nothing may have saved nothing, not even the prompt, so it is asked the same again.
+      if (hasWorked && state.session !== null) asked = { prompt: AFTER_LIMIT, session: state.session };
+      launch = startAgain(`${asked.session === null ? "starting the task afresh" : "going on"} after the usage limit`);
+      continue;
+    }
     const stoppedBy = result.lingered ? "lingering" : null;
     const outcome = settleOutcome({
       exit: result.exit,
@@ -70,11 +88,14 @@ export async function runSteps(
       supervisor.write([remark("warn", "the agent never named its session, so it cannot be given the failure")]);
       break;
     }
-    const note = remark("note", `giving the failure back to the agent: try ${tries + 1} of ${retries + 1}`);
-    supervisor.write([{ kind: "fact", facts: { attempt: String(tries + 1) } }, note]);
-    launch = plan.relaunch(retryPrompt(verify, check), state.session);
+    asked = { prompt: retryPrompt(verify, check), session: state.session };
+    launch = startAgain(`giving the failure back to the agent: try ${++tries} of ${retries + 1}`);
   }
   return result;
+}
+
+function countWork({ counts }: RunState): number {
+  return counts.tools + counts.text_lines + counts.todo_updates;
 }
 
 async function runCheck(command: string, supervisor: Supervisor): Promise<CommandResult> {

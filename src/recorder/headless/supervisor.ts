@@ -10,6 +10,8 @@ export interface Supervisor {
   checkStop(): StopCause | null;
   /** Makes this the process that is watched, limited and stopped, and resolves to its exit status. */
   supervise(running: RunningWorker, isWaitingToExit?: () => boolean): Promise<number>;
+  /** Until it is disposed of, no process is watched, and time counts towards neither of the run's timeouts. */
+  suspendLimits(): Disposable;
   /** Adds lines to the record, which counts as output. */
   write(activities: readonly Activity[]): void;
   /** There was real output that gave no line. */

@@ -20,6 +20,7 @@ export const LAUNCH_OPTIONS = {
   notify: { value: "COMMAND", help: "Run this when the run blocks, stalls or ends, with its list entry on stdin" },
   timeout: { value: "DURATION", help: "Stop the run, as failed, after this long" },
   "idle-timeout": { value: "DURATION", help: "Stop the run, as failed, after this long with no sign of work" },
+  "wait-for-limit": { value: "DURATION", help: "Wait up to this long for a usage limit to reset, and then go on" },
   "stall-after": { value: "DURATION", help: "Call the run stalled after this long with no sign of work (default: 5m)" },
   linger: { value: "DURATION", help: "Stop a worker that stays this long after its result (default: 10s)" },
 } as const;
@@ -40,6 +41,7 @@ export function limitsFrom(flags: LaunchFlags): RunOptions {
     timeoutMs: limit("timeout"),
     idleTimeoutMs: limit("idle-timeout"),
     stallAfterMs: limit("stall-after"),
+    waitForLimitMs: durationFlag("wait-for-limit", flags["wait-for-limit"]),
     lingerMs: durationFlag("linger", flags.linger),
   };
 }

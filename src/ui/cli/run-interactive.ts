@@ -22,6 +22,7 @@ const HEADLESS_ONLY: Record<string, string> = {
   retries: NO_CHECK,
   timeout: NO_LIMIT,
   "idle-timeout": NO_LIMIT,
+  "wait-for-limit": "it stays open at a limit, and `agent-stream send` makes it go on",
   linger: NO_LIMIT,
   "protocol-version": NO_PROTOCOL,
   "start-timeout": NO_PROTOCOL,

@@ -21,7 +21,7 @@ export function nowText(entry: RunEntry, now: number, look: Look): string {
   // The last thing such a run reported is no longer what it is doing.
   if (!state || ["crashed", "offline", "unknown", "unconfirmed"].includes(health)) return brief(reason);
   if (state.disposition) return describeDisposition(state.disposition);
-  if (isQueued(state)) return brief(reason);
+  if (isQueued(state) || health === "limited" || (health === "failed" && state.limit)) return brief(reason);
   if (state.status === "ended") {
     const summary = cleanLine(state.outcome?.summary);
     if (health === "failed" && state.outcome?.rejected) return brief(reason);
