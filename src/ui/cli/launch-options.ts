@@ -41,7 +41,7 @@ export function limitsFrom(flags: LaunchFlags): RunOptions {
     timeoutMs: limit("timeout"),
     idleTimeoutMs: limit("idle-timeout"),
     stallAfterMs: limit("stall-after"),
-    waitForLimitMs: durationFlag("wait-for-limit", flags["wait-for-limit"]),
+    waitForLimitMs: flags["wait-for-limit"] === "0" ? 0 : durationFlag("wait-for-limit", flags["wait-for-limit"]),
     lingerMs: durationFlag("linger", flags.linger),
   };
 }
