@@ -46,6 +46,7 @@ export interface Explanation {
 type NextStep = { command: string; why: string };
 
 const RECORDER_WORDS: Record<RecorderStatus, string> = {
+  unwatched: "is alive, but its sidecar is not running",
   alive: "is running",
   suspended: "is suspended",
   gone: "no longer exists",

@@ -1,7 +1,7 @@
 /** Seats whose program is no known agent: plain shell scripts in real tmux windows. */
 import assert from "node:assert/strict";
-import { existsSync, utimesSync } from "node:fs";
-import { assertRebuilds, becomes, privateTmux } from "../recorder/interactive/seats.ts";
+import { existsSync } from "node:fs";
+import { assertRebuilds, becomes, listed, privateTmux } from "../recorder/interactive/seats.ts";
 import { Sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { terminal } from "../support/tmux.ts";
@@ -107,12 +107,11 @@ Deno.test("a seat whose sidecar is killed does not stay calm, and fleet up gives
   await using seat = await standIn(osc("state=idle"));
   const { box, heartbeat } = seat;
   const { id } = await becomes(box, "idle");
+  await eventually(() => heartbeat(id).stand_in.polled);
   const killed = await seat.killSidecar(id);
   await seat.tell(osc("state=working"));
-  // As if half a minute had passed.
-  const then = new Date(Date.now() - 30_000);
-  for (const file of ["heartbeat.json", "state.json"]) utimesSync(box.record(id, file), then, then);
-  assert.match((await becomes(box, "unknown")).reason, /Nothing has watched it/);
+  assert.match((await listed(box))[0].reason, /Nothing watches it/, "at the very first look");
+  await becomes(box, "unknown");
   await seat.refusesSend();
   // What a sidecar that is killed in its first moments leaves behind.
   await box.run([box.record(id, "terminal.pipe")], { program: "mkfifo" });

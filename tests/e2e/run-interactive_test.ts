@@ -185,3 +185,36 @@ sshTest(
     assert.equal(await term.exitCode(), 0);
   },
 );
+
+Deno.test("an agent is not idle before it has taken its task, as an argument or as a first prompt", async () => {
+  await using box = sandbox();
+  await using _tmux = withAgent(box);
+  for (const [id, task] of [["a", "Say hello."], ["b", "hello"]]) {
+    await ok(box, ...RUN, "--detach", "--id", id, task);
+    await ok(box, "wait", id, "--until", "idle");
+    assert.equal(await ok(box, "read", id), `Did: ${task}\n`);
+    assert.equal(box.read(box.record(id, "display.txt")).match(/\[idle\]/g).length, 1);
+  }
+});
+
+Deno.test("a first prompt that is refused fails the run and tells the person, who can send another", async () => {
+  await using box = sandbox();
+  await using _tmux = withAgent(box);
+  const notify = ["--notify", 'echo $AGENT_STREAM_HEALTH >>"$HOME/told"'];
+  await ok(box, "run", "--interactive", "--detach", "--name", "job", ...notify, "!ls", "--", "claude");
+  assert.match((await becomes(box, "failed")).reason, /task was not taken: .*as a command/);
+  await shows(box, "home/told", "failed\n");
+  await ok(box, "send", "job", "Hello.");
+  await becomes(box, "idle");
+});
+
+Deno.test("a seat keeps inline settings that only the tmux server has", async () => {
+  await using box = sandbox();
+  await using tmux = privateTmux(box);
+  box.script("opencode", 'printf %s "$OPENCODE_CONFIG_CONTENT" >"$HOME/config"; exec cat');
+  await tmux.run("new-session", "-d", "sleep 600");
+  await tmux.run("set-environment", "-g", "OPENCODE_CONFIG_CONTENT", '{\n"permission": "ask"}');
+  await tmux.up({ name: "a", agent: "opencode" });
+  const { permission, plugin } = await eventually(() => JSON.parse(box.read("home/config")));
+  assert.deepEqual([permission, plugin.length], ["ask", 1]);
+});

@@ -33,8 +33,7 @@ Deno.test("a Gemini seat waits at folder trust, then takes long prompts, several
   await tmux.up({ name: "real", agent: "gemini" });
   await eventually(async () => assert.match(await seat.screen(), /1\. Trust folder/), { timeoutMs: 120_000 });
   const { id } = await becomes("blocked");
-  // After a slow start, the alarm for silence is there before the dialog.
-  assert.match(await request(), /trust this folder|no report since it started/);
+  await eventually(async () => assert.match(await request(), /trust this folder/));
   assert.doesNotMatch(box.read(box.record(id, "display.txt")), /\[idle\]/);
   assert.equal((await box.run(["send", "real", "Hello"])).code, 1);
   await tmux.run("send-keys", "1");
@@ -99,3 +98,35 @@ for (const isSeat of [false, true]) {
     assert.equal(settings(), before);
   });
 }
+
+Deno.test("a Gemini seat takes its task, outlives its own restart, and is blocked at its quota dialog", async () => {
+  const quota = { error: { status: 429, message: "Quota exceeded, limit: 0" } };
+  await using seat = await realSeat("gemini", [{ text: "First." }, { text: "Second." }, quota, quota], 120);
+  const { box, tmux, becomes, ok } = seat;
+  const shows = (text) => eventually(async () => assert.match(await seat.screen(), text), { timeoutMs: 60_000 });
+  trust(box);
+  await ok("run", "--interactive", "--detach", "--name", "real", "--agent", "gemini", "--cwd", box.project, "Do it.");
+  await ok("wait", "real", "--until", "idle", "--timeout", "120s");
+  assert.equal((await ok("read", "real")).trim(), "First.");
+
+  await tmux.run("send-keys", "-l", "/permissions trust");
+  await shows(/> \/permissions trust/);
+  await eventually(async () => {
+    if (/Trust parent folder/.test(await seat.screen())) return;
+    await tmux.run("send-keys", "Enter");
+    return false;
+  }, { intervalMs: 2000 });
+  await tmux.run("send-keys", "3");
+  await shows(/Press 'r' to restart/);
+  await tmux.run("send-keys", "r");
+  const pid = await tmux.run("display-message", "-p", "#{pane_pid}");
+  await eventually(() => /^node|^\S*\/node/.test(Deno.readTextFileSync(`/proc/${pid}/cmdline`)), { timeoutMs: 60_000 });
+  await shows(/untrusted[^]*Type your|Type your[^]*untrusted/);
+  await ok("send", "real", "Again.");
+  await ok("wait", "real", "--until", "idle", "--timeout", "60s");
+  assert.equal((await ok("read", "real")).trim(), "Second.");
+
+  await ok("send", "real", "Once more.");
+  assert.match((await becomes("blocked")).reason, /over quota or unavailable/);
+  assert.equal((await box.run(["send", "real", "Hello"])).code, 1);
+});

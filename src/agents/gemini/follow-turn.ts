@@ -65,10 +65,12 @@ function followWork(turns: Turns, title: Title | null, pid: number): void {
   const mayAsk = title === null ? memory.dialog !== undefined : title === "asking";
   // The title also calls for action when a running command has been quiet for a while.
   const isAsking = mayAsk && !isCommandRunning(talk, pid);
-  if (isAsking && talk.requests.length === 0) {
+  // The title says nothing of a dialog that only the screen shows.
+  const hasAsked = talk.requests.some(({ seenIn }) => seenIn !== "screen");
+  if (isAsking && !hasAsked) {
     turns.source = memory.dialog ? "events" : "terminal";
     askAboutDialog(turns);
-  } else if (!isAsking && talk.requests.length > 0 && title !== "ready") {
+  } else if (!isAsking && hasAsked && title !== "ready") {
     turns.release(() => true, mayAsk ? "allow" : "withdrawn");
     delete memory.dialog;
     turns.work();

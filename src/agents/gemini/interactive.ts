@@ -6,7 +6,8 @@ import type { AgentLink, InteractiveAdapter, SeatLaunch, SeatRequest } from "../
 import { followTurn } from "./follow-turn.ts";
 import { identifyHook, translateHook } from "./hooks.ts";
 import { type Memory, recall } from "./memory.ts";
-import { findStartDialog, readDialog, showsEmptyInput, showsInput, showsPermission } from "./screen.ts";
+import { findStartDialog, findTurnDialog, readDialog, showsEmptyInput, showsInput, showsPermission } from "./screen.ts";
+import { withNewSession } from "./new-session.ts";
 import { findSessionFile } from "./session-file.ts";
 
 const PROGRAM = /(^|\/)gemini(\.js)?$|\/gemini-cli\/(bundle|dist)\//;
@@ -36,6 +37,7 @@ export const adapter: InteractiveAdapter = {
     followTurn(turns, agent);
   },
   findDialog: findStartDialog,
+  findTurnDialog,
   async answer({ id, key = "" }, { how }, link) {
     if (how !== "allow" && how !== "deny") throw new UserError("its dialog takes only allow or deny.", 1);
     const isSafe = (screen: string): boolean => showsPermission(screen, key);
@@ -91,7 +93,10 @@ function launch({ command, cwd, resume }: SeatRequest): SeatLaunch {
   // Gemini takes only one of these flags.
   const rest = flag ? command.toSpliced(at, next === undefined ? 1 : 2) : command;
   const session = resume ?? crypto.randomUUID();
-  return { command: [...rest, resume ? "--resume" : "--session-id", session], own: { ...remember(session) } };
+  return {
+    command: resume ? [...rest, "--resume", session] : withNewSession(rest, session),
+    own: { ...remember(session) },
+  };
 }
 
 /** Gives it a moment to draw what is expected, and resolves to whether it did. */

@@ -11,8 +11,8 @@ const QUESTIONS = /^(ask_user|exit_plan_mode)$/;
 /** A subagent's calls are not in the session's file. */
 const SUBAGENT = "invoke_agent";
 const NEVER_ASKS = /^(update_topic|write_todos)$/;
-/** How many generations of processes lie between a window and a command: the launcher, Gemini, the shell. */
-const DEPTH = 2;
+/** How many generations of processes lie below a window, down to a command: the launcher, Gemini, the shell. */
+const DEPTH = 3;
 
 /** Raises the request for the dialog that is open. It can be answered from outside only if all of it is known. */
 export function askAboutDialog(turns: Turns): void {

@@ -14,9 +14,19 @@ export function readDialog(screen: string): string[] | null {
 /** What a dialog at start-up asks. */
 export function findStartDialog(screen: string): string | null {
   const text = squeeze(readDialog(screen)?.join("") ?? "");
-  if (/Doyoutrust|1\.Trustfolder/.test(text)) return "whether to trust this folder";
-  if (squeeze(screen).endsWith("applythetrustchanges...")) return "a restart after folder trust";
+  const isRestarting = squeeze(screen).endsWith("applythetrustchanges...");
+  if (isRestarting || /Doyoutrust|1\.Trustfolder/.test(text)) return "whether to trust this folder";
   return /●\d+\.|Enterto|Escto|Waitingforauth/.test(text) ? "a start-up dialog" : null;
+}
+
+/** What a dialog asks that stops a turn while the title still says that it works. */
+export function findTurnDialog(screen: string): string | null {
+  const text = squeeze(readDialog(screen)?.join("") ?? "");
+  if (!/●\d\./.test(text) || PERMISSION.test(text)) return null;
+  if (/Usagelimitreached|\d\.(Keeptrying|Switchto).*\d\.Stop/.test(text)) {
+    return "what to do now that its model is over quota or unavailable";
+  }
+  return /potentialloopwasdetected|Furtheractionisrequired/.test(text) ? "whether to carry on" : null;
 }
 
 /** Whether a tool's dialog is open, with "Allow once" first, and shows no command that is not part of `request`. */

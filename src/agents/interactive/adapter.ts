@@ -13,6 +13,8 @@ export interface InteractiveAdapter {
   abilities: { answer: "interface" | "hook" | "keys" | "none"; prompt: "interface" | "paste" | "none" };
   /** Whether a command line is the agent's own program, and not a tool that it runs. */
   isProgram(words: readonly string[]): boolean;
+  /** A variable that `launch` sets, and whose value the user's own must stay part of. */
+  extendsVariable?: string;
   /** Changes a seat's command so that this one launch reports, with none of the user's settings touched. */
   launch(request: SeatRequest): SeatLaunch;
   /** Reads what decides which record an event belongs to. Null for anything that is not one of its events. */
@@ -25,6 +27,8 @@ export interface InteractiveAdapter {
   pollsAtRest?(talk: TurnState, pid: number): boolean;
   /** Finds a dialog that fires no event, such as folder trust, on a screen. Gives what it asks. */
   findDialog?(screen: string, talk: TurnState): string | null;
+  /** The same for one that can open in the middle of a turn. With this, a seat's screen is read during every turn. */
+  findTurnDialog?(screen: string): string | null;
   /** Opens a lasting connection to the agent, from its sidecar. */
   connect?(link: AgentLink): void;
   /** What a waiting hook prints to give an answer. Null when the dialog that this event told of has gone. */
@@ -47,6 +51,8 @@ export interface SeatRequest {
   hook: string[];
   /** The session to take up. */
   resume: string | null;
+  /** The value of `extendsVariable` that the agent would otherwise get. */
+  inherited?: string;
 }
 
 export interface SeatLaunch {

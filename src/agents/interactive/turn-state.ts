@@ -32,6 +32,10 @@ const openPrompt = v.object({
   terminalOnly: v.optional(v.boolean()),
   /** The hook that waits to give its answer. */
   waiter: v.optional(v.object({ pid: v.number(), started: v.string() })),
+  /** A sidecar has begun to pass an answer on, so that no other may. */
+  claimed: v.optional(v.boolean()),
+  /** What the screen was taken to ask, where only that shows it. */
+  dialog: v.optional(v.string()),
   /** The answer that was passed on, and is yet to be confirmed. */
   sent: v.optional(v.picklist(ANSWER_KINDS)),
   owner: text,
@@ -60,6 +64,8 @@ export const turnStateSchema = v.object({
   earlierPrompt: text,
   calls: v.optional(v.array(call), () => []),
   requests: v.optional(v.array(openPrompt), () => []),
+  /** The task that it was started with, until it takes that: since when it could have, and why it cannot be given. */
+  awaitedTask: v.nullish(v.object({ readyMs: v.nullable(v.number()), refusal: v.optional(v.string()) }), null),
   /** How many prompts it has taken, and how many requests it has made. */
   prompts: v.optional(v.number(), 0),
   asked: v.optional(v.number(), 0),

@@ -65,6 +65,7 @@ export class Turns {
   prompted(text: string | null): void {
     this.talk.prompts++;
     this.talk.inTurn = true;
+    this.talk.awaitedTask = null;
     this.prompt ??= text;
     if (text !== null) this.out.note(`prompt: ${text}`);
     this.work();
@@ -81,6 +82,7 @@ export class Turns {
     this.abandon(null);
     this.out.result("success");
     this.answer = answer?.trim() ? answer : null;
+    this.talk.awaitedTask = null;
     this.endTurn();
   }
 
@@ -89,6 +91,7 @@ export class Turns {
     this.abandon(null);
     this.out.failed(subtype, cause, limit);
     this.answer = null;
+    this.talk.awaitedTask = null;
     this.endTurn({ markIdle: false });
   }
 
@@ -137,6 +140,7 @@ export class Turns {
     if (this.talk.requests.length >= MAX_OPEN) return;
     const id = `r${++this.talk.asked}`;
     this.talk.resting = false;
+    if (this.talk.awaitedTask) this.talk.awaitedTask.readyMs = null;
     const terminalOnly = request.terminalOnly || !this.canAnswer || undefined;
     this.talk.requests.push({ call: null, owner: null, command: null, bystanders: [], ...request, id, terminalOnly });
     for (const call of this.talk.calls) call.wasAsked ||= call.id === request.call;
@@ -202,12 +206,15 @@ export class Turns {
     this.talk.leftInTurn = true;
   }
 
-  /** The turn is over. The agent is idle only once no subagent works or waits for an answer. */
+  /** The turn is over. The agent is idle only once it has taken its task, and no subagent works or waits for an answer. */
   endTurn({ markIdle = true } = {}): void {
-    const { requests, helpers } = this.talk;
+    const { requests, helpers, awaitedTask } = this.talk;
     const resting = requests.length === 0 && (helpers.length === 0 || !markIdle);
     Object.assign(this.talk, { inTurn: false, leftInTurn: false, stopping: false, compacting: false, resting });
     if (markIdle && helpers.length > 0) this.out.step(`waiting for ${plural(helpers.length, "subagent")}`);
-    else if (markIdle) this.mark("idle");
+    else if (markIdle && awaitedTask) {
+      if (this.source !== "none" && this.source !== "screen") awaitedTask.readyMs ??= Date.now();
+      this.out.step("starting on its task");
+    } else if (markIdle) this.mark("idle");
   }
 }

@@ -16,9 +16,10 @@ const ROLES = new Map<unknown, EventIdentity["role"]>([["ready", "start"], ["pro
 export const adapter: InteractiveAdapter = {
   abilities: { answer: "interface", prompt: "interface" },
   isProgram: ([program = "", script = ""]) => PROGRAM.test(/(^|\/)(node|bun)$/.test(program) ? script : program),
-  launch({ command: given, folder, hook, resume }) {
+  extendsVariable: "OPENCODE_CONFIG_CONTENT",
+  launch({ command: given, folder, hook, resume, inherited }) {
     const command = resume === null ? given : [...withoutSession(given), "--session", resume];
-    const config = addPlugin(Deno.env.get("OPENCODE_CONFIG_CONTENT"), `${folder}/${SEAT_PLUGIN}`);
+    const config = addPlugin(inherited, `${folder}/${SEAT_PLUGIN}`);
     return {
       command,
       env: { OPENCODE_CONFIG_CONTENT: config },

@@ -76,9 +76,18 @@ export function beatTime(beat: Heartbeat, fileTime: number): number {
 
 /**
  * `locked` lives, as its lock shows, but its process is out of reach. `elsewhere` ran on another machine or in a
- * container, and `unreadable` is one about which this machine will not tell.
+ * container, and `unreadable` is one about which this machine will not tell. `unwatched` is an interactive agent
+ * that lives, but has lost the sidecar through which alone it is heard.
  */
-export type RecorderStatus = "alive" | "suspended" | "locked" | "gone" | "rebooted" | "elsewhere" | "unreadable";
+export type RecorderStatus =
+  | "alive"
+  | "suspended"
+  | "locked"
+  | "gone"
+  | "rebooted"
+  | "elsewhere"
+  | "unreadable"
+  | "unwatched";
 
 /** What it takes to look for a recorder. */
 export type RecorderId = Pick<Heartbeat, "pid" | "started" | "host" | "boot" | "namespace" | "stand_in">;
@@ -110,11 +119,15 @@ function processStatus(beat: RecorderId, here: HostIdentity, find: Finder | null
   }
   if (!find) return "unreadable";
   const found = find(beat.pid);
-  if (found?.started === beat.started) return found.suspended ? "suspended" : "alive";
-  // An exit is not a crash in the moment before its status is written down.
   const minder = beat.stand_in?.minder;
   const minding = minder && find(minder.pid);
-  if (minding && minding.started === minder.started && !minding.suspended) return "alive";
+  const isMinded = minding && minding.started === minder.started && !minding.suspended;
+  if (found?.started === beat.started) {
+    if (minder && !isMinded && beat.stand_in?.polled) return "unwatched";
+    return found.suspended ? "suspended" : "alive";
+  }
+  // An exit is not a crash in the moment before its status is written down.
+  if (isMinded) return "alive";
   // A sandbox that hides the boot id may hide processes too.
   return knowsBoot && !(found && beat.started === "") ? "gone" : "unreadable";
 }

@@ -28,6 +28,7 @@ export function judgeInteractive(
     return ["unknown", "It does not report its state", since];
   }
   const age = formatDuration((now - lastSign) / 1000);
+  if (recorder === "unwatched") return ["unknown", "Nothing watches it: its sidecar has stopped", lastSign];
   if (polled && unwatched) return ["unknown", `Nothing has watched it for ${age}`, lastSign];
   if (turn_end === "failed") {
     const what = state.limit ? `${describeLimit(state.limit, now)}. Its` : "Its";

@@ -41,6 +41,8 @@ interface Known {
   snapshot: RecordSnapshot;
   /** The recorder named by the last heartbeat; undefined until one has been looked for. */
   pid?: number | null;
+  /** The sidecar that an interactive agent's state depends on. */
+  minder?: number;
 }
 
 export interface SshMachineOptions {
@@ -91,6 +93,7 @@ export class SshMachine implements Machine {
       const pids = new Set(
         [...live.map((path) => this.#known.get(path)!), ...this.#holders].flatMap(({ pid }) => pid ?? []),
       );
+      for (const minder of live.flatMap((path) => this.#known.get(path)!.minder ?? [])) pids.add(minder);
       const scan = await this.#scan(asked, [...pids]);
       const answeredAt = Date.now();
       if (!this.#upToDate) await this.#catchUp(scan);
@@ -155,6 +158,7 @@ export class SshMachine implements Machine {
         stamp: mayChangeUnseen ? "" : file.stamp,
         snapshot,
         pid: this.#known.get(file.path)?.pid,
+        minder: this.#known.get(file.path)?.minder,
       });
     };
     const states = changed.filter(({ path }) => path !== heartbeatBeside(path));
@@ -185,7 +189,8 @@ export class SshMachine implements Machine {
       const stat = stats.get(beatPath);
       const text = stat && stat.size <= MAX_HEARTBEAT_BYTES ? scan.heartbeats.get(asked.indexOf(beatPath)) : undefined;
       const beat = parseHeartbeat(text ?? "");
-      const lookedFor = beat ? askedPids.has(beat.pid) : asked.includes(beatPath);
+      const minder = beat?.stand_in?.polled ? beat.stand_in.minder?.pid : undefined;
+      const lookedFor = beat ? askedPids.has(beat.pid) && askedPids.has(minder ?? beat.pid) : asked.includes(beatPath);
       const recorder = beat && lookedFor && statusIn(scan, beat);
       const heartbeat = recorder ? { beat, modified: beatTime(beat, stat!.modified), recorder } : null;
       const heartbeatUnreadable = stat !== undefined && !beat;
@@ -193,6 +198,7 @@ export class SshMachine implements Machine {
       this.#remember(path, {
         ...known,
         pid: beat?.pid,
+        minder,
         snapshot: { ...known.snapshot, heartbeat, heartbeatUnreadable },
       });
       if (!lookedFor) this.#live.add(path);

@@ -24,6 +24,8 @@ export interface Subject {
   command: string[] | null;
   /** The agent whose adapter reads it, what that must remember from the start, and what can be done to it. */
   watch?: Pick<SavedState, "adapter" | "can" | "borrowedPane"> & { own?: JsonObject };
+  /** It is being given its task, and is not idle before it has taken that. */
+  awaitsTask?: boolean;
   /** More for its header. */
   header?: Partial<Header>;
 }
@@ -58,8 +60,9 @@ export function createInteractive(
     ...subject.header,
   };
   const { own = {}, ...watch } = subject.watch ?? {};
+  const awaitedTask = subject.awaitsTask ? { readyMs: null } : null;
   const saved: SavedState = {
-    ...{ ...watch, agent, pane, speaker: null, announced: "", conversation: { ...newTurnState(), own } },
+    ...{ ...watch, agent, pane, speaker: null, announced: "", conversation: { ...newTurnState(), own, awaitedTask } },
     ...{ startedMs: now, writtenMs: now, lengths: [-1, -1] },
   };
   // The heartbeat comes first: an open state without one could never be known to have crashed.

@@ -66,6 +66,13 @@ export async function openWindow(spec: WindowSpec, dir: string): Promise<{ pane:
   throw new UserError(`tmux could not open a window: ${quoted(problem)}. Check that \`tmux new\` works.`, 1);
 }
 
+/** The value that a new window of our session would get from tmux. */
+export async function readServerVariable(name: string): Promise<string | undefined> {
+  const ofSession = await tmux(null, ["show-environment", "-t", `=${SESSION}`, name]);
+  const { ok, text } = ofSession.ok ? ofSession : await tmux(null, ["start-server"], ["show-environment", "-g", name]);
+  return ok && text.startsWith(`${name}=`) ? text.slice(name.length + 1) : undefined;
+}
+
 /** A long command goes by way of a script, and so do variables, which must not show in `ps`. It deletes itself. */
 function shortCommand({ command, env }: WindowSpec, dir: string): string[] {
   const exports = Object.entries(env).filter(([name]) => /^[A-Za-z_]\w*$/.test(name))

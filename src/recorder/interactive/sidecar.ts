@@ -21,6 +21,8 @@ import { HEARTBEAT_MS } from "../../model/health/heartbeat.ts";
 import { remark } from "../../model/activity/facts.ts";
 import { nextPrompt } from "../../store/record/inbox.ts";
 import { followProgramStatus } from "../../agents/interactive/program-status.ts";
+import { followTask } from "./awaited-task.ts";
+import { StartWatch } from "./start-watch.ts";
 import { readMissed } from "./missed-events.ts";
 
 /** Elsewhere each look at a process costs a `ps`. */
@@ -55,6 +57,7 @@ class Sidecar implements Steered {
   readonly #heartbeat: HeartbeatWriter;
   readonly #tree: ProcessTree;
   readonly #terminal: SeatTerminal | null;
+  readonly #start: StartWatch;
   readonly #steering = new Steering(this);
   readonly #self = identifyProcess(Deno.pid);
   #adapter: InteractiveAdapter | null = null;
@@ -69,6 +72,7 @@ class Sidecar implements Steered {
     this.#header = writer.header;
     this.#heartbeat = new HeartbeatWriter(dir, writer.header.spec?.stallAfterMs);
     this.#tree = new ProcessTree(saved.agent, null);
+    this.#start = new StartWatch(saved.startedMs);
     this.#terminal = saved.pane && new SeatTerminal(dir, saved.pane);
     this.agent = viewAgent(writer.header, saved, this.#terminal?.announcements);
     // A spinner's CPU is not work: only what the agent's tools do is.
@@ -118,13 +122,13 @@ class Sidecar implements Steered {
   async #look(fresh: boolean): Promise<boolean> {
     const seen = readSavedState(this.dir);
     if (!seen) return false;
-    const wantsScreen = needsScreen(seen.conversation);
+    const wantsScreen = needsScreen(seen.conversation, this.#adapter);
     const before = JSON.stringify(seen.conversation);
     this.#poll(new Turns("", seen.conversation), seen);
     // A change must not be believed on the strength of an older screen.
     const isChanging = JSON.stringify(seen.conversation) !== before;
     const screen = wantsScreen ? await this.#terminal?.screen(fresh || isChanging) ?? null : null;
-    this.#checkScreen(new Turns("", seen.conversation), seen, screen);
+    this.#checkScreen(new Turns("", seen.conversation), screen);
     const news = JSON.stringify([seen.writtenMs, seen.conversation]);
     const isDue = performance.now() - this.#beatenAt >= HEARTBEAT_MS;
     if (news !== this.#news) this.#heartbeat.noteOutput();
@@ -134,7 +138,7 @@ class Sidecar implements Steered {
     if (!record || record.ended) return false;
     const { saved } = record;
     record.update((turns) => this.#poll(turns, saved), this.#adapter);
-    record.update((turns) => this.#checkScreen(turns, saved, screen), null);
+    record.update((turns) => this.#checkScreen(turns, screen), null);
     if (record.state.status === "starting" && this.#heartbeat.last) {
       record.writer.write([remark("note", "the agent is running in its window")]);
     }
@@ -151,14 +155,18 @@ class Sidecar implements Steered {
     this.agent = viewAgent(this.#header, saved, this.#terminal?.announcements);
     if (this.#adapter) this.#adapter.poll?.(turns, this.agent);
     else followProgramStatus(turns, this.agent.terminal?.status ?? null);
+    if (!this.#steering.isBusy) followTask(turns);
   }
 
-  #checkScreen(turns: Turns, saved: SavedState, screen: string | null): void {
-    if (screen !== null) followScreen(turns, screen, this.#adapter, { saved, expectsReport: this.#adapter !== null });
+  #checkScreen(turns: Turns, screen: string | null): void {
+    if (screen !== null) followScreen(turns, screen, this.#adapter, this.#start.seemsHeld(screen, Date.now()));
   }
 
   #beat(saved: SavedState): void {
     this.#beatenAt = performance.now();
+    if (this.#adapter && ["none", "screen"].includes(saved.conversation.source)) {
+      this.#start.noteCpu(this.#tree.search().reduce((sum, { cpuMs }) => sum + cpuMs, 0), Date.now());
+    }
     // Without hooks, nothing else would bring its state up to date.
     const polled = saved.speaker === null || undefined;
     this.#heartbeat.standIn = { ...describeStandIn(saved, this.#self), polled, missed: readMissed(this.dir) };

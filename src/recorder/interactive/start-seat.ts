@@ -3,7 +3,7 @@ import { claimFolder, createInteractive, type Subject } from "./create.ts";
 import { AGENTS, findAgent } from "../../agents/registry.ts";
 import { basename, dirname } from "../../base/os/paths.ts";
 import type { TmuxPane } from "./saved-state.ts";
-import { openWindow } from "./open-window.ts";
+import { openWindow, readServerVariable } from "./open-window.ts";
 import { listAbilities } from "./agent-view.ts";
 import { identifyProcess } from "../../base/processes/lookup.ts";
 import { startSidecar } from "./start-sidecar.ts";
@@ -45,7 +45,7 @@ export async function startInteractive(seat: SeatOrder): Promise<{ id: string; d
   let window: { pane: TmuxPane; pid: number } | undefined;
   try {
     // Flags cannot be added to a wrapper, which reports only through installed hooks.
-    const launch = agent && adapter?.isProgram(seat.command) ? prepareLaunch(seat, agent, adapter, dir) : null;
+    const launch = agent && adapter?.isProgram(seat.command) ? await prepareLaunch(seat, agent, adapter, dir) : null;
     const { command, env, own } = launch ?? { command: seat.command };
     window = await openWindow({
       name: seat.name ?? seat.agent ?? id,
@@ -54,9 +54,10 @@ export async function startInteractive(seat: SeatOrder): Promise<{ id: string; d
       env: { ...seat.env, ...env },
     }, dir);
     const watch = { adapter: launch ? agent?.name : undefined, can: listAbilities(launch && adapter, true), own };
+    const awaitsTask = Boolean(seat.firstPrompt || (seat.task?.trim() && seat.command.slice(1).includes(seat.task)));
     using _record = createInteractive(
       claim,
-      { ...seat, watch },
+      { ...seat, watch, awaitsTask },
       identifyProcess(window.pid),
       window.pane,
       startSidecar(dir),
@@ -88,16 +89,18 @@ function checkStart({ command: [program = ""], cwd, id, dir }: SeatOrder): void 
   throw new UserError(`cannot start ${quoted(program)}: ${problem}. Check its name and your PATH.`, 1);
 }
 
-function prepareLaunch(
+async function prepareLaunch(
   { command, cwd, resume = null }: SeatOrder,
   agent: Agent,
   adapter: InteractiveAdapter,
   dir: string,
-): SeatLaunch {
+): Promise<SeatLaunch> {
   const folder = recordPath(dir, "agentFiles");
   const hook = [...selfCommand(), "hook", "--agent", agent.name, "--seat"];
   Deno.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
-  const launch = adapter.launch({ command, cwd, folder, hook, resume });
+  const name = adapter.extendsVariable;
+  const inherited = name && (Deno.env.get(name) ?? await readServerVariable(name));
+  const launch = adapter.launch({ command, cwd, folder, hook, resume, inherited });
   for (const [name, text] of Object.entries(launch.files ?? {})) {
     Deno.mkdirSync(dirname(`${folder}/${name}`), { recursive: true, mode: PRIVATE_FOLDER });
     replaceFile(`${folder}/${name}`, text);

@@ -15,6 +15,7 @@ import {
 import type { Answer } from "../../model/state/requests.ts";
 import type { OpenPrompt } from "../../agents/interactive/turn-state.ts";
 import { InteractiveRecord } from "./record.ts";
+import { refuseTask } from "./awaited-task.ts";
 import { pollUntil } from "../../base/os/time.ts";
 
 /** A prompt that nothing picked up in this time has been given up by its sender. */
@@ -48,8 +49,8 @@ export class Steering {
     work.catch(() => {}).finally(() => this.isBusy = false);
   }
 
-  /** A link through which keys are sent only while `whyNot` finds no objection. */
-  link(whyNot: (saved: SavedState) => string | null): AgentLink {
+  /** A link through which keys are sent only while `whyNot` finds no objection. `beforeKeys` is the last step. */
+  link(whyNot: (saved: SavedState) => string | null, beforeKeys?: () => Promise<void>): AgentLink {
     const sidecar = this.#sidecar;
     const look = async (typedOnly = false): Promise<{ saved: SavedState; pane: TmuxPane; screen: string }> => {
       const saved = await sidecar.refresh();
@@ -65,6 +66,7 @@ export class Steering {
       const { saved, pane, screen } = await look();
       const objection = whyNot(saved) ?? (isSafe(screen) ? null : "its screen does not show what was expected.");
       if (objection !== null) throw new UserError(objection, 1);
+      await beforeKeys?.();
       return pane;
     };
     return {
@@ -83,7 +85,7 @@ export class Steering {
     const { dir } = this.#sidecar;
     for (const request of saved.conversation.requests) {
       // A hook that waits gives its own answer.
-      const answer = request.sent || (request.waiter && isRunning(request.waiter))
+      const answer = request.claimed || request.sent || (request.waiter && isRunning(request.waiter))
         ? null
         : postedAnswer(dir, request.id);
       if (answer) return this.#answer(request.id, answer, adapter);
@@ -92,7 +94,12 @@ export class Steering {
     if (!prompt || (prompt.patient && whyNotReady(saved) !== null) || !claimPrompt(dir, prompt.name)) return null;
     if (!prompt.patient && Date.now() - prompt.postedMs > STALE_PROMPT_MS) return null;
     return this.#prompt(prompt.text, adapter).catch((error): Receipt => ({ code: "refused", message: explain(error) }))
-      .then((receipt) => postReceipt(dir, prompt.name, receipt));
+      .then(async (receipt) => {
+        postReceipt(dir, prompt.name, receipt);
+        if (!prompt.patient || receipt.code === "taken") return;
+        using record = await InteractiveRecord.open(dir);
+        if (record && !record.ended) record.update((turns) => refuseTask(turns, receipt.message), adapter);
+      });
   }
 
   async #answer(id: string, answer: Answer, adapter: InteractiveAdapter): Promise<void> {
@@ -100,23 +107,24 @@ export class Steering {
       saved.conversation.requests.find((each) => each.id === id);
     const request = find(await this.#sidecar.refresh());
     if (!request) return;
-    const markSent = async (how: Answer["how"] | undefined): Promise<void> => {
+    const mark = async (marks: Pick<OpenPrompt, "claimed" | "sent">): Promise<boolean> => {
       using record = await InteractiveRecord.open(this.#sidecar.dir);
       const open = record && find(record.saved);
-      if (open) open.sent = how;
+      return Boolean(open && Object.assign(open, marks));
+    };
+    // Not sooner, or an answer at the keyboard in the meantime would be recorded as this one.
+    const markSent = async (): Promise<void> => {
+      if (!await mark({ sent: answer.how })) throw new UserError(CLOSED, 1);
     };
     try {
       if (request.terminalOnly || !adapter.answer) throw new UserError("it can be answered only in its terminal.", 1);
       // First, so that no later sidecar can answer a second time.
-      await markSent(answer.how);
-      await adapter.answer(
-        request,
-        answer,
-        this.link((saved) => find(saved) ? null : "the request has just been closed."),
-      );
+      await mark({ claimed: true });
+      if (adapter.abilities.answer !== "keys") await markSent();
+      await adapter.answer(request, answer, this.link((saved) => find(saved) ? null : CLOSED, markSent));
     } catch (error) {
       refuseAnswer(this.#sidecar.dir, id, explain(error));
-      await markSent(undefined);
+      await mark({ claimed: undefined, sent: undefined });
     }
   }
 
@@ -132,6 +140,7 @@ export class Steering {
   }
 }
 
+const CLOSED = "the request has just been closed.";
 const WORKING = "it is working.";
 
 /** Why a prompt must not be given now; null when the agent is known to wait for one. */

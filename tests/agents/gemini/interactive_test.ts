@@ -6,6 +6,7 @@ import { Turns } from "../../../src/agents/interactive/turns.ts";
 import { judgeHealth } from "../../../src/model/health/judge.ts";
 import { UNKNOWN_IDENTITY } from "../../../src/model/state/run-state.ts";
 import { Tracker } from "../../../src/model/state/tracker.ts";
+import { sandbox } from "../../support/cli.ts";
 
 const RECORDING = new URL("../../../fixtures/interactive/gemini/tour.jsonl", import.meta.url);
 
@@ -97,7 +98,22 @@ Deno.test("a launch keeps the user's own session flag, unless it resumes", () =>
     adapter.launch({ command: ["gemini", ...args], cwd: "/nowhere", folder: "/", hook: [], resume }).command.slice(1);
   assert.deepEqual(launch(["-r", "latest"], null), ["-r", "latest"]);
   assert.deepEqual(launch(["-r", "latest", "-m", "x"], "abc"), ["-m", "x", "--resume", "abc"]);
-  assert.match(launch([], null).join(" "), /^--session-id [\da-f-]{36}$/);
+  assert.match(launch([], null).join(" "), / gemini --session-id [\da-f-]{36}$/);
+});
+
+Deno.test("a Gemini that refuses its own session id on a restart is resumed, without its task", async () => {
+  await using box = sandbox();
+  const program = box.script("gemini", 'echo "$@"; case $* in *--resume*) exit 7;; esac; exit $STATUS');
+  const { command: [shell, ...args], own: { session } } = adapter
+    .launch({ command: [program, "-i", "it's a task", "-m", "x"], cwd: "/", folder: "/", hook: [], resume: null });
+  const run = async (STATUS) => {
+    const { code, stdout } = await box.run(args, { program: shell, env: { STATUS } });
+    return [code, ...stdout.trim().split("\n").slice(1)];
+  };
+  assert.deepEqual(await run("42"), [42], "with no session, it is some other mistake");
+  box.write(`home/.gemini/tmp/calc/chats/session-1-${session.slice(0, 8)}.jsonl`, "");
+  assert.deepEqual(await run("0"), [0]);
+  assert.deepEqual(await run("42"), [7, `-m x --resume ${session}`]);
 });
 
 Deno.test("keys are safe only at the dialog or input box that is at the foot of the screen", () => {

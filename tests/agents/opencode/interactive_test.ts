@@ -102,22 +102,15 @@ Deno.test("a conversation that is left in mid-turn keeps the run working", () =>
 });
 
 Deno.test("a seat keeps the user's inline settings, and resumes only the session that is asked for", () => {
-  const before = Deno.env.get("OPENCODE_CONFIG_CONTENT");
   const launch = (settings: string) => {
-    Deno.env.set("OPENCODE_CONFIG_CONTENT", settings);
     const command = ["opencode", "-c", "-s", "old", "--agent", "plan"];
-    return adapter.launch({ command, cwd: "/", folder: "/a b", hook: ["hook"], resume: "s1" });
+    return adapter.launch({ command, cwd: "/", folder: "/a b", hook: ["hook"], resume: "s1", inherited: settings });
   };
-  try {
-    const ours = "file:///a%20b/agent-stream-seat.js";
-    const { command, env } = launch('{"plugin":["theirs"],"permission":"ask"}');
-    assert.deepEqual(command, ["opencode", "--agent", "plan", "--session", "s1"]);
-    assert.deepEqual(JSON.parse(env.OPENCODE_CONFIG_CONTENT), { plugin: ["theirs", ours], permission: "ask" });
-    assert.deepEqual(JSON.parse(launch("").env.OPENCODE_CONFIG_CONTENT), { plugin: [ours] });
-    assert.match(launch('{ /* mine */ "model": "a/b", }').env.OPENCODE_CONFIG_CONTENT, /mine.*a\/b.*plugin/s);
-    assert.throws(() => launch("[]"), /must be a JSON object/);
-  } finally {
-    if (before === undefined) Deno.env.delete("OPENCODE_CONFIG_CONTENT");
-    else Deno.env.set("OPENCODE_CONFIG_CONTENT", before);
-  }
+  const ours = "file:///a%20b/agent-stream-seat.js";
+  const { command, env } = launch('{"plugin":["theirs"],"permission":"ask"}');
+  assert.deepEqual(command, ["opencode", "--agent", "plan", "--session", "s1"]);
+  assert.deepEqual(JSON.parse(env.OPENCODE_CONFIG_CONTENT), { plugin: ["theirs", ours], permission: "ask" });
+  assert.deepEqual(JSON.parse(launch("").env.OPENCODE_CONFIG_CONTENT), { plugin: [ours] });
+  assert.match(launch('{ /* mine */ "model": "a/b", }').env.OPENCODE_CONFIG_CONTENT, /mine.*a\/b.*plugin/s);
+  assert.throws(() => launch("[]"), /must be a JSON object/);
 });
