@@ -21,7 +21,8 @@ testInteractive("claude", {
   asks: (command) => calls("Bash", { command }),
   goesOnAfterDenial: true,
   prepare,
-  attempts: 2,
+  // It tries most refused requests again, with ever fewer features.
+  refusal: { message: "Your credit balance is too low to access the Anthropic API.", shown: /credit balance/i },
   dialog: /1\. Yes/,
   approve: ["Enter"],
   interrupt: ["Escape"],

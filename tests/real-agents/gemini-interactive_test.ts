@@ -109,19 +109,21 @@ Deno.test("a Gemini seat takes its task, outlives its own restart, and is blocke
   await ok("wait", "real", "--until", "idle", "--timeout", "120s");
   assert.equal((await ok("read", "real")).trim(), "First.");
 
-  await tmux.run("send-keys", "-l", "/permissions trust");
-  await shows(/> \/permissions trust/);
-  await eventually(async () => {
-    if (/Trust parent folder/.test(await seat.screen())) return;
-    await tmux.run("send-keys", "Enter");
-    return false;
-  }, { intervalMs: 2000 });
-  await tmux.run("send-keys", "3");
-  await shows(/Press 'r' to restart/);
+  const press = (keys, expected) =>
+    eventually(async () => {
+      const screen = await seat.screen();
+      if (!expected.test(screen)) await tmux.run("send-keys", ...keys);
+      assert.match(screen, expected);
+    }, { intervalMs: 2000 });
+  await press(["-l", "/settings"], /> \/settings/);
+  await press(["Enter"], /Search to filter/);
+  await tmux.run("send-keys", "-l", "Respect .gitignore");
+  await eventually(async () => assert.doesNotMatch(await seat.screen(), /Vim Mode/));
+  await press(["Enter"], /Press r to/i);
   await tmux.run("send-keys", "r");
   const pid = await tmux.run("display-message", "-p", "#{pane_pid}");
-  await eventually(() => /^node|^\S*\/node/.test(Deno.readTextFileSync(`/proc/${pid}/cmdline`)), { timeoutMs: 60_000 });
-  await shows(/untrusted[^]*Type your|Type your[^]*untrusted/);
+  await eventually(() => !Deno.readTextFileSync(`/proc/${pid}/cmdline`).startsWith("/bin/sh"), { timeoutMs: 60_000 });
+  await shows(/First\.[^]*Type your/);
   await ok("send", "real", "Again.");
   await ok("wait", "real", "--until", "idle", "--timeout", "60s");
   assert.equal((await ok("read", "real")).trim(), "Second.");

@@ -16,8 +16,8 @@ export interface Tour {
   /** Writes what a user who has started the agent here before would have: onboarding done, and the folder trusted. */
   prepare(box: AgentSandbox): void | Promise<void>;
   agentArgs?: string[];
-  /** How many times it sends a request that is refused, before it gives up. */
-  attempts?: number;
+  /** The API's error, where the usual one would not end the turn, and what the run's reason then has. */
+  refusal?: { message: string; shown: RegExp };
   /** What the screen shows of a permission dialog, and the keys that approve it. */
   dialog?: RegExp;
   approve?: string[];
@@ -75,6 +75,7 @@ export function modelTurns(name: AgentName) {
 /** With KEEP_RECORDS set to a folder, each tour leaves its records there, to be made into fixtures. */
 export function testInteractive(name: AgentName, tour: Tour): void {
   const { says, slow, error } = modelTurns(name);
+  if (tour.refusal) error.error.message = tour.refusal.message;
   const turns = [
     says("Hello from the first turn."),
     ...tour.asks
@@ -84,7 +85,7 @@ export function testInteractive(name: AgentName, tour: Tour): void {
         ...[tour.asks("touch typed.txt"), says("The typed job is done.")],
       ]
       : [],
-    ...[slow, ...Array(tour.attempts ?? 1).fill(error), says("Recovered."), says("I am back.")],
+    ...[slow, error, says("Recovered."), says("I am back.")],
   ];
   for (const columns of [30, 120]) {
     Deno.test(`${name} at ${columns} columns is watched, answered, prompted and resumed`, async (t) => {
@@ -168,7 +169,7 @@ export function testInteractive(name: AgentName, tour: Tour): void {
       });
       await step("an API error is failed, until the next prompt", async () => {
         await ok("send", "real", "Once more.");
-        assert.match((await becomes("failed")).reason, /scripted request was refused/);
+        assert.match((await becomes("failed")).reason, tour.refusal?.shown ?? /scripted request was refused/);
         assert.equal((await box.run(["wait", "real"])).code, 3);
         await ok("send", "real", "And again.");
         await turnEndsWith("Recovered.");
