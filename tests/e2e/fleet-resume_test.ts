@@ -16,6 +16,9 @@ if [ "$1" = -p ]; then
   [ -e finish ] && { echo '{"type":"result","subtype":"success","is_error":false,"num_turns":1,"result":"Done."}'; exit; }
 else
   echo '{"hook_event_name":"SessionStart","source":"startup","session_id":"'$session'"'"$(cat extra)"'}' | "$BIN" hook --agent claude --seat
+  [ "$1" = "Do the job" ] && for event in UserPromptSubmit Stop; do
+    echo '{"hook_event_name":"'$event'","session_id":"'$session'"}' | "$BIN" hook --agent claude --seat
+  done
 fi
 sleep 600`;
 
@@ -190,7 +193,7 @@ Deno.test("a seat that cannot be resumed at all says why it is fresh", async () 
     t.roster(change);
     assert.match(await t.fleet("up", "--dry-run"), why);
   }
-  t.roster();
+  t.roster({ task: undefined });
   t.box.write("extra", ',"transcript_path":"/never/saved.jsonl"');
   await t.crash(await t.start("idle", "restart", "a"));
   t.box.write("silent", "");
