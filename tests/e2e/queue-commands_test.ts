@@ -116,3 +116,17 @@ sshTest("tasks are queued on another machine, and seen, stopped and waited for f
   assert.equal((await near.run(["queue", "wait", "--on", "far"])).code, 1);
   assert.deepEqual(far.started(), ["a", "b", "d"]);
 });
+
+Deno.test("a queue that waits for too many different runs refuses one more", async () => {
+  await using box = new QueueBox();
+  await box.ok(["queue", "pause"]);
+  await box.add(box.tasks({ a: "" }));
+  await eventually(async () => !(await box.queue()).served);
+  const path = box.record(".queue/server/heartbeat.json");
+  const beat = JSON.parse(box.read(path));
+  for (let n = 0; n < 150; n++) beat.holds[`after:run-${n}`] = beat.holds.all;
+  box.write(path, JSON.stringify(beat));
+  const { code, stderr } = await box.run(["queue", "add", "--agent", "claude", "--after", "a", "--task", "b"]);
+  assert.equal(code, 2);
+  assert.match(stderr, /150 different runs/);
+});

@@ -26,8 +26,12 @@ import { fileInfo } from "../../base/os/files.ts";
 import { hasWaitingTasks } from "../../store/queue/batch-tasks.ts";
 import { findAgent } from "../../agents/registry.ts";
 import { canContinue } from "../../recorder/headless/choose-launch.ts";
+import { serverFolder } from "../../store/queue/server-status.ts";
+import { readHeartbeat } from "../../store/record/status-files.ts";
 
 export const MAX_TASKS_AT_ONCE = 5000;
+/** Each is a hold in the server's heartbeat, which has to stay small enough to be read. */
+const MAX_AWAITED_RUNS = 150;
 const WAIT_FOR_LIMIT_MS = 6 * 3_600_000;
 
 export interface NewTask {
@@ -69,6 +73,7 @@ export async function addTasks(
 
   using _ = await lockQueue();
   const queue = readQueue();
+  if (after !== null) refuseTooManyAwaited(basename(after));
   for (const { name } of tasks) if (name !== undefined) lockName(name)[Symbol.dispose]();
   if (queue.slots.length === 0 && !hasWaitingTasks()) forgetFinished(queue);
   const batch = newBatchId();
@@ -101,6 +106,16 @@ export async function addTasks(
     );
   }
   return { runs: headers.map(({ id, name }) => ({ id, name: name ?? null })), agent: shared.agent, queue };
+}
+
+function refuseTooManyAwaited(id: string): void {
+  const awaited = Object.keys(readHeartbeat(serverFolder())?.beat.holds ?? {}).filter((key) =>
+    key.startsWith("after:")
+  );
+  if (awaited.length < MAX_AWAITED_RUNS || awaited.includes(`after:${id}`)) return;
+  throw new UserError(
+    `the queue waits for ${MAX_AWAITED_RUNS} different runs already, which is the most. For a long chain, use --jobs 1.`,
+  );
 }
 
 /** A queue that has run dry shows what it did until it is next used. */

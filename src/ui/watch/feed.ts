@@ -1,5 +1,6 @@
 import type { Health } from "../../model/health/health.ts";
 import { isMachineRow, type Overview, type RunEntry } from "../../monitor/entry.ts";
+import { wasNeverStarted } from "../../model/queue.ts";
 
 const KEPT = 50;
 
@@ -23,11 +24,19 @@ export function withChanges(
   if (historyMoved) { for (const { key, health } of before.history) known.set(key, health); }
   // What a machine holds when it first answers is not news.
   const unheard = new Set(before.current.filter(isMachineRow).map(({ machine }) => machine));
+  const queueNews = new Set<string>();
   const changes = (historyMoved ? [...after.current, ...after.history] : after.current).flatMap((entry) => {
     const from = known.get(entry.key) ?? null;
     const isSettingUp = entry.kind === "run" && !entry.state;
     if (from === null && (unheard.has(entry.machine) && !isMachineRow(entry) || isSettingUp)) return [];
-    return from === entry.health ? [] : { at: now, entry, from };
+    if (from === entry.health) return [];
+    // What befalls many waiting tasks at once is one piece of news.
+    if (wasNeverStarted(entry.state)) {
+      const news = `${entry.machine.name} ${entry.reason}`;
+      if (queueNews.has(news)) return [];
+      queueNews.add(news);
+    }
+    return { at: now, entry, from };
   });
   return changes.length === 0 ? feed : [...changes, ...feed].slice(0, KEPT);
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import type { Health } from "../../../src/model/health/health.ts";
 import type { RunEntry } from "../../../src/monitor/entry.ts";
 import type { Machine } from "../../../src/monitor/machine.ts";
+import { withChanges } from "../../../src/ui/watch/feed.ts";
 import { Bell } from "../../../src/ui/watch/bell.ts";
 import { printedList } from "../../../src/ui/watch/printed-table.ts";
 import { context } from "../cards/samples.ts";
@@ -95,4 +96,16 @@ Deno.test("the bell rings once for each piece of news, and never for what was al
   assert.deepEqual([rings([asks], [b("done")]), rings([asks], [b("done")])], [true, false]);
   assert.equal(rings([on(gpu, "c", "failed")], [b("done")]), true);
   assert.equal(rings([], [on(gpu, "c", "failed"), b("done")]), false, "a failure becoming history");
+});
+
+Deno.test("queued tasks that are held for one reason ring once, and are one line of the feed", () => {
+  const held = (name: string) => {
+    const entry = on(gpu, name, "blocked");
+    const queue = { added_at: "", batch: "1", position: 1, after: null, waiting: true };
+    return { ...entry, reason: "Its budget is spent.", state: { ...entry.state, status: "starting", queue } };
+  };
+  const bell = new Bell();
+  const polls = [[], ["a", "b"], ["a", "b", "c"]].map((names) => ({ current: names.map(held), history: [] }));
+  assert.deepEqual(polls.map((overview) => bell.rings(overview)), [false, true, false]);
+  assert.equal(withChanges([], polls[0], polls[2], 0).length, 1);
 });

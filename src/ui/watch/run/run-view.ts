@@ -17,6 +17,7 @@ import { Search } from "./search.ts";
 import { isLive, type ViewedRun } from "./viewed-run.ts";
 import { telemetryPanel } from "./telemetry-panel.ts";
 import { Transcript } from "./transcript.ts";
+import { isQueued } from "../../../model/queue.ts";
 
 const BACK_KEYS: readonly Key[] = ["escape", "backspace", "h", "left"];
 const WHEEL_ROWS = 3;
@@ -139,6 +140,7 @@ export class RunView {
   #body({ look, width }: DrawContext, height: number): string[] {
     const rows = this.#transcript.rows(Math.max(1, width), height);
     if (rows?.length) return rows;
+    if (isQueued(this.#subject.entry.state)) return [look.paint.dim("Not started yet.")];
     if (rows) return [look.paint.dim(isLive(this.#subject) ? "No output yet." : "No output.")];
     if (this.#window.missing) return [look.paint.dim("No display.txt to read.")];
     return [look.paint.dim(`Reading${look.marks.ellipsis}`)];
