@@ -157,7 +157,9 @@ function heartbeatSignals({ beat, modified, recorder }: HeartbeatReading, age: A
     { signal: "activity", value: "its processes last did real work", age_s: age(modified - beat.inactive_s * 1000) },
     {
       signal: "processes",
-      value: `${plural(beat.processes, "process", "processes")} in and under group ${beat.worker?.pid ?? "?"}; ${used}`,
+      value: beat.worker
+        ? `${plural(beat.processes, "process", "processes")} in and under group ${beat.worker.pid}; ${used}`
+        : "none is running",
       age_s: age(modified),
     },
   ];

@@ -5,7 +5,7 @@ import { sleep } from "../../base/os/time.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import { remark } from "../../model/activity/facts.ts";
 import { parseTime } from "../../model/state/run-state.ts";
-import { LIMIT_WAIT, limitWait, localTime } from "../../model/state/usage-limit.ts";
+import { describeLimit, LIMIT_WAIT, limitWait, localTime } from "../../model/state/usage-limit.ts";
 import type { RunPlan } from "./plan-run.ts";
 import type { Supervisor } from "./supervisor.ts";
 
@@ -38,7 +38,10 @@ export class LimitWaiter {
     const supervisor = this.#supervisor;
     const { limit } = supervisor.record.state;
     const { waitForLimitMs, queue } = this.#header.spec;
-    if (!limit || !waitForLimitMs || supervisor.checkStop() !== null) return false;
+    if (!limit || supervisor.checkStop() !== null) return false;
+    // The agent's own message may have been cut before its time.
+    supervisor.write([remark("warn", describeLimit(limit, Date.now()))]);
+    if (!waitForLimitMs) return false;
     if (hasWorked) this.#pauses = 0;
     const now = Date.now();
     const nextTry = chooseNextTry(parseTime(limit.resets_at), this.#pauses++, waitForLimitMs - this.#waitedMs, now);
