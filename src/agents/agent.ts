@@ -31,6 +31,10 @@ export interface Agent {
   };
   /** The figures that it counts from the start of the session, so that a resumed run repeats the earlier ones. */
   runningTotals?: readonly UsageKey[];
+  /** When its stream tells what it has used, which decides what a cap is worth. */
+  reports: { cost: Reporting; tokens: Reporting };
+  /** The flag by which its default command stops itself, once that launch has cost so many dollars. */
+  costCapFlag?: string;
   /** How to get the program, for when it is missing. */
   install?: string;
   /** Whether the program prints plain text unless it is asked for JSON, as a command after `--` may forget to. */
@@ -43,6 +47,9 @@ export interface Agent {
   recognises(event: JsonObject): boolean;
   translator(out: Narrator): Translator;
 }
+
+/** `perhaps` is for a protocol, whose programs differ. */
+export type Reporting = "each step" | "at the end" | "perhaps" | "never";
 
 export interface LaunchRequest {
   task: string;

@@ -38,6 +38,9 @@ const options = {
   /** How long a worker may stay after its verdict. */
   lingerMs: number,
   ...v.entriesFromList(["stallAfterMs", "timeoutMs", "idleTimeoutMs"], number),
+  /** Caps on the run, over all its tries: dollars, and tokens in and out. */
+  maxCost: number,
+  maxTokens: number,
   /** The version of its protocol to offer a two-way agent, and how long that may take to be ready for the task. */
   protocolVersion: number,
   startTimeoutMs: number,

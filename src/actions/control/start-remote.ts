@@ -40,7 +40,8 @@ export async function startOnMachine(
   if (!machine.remote) {
     const id = options.id ?? newRunId(Date.now());
     const start = options.interactive ? (await import("./start-interactive.ts")).startInteractiveRun : startDetached;
-    return { machine: name, id: (await start({ ...options, id, dir: folderOf(id) })).id, warning: "" };
+    const started: { id: string; warning?: string | null } = await start({ ...options, id, dir: folderOf(id) });
+    return { machine: name, id: started.id, warning: started.warning ?? "" };
   }
 
   using action = await UnconfirmedAction.open("run", name, options, flags);

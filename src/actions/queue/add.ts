@@ -3,6 +3,7 @@ import { basename } from "../../base/os/paths.ts";
 import type { RunOptions } from "../../model/run-spec.ts";
 import { type Header, labelForTask } from "../../model/state/header.ts";
 import { timestamp } from "../../model/state/run-state.ts";
+import type { Cap } from "../../recorder/headless/caps.ts";
 import { planRun } from "../../recorder/headless/plan-run.ts";
 import { CALLERS_VARIABLES } from "../../recorder/interactive/tmux-client.ts";
 import { startQueueServer } from "../../recorder/queue-server.ts";
@@ -51,6 +52,9 @@ export interface BatchOptions {
 export interface Added {
   runs: { id: string; name: string | null }[];
   agent: string | null;
+  format: string;
+  /** The caps on each task. */
+  caps: Cap[];
   queue: Queue;
 }
 
@@ -68,7 +72,7 @@ export async function addTasks(
   }
   const after = wanted === undefined ? null : locateRun(wanted);
   // Planned once, since that runs git. A worktree is made only when its task starts, from the commit of that moment.
-  const { header: shared } = planRun({ ...options, ...tasks[0] }, now);
+  const { header: shared, caps } = planRun({ ...options, ...tasks[0] }, now);
   if (canContinue(options, findAgent(options.agent ?? null))) shared.spec.waitForLimitMs ??= WAIT_FOR_LIMIT_MS;
 
   using _ = await lockQueue();
@@ -105,7 +109,13 @@ export async function addTasks(
       1,
     );
   }
-  return { runs: headers.map(({ id, name }) => ({ id, name: name ?? null })), agent: shared.agent, queue };
+  return {
+    runs: headers.map(({ id, name }) => ({ id, name: name ?? null })),
+    agent: shared.agent,
+    format: shared.format,
+    caps,
+    queue,
+  };
 }
 
 function refuseTooManyAwaited(id: string): void {

@@ -21,6 +21,7 @@ const REFUSALS: readonly unknown[] = [-32601, -32602, -32002];
 
 export const acp: Agent = {
   name: "acp",
+  reports: { cost: "perhaps", tokens: "perhaps" },
   runningTotals: ["cost_usd"],
   exampleCommand: "gemini --acp",
   dropsDenyMessage: true,

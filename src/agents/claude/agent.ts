@@ -23,6 +23,8 @@ const MODEL_TOOLS: unknown[] = ["Agent", "Task", "WebFetch", "WebSearch"];
 
 export const claude: Agent = {
   name: "claude",
+  reports: { cost: "at the end", tokens: "each step" },
+  costCapFlag: "--max-budget-usd",
   aliases: ["claude-code", "claude code"],
   runningTotals: ["cost_usd"],
   interactive: { command: ["claude"] },

@@ -12,6 +12,7 @@ const RETRY = /^Reconnecting\.\.\. ?(\d+\/\d+)?\s*(?:\((.*)\)|(.*))$/s;
 
 export const codex: Agent = {
   name: "codex",
+  reports: { cost: "never", tokens: "at the end" },
   runningTotals: ["input", "output", "cached"],
   interactive: { command: ["codex"] },
   acpCommand: "codex-acp",

@@ -28,6 +28,7 @@ const SERVER_FAULTS = new Map([["failed", "failed"], ["needs-auth", "needs a log
 
 export const copilot: Agent = {
   name: "copilot",
+  reports: { cost: "never", tokens: "at the end" },
   interactive: { command: ["copilot", "--interactive"] },
   acpCommand: "copilot --acp",
   runningTotals: ["input", "output", "cached"],

@@ -25,6 +25,7 @@ const HOW_TO_ALLOW = "allow it in Cursor's permissions, or pass --agent-arg --fo
 
 export const cursor: Agent = {
   name: "cursor",
+  reports: { cost: "never", tokens: "at the end" },
   interactive: { command: ["cursor-agent"] },
   acpCommand: "cursor-agent acp",
   aliases: ["cursor-agent"],

@@ -38,6 +38,7 @@ export class JsonRenderer implements Renderer {
     this.#agent = agent;
     this.#options = options;
     this.out = new Narrator(agent.name, options.earlierUsage);
+    this.out.usageAtOnce = options.usageAtOnce ?? false;
     this.out.knownSession = options.session ?? null;
     this.#translator = agent.translator(this.out);
   }

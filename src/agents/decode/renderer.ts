@@ -21,6 +21,8 @@ export interface Renderer {
 export interface RenderOptions {
   /** What the runs that this one continues have used, for agents whose totals run on across a resume. */
   earlierUsage?: Usage;
+  /** Tells usage as soon as it changes, for a run with a cap, and not at the next break in the prose. */
+  usageAtOnce?: boolean;
   /** The session id, where the command that started the agent chose it. */
   session?: string;
   /** What the agent wrote to its usage file, if anything. Asked for once its output has ended. */

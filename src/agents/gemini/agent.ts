@@ -14,6 +14,7 @@ const STOPPING_WARNING = /^(Loop detected|Agent execution (blocked|stopped))/;
 
 export const gemini: Agent = {
   name: "gemini",
+  reports: { cost: "never", tokens: "at the end" },
   interactive: { command: ["gemini", "--prompt-interactive"] },
   acpCommand: "gemini --acp",
   install: "npm install -g @google/gemini-cli",

@@ -14,6 +14,7 @@ const SESSION_FLAGS = /^(-[scr]|--(session-id|resume|continue)(=.*)?)$/;
 
 export const grok: Agent = {
   name: "grok",
+  reports: { cost: "at the end", tokens: "each step" },
   interactive: { command: ["grok"] },
   install: "see https://docs.x.ai/build",
   launch({ task, model, resume, extraArgs, recordDir }) {

@@ -27,6 +27,7 @@ export class Narrator {
   agent: string;
   /** Stands in for a session id that the agent has not told yet. */
   knownSession: string | null = null;
+  usageAtOnce = false;
   readonly #prose = new Prose();
   readonly #plan = new PlanDiffer();
   readonly #tools = new BoundedMap<string, { name: string; shown: boolean }>(MAX_OPEN_TOOLS);
@@ -49,6 +50,7 @@ export class Narrator {
 
   /** The activities told since the last call. */
   take(): Activity[] {
+    if (this.usageAtOnce) this.#tellUsage();
     const batch = this.#out;
     this.#out = [];
     return batch;

@@ -10,6 +10,7 @@ const HOW_TO_ALLOW = 'allow it under "permission" in opencode.json, or pass --ag
 
 export const opencode: Agent = {
   name: "opencode",
+  reports: { cost: "each step", tokens: "each step" },
   interactive: { command: ["opencode", "--prompt"] },
   acpCommand: "opencode acp",
   install: "npm install -g opencode-ai",

@@ -22,6 +22,7 @@ const OWN_TYPES =
 
 export const pi: Agent = {
   name: "pi",
+  reports: { cost: "each step", tokens: "each step" },
   interactive: { command: ["pi"] },
   install: "npm install -g @earendil-works/pi-coding-agent",
   launch({ task, model, resume, extraArgs }) {

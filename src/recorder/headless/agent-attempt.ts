@@ -62,6 +62,7 @@ export class AgentAttempt {
       lastMessage: () => readRegularFile(recordPath(dir, "lastMessage"), MAX_FILE_BYTES).text,
       usageReport: () => readRegularFile(recordPath(dir, "usage"), MAX_FILE_BYTES).text,
       session: launch.session,
+      usageAtOnce: plan.caps.length > 0,
       earlierUsage: totalUsage([spec.continues?.usage ?? null, this.#usedBefore]),
     });
   }

@@ -44,12 +44,27 @@ export function chooseLaunch(options: RunSpec, { format, task, cwd, recordDir, p
   if (!command && !agent?.launch) throw new UserError(`${called} has no default command. Give one after --.`);
   if (task === null) throw new UserError(`${called} needs a task, as in: agent-stream run ${called} "fix the tests"`);
   const files = { recordDir, usageFile: recordPath(recordDir, "usage") };
-  const launch = command
-    ? { command }
-    : agent!.launch!({ ...request, ...files, task, extraArgs, twoWay: Boolean(permission) });
+  const launch = command ? { command } : agent!.launch!({
+    ...request,
+    ...files,
+    task,
+    extraArgs: [...costCapArguments(options, agent), ...extraArgs],
+    twoWay: Boolean(permission),
+  });
   if (!permission) return launch;
   const talk: DialogueOptions = { ...options, ...request, task, cwd, permission };
   return { ...launch, dialogue: (channel) => agent!.dialogue!(channel, talk) };
+}
+
+/** The arguments that hand `--max-cost` to an agent with a cap of its own. A command of the user's gets none. */
+export function costCapArguments({ maxCost, command, agentArgs }: RunSpec, agent: Agent | undefined): string[] {
+  const flag = agent?.costCapFlag;
+  if (maxCost === undefined || flag === undefined || command?.length) return [];
+  if (agentArgs?.some((arg) => arg.split("=")[0] === flag)) {
+    throw new UserError(`--max-cost sets the agent's ${flag}, which --agent-arg sets too. Leave one of them out.`);
+  }
+  // Zero would be refused.
+  return [flag, String(Math.max(Number(maxCost.toFixed(6)), 1e-6))];
 }
 
 /** Whether the run's agent can be started again in the same session. A command of the user's own holds its task. */

@@ -11,7 +11,8 @@ import { didYouMean, notOneOf, quoted, UserError } from "../../base/os/errors.ts
 import { fileInfo, isFolder } from "../../base/os/files.ts";
 import { gitBranch } from "../../base/os/git.ts";
 import { basename, resolve } from "../../base/os/paths.ts";
-import { chooseLaunch } from "./choose-launch.ts";
+import { chooseLaunch, costCapArguments } from "./choose-launch.ts";
+import { type Cap, capsOf } from "./caps.ts";
 import type { RunSpec } from "../../model/run-spec.ts";
 import { planWorktree } from "../../store/worktree.ts";
 import { withDemo } from "../../agents/demo/demo.ts";
@@ -22,7 +23,8 @@ export interface RunPlan {
   header: Header & { format: string; cwd: string; permission?: Permission; spec: RunSpec };
   launch: Launch;
   /** The launch that says something more in a session of the same run, or with no session begins a new one. */
-  relaunch(prompt: string, session: string | null): Launch;
+  relaunch(prompt: string, session: string | null, spentDollars?: number): Launch;
+  caps: Cap[];
   /** What to do when the program is missing. */
   installHint: string;
   lingerMs: number;
@@ -84,14 +86,19 @@ export function planRun(given: RunSpec, now: number): RunPlan {
       spec: { ...given, task: undefined, cwd: from },
     },
     launch,
-    relaunch: (prompt, session) =>
-      chooseLaunch({ ...options, continues: session === null ? undefined : { dir, session, usage: {} } }, {
+    relaunch: (prompt, session, spent = 0) =>
+      chooseLaunch({
+        ...options,
+        maxCost: options.maxCost && options.maxCost - spent,
+        continues: session === null ? undefined : { dir, session, usage: {} },
+      }, {
         format,
         task: prompt,
         cwd,
         recordDir: dir,
         permission,
       }),
+    caps: capsOf(options, format, costCapArguments(options, agent ?? findAgentByFormat(format)).length > 0),
     installHint: install ? `Install it (${install}), or give its command after --.` : "Check its name and your PATH.",
     lingerMs: options.lingerMs ?? agent?.lingerMs?.() ?? DEFAULT_LINGER_MS,
   };

@@ -14,6 +14,7 @@ import { settlesWithin, sleep, Timer } from "../../base/os/time.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import { explainFailure } from "../explain-failure.ts";
 import { HeartbeatWriter } from "../heartbeat-writer.ts";
+import { describeCap, passedCap, uncheckedCaps } from "./caps.ts";
 import { openRecord } from "./open-record.ts";
 import type { RunPlan } from "./plan-run.ts";
 import { isOver, type RunningWorker } from "./two-way-worker.ts";
@@ -48,6 +49,7 @@ export class Recorder implements Supervisor {
   readonly #heartbeat: HeartbeatWriter;
   readonly #healthChanges: HealthChanges;
   readonly #timeout = new Timer();
+  readonly #toldOfCaps = new Set<string>();
   #running: RunningWorker | null = null;
   #viewer: Viewer | null = null;
   #stoppedBy: StopCause | null = null;
@@ -87,6 +89,7 @@ export class Recorder implements Supervisor {
     if (headerIsBroken(this.header.dir)) {
       this.write([remark("warn", "header.json is not a JSON object, so it is ignored; check its commas and quotes")]);
     }
+    this.write(this.#plan.caps.map((cap) => remark("note", describeCap(cap))));
     const { timeoutMs } = this.#plan.header.spec;
     const steps = runSteps(this.#plan, this, (error) => this.startFailure = error);
     this.#heartbeat.start(() => this.#isSuspended ? null : this.#running?.worker ?? null, () => this.#afterBeat());
@@ -122,6 +125,8 @@ export class Recorder implements Supervisor {
   }
 
   checkStop(): StopCause | null {
+    const isBetweenSteps = this.#running !== null && isOver(this.#running);
+    if (isBetweenSteps && passedCap(this.#plan.caps, this.record.state)) this.#lateStop ??= "limit";
     return this.#stoppedBy ??= this.#lateStop;
   }
 
@@ -154,6 +159,7 @@ export class Recorder implements Supervisor {
     this.record.write(activities);
     this.noteOutput();
     this.#noteCalls(activities);
+    this.#keepCaps();
     this.wakeViewer();
   }
 
@@ -181,6 +187,24 @@ export class Recorder implements Supervisor {
     this.#toldOfObstacle = obstacle !== undefined;
     if (obstacle) this.write([remark("warn", `the record cannot be written (${obstacle}); the worker carries on`)]);
     else this.write([remark("note", "the record can be written again")]);
+  }
+
+  #keepCaps(): void {
+    if (this.#plan.caps.length === 0) return;
+    const { state } = this.record;
+    this.write(this.#newCapWarnings(false));
+    // An agent that has given its verdict spends no more, and may still be saving its conversation.
+    if (!this.#isWaitingToExit() && this.#running && !isOver(this.#running) && passedCap(this.#plan.caps, state)) {
+      this.#stop("limit");
+    }
+  }
+
+  #newCapWarnings(hasEnded: boolean): Activity[] {
+    const fresh = uncheckedCaps(this.#plan.caps, this.record.state, hasEnded).filter((text) =>
+      !this.#toldOfCaps.has(text)
+    );
+    for (const text of fresh) this.#toldOfCaps.add(text);
+    return fresh.map((text) => remark("warn", text));
   }
 
   #reach(limit: string, ms: number): void {
@@ -224,7 +248,13 @@ export class Recorder implements Supervisor {
     const remarks: Activity[] = worktree ? [factSentence("changes", truncateLine(describeChanges(worktree), 240))] : [];
     const paths = worktree && await changedPathFacts(worktree);
     if (paths) remarks.unshift({ kind: "fact", facts: paths });
-    const ownCause = stoppedBy === "limit" ? this.#limitReached : this.startFailure?.message ?? null;
+    if (!this.startFailure) remarks.unshift(...this.#newCapWarnings(true));
+    const overCap = passedCap(this.#plan.caps, this.record.state);
+    const ownCause = (stoppedBy === "limit" ? this.#limitReached : this.startFailure?.message) ?? overCap;
+    if (overCap !== null) {
+      if (overCap === ownCause && stoppedBy !== "person") ending.rejected = overCap;
+      else remarks.push(remark("warn", overCap));
+    }
     if (rejected !== null && ownCause !== null) ending.rejected = `${rejected}; ${ownCause}`;
     if (["failed", "error"].includes(settleOutcome(ending)) && (rejected === null || ownCause !== null)) {
       const { stderrTail } = this.record.raw;

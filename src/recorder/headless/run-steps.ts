@@ -39,7 +39,7 @@ export async function runSteps(
   const startAgain = (why: string): Launch => {
     const attempt = String(supervisor.record.state.attempts + 1);
     supervisor.write([{ kind: "fact", facts: { attempt } }, remark("note", why)]);
-    return plan.relaunch(asked.prompt, asked.session);
+    return plan.relaunch(asked.prompt, asked.session, supervisor.record.state.usage?.cost_usd);
   };
   for (let launch = plan.launch, tries = 1; supervisor.checkStop() === null;) {
     const workBefore = countWork(supervisor.record.state);

@@ -2,6 +2,7 @@ import { claimPane } from "../herdr/pane.ts";
 import { PaneReporter } from "../herdr/pane-reporter.ts";
 import { Notifier } from "../notify/notifier.ts";
 import { type HealthListener, notifying } from "../notify/health-changes.ts";
+import { describeCap } from "./caps.ts";
 import { planRun } from "./plan-run.ts";
 import { Recorder } from "./recorder.ts";
 import type { RunSpec } from "../../model/run-spec.ts";
@@ -49,5 +50,5 @@ export function standaloneRecorder(options: RunSpec, onStop: () => void = () => 
   }
   // A silent worker is not judged until its first heartbeat.
   reporter?.changed("working", "The agent is starting.", recorder.record.state);
-  return { recorder, warning: notifier.problem };
+  return { recorder, warning: [...plan.caps.map(describeCap), notifier.problem ?? ""].join(" ").trim() || null };
 }

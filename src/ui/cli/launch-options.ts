@@ -1,6 +1,6 @@
 import { DOUBTS } from "../../model/state/run-state.ts";
 import type { Flags } from "./command.ts";
-import { choiceFlag, countFlag, durationFlag } from "./values.ts";
+import { choiceFlag, countFlag, dollarsFlag, durationFlag } from "./values.ts";
 import type { RunOptions, RunSpec } from "../../model/run-spec.ts";
 import { succeeded } from "../../model/state/outcome.ts";
 import { UserError } from "../../base/os/errors.ts";
@@ -21,6 +21,8 @@ export const LAUNCH_OPTIONS = {
   timeout: { value: "DURATION", help: "Stop the run, as failed, after this long" },
   "idle-timeout": { value: "DURATION", help: "Stop the run, as failed, after this long with no sign of work" },
   "wait-for-limit": { value: "DURATION", help: "Wait up to this long for a usage limit to reset, and then go on" },
+  "max-cost": { value: "USD", help: "Stop the run, as failed, once it is known to have cost more than this" },
+  "max-tokens": { value: "N", help: "Stop the run, as failed, once it is known to have used more tokens, in and out" },
   "stall-after": { value: "DURATION", help: "Call the run stalled after this long with no sign of work (default: 5m)" },
   linger: { value: "DURATION", help: "Stop a worker that stays this long after its result (default: 10s)" },
 } as const;
@@ -33,7 +35,11 @@ export function limitsFrom(flags: LaunchFlags): RunOptions {
     if (ms === 0) throw new UserError(`--${name} must be longer than 0. Leave it out to keep the default.`);
     return ms;
   };
+  const maxTokens = countFlag("max-tokens", flags["max-tokens"]);
+  if (maxTokens === 0) throw new UserError("--max-tokens must be 1 or more. Leave it out to have no cap.");
   return {
+    maxTokens,
+    maxCost: dollarsFlag("max-cost", flags["max-cost"]),
     notify: flags.notify,
     verify: flags.verify,
     retries: countFlag("retries", flags.retries),

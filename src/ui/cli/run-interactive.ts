@@ -12,6 +12,7 @@ const ENDING_PATIENCE_MS = 4000;
 
 const NO_LIMIT = "an interactive agent stays until it is stopped. `agent-stream wait --timeout` limits a wait for it";
 const NO_CHECK = "it stays open after its turn, so there is no end at which to check its work";
+const NO_CAP = "it stays until it is stopped, and a cap would close it under your hands. Run it headless to cap it";
 const NO_PROTOCOL = "that is for an ACP agent";
 const HEADLESS_ONLY: Record<string, string> = {
   format: "its state comes from the agent's own reports, and not from its output",
@@ -23,6 +24,8 @@ const HEADLESS_ONLY: Record<string, string> = {
   timeout: NO_LIMIT,
   "idle-timeout": NO_LIMIT,
   "wait-for-limit": "it stays open at a limit, and `agent-stream send` makes it go on",
+  "max-cost": NO_CAP,
+  "max-tokens": NO_CAP,
   linger: NO_LIMIT,
   "protocol-version": NO_PROTOCOL,
   "start-timeout": NO_PROTOCOL,

@@ -15,6 +15,8 @@ import { inertJson, sanitise, truncateLine } from "../../../base/text/sanitise.t
 import { plural } from "../../../base/text/units.ts";
 import { entryJson } from "../../../monitor/entry.ts";
 import type { Machine } from "../../../monitor/machine.ts";
+import { describeCap, reporting } from "../../../recorder/headless/caps.ts";
+import { budgetNotice } from "../budget-notice.ts";
 import { queueSummary } from "../../cards/queue-summary.ts";
 import { stdoutContext } from "../../pane/choose-context.ts";
 import { type Command, defineCommand, type Flags } from "../command.ts";
@@ -131,9 +133,13 @@ async function add(
     await print(stdout.split("\n").filter(Boolean).map((id) => `${place}${truncateLine(id, 200)}\n`).join(""));
     return 0;
   }
-  const { runs, queue } = await addTasks(tasks, options, { ...batch, after });
+  const { runs, queue, format, caps } = await addTasks(tasks, options, { ...batch, after });
   await untilServerHasActed();
   await print(runs.map(({ id }) => `${place}${id}\n`).join(""));
+  for (const cap of caps) await printProblem(describeCap(cap));
+  if (batch.budget !== undefined) {
+    await printProblem(budgetNotice(batch.budget, reporting(format, "cost"), reporting(format, "tokens")));
+  }
   if (queue.pause) await printProblem(`${truncateLine(queue.pause.reason, 400)}.`);
   else if (Deno.stderr.isTerminal()) {
     await printProblem(
