@@ -39,9 +39,9 @@ export interface QueueOverview {
 }
 
 export async function lookAtQueue(): Promise<QueueOverview> {
-  const { jobs, pause, budgets, slots } = readQueue();
   const ids = batchIds().flatMap((batch) => loadBatch(batch).tasks);
   const runs = new Map((await lookAtRuns(ids.map((id) => `${runsFolder()}/${id}`))).map((run) => [run.id, run]));
+  const { jobs, pause, budgets, slots } = readQueue();
   const spending = (batch: string): number =>
     slots.reduce((sum, slot) => sum + (slot.batch === batch ? runs.get(slot.id)?.state?.usage?.cost_usd ?? 0 : 0), 0);
   return {

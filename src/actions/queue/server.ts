@@ -96,6 +96,8 @@ class QueueServer {
     );
     const holds = findHolds(queue, { batches, started, awaited, damaged }, this.#heartbeat.holds ?? {});
     if (JSON.stringify(holds) !== JSON.stringify(this.#heartbeat.holds)) {
+      // So that whoever sees a hold also sees the spending behind it.
+      saveQueue(queue);
       this.#heartbeat.holds = holds;
       this.#heartbeat.beat(null);
     }
