@@ -1,6 +1,7 @@
 /** deno task install [--offline] [--dir FOLDER] */
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { HOME_INSTALL_FOLDERS } from "../src/base/system/install-folders.ts";
 import { build } from "./build.ts";
 import { task, TaskError } from "./project.ts";
 
@@ -10,8 +11,8 @@ const onPath = (Deno.env.get("PATH") ?? "").split(":").map((folder) => resolve(f
 function defaultFolder(): string {
   const home = Deno.env.get("HOME");
   if (!home) throw new TaskError("HOME is not set. Name a folder with --dir.");
-  const usual = [".local/bin", "bin", ".deno/bin"].map((folder) => join(home, folder));
-  return usual.find((folder) => onPath.includes(folder)) ?? join(home, ".local/bin");
+  const usual = HOME_INSTALL_FOLDERS.map((folder) => join(home, folder));
+  return usual.find((folder) => onPath.includes(folder)) ?? usual[0]!;
 }
 
 await task("install", async () => {

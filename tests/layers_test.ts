@@ -76,3 +76,9 @@ Deno.test("only agents/ knows an agent by its name", () => {
 Deno.test("only store/ builds a path inside the home folder", () => {
   assert.deepEqual(filesWith(/\$\{homeFolder\(\)\}\//, (file) => folder(file) !== "store"), []);
 });
+
+Deno.test("only base/system/ knows which system this is", () => {
+  // The plugin runs inside OpenCode, where it can import nothing of ours.
+  const isMeant = (file) => !file.startsWith("base/system/") && file !== "agents/opencode/plugin.ts";
+  assert.deepEqual(filesWith(/Deno\.build\.os|\/proc\//, isMeant), []);
+});

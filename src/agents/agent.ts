@@ -43,6 +43,8 @@ export interface Agent {
   advise?(stderr: string): string | null;
   /** The usage limit that a failed launch hit, for an agent that tells of it on stderr. */
   limitOnStderr?(stderr: string): UsageLimit | null;
+  /** Advice for a failure, given its words, in an ssh session that cannot open the login keychain. */
+  adviseWithoutKeychain?(words: string): string | null;
   /** Whether only this agent could have written the event. It is shown every agent's events, and must not throw. */
   recognises(event: JsonObject): boolean;
   translator(out: Narrator): Translator;

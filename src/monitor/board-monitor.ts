@@ -62,6 +62,7 @@ export class BoardMonitor {
 
   /** Polls now wherever a poll is not under way. */
   refresh(): void {
+    for (const machine of this.machines) machine.retrySoon?.();
     for (const wake of [...this.#wakers]) wake();
   }
 
@@ -78,7 +79,7 @@ export class BoardMonitor {
       // The next poll shows the result, so that git holds up no row.
       if (!monitor.machine.remote) void this.compareFiles();
       onPoll();
-      if (!this.#closed) await this.#pause(monitor.machine.pollMs);
+      if (!this.#closed) await this.#pause(monitor.pauseMs);
     }
   }
 

@@ -16,6 +16,8 @@ const MISSED_BEAT_MS = 1.5 * HEARTBEAT_MS;
 const CLOCK_NOISE_MS = 2000;
 /** A poll is late after this long, unless the one before it was slow too. */
 const LATE_MS = 5000;
+/** A machine that gives no signal is tried at half the rate after every few failures, down to this. */
+const BACK_OFF = { failures: 3, longestMs: 15_000 };
 
 /** Keeps watch over one machine, and turns what it reports into entries. */
 export class MachineMonitor {
@@ -36,11 +38,18 @@ export class MachineMonitor {
   #silentSince: number | null = null;
   #clockOffset = 0;
   #lastPollMs = 0;
+  #failures = 0;
 
   constructor(machine: Machine, supplements: readonly RowSource[] = []) {
     this.#supplements = supplements;
     this.machine = machine;
     this.live = machine.name === null ? [] : [this.#ownRow("dialing", "Waiting for the machine's first answer.")];
+  }
+
+  /** How long to wait before the next poll. */
+  get pauseMs(): number {
+    const { pollMs, remote } = this.machine;
+    return remote ? Math.min(BACK_OFF.longestMs, pollMs * 2 ** Math.floor(this.#failures / BACK_OFF.failures)) : pollMs;
   }
 
   /** `onLate` is called if the entries change while the answer is still awaited. */
@@ -79,6 +88,7 @@ export class MachineMonitor {
   #take({ now, live, settled }: MachineReport): void {
     this.#answeredAt = Date.now();
     this.#silentSince = null;
+    this.#failures = 0;
     if (Math.abs(this.#answeredAt - now - this.#clockOffset) > CLOCK_NOISE_MS) {
       this.#clockOffset = this.#answeredAt - now;
       this.#judged = null;
@@ -166,6 +176,7 @@ export class MachineMonitor {
   /** What was open at the last answer may have done anything since. */
   #loseSignal(cause: string): void {
     this.inDoubt = false;
+    this.#failures++;
     this.#overdue.clear();
     const since = this.#silentSince ??= this.#answeredAt ?? Date.now();
     const age = formatDuration(Math.max(0, Math.floor((Date.now() - since) / 1000)));

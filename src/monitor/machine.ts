@@ -47,6 +47,8 @@ export interface Machine {
    * missing or is not a regular file; rejects when the machine does not answer.
    */
   read(dir: string, file: ReadableFile, offset: number, length: number): Promise<FilePart | null>;
+  /** A person has asked for a fresh look, so a long wait after a refused login is cut short. */
+  retrySoon?(): void;
   /** Ends anything that is still running on the machine's behalf. */
   close(): Promise<void>;
 }

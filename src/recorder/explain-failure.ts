@@ -1,3 +1,4 @@
+import { system } from "../base/system/current.ts";
 import { sanitise, sanitiseLine } from "../base/text/sanitise.ts";
 import { findAgentByFormat } from "../agents/registry.ts";
 import type { Header } from "../model/state/header.ts";
@@ -10,14 +11,20 @@ export interface Failure {
   /** Whether the agent's own verdict says that it failed. */
   admitted: boolean;
   stderrTail: string;
+  /** The last error that the agent reported. */
+  lastError: string;
 }
 
 /** Gives the lines that explain a failure, the best last: that one is what the ending and the board show. */
-export function explainFailure({ ownCause, admitted, stderrTail }: Failure, header: Header): Activity[] {
+export function explainFailure({ ownCause, admitted, stderrTail, lastError }: Failure, header: Header): Activity[] {
   if (ownCause !== null) return [remark("error", ownCause)];
   // An agent that fails before it has anything to say, or after it reported success, leaves its reason on stderr.
   const cause = admitted ? null : summariseStderr(stderrTail);
-  const advice = findAgentByFormat(header.format)?.advise?.(stderrTail) ?? null;
+  const agent = findAgentByFormat(header.format);
+  const lacksKeychain = system.hidesLoginsFromSsh && Deno.env.has("SSH_CONNECTION");
+  const remedy = lacksKeychain && agent?.adviseWithoutKeychain?.(`${lastError}\n${stderrTail}`);
+  if (remedy) return [remark("error", remedy)];
+  const advice = agent?.advise?.(stderrTail) ?? null;
   return [...cause ? [remark("error", cause)] : [], ...advice ? [remark(admitted ? "warn" : "error", advice)] : []];
 }
 

@@ -16,6 +16,7 @@ const nameHolder = v.object({
   pid: v.pipe(v.number(), v.integer(), v.minValue(1)),
   started: v.string(),
   host: v.string(),
+  machine_id: v.optional(v.string()),
   boot: v.string(),
   namespace: v.string(),
 });

@@ -1,6 +1,6 @@
 /** What becomes of output that is still on its way when the worker exits. */
 import assert from "node:assert/strict";
-import { parseLsofPipes } from "../../src/base/processes/output-filters.ts";
+import { parseLsofPipes } from "../../src/base/system/macos.ts";
 import { sandbox } from "../support/cli.ts";
 
 for (

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Crew, HELD } from "../actions/control/crew.ts";
 import { executable } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
+import { isMacos } from "../support/macos.ts";
 import { isAlive } from "../support/processes.ts";
 
 /** Also has a child in a session of its own, whose parent is gone. */
@@ -43,7 +44,7 @@ Deno.test("stop spares a process that has merely been given the run's old proces
   await eventually(() => !isAlive(worker));
   // It leads a group, as a worker does. On macOS start times are whole seconds, so it starts in a later one.
   const second = Math.floor(Date.now() / 1000);
-  await eventually(() => Deno.build.os === "linux" || Math.floor(Date.now() / 1000) > second);
+  await eventually(() => !isMacos() || Math.floor(Date.now() / 1000) > second);
   const innocent = crew.spawn(["-e", "setpgrp; $| = 1; print 1; sleep 120"], { program: "perl" });
   await eventually(() => innocent.stdout === "1");
   const { pid } = innocent;

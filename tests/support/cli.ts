@@ -1,6 +1,7 @@
 /** Runs the built executable the way a user would, in a throw-away home with a cleared environment. */
 import { dirname, join, resolve } from "node:path";
 import { eventually } from "./eventually.ts";
+import { systemVariables } from "./macos.ts";
 import { killTree, signal } from "./processes.ts";
 
 export const projectRoot = resolve(import.meta.dirname!, "../..");
@@ -104,6 +105,7 @@ export class Sandbox {
     AGENT_STREAM_HOME: this.streamHome,
     // Shared by every test, so the executable unpacks once.
     XDG_CACHE_HOME: join(projectRoot, ".cache/test"),
+    ...systemVariables,
   };
   #started: Running[] = [];
 

@@ -31,6 +31,7 @@ export class Sshd {
   readonly port = freePort();
   /** Makes agent-stream use this server for the destination `far` and any that starts with `far-`. */
   readonly env = { AGENT_STREAM_SSH: `ssh -F ${this.dir}/config`, AGENT_STREAM_SSH_CONTROL: `${this.dir}/s` };
+  program = SSHD!;
   #server: Deno.ChildProcess | null = null;
 
   constructor() {
@@ -74,7 +75,8 @@ export class Sshd {
 
   async start(...options: string[]): Promise<this> {
     const { dir } = this;
-    if (Deno.uid() === 0) Deno.mkdirSync("/run/sshd", { recursive: true });
+    // Started by root, it needs an empty folder to confine itself to. Debian's build has its own.
+    if (Deno.uid() === 0) Deno.mkdirSync(this.program === SSHD ? "/run/sshd" : "/var/empty", { recursive: true });
     const settings = [
       ...options,
       ...[`ListenAddress=127.0.0.1:${this.port}`, `HostKey=${dir}/host`, `AuthorizedKeysFile=${dir}/user.pub`],
@@ -88,7 +90,7 @@ export class Sshd {
       ...["PermitUserRC=no", "MaxStartups=100", `SetEnv=HOME=${this.home}`, `ForceCommand=exec /bin/sh ${dir}/login`],
     ];
     const args = ["-D", "-f", "/dev/null", "-E", `${dir}/log`, ...settings.flatMap((setting) => ["-o", setting])];
-    this.#server = new Deno.Command(SSHD!, { args, clearEnv: true, stdin: "null", stdout: "null" }).spawn();
+    this.#server = new Deno.Command(this.program, { args, clearEnv: true, stdin: "null", stdout: "null" }).spawn();
     await eventually(async () => ((await Deno.connect({ hostname: "127.0.0.1", port: this.port })).close(), true));
     return this;
   }

@@ -1,3 +1,4 @@
+import { system } from "../../base/system/current.ts";
 import { defaultBoardPath, readBoardFile } from "../../store/config/board-file.ts";
 import {
   defaultRosterPath,
@@ -43,7 +44,9 @@ export function checkedHere(entries: readonly RosterEntry[], path: string, machi
 function namesOfThisMachine(given: string | undefined): string[] {
   const chosen = given || Deno.env.get("AGENT_STREAM_MACHINE");
   const host = Deno.hostname();
-  return (chosen ? [chosen] : [host, host.split(".")[0]!, ...localBoardNames()]).map((name) => name.toLowerCase());
+  return (chosen ? [chosen] : [host, host.split(".")[0]!, system.lastingName() || host, ...localBoardNames()]).map((
+    name,
+  ) => name.toLowerCase());
 }
 
 function localBoardNames(): string[] {

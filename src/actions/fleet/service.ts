@@ -1,4 +1,7 @@
 // Installs and removes the timer that runs `fleet up`.
+import { AGENT_FOLDER_VARIABLES } from "../../agents/folder-variables.ts";
+import { sleep } from "../../base/os/time.ts";
+import { system } from "../../base/system/current.ts";
 import { expandHome } from "../../store/config/folders.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { describeError, quoted, UserError } from "../../base/os/errors.ts";
@@ -22,12 +25,13 @@ export interface ServiceFile {
   text: string;
 }
 
-const NATIVE: Platform = Deno.build.os === "darwin" ? "launchd" : "systemd";
+const NATIVE: Platform = system.serviceManager;
 const SERVICE = "agent-stream-fleet.service";
 const TIMER = "agent-stream-fleet.timer";
 /** Only what decides where things are found. Keys do not belong in a file that gets printed and shared. */
-const CARRIED_FOLDERS = ["HOME", "AGENT_STREAM_HOME", "XDG_CONFIG_HOME", "TMUX_TMPDIR"];
+const CARRIED_FOLDERS = ["HOME", "AGENT_STREAM_HOME", "XDG_CONFIG_HOME", "TMUX_TMPDIR", ...AGENT_FOLDER_VARIABLES];
 const CARRIED = ["PATH", "LANG", ...CARRIED_FOLDERS];
+const UNLOAD = { patienceMs: 6000, retryMs: 250 };
 const MANAGER_DEADLINE_MS = 30_000;
 
 export function serviceFiles({ roster, machine, platform = NATIVE }: ServiceOptions): ServiceFile[] {
@@ -99,7 +103,11 @@ async function loadAgent(): Promise<string | null> {
   // Both fail harmlessly when there is no earlier agent.
   await manage("launchctl", "bootout", agentTarget());
   await manage("launchctl", "enable", agentTarget());
-  return await manage("launchctl", "bootstrap", dirname(agentTarget()), agentPath());
+  for (const giveUpAt = performance.now() + UNLOAD.patienceMs;; await sleep(UNLOAD.retryMs)) {
+    const failure = await manage("launchctl", "bootstrap", dirname(agentTarget()), agentPath());
+    // Error 5 is the answer for as long as the earlier agent is still unloading.
+    if (!failure || !/failed: 5:|status 5$/.test(failure) || performance.now() >= giveUpAt) return failure;
+  }
 }
 
 function systemctl(...args: string[]): Promise<string | null> {

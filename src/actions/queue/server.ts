@@ -1,4 +1,5 @@
 // The one process that serves the queue. It keeps nothing that is not on disk, so another can take over at any moment.
+import { stayAwake } from "../../base/system/stay-awake.ts";
 import { describeError } from "../../base/os/errors.ts";
 import { basename } from "../../base/os/paths.ts";
 import { pollUntil, sleep } from "../../base/os/time.ts";
@@ -63,6 +64,7 @@ class QueueServer {
 
   async serve(): Promise<never> {
     Deno.addSignalListener("SIGHUP", () => {});
+    stayAwake(true);
     this.#heartbeat.start(() => null, () => {});
     for (;; await sleep(PASS_EVERY_MS)) {
       try {

@@ -1,4 +1,4 @@
-import { workingFolders } from "../../base/processes/working-folders.ts";
+import { system } from "../../base/system/current.ts";
 import { listFolder } from "../../base/os/files.ts";
 import { readHeader } from "../../store/record/header-file.ts";
 import { isRecord, runsFolder } from "../../store/record/layout.ts";
@@ -27,7 +27,7 @@ export class FoldersInUse {
     const started = performance.now();
     const lost = new Set<string>();
     this.unreadable = null;
-    this.#folders = workingFolders();
+    this.#folders = system.workingFolders();
     for (const { name, isFile } of listFolder(runsFolder())) {
       const dir = `${runsFolder()}/${name}`;
       if (isFile || this.#over.has(dir) || (!isRecord(dir) && !isForbidden(dir))) continue;

@@ -47,6 +47,10 @@ export const claude: Agent = {
       stdin: asArgument || twoWay ? undefined : task,
     };
   },
+  adviseWithoutKeychain: (words) =>
+    /not logged in/i.test(words)
+      ? "Not logged in: over ssh, Claude cannot read this Mac's keychain. Run `claude` and /login once over ssh, or set CLAUDE_CODE_OAUTH_TOKEN."
+      : null,
   recognises: (event) =>
     event.type === "system" ? "tools" in event || "uuid" in event : "parent_tool_use_id" in event ||
       (event.type === "result" && ("num_turns" in event || "terminal_reason" in event)),

@@ -3,7 +3,7 @@
 import { asNumber, asObject, asString, firstText, tryParse } from "../../base/json/narrow.ts";
 import { readPart } from "../../base/os/files.ts";
 import { commandLine, listChildren } from "../../base/processes/lookup.ts";
-import { filesBeingWritten } from "../../base/processes/open-files.ts";
+import { system } from "../../base/system/current.ts";
 import type { AgentView } from "../interactive/adapter.ts";
 import { readNewEntries } from "../interactive/session-file.ts";
 import type { Turns } from "../interactive/turns.ts";
@@ -18,7 +18,7 @@ const TAIL_BYTES = 2 * 1024 * 1024;
 /** How long a file may have been open before it is noticed. */
 const NOTICE_MS = 15_000;
 /** How long a list of open files is used, in a turn and at rest, where making one starts a program. */
-const LIST_LIFE_MS = Deno.build.os === "linux" ? { busy: 0, resting: 0 } : { busy: 2000, resting: 10_000 };
+const LIST_LIFE_MS = system.looksAreCheap ? { busy: 0, resting: 0 } : { busy: 2000, resting: 10_000 };
 
 /** Only saves work: it is made again whenever it is missing or old. */
 let listed: { key: string; atMs: number; paths: string[] } | null = null;
@@ -30,7 +30,7 @@ export function findRollouts({ pid, terminal }: AgentView, isResting: boolean): 
   if (listed?.key !== key || Date.now() - listed.atMs >= LIST_LIFE_MS[isBusy ? "busy" : "resting"]) {
     const programs = [pid, ...listChildren(pid)].filter((each) => isTerminalProgram(commandLine(each)));
     // The launcher from npm comes first, and a shared server is none of these.
-    const paths = programs.slice(0, 2).flatMap(filesBeingWritten).filter((path) => ROLLOUT.test(path));
+    const paths = programs.slice(0, 2).flatMap(system.filesBeingWritten).filter((path) => ROLLOUT.test(path));
     listed = { key, atMs: Date.now(), paths };
   }
   return listed.paths;

@@ -1,8 +1,12 @@
+import { system } from "../system/current.ts";
+
 /** Tells one machine, and one start of it, from another. */
 export interface HostIdentity {
   host: string;
   boot: string;
   namespace: string;
+  /** Only where the host name can change by itself, as a Mac's does with its network. */
+  machine_id?: string;
 }
 
 let place: HostIdentity | undefined;
@@ -10,20 +14,16 @@ let place: HostIdentity | undefined;
 /** This machine, this start of it and this set of process ids. A part that the system will not tell is "". */
 export function hostIdentity(): HostIdentity {
   return place ??= {
-    host: orEmpty(() => Deno.hostname()),
-    boot: orEmpty(Deno.build.os === "linux" ? () => Deno.readTextFileSync("/proc/sys/kernel/random/boot_id") : macBoot),
-    namespace: orEmpty(() => Deno.readLinkSync("/proc/self/ns/pid")),
+    host: hostName(),
+    boot: system.bootId(),
+    namespace: system.pidNamespace(),
+    machine_id: system.machineId() || undefined,
   };
 }
 
-function macBoot(): string {
-  const { stdout } = new Deno.Command("/usr/sbin/sysctl", { args: ["-n", "kern.bootsessionuuid"] }).outputSync();
-  return new TextDecoder().decode(stdout);
-}
-
-function orEmpty(read: () => string): string {
+function hostName(): string {
   try {
-    return read().trim();
+    return Deno.hostname().trim();
   } catch {
     return "";
   }

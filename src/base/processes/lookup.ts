@@ -1,4 +1,5 @@
 // Questions about one process: its relatives, its command line, and whether it is still the same one.
+import { system } from "../system/current.ts";
 import { type ProcessInfo, systemTable } from "./process-table.ts";
 import type { ProcessId } from "./process-tree.ts";
 
@@ -30,11 +31,5 @@ export function isRunning(id: ProcessId): boolean {
 }
 
 export function commandLine(pid: number): string[] {
-  try {
-    if (Deno.build.os === "linux") return Deno.readTextFileSync(`/proc/${pid}/cmdline`).split("\0");
-    const { stdout } = new Deno.Command("/bin/ps", { args: ["-ww", "-o", "args=", "-p", String(pid)] }).outputSync();
-    return new TextDecoder().decode(stdout).trim().split(" ");
-  } catch {
-    return [];
-  }
+  return system.commandLine(pid);
 }

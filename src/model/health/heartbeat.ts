@@ -18,6 +18,8 @@ const heartbeat = v.object({
   /** The recorder. */
   ...process,
   host: v.string(),
+  /** Outlasts a change of the host name. Only Macs have one. */
+  machine_id: v.optional(v.string()),
   boot: v.string(),
   /** Containers share a boot but not their process ids. */
   namespace: v.string(),
@@ -90,7 +92,7 @@ export type RecorderStatus =
   | "unwatched";
 
 /** What it takes to look for a recorder. */
-export type RecorderId = Pick<Heartbeat, "pid" | "started" | "host" | "boot" | "namespace" | "stand_in">;
+export type RecorderId = Pick<Heartbeat, "pid" | "started" | "host" | "machine_id" | "boot" | "namespace" | "stand_in">;
 
 type Finder = (pid: number) => { started: string; suspended: boolean } | null;
 
@@ -104,14 +106,18 @@ export function recorderStatus(
   const status = processStatus(beat, here, find);
   if (lock === "held") return status === "alive" || status === "suspended" ? status : "locked";
   // A shared folder need not pass locks on from one machine to another.
-  const isThisMachine = beat.boot && here.boot ? beat.boot === here.boot : beat.host === here.host;
+  const isThisMachine = beat.boot && here.boot ? beat.boot === here.boot : isSameMachine(beat, here);
   return lock === "free" && isThisMachine ? "gone" : status;
+}
+
+function isSameMachine(beat: RecorderId, here: HostIdentity): boolean {
+  return beat.machine_id && here.machine_id ? beat.machine_id === here.machine_id : beat.host === here.host;
 }
 
 function processStatus(beat: RecorderId, here: HostIdentity, find: Finder | null): RecorderStatus {
   const knowsBoot = beat.boot !== "" && here.boot !== "";
   if (!knowsBoot || beat.boot !== here.boot) {
-    if (beat.host !== here.host) return "elsewhere";
+    if (!isSameMachine(beat, here)) return "elsewhere";
     if (knowsBoot) return "rebooted";
   }
   if (beat.namespace !== here.namespace) {

@@ -1,3 +1,4 @@
+import { raiseOpenFileLimit } from "../../base/system/open-file-limit.ts";
 import { expandHome } from "../../store/config/folders.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { removeQuietly } from "../../base/os/files.ts";
@@ -6,6 +7,7 @@ import { dirname } from "../../base/os/paths.ts";
 import { settlesWithin } from "../../base/os/time.ts";
 import type { Env } from "../../base/text/capabilities.ts";
 import { Frame, GarbledReply } from "./frame.ts";
+import { Refusals } from "./refusals.ts";
 import { ShellPool } from "./shell-pool.ts";
 import { socketFolder } from "./socket-folder.ts";
 import { SshProcess } from "./ssh-process.ts";
@@ -37,6 +39,7 @@ export class SshConnection {
   readonly destination: string;
   /** Null when each command opens its own connection. */
   readonly sockets: string | null;
+  readonly refusals: Refusals = new Refusals();
   readonly #ssh: string[];
   readonly #calls = new Map<AbortController, Promise<unknown>>();
   readonly #shells = new ShellPool();
@@ -46,6 +49,8 @@ export class SshConnection {
   #lookedAtClock = Date.now();
 
   constructor(destination: string, env: Env = Deno.env.toObject()) {
+    // Each connection keeps about five files open.
+    if (Deno.build.standalone) raiseOpenFileLimit();
     this.destination = destination;
     this.sockets = socketFolder(env);
     const sharing = this.sockets === null
@@ -64,6 +69,7 @@ export class SshConnection {
     if (this.#opening) await settlesWithin(CONTROL_DEADLINE_MS, this.#opening);
     while (this.#calls.size >= MAX_SESSIONS) await Promise.race(this.#calls.values());
     this.#closing.signal.throwIfAborted();
+    this.refusals.check();
 
     const abort = new AbortController();
     const deadline = setTimeout(() => this.#reset(`no answer within ${deadlineMs / 1000} s`, abort), deadlineMs);
@@ -112,6 +118,7 @@ export class SshConnection {
       onStdout: (bytes) => (frame.push(bytes), frame.reply !== null),
     });
     if (ending === null) {
+      if (!waiting) this.refusals.noteLogin();
       if (routine) this.#shells.giveBack(shell);
       else await shell.finish();
       return frame.reply!;
@@ -123,7 +130,11 @@ export class SshConnection {
     const complaint = stderr.split("\n").map((line) => line.replace(/^[@\s]+|[@\s]+$/g, "")).filter((line) =>
       /\p{L}/u.test(line)
     );
-    if (code === EXIT_SSH_FAILED) throw new Error(truncateLine(complaint[0] ?? "ssh could not connect", 200));
+    if (code === EXIT_SSH_FAILED) {
+      const error = new Error(truncateLine(complaint[0] ?? "ssh could not connect", 200));
+      this.refusals.noteFailure(error, stderr);
+      throw error;
+    }
     throw new GarbledReply(
       `the answer is garbled${complaint.length > 0 ? `: ${truncateLine(complaint.at(-1)!, 160)}` : ""}`,
     );

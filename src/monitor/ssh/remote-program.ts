@@ -1,3 +1,4 @@
+import { INSTALL_PATH } from "../../base/system/install-folders.ts";
 import { sanitise } from "../../base/text/sanitise.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { shellWord } from "../../base/os/programs.ts";
@@ -9,7 +10,7 @@ const MAX_OUTPUT_BYTES = 80 * 1024 * 1024;
 /** Longer than a poll's: stopping a run can itself take a quarter of a minute. */
 const DEADLINE_MS = 60_000;
 /** A login over ssh often leaves out the folders where people put their own programs. */
-export const USUAL_FOLDERS = '"$HOME/.local/bin":"$HOME/bin":/usr/local/bin:/opt/homebrew/bin';
+export const USUAL_FOLDERS = INSTALL_PATH;
 
 /** An argument that is a path on the remote side, where `~` means its home. */
 export type RemoteArgument = string | { path: string };

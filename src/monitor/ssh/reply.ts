@@ -1,6 +1,9 @@
 // What the scripts print, read with no trust: the remote side may be broken, or not be ours.
 import type { HostIdentity } from "../../base/processes/host-identity.ts";
-import { parseProcStat, parsePs, type ProcessInfo } from "../../base/processes/process-table.ts";
+import { parseProcStat } from "../../base/system/linux.ts";
+import { parseMachineId } from "../../base/system/macos.ts";
+import { parsePs } from "../../base/system/ps-table.ts";
+import type { ProcessInfo } from "../../base/system/system.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { type NameHolder, parseHolder } from "../../store/name-holders.ts";
 import { GarbledReply } from "./frame.ts";
@@ -108,7 +111,12 @@ export function parseScan(reply: Uint8Array, askedRoot: string): Scan {
     heartbeats: shownFiles(found.get("beat")),
     heartbeatStats: fileStats(found.get("beat-stat"), /^\.\//),
     holders: (found.get("held") ?? []).slice(0, MAX_HOLDERS).flatMap((line) => parseHolder(line) ?? []),
-    place: { host: first("host"), boot: first("boot").slice("1 ".length), namespace: first("ns") },
+    place: {
+      host: first("host"),
+      boot: first("boot").slice("1 ".length),
+      namespace: first("ns"),
+      machine_id: parseMachineId(first("machine")),
+    },
     processes: [
       ...[...shownFiles(found.get("proc")).values()].flatMap((stat) => parseProcStat(stat) ?? []),
       ...parsePs((found.get("ps") ?? []).join("\n")),

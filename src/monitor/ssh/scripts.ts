@@ -1,11 +1,9 @@
 // The POSIX sh that runs on other machines. It writes nothing, keeps to options that Linux, macOS and busybox share,
 // and starts the same number of processes however many records there are. It is terse because every poll sends it.
-import { PS_COLUMNS } from "../../base/processes/process-table.ts";
+import { CHOOSE_STAT, SHOW_MACHINE_ID, showProcesses } from "../../base/system/remote-shell.ts";
 import { shellWord } from "../../base/os/programs.ts";
 
-/** Sets `$F` and `$G` so that `stat $F "$G" FILE` prints "mode mtime size inode name", with either family of stat. */
-const PRELUDE = `export LC_ALL=C TZ=UTC;exec 2>/dev/null
-F=-c G='%A %Y %s %i %n';stat -c %Y / >/dev/null||F=-f G='%Sp %m %z %i %N'`;
+const PRELUDE = `export LC_ALL=C TZ=UTC;exec 2>/dev/null\n${CHOOSE_STAT}`;
 
 /**
  * Defines `show TAG FILE...`. Each line of each regular file is printed after the tag and the file's number, so no
@@ -13,9 +11,6 @@ F=-c G='%A %Y %s %i %n';stat -c %Y / >/dev/null||F=-f G='%Sp %m %z %i %N'`;
  */
 const SHOW =
   `show(){ t=$1;shift;for f;do [ -f "$f" -a ! -h "$f" ]||f=;printf '%s\\n' "$f";done|awk -v t=$t '$0!=""{f=$0;while((r=(getline l<f))>0)print t,NR,l;close(f);if(!r)print t,NR}';}`;
-
-/** Two thirds of a line of /proc/PID/stat come after the last field that is needed. */
-const UP_TO_START_TIME = String.raw`sed 's/\(.*)\( [^ ]*\)\{20\}\).*/\1/'`;
 
 /** Keeps each state file, and a heartbeat only where there is none: its recorder never finished setting up. */
 const ONE_PER_RECORD = `awk -F/ '{d=NF>2?$2:"."}$NF~/^s/{s[d]=1;print}{h[d]=$0}END{for(d in h)if(!s[d])print h[d]}'`;
@@ -38,6 +33,7 @@ const CHECK_TOOLS = "for p in awk date find sed stat;do command -v $p >/dev/null
 
 export interface ScanRequest {
   root: string;
+  /** For the first poll, which also asks for the machine's id. */
   checksTools: boolean;
   /**
    * The listing comes in two halves, before and after this time, each left out when its checksum is the one given. A
@@ -54,12 +50,9 @@ export interface ScanRequest {
 export function scanScript({ root, checksTools, split, checksums, heartbeats, pids }: ScanRequest): string {
   const beats = heartbeats.map(shellWord).join(" ");
   const pulses = `stat $F "$G" ${beats}|sed 's/^/beat-stat /';show beat ${beats}
-if [ -d /proc/self ];then show boot /proc/sys/kernel/random/boot_id;echo ns "$(readlink /proc/$$/ns/pid)"
-show proc /proc/$$/stat ${pids.map((pid) => `/proc/${pid}/stat`).join(" ")}|${UP_TO_START_TIME}
-else echo "boot 1 $(PATH=$PATH:/usr/sbin;sysctl -n kern.bootsessionuuid)"
-ps -p ${["$$", ...pids].join()} ${PS_COLUMNS.join(" ")}|sed 's/^/ps /';fi;echo host $(uname -n)`;
+${showProcesses(pids)}`;
   return `${PRELUDE}
-${checksTools ? CHECK_TOOLS : ""}${inRoot(root)}
+${checksTools ? `${CHECK_TOOLS}${SHOW_MACHINE_ID}\n` : ""}${inRoot(root)}
 ${heartbeats.length + pids.length > 0 ? `${SHOW}\n${pulses}` : ""}
 N=$(date +%s);T=${split ?? "$N"};echo now $N $T;printf 'root %s\\n' "$PWD"
 L=$(find . -maxdepth 2 \\( -name state.json -o -name heartbeat.json \\) ! -path '*[[:cntrl:]]*' -exec stat $F "$G" {} +|${ONE_PER_RECORD})

@@ -1,3 +1,4 @@
+import { system } from "../../base/system/current.ts";
 import { expandHome } from "../../store/config/folders.ts";
 import { fileInfo, PRIVATE_FOLDER } from "../../base/os/files.ts";
 import type { Env } from "../../base/text/capabilities.ts";
@@ -9,8 +10,7 @@ const MAX_FOLDER_BYTES = 45;
 export function socketFolder(env: Env): string | null {
   const chosen = expandHome(env.AGENT_STREAM_SSH_CONTROL ?? "", env);
   if (chosen) return chosen !== "none" && isUsable(chosen) ? chosen : null;
-  const usualCache = Deno.build.os === "darwin" ? "Library/Caches" : ".cache";
-  const cache = expandHome(env.XDG_CACHE_HOME ?? "", env) || (env.HOME && `${env.HOME}/${usualCache}`);
+  const cache = expandHome(env.XDG_CACHE_HOME ?? "", env) || (env.HOME && `${env.HOME}/${system.cacheFolder}`);
   return [...cache ? [`${cache}/agent-stream/ssh`] : [], `/tmp/agent-stream-${Deno.uid()}`].find(isUsable) ?? null;
 }
 

@@ -68,6 +68,7 @@ export class SshMachine implements Machine {
   readonly #live = new Set<string>();
   #halves = { old: NO_HALF, new: NO_HALF };
   #holders: NameHolder[] = [];
+  #machineId: string | undefined;
   #split: number | null = null;
   /** Whether every listed file is known in its listed version. */
   #upToDate = false;
@@ -112,6 +113,10 @@ export class SshMachine implements Machine {
     return parseRead(await this.#run(readScript(recordPath(dir, file), offset, length), length + 32));
   }
 
+  retrySoon(): void {
+    this.#connection.refusals.shorten();
+  }
+
   close(): Promise<void> {
     return this.#connection.close();
   }
@@ -136,6 +141,7 @@ export class SshMachine implements Machine {
       pids,
     });
     const scan = parseScan(await this.#run(script, MAX_SCAN_BYTES), root);
+    this.#machineId = scan.place.machine_id ||= this.#machineId;
     this.#split = scan.split;
     this.#halves = { old: scan.halves.old ?? this.#halves.old, new: scan.halves.new ?? this.#halves.new };
     if (scan.halves.old || scan.halves.new) this.#upToDate = false;

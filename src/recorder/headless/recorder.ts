@@ -1,3 +1,4 @@
+import { stayAwake } from "../../base/system/stay-awake.ts";
 import type { Activity } from "../../model/activity/activity.ts";
 import { HealthChanges, type HealthListener } from "../notify/health-changes.ts";
 import { headerIsBroken } from "../../store/record/header-file.ts";
@@ -92,6 +93,7 @@ export class Recorder implements Supervisor {
     this.write(this.#plan.caps.map((cap) => remark("note", describeCap(cap))));
     const { timeoutMs } = this.#plan.header.spec;
     const steps = runSteps(this.#plan, this, (error) => this.startFailure = error);
+    stayAwake(true);
     this.#heartbeat.start(() => this.#isSuspended ? null : this.#running?.worker ?? null, () => this.#afterBeat());
     if (typeof timeoutMs === "number") this.#timeout.start(timeoutMs, () => this.#reach("--timeout", timeoutMs));
     const result = await steps.finally(() => this.#timeout.cancel());
@@ -258,12 +260,14 @@ export class Recorder implements Supervisor {
     if (rejected !== null && ownCause !== null) ending.rejected = `${rejected}; ${ownCause}`;
     if (["failed", "error"].includes(settleOutcome(ending)) && (rejected === null || ownCause !== null)) {
       const { stderrTail } = this.record.raw;
-      remarks.push(...explainFailure({ ownCause, admitted: verdict === "error", stderrTail }, this.header));
+      const lastError = this.record.state.last_error ?? "";
+      remarks.push(...explainFailure({ ownCause, admitted: verdict === "error", stderrTail, lastError }, this.header));
     }
     // Whoever sees the run ended may take its name at once.
     this.#name[Symbol.dispose]();
     this.#heartbeat.stop(this.record.end(ending, remarks));
     this.#lock?.[Symbol.dispose]();
+    stayAwake(false);
     this.#healthChanges.observe(this.record.state, null, true);
     this.#viewer?.wake();
     const shown = (this.#viewer?.shownAll ?? Promise.resolve(true)).then((all) =>

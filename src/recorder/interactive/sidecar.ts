@@ -1,3 +1,5 @@
+import { stayAwake } from "../../base/system/stay-awake.ts";
+import { system } from "../../base/system/current.ts";
 import { InteractiveRecord } from "./record.ts";
 import { tryLock } from "../../base/os/lock.ts";
 import { recordPath } from "../../store/record/layout.ts";
@@ -26,7 +28,7 @@ import { StartWatch } from "./start-watch.ts";
 import { readMissed } from "./missed-events.ts";
 
 /** Elsewhere each look at a process costs a `ps`. */
-const LOOK_MS = Deno.build.os === "linux" ? 200 : 1000;
+const LOOK_MS = system.looksAreCheap ? 200 : 1000;
 
 /**
  * Watches an interactive agent for what fires no hook, beats its heartbeat and passes on answers and prompts. It stays
@@ -44,6 +46,7 @@ export async function runSidecar(dir: string): Promise<void> {
   for (const name of ["error", "unhandledrejection"]) addEventListener(name, (event) => event.preventDefault());
   for (let saved; (saved = readSavedState(dir)); await sleep(LOOK_MS)) {
     if (!isRunning(saved.agent)) return saved.pane ? await sidecar.close() : undefined;
+    stayAwake(!saved.conversation.resting);
     // A disk that is full now may not be later.
     if (!await sidecar.step(saved).catch(() => true)) return;
   }

@@ -1,3 +1,4 @@
+import { system } from "../../base/system/current.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { expandHome } from "../../store/config/folders.ts";
 import { readUserConfig, type UserConfig } from "../../store/config/user-config.ts";
@@ -60,7 +61,11 @@ export class Notifier {
       this.#start(command, env, `${notice.json}\n`);
     }
     if (desktop) {
-      this.#start(desktopCommand(`${truncateLine(notice.title, 80)} is ${notice.health}`, notice.reason), {}, "");
+      this.#start(
+        system.desktopNoticeCommand(`${truncateLine(notice.title, 80)} is ${notice.health}`, notice.reason),
+        {},
+        "",
+      );
     }
   }
 
@@ -88,17 +93,4 @@ export class Notifier {
       // A notifier that cannot start is one that failed.
     }
   }
-}
-
-function desktopCommand(title: string, body: string): string[] {
-  if (Deno.build.os === "darwin") {
-    const script = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
-    return ["osascript", ...script.flatMap((line) => ["-e", line]), `agent-stream: ${title}`, body];
-  }
-  // Notification servers read the body as markup, and notify-send reads backslashes in it.
-  const literal = body.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll(
-    "\\",
-    "\\\\",
-  );
-  return ["notify-send", "--app-name=agent-stream", "--", title, literal];
 }

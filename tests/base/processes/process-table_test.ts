@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
-import { parsePs, procTable, psTable } from "../../../src/base/processes/process-table.ts";
+import { linux } from "../../../src/base/system/linux.ts";
+import { macos } from "../../../src/base/system/macos.ts";
+import { parsePs } from "../../../src/base/system/ps-table.ts";
+
+const [procTable, psTable] = [linux.processes, macos().processes];
 
 Deno.test("ps and /proc agree about a process, alive and gone", { ignore: Deno.build.os !== "linux" }, async () => {
   const child = new Deno.Command("sleep", { args: ["60"], detached: true }).spawn();

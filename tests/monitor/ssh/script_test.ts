@@ -1,5 +1,6 @@
+import { STAND_INS } from "../../support/macos.ts";
 import assert from "node:assert/strict";
-import { psTable } from "../../../src/base/processes/process-table.ts";
+import { macos } from "../../../src/base/system/macos.ts";
 import { eventually } from "../../support/eventually.ts";
 import { sshTest, whereIs } from "../../support/sshd.ts";
 import { endedState, openState } from "../records.ts";
@@ -76,6 +77,7 @@ if (Deno.build.os === "linux") {
   sshTest("the scripts work with stand-ins for the stat, ps and sysctl of macOS", async () => {
     await using server = await far();
     server.tool("sysctl", '[ "$*" = "-n kern.bootsessionuuid" ] && echo MAC-BOOT');
+    server.tool("ioreg", `MAC_ID=THIS-MAC exec ${STAND_INS}/ioreg "$@"`);
     const tools = server.tool(
       "stat",
       `[ "$1 $2" = "-f %Sp %m %z %i %N" ] || { echo "stat: illegal option" >&2; exit 1; }
@@ -83,7 +85,13 @@ shift 2; exec ${whereIs("stat")} -c '%A %Y %s %i %n' "$@"`,
     );
     // procps takes the same options as the ps of macOS.
     server.loginWith(`sed -u 's|/proc/|/no-proc/|g' | TZ=JST-9 PATH=${tools}:$PATH sh`);
-    await exercise(server, { boot: "MAC-BOOT", namespace: "", started: psTable.get(Deno.pid)!.started });
+    await exercise(server, { boot: "MAC-BOOT", namespace: "", started: macos().processes.get(Deno.pid)!.started });
+
+    // The id is asked for once, and still counts in later polls.
+    const lookout = server.watch({ root: server.root });
+    await lookout.poll();
+    server.plantOpen("renamed", { boot: "EARLIER", namespace: "", host: "dhcp-7", machine_id: "THIS-MAC" });
+    assert.ok((await rows(lookout)).includes("renamed crashed"));
   });
 }
 

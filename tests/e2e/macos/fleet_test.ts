@@ -1,0 +1,3 @@
+import { onMacos } from "../../support/macos.ts";
+
+await onMacos(() => import("../fleet_test.ts"));
