@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   ui: ["base", "model", "agents", "store", "recorder", "monitor", "actions"],
 };
 /** Inside `ui/`, a folder imports only those with a lower number. */
-const UI_ORDER = { theme: 0, cards: 1, pane: 2, watch: 2, web: 2, cli: 3 };
+const UI_ORDER = { theme: 0, cards: 1, pane: 2, watch: 2, web: 3, cli: 4 };
 /** The parts of `base/` that do no I/O, and so are all that `model/` may use. */
 const PURE_BASE = /^base\/(json|text)\//;
 

@@ -14,6 +14,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
   "See how runs are doing": {
     watch: () => import("./watch.ts"),
     board: () => import("./board.ts"),
+    serve: () => import("./serve.ts"),
     list: () => import("./list.ts"),
     explain: () => import("./explain.ts"),
     peek: () => import("./peek.ts"),

@@ -1,0 +1,137 @@
+import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
+import { CrashAnnouncer } from "../../../actions/notify-crashes.ts";
+import { describeError, quoted, UserError } from "../../../base/os/errors.ts";
+import { resolve } from "../../../base/os/paths.ts";
+import { print, printProblem } from "../../../base/os/stdio.ts";
+import { detectCapabilities } from "../../../base/text/capabilities.ts";
+import { Board } from "../../../monitor/board.ts";
+import { allEntries, BoardMonitor } from "../../../monitor/board-monitor.ts";
+import type { RunEntry } from "../../../monitor/entry.ts";
+import { LocalMachine } from "../../../monitor/local-machine.ts";
+import { Notifier } from "../../../recorder/notify/notifier.ts";
+import { runsFolder } from "../../../store/record/layout.ts";
+import { defaultTokenPath, ensureToken, publishAddress, servedAddress } from "../../../store/serve-files.ts";
+import { baseLook } from "../../theme/look.ts";
+import { createApp } from "../../web/server/app.ts";
+import { isLoopback } from "../../web/server/guard.ts";
+import { LiveBoard } from "../../web/server/live-board.ts";
+import { type Command, defineCommand } from "../command.ts";
+import { WHOLE_BOARD_OPTION } from "../overview.ts";
+import { countFlag } from "../values.ts";
+
+const DEFAULT_PORT = 7501;
+/** Often enough that a change here is on the page within a second. */
+const LOCAL_POLL_MS = 600;
+
+export const command: Command = defineCommand({
+  summary: "Serve the board as a web page, made for a phone",
+  usage: "[--board [FILE]]",
+  operands: [0, 1],
+  options: {
+    ...WHOLE_BOARD_OPTION,
+    host: { value: "ADDRESS", help: "Where to listen (default: 127.0.0.1)" },
+    port: { value: "N", help: `The port (default: ${DEFAULT_PORT}); 0 takes any free one` },
+    "read-only": { help: "Show runs, but refuse to answer, send, stop or merge" },
+    "allow-host": { value: "NAME", help: "Also answer to this host name; may be repeated", repeats: true },
+    url: { value: "URL", help: "The address by which your phone reaches the page, for the login link and for pushes" },
+    "token-file": { value: "FILE", help: "The private file that holds the token (default: in the home folder)" },
+    "new-token": { help: "Replace the token first, which logs every browser out" },
+    link: { help: "Print the login link of the server that is running, and exit" },
+    quiet: { help: "Do not print the login link, as where the output is logged" },
+  },
+  details: "Whoever has the link can approve what your agents ask to run. Keep it as you would a password.",
+  examples: ["agent-stream serve --board", "agent-stream serve --board --url https://laptop.example.ts.net"],
+  async run({ flags, operands: [file] }) {
+    if (file !== undefined && !flags.board) {
+      throw new UserError(`a file belongs after --board, so ${quoted(file)} is out of place.`);
+    }
+    const { host = "127.0.0.1", "read-only": readOnly = false } = flags;
+    const given = flags.url === undefined ? null : publicAddress(flags.url);
+    const tokenFile = resolve(flags["token-file"] ?? defaultTokenPath());
+    const token = ensureToken(tokenFile, Boolean(flags["new-token"]));
+    if (flags.link) {
+      const address = given?.origin ?? servedAddress();
+      if (address === null) throw new UserError("no page is being served. `agent-stream serve` starts one.", 1);
+      await printLink(address, token);
+      return 0;
+    }
+    const board = flags.board ? new Board(file) : null;
+    if (board && !board.exists) await printProblem(board.howToWrite);
+    const live = new LiveBoard(
+      watchRuns(board, false),
+      baseLook({ ...detectCapabilities({}, false), unicode: true }),
+      readOnly,
+    );
+    const allowedHosts = [...flags["allow-host"] ?? [], ...given ? [given.hostname] : []].map(hostName);
+    let listing: Promise<RunEntry[]> | null = null;
+    const listRuns = (): Promise<RunEntry[]> => listing ??= lookOnce(board).finally(() => listing = null);
+    const server = listen(host, countFlag("port", flags.port) ?? DEFAULT_PORT, (request) => app.fetch(request));
+    const { port } = server.addr;
+    const app = createApp({ live, board, listRuns, host, port, allowedHosts, tokenFile, readOnly });
+    const crashes = new CrashAnnouncer(new Notifier());
+    live.start(({ current }) => void crashes.announce(current));
+
+    const shown = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host.includes(":") ? `[${host}]` : host;
+    const address = given?.origin ?? `http://${shown}:${port}`;
+    using _ = publishAddress(address);
+    if (!isLoopback(host)) {
+      await printProblem(
+        `listening on ${host} without TLS: whoever can read this network can take the token, and approve commands.`,
+      );
+    }
+    await (flags.quiet ? print(`serving ${address}\n`) : printLink(address, token));
+    await new Promise<void>((stop) => {
+      for (const signal of ["SIGINT", "SIGTERM"] as const) Deno.addSignalListener(signal, stop);
+    });
+    await live.monitor.close();
+    return 0;
+  },
+});
+
+function watchRuns(board: Board | null, keepsJson: boolean): BoardMonitor {
+  const machines = board?.machines(keepsJson) ?? [new LocalMachine([runsFolder()], { keepsJson })];
+  for (const machine of machines) if (!machine.remote) Object.assign(machine, { pollMs: LOCAL_POLL_MS });
+  return new BoardMonitor(machines, [new MissingSeats(undefined, board ?? undefined), ...board?.supplements() ?? []]);
+}
+
+/** The monitor is not closed, since it shares the board's connections. */
+async function lookOnce(board: Board | null): Promise<RunEntry[]> {
+  const monitor = watchRuns(board, true);
+  await monitor.once();
+  return allEntries(await monitor.compareFiles());
+}
+
+function listen(hostname: string, port: number, handler: Deno.ServeHandler): Deno.HttpServer<Deno.NetAddr> {
+  try {
+    return Deno.serve({ hostname, port, onListen() {} }, handler);
+  } catch (error) {
+    const remedy = error instanceof Deno.errors.AddrInUse
+      ? " If that is agent-stream, `serve --link` prints its link."
+      : "";
+    throw new UserError(`cannot listen on ${quoted(hostname)}, port ${port}: ${describeError(error)}.${remedy}`, 1);
+  }
+}
+
+function publicAddress(text: string): URL {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && url.pathname === "/") return url;
+  throw new UserError(
+    `--url takes an address with no path, such as https://laptop.example.ts.net, not ${quoted(text)}.`,
+  );
+}
+
+/** As people type one: in any case, and perhaps with a scheme or a port. */
+function hostName(text: string): string {
+  const name = URL.parse(text.includes("://") ? text : `http://${text}`)?.hostname;
+  if (name) return name;
+  throw new UserError(`--allow-host takes a host name, not ${quoted(text)}.`);
+}
+
+async function printLink(address: string, token: string): Promise<void> {
+  const link = `${address}/login?token=${encodeURIComponent(token)}`;
+  if (Deno.stdout.isTerminal()) {
+    const { renderANSI } = await import("uqr");
+    await print(`${renderANSI(link)}\n`);
+  }
+  await print(`${link}\n`);
+}

@@ -1,0 +1,73 @@
+// Every route, and what stands before them.
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { HTTPException } from "hono/http-exception";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { Refusal } from "../../../actions/control/refusal.ts";
+import { describeError, UserError } from "../../../base/os/errors.ts";
+import type { Board } from "../../../monitor/board.ts";
+import { entryJson, type RunEntry } from "../../../monitor/entry.ts";
+import { EventStreams } from "./events.ts";
+import { guardRequests, Login } from "./guard.ts";
+import { type LiveBoard, NoSuchRun } from "./live-board.ts";
+import { steeringRoutes } from "./steering-routes.ts";
+
+const MAX_BODY_BYTES = 1024 * 1024;
+
+export interface AppOptions {
+  live: LiveBoard;
+  board: Board | null;
+  /** Takes a fresh look at every run, with its whole state, which the live board does not keep. */
+  listRuns(): Promise<RunEntry[]>;
+  host: string;
+  port: number;
+  allowedHosts: readonly string[];
+  tokenFile: string;
+  readOnly: boolean;
+}
+
+export function createApp({ live, board, listRuns, host, port, allowedHosts, tokenFile, readOnly }: AppOptions): Hono {
+  const login = new Login(tokenFile, port);
+  const streams = new EventStreams(live);
+  const app = new Hono();
+  app.use(guardRequests(host, allowedHosts));
+  app.get("/login", (context) => login.logIn(context));
+  app.use("/api/*", login.require());
+  app.post("/api/*", bodyLimit({ maxSize: MAX_BODY_BYTES, onError: refuseLargeBody }), async (_, next) => {
+    if (readOnly) throw new HTTPException(403, { message: "this server is read-only." });
+    await next();
+    live.monitor.refresh();
+  });
+  app.get("/api/events", (context) => {
+    const token = login.offered(context);
+    return streams.open(() => login.isToken(token));
+  });
+  app.get("/api/runs", async (context) => {
+    const lines = (await listRuns()).map((entry) => `\n${entryJson(entry)}`);
+    return context.body(`[${lines.join(",")}${lines.length > 0 ? "\n" : ""}]\n`, 200, {
+      "Content-Type": "application/json",
+    });
+  });
+  app.route("/api/runs", steeringRoutes(live, board));
+  app.notFound((context) => context.json({ error: "there is no such route." }, 404));
+  app.onError((error, context) =>
+    context.json({
+      error: error instanceof UserError || error instanceof HTTPException ? error.message : describeError(error),
+      code: error instanceof Refusal ? error.code : undefined,
+    }, statusFor(error))
+  );
+  return app;
+}
+
+function refuseLargeBody(): never {
+  throw new HTTPException(413, { message: "the body is larger than 1 MiB." });
+}
+
+function statusFor(error: Error): ContentfulStatusCode {
+  if (error instanceof HTTPException) return error.status;
+  if (error instanceof NoSuchRun) return 404;
+  if (!(error instanceof Refusal)) return error instanceof UserError ? error.exitCode === 1 ? 502 : 400 : 500;
+  if (error.code === "wrong-answer") return 400;
+  if (error.code === "inside-run" || error.code === "not-owner") return 403;
+  return ["offline", "may-have-acted", "not-taken-yet"].includes(error.code) ? 502 : 409;
+}

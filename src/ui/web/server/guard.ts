@@ -1,0 +1,97 @@
+// Who may ask. The server can approve commands, so whatever is not known to be allowed is refused.
+import { timingSafeEqual } from "node:crypto";
+import type { Context, MiddlewareHandler } from "hono";
+import { getCookie, setCookie } from "hono/cookie";
+import { HTTPException } from "hono/http-exception";
+import { readToken } from "../../../store/serve-files.ts";
+
+const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[?::1\]?)$/;
+/** An address cannot be pointed at this machine by someone else's name server, as a name can. */
+const ADDRESS = /^(\d+\.\d+\.\d+\.\d+|\[[\da-f:]+\])$/;
+/** Browsers keep no cookie for longer. */
+const LOGIN_S = 400 * 86_400;
+const MAX_OPEN_REQUESTS = 100;
+
+const HEADERS = {
+  "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " +
+    "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Referrer-Policy": "same-origin",
+  "X-Content-Type-Options": "nosniff",
+};
+
+export function isLoopback(host: string): boolean {
+  return LOOPBACK.test(host);
+}
+
+/** Checks `Host` and `Origin`, limits what is in hand at once, and sets the headers of every reply. */
+export function guardRequests(host: string, allowedHosts: readonly string[]): MiddlewareHandler {
+  let open = 0;
+  return async (context, next) => {
+    const asked = URL.parse(`http://${context.req.header("Host") ?? ""}`);
+    const name = asked?.hostname ?? "";
+    const isOurs = isLoopback(name) || [host, ...allowedHosts].includes(name) ||
+      (!isLoopback(host) && ADDRESS.test(name));
+    if (!isOurs) {
+      throw new HTTPException(403, { message: "that host name is not allowed. `serve --allow-host` adds one." });
+    }
+    const origin = context.req.header("Origin");
+    const isForeign = origin === undefined
+      // A browser always names the origin of a POST, and only a browser has the cookie.
+      ? !["GET", "HEAD"].includes(context.req.method) && context.req.header("Authorization") === undefined &&
+        context.req.header("Cookie") !== undefined
+      : URL.parse(origin)?.host !== asked!.host;
+    if (isForeign) throw new HTTPException(403, { message: "requests from other sites are refused." });
+    if (open >= MAX_OPEN_REQUESTS) throw new HTTPException(503, { message: "too many requests at once." });
+    open++;
+    await next().finally(() => open--);
+    for (const [header, value] of Object.entries(HEADERS)) context.header(header, value);
+    if (!context.res.headers.has("Cache-Control")) context.header("Cache-Control", "no-store");
+  };
+}
+
+/** The token, read afresh for each question, so that replacing or removing its file logs everyone out at once. */
+export class Login {
+  readonly #tokenFile: string;
+  readonly #cookie: string;
+
+  /** Browsers do not tell ports apart for cookies, so two servers need two names. */
+  constructor(tokenFile: string, port: number) {
+    this.#tokenFile = tokenFile;
+    this.#cookie = `agent-stream-${port}`;
+  }
+
+  isToken(given: string | undefined): boolean {
+    try {
+      const [wanted, offered] = [readToken(this.#tokenFile), given ?? ""].map((text) => new TextEncoder().encode(text));
+      return wanted!.length === offered!.length && timingSafeEqual(wanted!, offered!);
+    } catch {
+      return false;
+    }
+  }
+
+  /** What a request offers as its token. */
+  offered(context: Context): string | undefined {
+    const header = context.req.header("Authorization");
+    return header === undefined ? getCookie(context, this.#cookie) : /^Bearer +(\S+)$/i.exec(header)?.[1];
+  }
+
+  require(): MiddlewareHandler {
+    return async (context, next) => {
+      if (this.isToken(this.offered(context))) return await next();
+      throw new HTTPException(401, { message: "open the login link that `agent-stream serve --link` prints." });
+    };
+  }
+
+  /** Turns the link's token into a cookie, and takes it out of the address bar. */
+  logIn(context: Context): Response {
+    const token = context.req.query("token");
+    if (!this.isToken(token)) {
+      throw new HTTPException(401, { message: "that link's token is wrong, or has been replaced." });
+    }
+    const secure = context.req.header("X-Forwarded-Proto") === "https";
+    // Lax, so that a push's link opens logged in. Nothing is changed by a GET.
+    setCookie(context, this.#cookie, token!, { httpOnly: true, sameSite: "Lax", maxAge: LOGIN_S, path: "/", secure });
+    return context.redirect("/", 303);
+  }
+}

@@ -1,0 +1,143 @@
+// One watch over the runs, shared by every open page, so that twenty pages cost no more polls than one.
+import { isAnswerable } from "../../../actions/available-actions.ts";
+import { quoted, UserError } from "../../../base/os/errors.ts";
+import { basename } from "../../../base/os/paths.ts";
+import { detailLines } from "../../../model/state/requests.ts";
+import { parseTime } from "../../../model/state/run-state.ts";
+import { allEntries, type BoardMonitor } from "../../../monitor/board-monitor.ts";
+import { type Overview, type RunEntry, summarise } from "../../../monitor/entry.ts";
+import { openRequests } from "../../../monitor/requests.ts";
+import { newestNamed } from "../../../store/record/choose-run.ts";
+import type { Look } from "../../theme/look.ts";
+import { type Change, withChanges } from "../../watch/feed.ts";
+import { shortLabel } from "../../watch/labels.ts";
+import { nowText } from "../../watch/now-text.ts";
+import type { PageBoard, PageRequest, PageRow } from "../protocol.ts";
+
+const MOST_CURRENT = 500;
+const MOST_HISTORY = 100;
+
+export class NoSuchRun extends UserError {}
+
+export class LiveBoard {
+  /** The latest `PageBoard`, as JSON. Null until the first poll. */
+  json: string | null = null;
+  readonly monitor: BoardMonitor;
+  readonly #look: Look;
+  readonly #readOnly: boolean;
+  readonly #listeners = new Set<() => void>();
+  #overview: Overview;
+  #feed: readonly Change[] = [];
+  /** By a run's key and the ids that it has open. Empty while they are being read. */
+  #requests = new Map<string, PageRequest[]>();
+
+  constructor(monitor: BoardMonitor, look: Look, readOnly: boolean) {
+    this.monitor = monitor;
+    this.#look = look;
+    this.#readOnly = readOnly;
+    this.#overview = monitor.overview;
+  }
+
+  start(onPoll: (overview: Overview) => void): void {
+    this.monitor.start(() => {
+      const overview = this.monitor.overview;
+      if (this.json !== null) this.#feed = withChanges(this.#feed, this.#overview, overview, Date.now());
+      this.#overview = overview;
+      this.#publish();
+      onPoll(overview);
+    });
+  }
+
+  /** `listener` is called whenever `json` has changed, until the result is called. */
+  listen(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** The run with an id or a name, after `MACHINE:` where more than one machine has it. Never a path, or a guess. */
+  find(wanted: string): RunEntry {
+    const [, machine, run] = /^(?:([\w.-]{1,24}):)?(.*)$/s.exec(wanted)!;
+    const entries = allEntries(this.#overview).filter((entry) =>
+      entry.snapshot && (!machine || entry.machine.name === machine)
+    );
+    const withId = entries.filter(({ snapshot }) => basename(snapshot!.dir) === run);
+    const found = withId.length > 0 ? withId : entries.filter(({ name }) => name === run);
+    if (found.length === 0) throw new NoSuchRun(`no run matches ${quoted(wanted)}.`);
+    if (found.some((entry) => entry.machine !== found[0]!.machine)) {
+      throw new UserError(`${quoted(wanted)} is on more than one machine. Write it as MACHINE:RUN.`);
+    }
+    const started = (entry: RunEntry): number =>
+      (parseTime(entry.state?.started_at ?? null) ?? 0) + (entry.changed ?? 0) / 1e10;
+    return newestNamed("last", found.map((entry) => ({ id: entry.key, name: null, started: started(entry), entry })))!
+      .entry;
+  }
+
+  row(entry: RunEntry): PageRow {
+    const { key, machine, state, health, reason, since, changed, open, needsPerson } = entry;
+    return {
+      ...{ key, health, reason, since, changed, open, needsPerson },
+      run: routeName(entry),
+      machine: machine.name,
+      title: shortLabel(entry),
+      project: state?.project.name ?? null,
+      agent: state?.agent ?? null,
+      assurance: summarise(entry).assurance ?? null,
+      now: nowText(entry, Date.now(), this.#look),
+      progress: state?.progress ? { done: state.progress.done, total: state.progress.total } : null,
+      cost: state?.usage?.cost_usd ?? null,
+      requests: this.#requests.get(requestsKey(entry)) ?? [],
+    };
+  }
+
+  #publish(): void {
+    const { current, history } = this.#overview;
+    this.#readRequests(current);
+    const shown = [...current.slice(0, MOST_CURRENT), ...history.slice(0, MOST_HISTORY)];
+    const board: PageBoard = {
+      machines: this.monitor.machines.flatMap(({ name }) => name ?? []),
+      readOnly: this.#readOnly,
+      rows: shown.map((entry) => this.row(entry)),
+      more: current.length + history.length - shown.length,
+      feed: this.#feed.map(({ at, entry, from }) => (
+        { at, run: routeName(entry), machine: entry.machine.name, title: shortLabel(entry), from, to: entry.health }
+      )),
+    };
+    const json = JSON.stringify(board);
+    if (json === this.json) return;
+    this.json = json;
+    for (const listener of this.#listeners) listener();
+  }
+
+  /** A state holds only the start of a request. The whole is read once, and not at every poll. */
+  #readRequests(current: readonly RunEntry[]): void {
+    const known = this.#requests;
+    this.#requests = new Map();
+    for (const entry of current.filter(({ health, state }) => health === "blocked" && state?.requests.length)) {
+      const key = requestsKey(entry);
+      this.#requests.set(key, known.get(key) ?? []);
+      if (known.has(key)) continue;
+      openRequests(entry).then((requests) => {
+        // Nothing read is tried again at the next poll.
+        if (requests.length === 0) return void this.#requests.delete(key);
+        this.#requests.set(
+          key,
+          requests.map((request) => ({
+            id: request.id,
+            kind: request.kind,
+            detail: detailLines(request).join("\n"),
+            answerable: isAnswerable(entry, request),
+          })),
+        );
+        this.#publish();
+      });
+    }
+  }
+}
+
+export function routeName({ machine, snapshot }: RunEntry): string | null {
+  return snapshot && `${machine.name === null ? "" : `${machine.name}:`}${basename(snapshot.dir)}`;
+}
+
+function requestsKey({ key, state }: RunEntry): string {
+  return `${key} ${state?.requests.map(({ id }) => id)}`;
+}
