@@ -33,7 +33,10 @@ const RULES = {
     if (!isInReach(run) || !state) return outOfReach(run);
     if (isInteractive(state)) return canPrompt(run);
     if (open) {
-      return no("still-open", `the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`);
+      return no(
+        "still-open",
+        `the run is still open (${health}). \`agent-stream wait ${runArguments(run)}\` for it, or \`stop\` it first.`,
+      );
     }
     if (wasNeverStarted(state)) return no("no-session", "the task was never started. Add it to the queue again.");
     const agent = findAgent(state.agent);
@@ -46,10 +49,14 @@ const RULES = {
     return verdict.ok && run.state!.disposition?.status === "merged" ? no("merged", "it is merged already.") : verdict;
   },
   discard: hasFinishedWork,
-  read({ open, health }: RunEntry): Availability {
+  read(run: RunEntry): Availability {
+    const { open, health } = run;
     // An idle agent has finished its turn, though its run stays open.
     if (!open || health === "idle") return YES;
-    return no("still-open", `there is no answer yet: the run is ${health}. \`agent-stream wait\` waits for it.`);
+    return no(
+      "still-open",
+      `there is no answer yet: the run is ${health}. \`agent-stream wait ${runArguments(run)}\` waits for it.`,
+    );
   },
   attach: hasWindow,
   peek: hasWindow,
@@ -107,7 +114,10 @@ function hasFinishedWork(run: RunEntry): Availability {
   if (wasNeverStarted(state)) return no("no-worktree", whyNoWork(run));
   if (!state.worktree) return no("no-worktree", "the run has no worktree. Only `run --worktree` keeps its work apart.");
   if (open) {
-    return no("still-open", `the run is still open (${health}). \`agent-stream wait\` for it, or \`stop\` it first.`);
+    return no(
+      "still-open",
+      `the run is still open (${health}). \`agent-stream wait ${runArguments(run)}\` for it, or \`stop\` it first.`,
+    );
   }
   const { status, ref } = state.disposition ?? {};
   return status === "discarded" ? no("discarded", `it was discarded. Its work is kept as ${ref}.`) : YES;

@@ -23,6 +23,7 @@ import { RunMonitor } from "./run-monitor.ts";
 import { SshConnection } from "./ssh/connection.ts";
 import { SshMachine } from "./ssh/ssh-machine.ts";
 import { allEntries, BoardMonitor } from "./board-monitor.ts";
+import { shellWord } from "../base/os/programs.ts";
 
 /** The machines of a board file, and the connections to them. */
 export class Board {
@@ -105,7 +106,8 @@ export class Board {
         ? { id: basename(snapshot.dir), dir: snapshot.dir, name, started, deleted: snapshot.deleted }
         : [];
     });
-    const where = { place: `${whole.roots[0]} on ${name}`, lister: "agent-stream list --board" };
+    const lister = `agent-stream list --board${whole.boardFile ? ` ${shellWord(whole.boardFile)}` : ""}`;
+    const where = { place: `${whole.roots[0]} on ${name}`, lister };
     const { dir, deleted } = chooseRun(isPath ? basename(wanted.replace(/\/+$/, "")) : wanted, runs, where);
     return new RunMonitor(this.machine(config, true, deleted ? config.root : dir), dir);
   }

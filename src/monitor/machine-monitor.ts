@@ -7,6 +7,8 @@ import { basename } from "../base/os/paths.ts";
 import { formatDuration } from "../base/text/units.ts";
 import { type RowSource, rowWithoutRecord, type RunEntry } from "./entry.ts";
 import type { Machine, MachineReport, RecordSnapshot } from "./machine.ts";
+import { isQueued } from "../model/queue.ts";
+import { commandsFromAfar } from "./advice.ts";
 
 const ATTENTION_MS = 24 * 3_600_000;
 const REJUDGE_MS = 60_000;
@@ -162,7 +164,10 @@ export class MachineMonitor {
       id: state?.id ?? basename(snapshot.dir),
       name: state?.name ?? snapshot.deleted?.name ?? null,
       health,
-      reason,
+      // Other reasons may quote the agent, whose words must stay as they are.
+      reason: this.machine.remote && (isQueued(state) || snapshot.deleted)
+        ? commandsFromAfar(reason, this.machine)
+        : reason,
       since: local(since),
       changed: local(state?.status === "ended" ? since : snapshot.modified),
       clockOffset: this.#clockOffset,

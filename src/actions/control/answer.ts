@@ -11,7 +11,7 @@ import { readRegularFile } from "../../base/os/files.ts";
 import { pollUntil } from "../../base/os/time.ts";
 import { Refusal, requireOwner } from "./refusal.ts";
 import { refuseInsideRun } from "./inside-run.ts";
-import { isTerminalOnly } from "../../monitor/requests.ts";
+import { isTerminalOnly, runArguments } from "../../monitor/requests.ts";
 import { wakeRecorder } from "./signal-recorder.ts";
 import { type Relayed, runRemotelyOnce } from "./remote.ts";
 import { requireAvailable, whyNothingAsked } from "../available-actions.ts";
@@ -58,7 +58,8 @@ export async function answerRun(entry: RunEntry, answer: Answer, target: Target)
   const taken = (): LoggedRequest["how"] => askedIn(dir).find(({ id }) => id === request.id)?.how ?? null;
   const isOver = (): boolean => released() && (taken() !== null || readState(dir).state?.status === "ended");
   if (!await pollUntil(() => (refuseIfTold(), isOver()), PICK_UP_PATIENCE_MS)) {
-    const message = "the answer is saved, but the recorder has not taken it yet. `agent-stream explain` may say why.";
+    const message = "the answer is saved, but the recorder has not taken it yet. " +
+      `\`agent-stream explain ${runArguments(dir)}\` may say why.`;
     throw new Refusal("not-taken-yet", message);
   }
   const how = taken();
@@ -89,7 +90,9 @@ async function answerRemotely(entry: RunEntry, answer: Answer, target: Target): 
     throw new Refusal(
       "already-answered",
       `your last answer was never confirmed, but its request ${action.earlier.note} is closed. Request ${id} is a ` +
-        `new one, and was left alone. \`agent-stream explain\` shows it; answer it with --request ${id}.`,
+        `new one, and was left alone. \`agent-stream explain ${
+          runArguments(entry)
+        }\` shows it; answer it with --request ${id}.`,
     );
   }
   // Logging in takes time, in which the next request may have come. An age means the same on any clock.
@@ -119,7 +122,7 @@ function choose(asked: LoggedRequest[], target: Target, entry: RunEntry): Logged
       .sort((a, b) => Number(a.id.slice(1)) - Number(b.id.slice(1)))[0];
   if (request?.how === null) return request;
   const next = asked.find(({ how }) => how === null);
-  const now = next ? ` Request ${next.id} is open now; \`agent-stream explain\` shows it.` : "";
+  const now = next ? ` Request ${next.id} is open now; \`agent-stream explain RUN\` shows it.` : "";
   if (request) {
     const code = request.how === "withdrawn" ? "withdrawn" : "already-answered";
     throw new Refusal(code, `request ${request.id} was already ${PAST_TENSE[request.how]}.${now}`);

@@ -10,6 +10,7 @@ import { Refusal, requireOwner } from "./refusal.ts";
 import { claimPrompt, newPromptName, postPrompt, type Receipt, takeReceipt } from "../../store/record/inbox.ts";
 import { InteractiveRecord } from "../../recorder/interactive/record.ts";
 import { startSidecar } from "../../recorder/interactive/start-sidecar.ts";
+import { runArguments } from "../../monitor/requests.ts";
 
 const LOOK_MS = 200;
 /** Long enough to type a prompt and see it taken, and shorter than a command over ssh may take. */
@@ -76,7 +77,10 @@ async function awaitReceipt(dir: string, name: string): Promise<Receipt> {
   await pollUntil(() => (seen.receipt = takeReceipt(dir, name)) !== null, RECEIPT_PATIENCE_MS);
   if (seen.receipt) return seen.receipt;
   const fate = claimPrompt(dir, name) ? "nothing was typed" : "it may have been typed";
-  return { code: "refused", message: `the time ran out, and ${fate}. See \`agent-stream explain\`.` };
+  return {
+    code: "refused",
+    message: `the time ran out, and ${fate}. See \`agent-stream explain ${runArguments(dir)}\`.`,
+  };
 }
 
 /** The wait for the agent's turn is done here, since a command over ssh has a deadline. */

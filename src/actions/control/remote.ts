@@ -4,6 +4,7 @@ import type { UnconfirmedAction } from "../../store/unconfirmed-action.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { ProgramMissing, type RemoteArgument } from "../../monitor/ssh/remote-program.ts";
 import { Refusal } from "./refusal.ts";
+import { commandsFromAfar } from "../../monitor/advice.ts";
 
 /** What agent-stream on another machine said it did. It may be any release, so its words are all that is known. */
 export interface Relayed {
@@ -29,7 +30,7 @@ export async function remoteOutput(
   stdin?: string,
 ): Promise<{ stdout: string; warning: string }> {
   const { code, stdout, stderr } = await machine.remote!.run(args, stdin);
-  const warning = truncateLine(stderr.replace(/^agent-stream: /, ""), 1000).trim();
+  const warning = commandsFromAfar(truncateLine(stderr.replace(/^agent-stream: /, ""), 1000).trim(), machine);
   if (code === 0) return { stdout, warning };
   const message = `${machine.name}: ${warning || `agent-stream exited with ${code}`}`;
   throw new Refusal(ALREADY_ANSWERED.test(warning) ? "already-answered" : "refused-remotely", message, code);

@@ -12,6 +12,7 @@ import { basename, dirname } from "../../base/os/paths.ts";
 import { Refusal, requireOwner } from "./refusal.ts";
 import { abandonedTree } from "./stop.ts";
 import { requireAvailable, whyNoConversation } from "../available-actions.ts";
+import { runArguments } from "../../monitor/requests.ts";
 
 export interface Continuation {
   options: RunSpec;
@@ -31,7 +32,7 @@ export async function planContinuation(
   if (abandonedTree(dir)?.search().length) {
     throw new Refusal(
       "still-running",
-      "the run has crashed, but its agent is still at work. `agent-stream stop` it first.",
+      `the run has crashed, but its agent is still at work. \`agent-stream stop ${runArguments(entry)}\` it first.`,
     );
   }
   const header = readHeader(dir);
@@ -81,7 +82,7 @@ export async function usedSoFar(root: string, session: string): Promise<Usage> {
   if (open) {
     throw new Refusal(
       "still-open",
-      `run ${open.id} is continuing this conversation now. \`agent-stream wait\` for it first.`,
+      `run ${open.id} is continuing this conversation now. \`agent-stream wait ${open.id}\` for it first.`,
     );
   }
   const abandoned = runs.find(({ snapshot }) => abandonedTree(snapshot!.dir)?.search().length);
@@ -89,7 +90,7 @@ export async function usedSoFar(root: string, session: string): Promise<Usage> {
     throw new Refusal(
       "still-running",
       `run ${abandoned.id} has crashed, but its agent is still at work in this conversation. ` +
-        "`agent-stream stop` it first.",
+        `\`agent-stream stop ${runArguments(abandoned)}\` it first.`,
     );
   }
   return totalUsage(runs.map(({ state }) => state!.usage));

@@ -5,6 +5,7 @@ import { defaultRosterPath, readRosterFile, type RosterEntry, rosterFrom } from 
 import { Fleet } from "./fleet.ts";
 import type { Gap, Order, Reply, Step } from "./relay.ts";
 import { checkedHere } from "./roster.ts";
+import { findGaps } from "./gaps.ts";
 
 /** Acts on this machine's seats in the order's roster. `path` is that roster's, when it is on this machine. */
 export async function carryOut(order: Order, path?: string): Promise<Reply> {
@@ -24,10 +25,10 @@ export async function carryOut(order: Order, path?: string): Promise<Reply> {
   const steps: Step[] = [];
   const entries = own.filter(({ name }) => seats?.includes(name) ?? true);
   const fleet = new Fleet(entries, (step) => Promise.resolve(void steps.push(step)));
-  const reports = action === "status" ? await fleet.status() : [];
   if (action !== "status" && entries.length > 0) await fleet[action](options);
+  const reports = action === "status" || action === "up" ? await fleet.status() : [];
 
-  const gaps: Gap[] = [];
+  const gaps: Gap[] = action === "status" || action === "up" ? await findGaps(reports) : [];
   if (copy === null && own.length > 0) gaps.push({ kind: "no-roster" });
   else if (copy && describe(copy.flatMap(claim)) !== describe(own)) gaps.push({ kind: "roster-differs" });
   const owns = claims.flatMap((claimed, at) => claimed.length > 0 ? at : []);

@@ -15,6 +15,8 @@ import { systemTable } from "../../base/processes/process-table.ts";
 import { fresh, planResume, type StartPlan } from "./plan-start.ts";
 import type { Step } from "./relay.ts";
 import { fillSeat, stopSeatRuns } from "./fill-seat.ts";
+import { buildName } from "../../base/os/self.ts";
+import { isInteractive } from "../../model/state/run-state.ts";
 
 /** Thirty agents that all start in the same second would starve each other. */
 const STARTS_AT_ONCE = 4;
@@ -31,6 +33,13 @@ export interface UpOptions {
   tick?: boolean;
   /** Takes up each seat's last conversation, whatever the roster says. */
   resume?: boolean;
+}
+
+export interface RestartOptions extends Omit<UpOptions, "tick"> {
+  /** Only the live seats that another version or build started. */
+  outdated?: boolean;
+  /** Only the live seats that are between turns. The rest are told as `not-idle`. */
+  whenIdle?: boolean;
 }
 
 /** The seats of this computer. Whatever changes them holds one lock, so any number of commands may run at once. */
@@ -90,8 +99,11 @@ export class Fleet {
     });
   }
 
-  /** Starts afresh unless `resume` is given, whatever the roster says: it is the way out of a lost conversation. */
-  async restart({ dryRun, resume }: Omit<UpOptions, "tick"> = {}): Promise<boolean> {
+  /**
+   * Starts afresh unless `resume` is given, whatever the roster says: it is the way out of a lost conversation. Only with
+   * `outdated` or `whenIdle` does the roster's "resume" count.
+   */
+  async restart({ dryRun, resume, outdated, whenIdle }: RestartOptions = {}): Promise<boolean> {
     using _lock = dryRun ? null : await this.#lockAndAdopt();
     const all = await localRuns();
     const runs = byName(all);
@@ -101,8 +113,15 @@ export class Fleet {
       if (!seat) throw new UserError(entry.problem);
       const own = runs.get(name) ?? [];
       const { run: last } = decideRestart("always", [...own, ...deleted.get(name) ?? []], Date.now());
-      const plan = resume ? await planResume(seat, last, all) : fresh("it was restarted without --resume");
+      const isRolling = outdated || whenIdle;
+      const spared = isRolling ? whySpared(last, { outdated, whenIdle }) : null;
+      if (spared) return spared;
+      const plan = resume || (isRolling && seat.resume)
+        ? await planResume(seat, last, all)
+        : fresh("it was restarted without --resume");
       if (dryRun) return { kind: own.some(({ open }) => open) ? "would-restart" : "would-start", plan };
+      const reason = whenIdle ? await (await import("./stop-if-idle.ts")).stopIfIdle(last!) : null;
+      if (reason) return { kind: "not-idle", reason };
       releaseSeat(name);
       return await start(seat, own, plan);
     });
@@ -132,6 +151,19 @@ export class Fleet {
     await Promise.all(Array.from({ length: Math.min(atOnce, queue.length) }, work));
     return allOk;
   }
+}
+
+/** Why a rolling restart passes over the seat whose run this is; null when it need not. */
+function whySpared(run: RunEntry | null, { outdated, whenIdle }: RestartOptions): Change | null {
+  const leave = (status: string): Change => ({ kind: "left-alone", status });
+  const unknown: Change = { kind: "failed", message: `its health is unknown, so it was not restarted. ${run?.reason}` };
+  if (run && !run.state) return unknown;
+  if (!run?.open) return leave("not running");
+  if (outdated && run.state!.written_by === buildName()) return leave("up to date");
+  if (run.health === "unknown") return unknown;
+  if (!whenIdle) return null;
+  if (!isInteractive(run.state)) return leave("headless, so its whole run is one turn");
+  return run.health === "idle" ? null : { kind: "not-idle", reason: `it is ${run.health}` };
 }
 
 /** Plans the start of a seat that is missing. Only the flag, not the roster's key, brings back what a person stopped. */

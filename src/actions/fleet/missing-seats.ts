@@ -15,6 +15,7 @@ import { RemoteRoster } from "./remote-roster.ts";
 import { checkedHere } from "./roster.ts";
 import { WAS_STOPPED, whyMissing } from "./seat-report.ts";
 import { byName, decideRestart } from "./restart-policy.ts";
+import { commandsFromAfar } from "../../monitor/advice.ts";
 
 const REREAD_MS = 5000;
 
@@ -67,7 +68,15 @@ export class MissingSeats implements RowSource {
         key,
         name,
         health,
-        reason: truncateLine(reason, 400),
+        reason: truncateLine(
+          commandsFromAfar(reason, {
+            name: machine.remote && machine.name,
+            boardFile: machine.boardFile,
+            roster: this.#isNamed ? this.#path : undefined,
+            seat: name ?? undefined,
+          }),
+          600,
+        ),
         since: last?.changed ?? null,
       });
     const broken = isHere ? problem : remote?.problem;

@@ -80,3 +80,19 @@ export function seatsNamed(entries: RosterEntry[], names: string[]): RosterEntry
     } \`agent-stream fleet status\` lists them.`,
   );
 }
+
+/** The roster's seats that are not among those `here`. */
+export function seatsElsewhere(here: readonly RosterEntry[], roster: string | undefined): RosterEntry[] {
+  const all = readRosterFile(roster === undefined ? defaultRosterPath() : resolve(roster)) ?? [];
+  return all.filter(({ name, machine }) => !here.some((entry) => entry.name === name && entry.machine === machine));
+}
+
+/** Whether the default board has a machine of this name. A broken board has none. */
+export function isOnBoard(machine: string | null): boolean {
+  try {
+    return readBoardFile(defaultBoardPath())?.some(({ name }) => name.toLowerCase() === machine?.toLowerCase()) ??
+      false;
+  } catch {
+    return false;
+  }
+}

@@ -99,6 +99,11 @@ export async function uninstallService({ platform = NATIVE }: { platform?: Platf
   return { paths, failure };
 }
 
+/** Whether the system has the timer loaded. */
+export async function isServiceRunning(): Promise<boolean> {
+  return !await (NATIVE === "systemd" ? systemctl("is-active", TIMER) : manage("launchctl", "print", agentTarget()));
+}
+
 async function loadAgent(): Promise<string | null> {
   // Both fail harmlessly when there is no earlier agent.
   await manage("launchctl", "bootout", agentTarget());

@@ -9,6 +9,7 @@ import { remoteOutput } from "../control/remote.ts";
 import { Refusal } from "../control/refusal.ts";
 import { WAIT_EXITS } from "../control/wait.ts";
 import type { NewTask } from "./add.ts";
+import { commandsFromAfar } from "../../monitor/advice.ts";
 
 /** Well inside the time that one remote command is given. */
 const WAIT_STEP_MS = 30_000;
@@ -21,7 +22,7 @@ export async function addRemotely(
   flags: readonly string[],
 ): Promise<{ stdout: string; warning: string }> {
   using action = await UnconfirmedAction.open("queue", machine.name, tasks, flags, cwd, command);
-  const look = `\`agent-stream queue --on ${machine.name}\` shows whether they were added`;
+  const look = commandsFromAfar("`agent-stream queue` shows whether they were added", machine);
   if (action.earlier) {
     action.settle();
     throw new Refusal(

@@ -6,6 +6,7 @@ import { truncateLine } from "../../base/text/sanitise.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { ProgramMissing } from "../../monitor/ssh/remote-program.ts";
 import { type MergeResult, mergeResult, mergeResultSchema } from "./merge-result.ts";
+import { commandsFromAfar } from "../../monitor/advice.ts";
 
 /** The other side limits each check, and ssh notices a dead connection. */
 const DEADLINE_MS = 24 * 3600_000;
@@ -36,8 +37,9 @@ export async function mergeRemotely(
   const failure = isInDoubt && !dryRun
     ? { code: "may-have-acted", reason: `${truncateLine(reason, 800).trim()} ${MAY_HAVE_ACTED}` }
     : { code: "refused-remotely", reason: truncateLine(reason, 800).trim() };
-  return entries.map(({ id, name }) => ({
-    ...results.find((each) => each.id === id) ?? mergeResult({ id, name, status: "not-merged", ...failure }),
-    machine: machine.name,
-  }));
+  return entries.map(({ id, name }) => {
+    const result = results.find((each) => each.id === id) ??
+      mergeResult({ id, name, status: "not-merged", ...failure });
+    return { ...result, reason: result.reason && commandsFromAfar(result.reason, machine), machine: machine.name };
+  });
 }

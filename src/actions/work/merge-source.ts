@@ -14,6 +14,7 @@ import { readHeader } from "../../store/record/header-file.ts";
 import { isOurs } from "../../store/worktree.ts";
 import { Refusal, requireOwner } from "../control/refusal.ts";
 import { abandonedTree } from "../control/stop.ts";
+import { runArguments } from "../../monitor/requests.ts";
 import * as git from "./merge-git.ts";
 
 export interface Work {
@@ -69,11 +70,11 @@ export async function findWork(entry: RunEntry, worktree: Worktree): Promise<Wor
   const visits = ({ state }: RunEntry): boolean => `${state?.project.dir}/`.startsWith(`${worktree.path}/`);
   for (const run of [...known.values()].filter((each) => shares(each) || visits(each))) {
     if (run.open || !run.state) {
-      const way = "`agent-stream wait` for it, or `stop` it first.";
+      const way = `\`agent-stream wait ${runArguments(run)}\` for it, or \`stop\` it first.`;
       throw new Refusal("still-open", `run ${run.id} may still change the worktree (${run.health}). ${way}`);
     }
     if (run.health === "crashed" && abandonedTree(run.snapshot!.dir)?.search().length) {
-      const way = "`agent-stream stop` it first.";
+      const way = `\`agent-stream stop ${runArguments(run)}\` it first.`;
       throw new Refusal("still-running", `run ${run.id} has crashed, but its agent is still at work. ${way}`);
     }
   }

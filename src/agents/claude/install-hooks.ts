@@ -10,6 +10,6 @@ export function uninstallHooks({ settings }: { settings?: string } = {}): string
   return uninstallJsonHooks(settingsPath(settings), HOOK_EVENTS);
 }
 
-function settingsPath(given: string | undefined): string {
+export function settingsPath(given: string | undefined): string {
   return agentFile(given, "CLAUDE_CONFIG_DIR", ".claude", "settings.json");
 }

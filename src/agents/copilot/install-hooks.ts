@@ -3,13 +3,13 @@ import { agentFile, installOwnFile, uninstallOwnFile } from "../interactive/hook
 import { hooksFile } from "./hooks.ts";
 
 export function installHooks({ settings }: { settings?: string } = {}): string {
-  return installOwnFile(hooksPath(settings), hooksFile([...selfCommand(), "hook", "--agent", "copilot"]), "Copilot");
+  return installOwnFile(settingsPath(settings), hooksFile([...selfCommand(), "hook", "--agent", "copilot"]), "Copilot");
 }
 
 export function uninstallHooks({ settings }: { settings?: string } = {}): string {
-  return uninstallOwnFile(hooksPath(settings));
+  return uninstallOwnFile(settingsPath(settings));
 }
 
-function hooksPath(given: string | undefined): string {
+export function settingsPath(given: string | undefined): string {
   return agentFile(given, "COPILOT_HOME", ".copilot", "hooks/agent-stream.json");
 }

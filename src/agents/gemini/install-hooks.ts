@@ -19,7 +19,7 @@ export function uninstallHooks({ settings }: { settings?: string } = {}): string
 }
 
 /** Gemini's variable stands in for the home folder, not for `.gemini`. */
-function settingsPath(given: string | undefined): string {
+export function settingsPath(given: string | undefined): string {
   const home = Deno.env.get("GEMINI_CLI_HOME");
   if (given === undefined && home) return resolve(`${home}/.gemini/settings.json`);
   return agentFile(given, "GEMINI_CLI_HOME", ".gemini", "settings.json");

@@ -107,4 +107,6 @@ export interface AgentLink {
 export interface HookSettings {
   installHooks(options?: { settings?: string }): string;
   uninstallHooks(options?: { settings?: string }): string;
+  /** The file that holds the hooks: the one given, or the user's own. */
+  settingsPath(given: string | undefined): string;
 }

@@ -4,16 +4,16 @@ import { pluginSource } from "./plugin.ts";
 
 export function installHooks({ settings }: { settings?: string } = {}): string {
   return installOwnFile(
-    pluginPath(settings),
+    settingsPath(settings),
     pluginSource([...selfCommand(), "hook", "--agent", "opencode"]),
     "OpenCode",
   );
 }
 
 export function uninstallHooks({ settings }: { settings?: string } = {}): string {
-  return uninstallOwnFile(pluginPath(settings));
+  return uninstallOwnFile(settingsPath(settings));
 }
 
-function pluginPath(given: string | undefined): string {
+export function settingsPath(given: string | undefined): string {
   return agentFile(given, "XDG_CONFIG_HOME", ".config", "opencode/plugins/agent-stream.js");
 }

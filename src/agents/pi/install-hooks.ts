@@ -4,13 +4,13 @@ import { extensionSource } from "./extension.ts";
 
 export function installHooks({ settings }: { settings?: string } = {}): string {
   const source = extensionSource([...selfCommand(), "hook", "--agent", "pi"], { seat: false });
-  return installOwnFile(extensionPath(settings), source, "Pi");
+  return installOwnFile(settingsPath(settings), source, "Pi");
 }
 
 export function uninstallHooks({ settings }: { settings?: string } = {}): string {
-  return uninstallOwnFile(extensionPath(settings));
+  return uninstallOwnFile(settingsPath(settings));
 }
 
-function extensionPath(given: string | undefined): string {
+export function settingsPath(given: string | undefined): string {
   return agentFile(given, "PI_CODING_AGENT_DIR", ".pi/agent", "extensions/agent-stream.js");
 }

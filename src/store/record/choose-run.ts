@@ -6,6 +6,9 @@ export interface Candidate {
   started: number;
 }
 
+/** Nothing matches, as opposed to too much. */
+export class NoSuchRun extends UserError {}
+
 /** The run meant by an id, a name (its newest run), `last`, or a unique prefix of an id, in that order. */
 export function chooseRun<Run extends Candidate>(
   wanted: string,
@@ -22,12 +25,12 @@ export function chooseRun<Run extends Candidate>(
     throw new UserError(`${quoted(wanted)} matches ${prefixed.length} runs, such as ${examples}. Type more of the id.`);
   }
   if (runs.length === 0) {
-    throw new UserError(
+    throw new NoSuchRun(
       `no run matches ${quoted(wanted)}: there are none in ${place}. \`agent-stream run\` starts one.`,
     );
   }
   const hint = didYouMean(wanted, [...runs.flatMap(({ name }) => name ?? []), ...runs.map(({ id }) => id), "last"]);
-  throw new UserError(`no run matches ${quoted(wanted)}.${hint} \`${lister}\` shows them all.`);
+  throw new NoSuchRun(`no run matches ${quoted(wanted)}.${hint} \`${lister}\` shows them all.`);
 }
 
 /** The newest run with a name, or the newest of all for `last`. */

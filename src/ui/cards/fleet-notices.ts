@@ -2,6 +2,8 @@
 import type { MachineResult } from "../../actions/fleet/board-fleet.ts";
 import type { Gap } from "../../actions/fleet/relay.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
+import type { RosterEntry } from "../../store/config/roster-file.ts";
+import { quoted } from "../../base/os/errors.ts";
 
 export interface Notice {
   subject: string;
@@ -10,6 +12,22 @@ export interface Notice {
 }
 
 type Place = Pick<MachineResult, "machine" | "local">;
+
+export const THIS_MACHINE: Place[] = [{ machine: "", local: true }];
+
+/** For a seat that none of `results` took for its own. */
+export function describeUnplaced(
+  { name, machine }: RosterEntry,
+  boardPath: string,
+  results: readonly MachineResult[] = [],
+): Notice {
+  const silent = results.some(({ trouble }) => trouble) ? " that answered" : "";
+  return {
+    subject: "seats",
+    text: `seat ${quoted(name)}: its "machine" ${quoted(machine ?? "")} is no machine of the board${silent}`,
+    fix: `Correct it, or add the machine to ${truncateLine(boardPath, 300)}.`,
+  };
+}
 
 /** One notice for each kind of gap, however many machines have it. */
 export function fleetNotices(results: readonly MachineResult[]): Notice[] {

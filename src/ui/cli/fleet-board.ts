@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { BoardFleet, type MachineResult, type Selection } from "../../actions/fleet/board-fleet.ts";
 import { carryOut } from "../../actions/fleet/carry-out.ts";
-import { type Order, orderSchema, type Step } from "../../actions/fleet/relay.ts";
+import { type Order, orderSchema } from "../../actions/fleet/relay.ts";
 import type { SeatReport } from "../../actions/fleet/seat-report.ts";
 import { tryParse } from "../../base/json/narrow.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
@@ -11,10 +11,12 @@ import { inertJson, truncateLine } from "../../base/text/sanitise.ts";
 import { plural } from "../../base/text/units.ts";
 import { Board } from "../../monitor/board.ts";
 import { describeStep } from "../cards/action-results.ts";
-import { fleetNotices } from "../cards/fleet-notices.ts";
+import { describeUnplaced, fleetNotices } from "../cards/fleet-notices.ts";
 import { describePlan, seatTable } from "../cards/seat-table.ts";
 import { stdoutContext } from "../pane/choose-context.ts";
 import { canAsk, confirmOrStop } from "./confirm.ts";
+import { Rounds } from "./fleet-rounds.ts";
+import { commandsFromAfar } from "../../monitor/advice.ts";
 
 export interface BoardRequest {
   action: Order["action"];
@@ -24,6 +26,7 @@ export interface BoardRequest {
   roster?: string;
   boardFile?: string;
   json?: boolean;
+  timeoutMs?: number;
   options: Order["options"];
 }
 
@@ -32,22 +35,47 @@ export async function runOnBoard(request: BoardRequest): Promise<number> {
   const { action, operands, options } = request;
   const fleet = new BoardFleet(new Board(request.boardFile), request.roster);
   const selection = fleet.select(operands, request.everywhere);
-  if (action === "restart" && [...selection.values()].includes(null) && !options.dryRun && canAsk()) {
+  if (
+    action === "restart" && !options.outdated && !options.whenIdle && [...selection.values()].includes(null) &&
+    !options.dryRun && canAsk()
+  ) {
     await confirmOrStop(
       `This restarts every seat on ${plural(selection.size, "machine")}, even those that have finished. Go ahead?`,
     );
   }
-  try {
-    const results = await Promise.all(
-      fleet.ask(action, selection, options).map(async (asked) => {
+  const rounds = new Rounds();
+  const afar = (text: string, { machine, local }: MachineResult, seat: string): string =>
+    commandsFromAfar(text, {
+      name: local ? null : machine,
+      boardFile: request.boardFile,
+      roster: request.roster,
+      seat,
+    });
+  const ask = (chosen: Selection): Promise<MachineResult[]> =>
+    Promise.all(
+      fleet.ask(action, chosen, options).map(async (asked) => {
         const result = await asked;
-        for (const step of result.reply?.steps ?? []) await tell(result.machine, step, fleet, options.resume);
+        for (const step of result.reply?.steps ?? []) {
+          const name = label(result.machine, step.name);
+          if (!rounds.isNews(name, step)) continue;
+          const mayResume = options.resume || fleet.entries.some(({ seat }) => seat?.resume);
+          const how = mayResume && "plan" in step ? `, ${describePlan(step.plan)}` : "";
+          const line = `${name}: ${afar(truncateLine(describeStep(step), 1000), result, step.name)}${how}`;
+          await (step.kind === "failed" ? printProblem(line) : print(`${line}\n`).catch(() => {}));
+        }
         return result;
       }),
     );
-    let ok = results.every(({ reply }) => !reply?.steps.some(({ kind }) => kind === "failed"));
+  try {
+    const results = await ask(selection);
+    let ok = !results.some(hasFailedSeat);
     if (action === "status") {
-      const reports = results.flatMap((result) => reportsOf(result, fleet, selection));
+      const reports = results.flatMap((result) =>
+        reportsOf(result, fleet, selection).map((report) => ({
+          ...report,
+          reason: afar(report.reason, result, report.name),
+        }))
+      );
       const labelled = reports.map((report) => ({ ...report, name: label(report.machine, report.name) }));
       await print(request.json ? `${inertJson(reports)}\n` : seatTable(labelled, stdoutContext()));
       ok &&= reports.every((report) => report.ok);
@@ -55,7 +83,12 @@ export async function runOnBoard(request: BoardRequest): Promise<number> {
     const problems = problemsOf(results, fleet, request);
     for (const problem of problems) await printProblem(problem);
     for (const { text, fix } of action === "down" ? [] : fleetNotices(results)) await printProblem(`${text}. ${fix}`);
-    return Number(!ok || problems.length > 0);
+    const exit = options.dryRun ? 0 : await rounds.finish(async (labels) => {
+      const again = await ask(fleet.select(labels, false));
+      for (const { machine, trouble } of again) if (trouble) await printProblem(`${machine}: ${trouble.message}`);
+      return !again.some((result) => result.trouble || hasFailedSeat(result));
+    }, request.timeoutMs);
+    return Number(!ok || problems.length > 0) || exit;
   } finally {
     await fleet.board.close();
   }
@@ -83,13 +116,8 @@ function problemsOf(results: readonly MachineResult[], fleet: BoardFleet, { oper
     return trouble && !isOnlyWatched ? `${machine}: ${trouble.message}` : [];
   });
   if (operands.length === 0) {
-    const silent = results.some(({ trouble }) => trouble) ? " that answered" : "";
-    return troubles.concat(
-      fleet.unplaced(results).map(({ name, machine }) =>
-        `seat ${quoted(name)}: its "machine" ${quoted(machine!)} is no machine of the board${silent}. ` +
-        `Correct it, or add the machine to ${fleet.board.path}.`
-      ),
-    );
+    const unplaced = fleet.unplaced(results).map((entry) => describeUnplaced(entry, fleet.board.path, results));
+    return [...troubles, ...unplaced.map(({ text, fix }) => `${text}. ${fix}`)];
   }
   return troubles.concat(operands.flatMap((operand) => {
     const [, machine, seat = operand] = /^([^:]+):(.*)$/s.exec(operand) ?? [];
@@ -104,11 +132,8 @@ function label(machine: string, seat: string): string {
   return truncateLine(`${machine}:${seat}`, 120);
 }
 
-function tell(machine: string, step: Step, fleet: BoardFleet, resume = false): Promise<void> {
-  const mayResume = resume || fleet.entries.some(({ seat }) => seat?.resume);
-  const how = mayResume && "plan" in step ? `, ${describePlan(step.plan)}` : "";
-  const line = `${label(machine, step.name)}: ${truncateLine(describeStep(step), 1000)}${how}`;
-  return step.kind === "failed" ? printProblem(line) : print(`${line}\n`).catch(() => {});
+function hasFailedSeat({ reply }: MachineResult): boolean {
+  return reply?.steps.some(({ kind }) => kind === "failed") ?? false;
 }
 
 /** `fleet relay`: reads an order from stdin, and prints the reply. */

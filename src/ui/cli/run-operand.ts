@@ -5,6 +5,9 @@ import { truncateLine } from "../../base/text/sanitise.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { printProblem } from "../../base/os/stdio.ts";
 import { isRecord } from "../../store/record/layout.ts";
+import { fileInfo } from "../../base/os/files.ts";
+import { defaultBoardPath } from "../../store/config/board-file.ts";
+import { NoSuchRun } from "../../store/record/choose-run.ts";
 
 let board: Board | undefined;
 
@@ -14,8 +17,23 @@ export async function boardFor(file: string | undefined): Promise<Board> {
   return board ??= new Board(file);
 }
 
+/** `MACHINE:RUN` for a bare name or id that this computer lacks and one other machine has; else what was typed. */
+export async function withMachine(wanted: string, boardFile?: string): Promise<string> {
+  if (splitMachine(wanted) || wanted === "last" || wanted === "") return wanted;
+  if (boardFile === undefined && !fileInfo(defaultBoardPath())) return wanted;
+  try {
+    (await import("../../store/name-holders.ts")).locateDeletedRun(wanted) ?? locateRun(wanted);
+    return wanted;
+  } catch (error) {
+    if (!(error instanceof NoSuchRun)) throw error;
+    const { machineWithRun } = await import("../../monitor/find-on-board.ts");
+    return `${await machineWithRun(await boardFor(boardFile), wanted, error)}:${wanted}`;
+  }
+}
+
 /** The run that a user means by a RUN or MACHINE:RUN argument. */
-export async function openRun(wanted: string, boardFile?: string): Promise<RunMonitor> {
+export async function openRun(typed: string, boardFile?: string): Promise<RunMonitor> {
+  const wanted = await withMachine(typed, boardFile);
   const parts = splitMachine(wanted);
   if (parts) return await (await boardFor(boardFile)).openRun(parts.machine, parts.run);
   const { locateDeletedRun } = await import("../../store/name-holders.ts");
@@ -51,7 +69,7 @@ export async function forEachRun<Result>(
 }
 
 export const BOARD_OPTION = {
-  board: { value: "FILE", help: "The board file in which to look up the machine of a MACHINE:RUN" },
+  board: { value: "FILE", help: "The board file in which to look up a MACHINE:RUN, or a name that is not here" },
 } as const;
 
 /** The two parts of `MACHINE:RUN`; null for a run on this computer. */

@@ -3,10 +3,10 @@ import { plural } from "../../../base/text/units.ts";
 import { canAsk, confirmOrStop } from "../confirm.ts";
 import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand, type Flags } from "../command.ts";
-import { choiceFlag } from "../values.ts";
+import { choiceFlag, durationFlag } from "../values.ts";
 import { Fleet } from "../../../actions/fleet/fleet.ts";
 import type { Order, Step } from "../../../actions/fleet/relay.ts";
-import { seatsHere, seatsNamed } from "../../../actions/fleet/roster.ts";
+import { isOnBoard, seatsElsewhere, seatsHere, seatsNamed } from "../../../actions/fleet/roster.ts";
 import { describePlan, seatTable } from "../../cards/seat-table.ts";
 import { notOneOf, quoted, UserError } from "../../../base/os/errors.ts";
 import { resolve } from "../../../base/os/paths.ts";
@@ -14,8 +14,14 @@ import { print, printProblem } from "../../../base/os/stdio.ts";
 import { stdoutContext } from "../../pane/choose-context.ts";
 import { describeInstall, describeStep, describeUninstall } from "../../cards/action-results.ts";
 import { fileInfo } from "../../../base/os/files.ts";
-import { defaultRosterPath } from "../../../store/config/roster-file.ts";
+import { defaultRosterPath, type RosterEntry } from "../../../store/config/roster-file.ts";
 import { batchIds } from "../../../store/queue/queue-files.ts";
+import { asArguments } from "../launch-options.ts";
+import { shellWord } from "../../../base/os/programs.ts";
+import { Rounds } from "../fleet-rounds.ts";
+import { commandsFromAfar } from "../../../monitor/advice.ts";
+import type { SeatReport } from "../../../actions/fleet/seat-report.ts";
+import { defaultBoardPath } from "../../../store/config/board-file.ts";
 
 const PLATFORMS = ["systemd", "launchd"] as const;
 
@@ -26,8 +32,11 @@ const OPTIONS = {
   "board-file": { value: "FILE", help: "The board file (default: ~/.config/agent-stream/board.json)" },
   "dry-run": { help: "up, restart: only say what would be started" },
   resume: { help: "up, restart: take up each seat's last conversation instead of starting afresh" },
+  outdated: { help: "restart: only the live seats that another version of agent-stream started" },
+  "when-idle": { help: "restart: wait for each interactive seat's turn to end, and leave headless ones alone" },
+  timeout: { value: "DURATION", help: "restart --when-idle: give up after this long, and exit with 124" },
   tick: { help: "up: as the timer runs it, leaving alone the seats that a person has stopped" },
-  json: { help: "status: print an array of {name, status, ok, health, reason, id, conversation}" },
+  json: { help: "status: print an array of {name, status, ok, health, reason, id, conversation, written_by}" },
   install: { help: "service: install and start the timer instead of printing it" },
   uninstall: { help: "service: remove the timer; the runs carry on" },
   platform: { value: "KIND", help: "service: systemd or launchd (default: this system's)", choices: PLATFORMS },
@@ -42,7 +51,7 @@ const ACTIONS: Record<string, (keyof typeof OPTIONS)[]> = {
   up: ["dry-run", "resume", "tick", ...BOARD_FLAGS],
   status: ["json", ...BOARD_FLAGS],
   down: [...BOARD_FLAGS],
-  restart: ["dry-run", "resume", ...BOARD_FLAGS],
+  restart: ["dry-run", "resume", "outdated", "when-idle", "timeout", ...BOARD_FLAGS],
   attach: [],
   service: ["install", "uninstall", "platform"],
 };
@@ -67,6 +76,7 @@ export const command: Command = defineCommand({
     "agent-stream fleet up --resume",
     "agent-stream fleet up --board",
     "agent-stream fleet restart build:docs",
+    "agent-stream fleet restart --board --outdated --when-idle",
     "agent-stream fleet service --install",
   ],
   async run({ flags, operands: [action = "", ...names] }) {
@@ -75,6 +85,7 @@ export const command: Command = defineCommand({
     // Ignoring `down --dry-run` would stop thirty agents.
     const stray = Object.keys(flags).find((flag) => !["roster", "machine", ...ACTIONS[action]!].includes(flag));
     if (stray) throw new UserError(`fleet ${action} has no --${stray}. See \`agent-stream help fleet\`.`);
+    if (flags.timeout !== undefined && !flags["when-idle"]) throw new UserError("--timeout needs --when-idle.");
     if (action === "service") return await service(flags, names);
     if (action === "attach") return await attach(names);
     if (flags.board || flags["board-file"] !== undefined || names.some((name) => name.includes(":"))) {
@@ -86,11 +97,28 @@ export const command: Command = defineCommand({
       // The timer may be there for the queue alone.
       if (flags.roster === undefined && !fileInfo(defaultRosterPath()) && batchIds().length > 0) return 0;
     }
-    const entries = seatsNamed(seatsHere(flags), names);
-    const { "dry-run": dryRun, resume, tick } = flags;
+    const here = seatsHere(flags);
+    const elsewhere = flags.tick ? [] : seatsElsewhere(here, flags.roster);
+    const command = (words: string): string =>
+      `\`agent-stream fleet ${[action, words, ...asArguments(flags, "machine").map(shellWord)].join(" ")}\``;
+    const far = elsewhere.find(({ name }) => names.includes(name) && !here.some((entry) => entry.name === name));
+    if (far && isOnBoard(far.machine)) {
+      const way = command(`${far.machine}:${far.name}`);
+      throw new UserError(`this machine has no seat ${quoted(far.name)}. It is on ${far.machine}: ${way}.`);
+    }
+    const entries = seatsNamed(here, names);
+    const { "dry-run": dryRun, resume, tick, outdated, "when-idle": whenIdle } = flags;
+    const timeoutMs = durationFlag("timeout", flags.timeout);
     const mayResume = resume || entries.some(({ seat }) => seat?.resume);
-    const fleet = new Fleet(entries, (step) => tell(step, mayResume));
-    if (entries.length === 0 && !flags.tick) await printProblem("the roster has no seat for this machine.");
+    const rounds = new Rounds();
+    const tellNews = async (step: Step): Promise<void> => {
+      if (rounds.isNews(step.name, step)) await tell(step, mayResume, flags.roster);
+    };
+    const fleet = new Fleet(entries, tellNews);
+    if (entries.length === 0 && !flags.tick) {
+      const way = elsewhere.length > 0 ? ` For those of the other machines, run ${command("--board")}.` : "";
+      await printProblem(`the roster has no seat for this machine.${way}`);
+    }
     for (const { seat } of action === "down" || flags.tick ? [] : entries) {
       const warning = seat && unknownAgentWarning(seat);
       if (warning) await printProblem(warning);
@@ -98,14 +126,35 @@ export const command: Command = defineCommand({
     if (action === "up") return Number(!await fleet.up({ dryRun, resume, tick }));
     if (action === "down") return Number(!await fleet.down());
     if (action === "restart") {
-      if (names.length === 0 && entries.length > 0 && !dryRun && canAsk()) await confirmRestart(fleet, resume);
-      return Number(!await fleet.restart({ dryRun, resume }));
+      const isAll = names.length === 0 && entries.length > 0 && !outdated && !whenIdle;
+      if (isAll && !dryRun && canAsk()) await confirmRestart(fleet, resume);
+      const options = { dryRun, resume, outdated, whenIdle };
+      const ok = await fleet.restart(options);
+      const round = (left: string[]): Promise<boolean> =>
+        new Fleet(seatsNamed(entries, left), tellNews).restart(options);
+      const exit = dryRun ? 0 : await rounds.finish(round, timeoutMs);
+      return Number(!ok) || exit;
     }
-    const reports = await fleet.status();
+    const reports = (await fleet.status()).map((report) => (
+      { ...report, reason: commandsFromAfar(report.reason, { name: null, roster: flags.roster }) }
+    ));
     await print(flags.json ? `${inertJson(reports)}\n` : seatTable(reports, stdoutContext()));
+    if (!flags.json && names.length === 0) await tellNotices(reports, elsewhere);
     return Number(reports.some(({ ok }) => !ok));
   },
 });
+
+/** Only the board's names are known without asking, so a seat tied to another machine's host name is told of too. */
+async function tellNotices(reports: readonly SeatReport[], elsewhere: readonly RosterEntry[]): Promise<void> {
+  const { findGaps } = await import("../../../actions/fleet/gaps.ts");
+  const { describeGap, describeUnplaced, THIS_MACHINE } = await import("../../cards/fleet-notices.ts");
+  const unplaced = fileInfo(defaultBoardPath()) ? elsewhere.filter(({ machine }) => !isOnBoard(machine)) : [];
+  const notices = [
+    ...unplaced.map((entry) => describeUnplaced(entry, defaultBoardPath())),
+    ...(await findGaps(reports)).map((gap) => describeGap(gap, THIS_MACHINE)),
+  ];
+  for (const { text, fix } of notices) await printProblem(`${text}. ${fix}`);
+}
 
 async function onBoard(action: Order["action"], flags: FleetFlags, operands: string[]): Promise<number> {
   const stray = (["tick", "machine"] as const).find((flag) => flags[flag] !== undefined);
@@ -113,7 +162,9 @@ async function onBoard(action: Order["action"], flags: FleetFlags, operands: str
   const { roster, json, "board-file": boardFile, "dry-run": dryRun, resume } = flags;
   const everywhere = flags.board === true || boardFile !== undefined;
   const { runOnBoard } = await import("../fleet-board.ts");
-  return await runOnBoard({ action, operands, everywhere, roster, boardFile, json, options: { dryRun, resume } });
+  const options = { dryRun, resume, outdated: flags.outdated, whenIdle: flags["when-idle"] };
+  const timeoutMs = durationFlag("timeout", flags.timeout);
+  return await runOnBoard({ action, operands, everywhere, roster, boardFile, json, timeoutMs, options });
 }
 
 async function confirmRestart(fleet: Fleet, resume = false): Promise<void> {
@@ -126,8 +177,8 @@ async function confirmRestart(fleet: Fleet, resume = false): Promise<void> {
 }
 
 /** A reader that has gone away must not leave half of the fleet unstarted. */
-function tell(step: Step, mayResume: boolean): Promise<void> {
-  const [name, text] = [quoted(step.name), describeStep(step)];
+function tell(step: Step, mayResume: boolean, roster?: string): Promise<void> {
+  const [name, text] = [quoted(step.name), commandsFromAfar(describeStep(step), { name: null, roster })];
   // Where nothing is ever resumed, the lines keep their released form.
   const how = mayResume && "plan" in step ? `, ${describePlan(step.plan)}` : "";
   if (step.kind !== "failed") return print(`${step.name}: ${text}${how}\n`).catch(() => {});

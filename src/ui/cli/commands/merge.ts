@@ -6,7 +6,7 @@ import { inertJson } from "../../../base/text/sanitise.ts";
 import type { RunEntry } from "../../../monitor/entry.ts";
 import { describeMerge, describeMergeProgress, mergeLabel } from "../../cards/merge-results.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { BOARD_OPTION, openRun, splitMachine } from "../run-operand.ts";
+import { BOARD_OPTION, openRun } from "../run-operand.ts";
 import { durationFlag } from "../values.ts";
 
 export const command: Command = defineCommand({
@@ -45,7 +45,7 @@ export const command: Command = defineCommand({
     for (const wanted of operands) entries.push(await stack.use(await openRun(wanted, flags.board)).look());
     if (entries.length === 0) await printProblem("no worktree run of this repository is waiting to be merged.");
     // A merge on another machine cannot be stopped from here, so there a signal just ends this process.
-    if (!operands.some(splitMachine)) options.signal = abortOnSignals(stack);
+    if (!entries.some(({ machine }) => machine.remote)) options.signal = abortOnSignals(stack);
     let exit = 0;
     for await (const result of mergeRuns(entries, options)) {
       await print(`${flags.json ? inertJson(result) : `${mergeLabel(result)} ${describeMerge(result)}`}\n`);

@@ -26,6 +26,7 @@ import { tasksFrom } from "../queue-tasks.ts";
 import { boardFor, splitMachine } from "../run-operand.ts";
 import { RUN_OPTIONS, specFrom } from "../run-options.ts";
 import { countFlag, dollarsFlag, durationFlag } from "../values.ts";
+import { commandsFromAfar } from "../../../monitor/advice.ts";
 
 const { interactive: _interactive, detach: _detach, check: _check, id: _id, dir: _dir, ...TASK_FLAGS } = RUN_OPTIONS;
 
@@ -178,7 +179,7 @@ async function show(overview: QueueOverview, { json }: QueueFlags): Promise<void
     return await print(`${head},"tasks":[${tasks.map((task) => `\n${entryJson(task)}`).join(",")}]}\n`);
   }
   await print(`${queueSummary(overview).join("\n")}\n`);
-  if (tasks.length === 0) return await print("Add to it with: agent-stream queue add --agent claude FILE...\n");
+  if (tasks.length === 0) return await print("Add to it with: `agent-stream queue add --agent claude FILE...`\n");
   const { printedTable } = await import("../../watch/printed-table.ts");
   await print(`\n${printedTable(tasks, { ...stdoutContext(), width: tableWidth(), now: Date.now() })}`);
 }
@@ -188,7 +189,8 @@ async function relay(machine: Machine, action: string, flags: QueueFlags): Promi
   const { code, stdout, stderr } = action === "wait"
     ? await waitRemotely(machine, passedOn, durationFlag("timeout", flags.timeout))
     : await machine.remote!.run(["queue", action, ...passedOn]);
-  await print(sanitise(stdout));
-  if (stderr) await printProblem(`${machine.name}: ${truncateLine(stderr.replace(/^agent-stream: /, ""), 1000)}`);
+  await print(flags.json ? sanitise(stdout) : commandsFromAfar(sanitise(stdout), machine));
+  const warning = commandsFromAfar(truncateLine(stderr.replace(/^agent-stream: /, ""), 1000), machine);
+  if (stderr) await printProblem(`${machine.name}: ${warning}`);
   return code;
 }

@@ -7,7 +7,7 @@ import type { RunState } from "../../../model/state/run-state.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { readRegularFile } from "../../../base/os/files.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
-import { BOARD_OPTION, openRun, splitMachine } from "../run-operand.ts";
+import { BOARD_OPTION, openRun, splitMachine, withMachine } from "../run-operand.ts";
 
 export const command: Command = defineCommand({
   summary: "Print a run's state as JSON",
@@ -18,9 +18,10 @@ export const command: Command = defineCommand({
     rebuild: { help: "Derive the state from the rest of the record, which is left untouched" },
   },
   examples: ["agent-stream state last | jq .outcome"],
-  async run({ flags, operands: [run] }) {
-    if (splitMachine(run!)) return await printRemote(run!, flags.board, flags.rebuild === true);
-    const dir = locateRun(run!);
+  async run({ flags, operands: [typed] }) {
+    const run = await withMachine(typed!, flags.board);
+    if (splitMachine(run)) return await printRemote(run, flags.board, flags.rebuild === true);
+    const dir = locateRun(run);
     const text = flags.rebuild ? null : readRegularFile(recordPath(dir, "state"), MAX_FILE_BYTES).text;
     const saved = tryParse(text ?? "");
     if (text?.trim() && !isPrintable(saved)) {

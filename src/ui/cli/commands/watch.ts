@@ -8,6 +8,7 @@ import { UserError } from "../../../base/os/errors.ts";
 import { isFolder } from "../../../base/os/files.ts";
 import { currentFolder, resolve } from "../../../base/os/paths.ts";
 import { SHOW_OPTIONS, showBoard, showRuns } from "../watch-options.ts";
+import { openRun, splitMachine, withMachine } from "../run-operand.ts";
 
 export const command: Command = defineCommand({
   summary: "Show every run on one live screen",
@@ -26,6 +27,13 @@ export const command: Command = defineCommand({
       }
       const { Board } = await import("../../../monitor/board.ts");
       return showBoard(new Board(flags.board), flags);
+    }
+    const wanted = operands.length === 1 && /^[\w.-]+(:|$)/.test(operands[0]!) && !isFolder(operands[0]!)
+      ? await withMachine(operands[0]!)
+      : "";
+    if (splitMachine(wanted)) {
+      const run = await openRun(wanted);
+      return showRuns(new BoardMonitor([run.machine]), { ...flags, places: [wanted], open: (await run.look()).key });
     }
     const roots = operands.length === 0 ? [runsFolder()] : [...new Set(operands.map(resolveRoot))];
     const open = roots.length === 1 && isRecord(roots[0]!) ? roots[0] : undefined;

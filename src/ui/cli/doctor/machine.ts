@@ -8,6 +8,7 @@ import type { Env } from "../../../base/text/capabilities.ts";
 import { plural } from "../../../base/text/units.ts";
 import { failure, type Finding, note, ok } from "./finding.ts";
 import { shellWord } from "../../../base/os/programs.ts";
+import { VERSION } from "../../../base/os/self.ts";
 
 /** Checks one machine of the board. Leaves the connection open, since another machine may share it. */
 export async function checkMachine(board: Board, config: MachineConfig, env: Env): Promise<Finding[]> {
@@ -22,7 +23,8 @@ export async function checkMachine(board: Board, config: MachineConfig, env: Env
   }
   return [
     ok("ssh", `${config.ssh} answers without a prompt`),
-    ...await Promise.all([checkRuns(machine), checkSharing(connection, env), checkProgram(machine.remote, config)]),
+    ...(await Promise.all([checkRuns(machine), checkSharing(connection, env), checkProgram(machine.remote, config)]))
+      .flat(),
   ];
 }
 
@@ -53,11 +55,20 @@ async function checkSharing(connection: SshConnection, env: Env): Promise<Findin
     : unshared("ssh left no master running", "Take any ControlMaster or ControlPath option out of AGENT_STREAM_SSH.");
 }
 
-async function checkProgram(remote: RemoteProgram, { bin }: MachineConfig): Promise<Finding> {
-  const fix = 'Install agent-stream there, or set "bin" in the board file to where it is.';
+async function checkProgram(remote: RemoteProgram, { name, bin }: MachineConfig): Promise<Finding | Finding[]> {
+  const fix =
+    `Install agent-stream there with \`agent-stream setup ${name}\`, or set "bin" in the board file to where it is.`;
   try {
     const { code, stdout, stderr } = await remote.run(["--version"]);
-    if (code === 0) return ok("program", stdout.trim().split("\n")[0]!);
+    const version = stdout.trim().split("\n")[0]!;
+    if (code === 0 && version === `agent-stream ${VERSION}`) return ok("program", version);
+    if (code === 0) {
+      const text = `the versions are mixed: it has ${version}, and this machine has ${VERSION}`;
+      return [
+        ok("program", version),
+        note("versions", text, `\`agent-stream setup ${name}\` installs this one there.`),
+      ];
+    }
     return failure("program", `agent-stream --version exits with ${code} there${stderr && `: ${stderr}`}`, fix);
   } catch (error) {
     if (!(error instanceof ProgramMissing)) return failure("program", describeError(error), "Run the doctor again.");

@@ -6,18 +6,21 @@ import { checkMachine } from "./machine.ts";
 import { AGENTS } from "../../../agents/registry.ts";
 import { findProgram } from "../../../base/os/programs.ts";
 import { checkQueue } from "./queue.ts";
+import { checkFleet } from "./fleet.ts";
 
 /** Every check, in titled groups. Machines are examined all at once and reported in the board's order. */
 export async function* runChecks(where: CheckScope): AsyncGenerator<[title: string, findings: Finding[]]> {
   yield ["Agents", checkAgents(where.cwd ?? "/")];
   yield ["Files", [checkHome(), ...checkFiles(where), ...await checkQueue()]];
   const board = readValidBoard(where.boardFile);
-  if (!board?.exists) return;
+  if (!board) return;
   // A local machine with no root of its own has been covered by the home.
   const configs = board.configs.filter(({ local, root }) => !local || root !== null);
   const checks = configs.map((config) => checkMachine(board, config, where.env));
   try {
     for (const [at, { name }] of configs.entries()) yield [`Machine ${name}`, await checks[at]!];
+    const findings = await checkFleet(board);
+    if (findings.length > 0) yield ["Fleet", findings];
   } finally {
     await board.close();
   }

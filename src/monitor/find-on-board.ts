@@ -1,0 +1,24 @@
+import { quoted, UserError } from "../base/os/errors.ts";
+import { allEntries, BoardMonitor } from "./board-monitor.ts";
+import type { Board } from "./board.ts";
+
+/**
+ * The one machine of the board that has a run with this name or id. `notHere` is why this computer has none, and is
+ * what is thrown when no other has one either.
+ */
+export async function machineWithRun(board: Board, wanted: string, notHere: UserError): Promise<string> {
+  const others = board.configs.filter(({ local, root }) => !local || root !== null);
+  const entries = allEntries(await new BoardMonitor(others.map((config) => board.machine(config, false))).once());
+  const holders = entries.filter(({ kind, name, id }) => kind === "run" && (name === wanted || id === wanted));
+  const found = [...new Set(holders.map(({ machine }) => machine.name!))].sort();
+  const silent = entries.filter(({ kind }) => kind === "no signal").map(({ machine }) => machine.name).join(", ");
+  const choices = found.map((machine) => `${machine}:${wanted}`).join(" or ");
+  if (found.length > 1) throw new UserError(`${quoted(wanted)} is on ${found.length} machines. Say which: ${choices}.`);
+  if (silent === "") {
+    if (found.length === 0) throw notHere;
+    return found[0]!;
+  }
+  const doubt = `${silent} did not answer, and may have a run of that name`;
+  if (found.length === 0) throw new UserError(`${notHere.message} On the board, ${doubt}.`);
+  throw new UserError(`${quoted(wanted)} is on ${found[0]}, but ${doubt} too. Say which: ${choices}.`, 1);
+}
