@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Sandbox } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
+import { isMacos } from "../support/macos.ts";
 import { isAlive, killTree, signal } from "../support/processes.ts";
 import { Sshd, sshTest } from "../support/sshd.ts";
 
@@ -24,14 +25,20 @@ function fleetBox(seats) {
       return { code, seats: Object.fromEntries(JSON.parse(stdout).map((seat) => [seat.name, seat.status])) };
     },
     async [Symbol.asyncDispose]() {
-      for (const run of await list()) if (run.health === "working") killTree(recorderOf(run));
+      // A run may end between the listing and the look at its heartbeat.
+      await eventually(async () => {
+        for (const run of await list()) if (run.health === "working") killTree(recorderOf(run));
+      });
       await box[Symbol.asyncDispose]();
     },
   };
 }
 
-Deno.test("thirty seats come back exactly once, after some are killed and after all are", async () => {
-  const names = Array.from({ length: 30 }, (_, n) => `seat${n}`);
+// On the macOS side every recorder starts `ps` at each beat, which a small test machine cannot do for thirty.
+const SEATS = isMacos() ? 6 : 30;
+
+Deno.test(`${SEATS} seats come back exactly once, after some are killed and after all are`, async () => {
+  const names = Array.from({ length: SEATS }, (_, n) => `seat${n}`);
   await using t = fleetBox(names.map((name) => ({ name })));
   const working = async () => (await t.list()).filter(({ health }) => health === "working");
   const upTwiceAtOnce = async () => {
@@ -46,14 +53,14 @@ Deno.test("thirty seats come back exactly once, after some are killed and after 
   assert.deepEqual(new Set((await t.list()).map(({ health }) => health)), new Set(["offline"]));
 
   const first = await upTwiceAtOnce();
-  // Five lose their recorder, which leaves the worker running, and five lose their worker.
-  for (const run of first.slice(0, 5)) signal(t.recorderOf(run), "SIGKILL");
-  for (const run of first.slice(5, 10)) signal(t.pidsOf(run.name)[0], "SIGKILL");
-  await eventually(async () => (await working()).length === 20);
+  // A sixth lose their recorder, which leaves the worker running, and a sixth their worker.
+  for (const run of first.slice(0, SEATS / 6)) signal(t.recorderOf(run), "SIGKILL");
+  for (const run of first.slice(SEATS / 6, SEATS / 3)) signal(t.pidsOf(run.name)[0], "SIGKILL");
+  await eventually(async () => (await working()).length === SEATS * 2 / 3);
   assert.equal((await t.status()).code, 1);
 
   const second = await upTwiceAtOnce();
-  assert.deepEqual(first.filter(({ id }) => second.some((run) => run.id === id)).length, 20);
+  assert.deepEqual(first.filter(({ id }) => second.some((run) => run.id === id)).length, SEATS * 2 / 3);
   for (const run of second) killTree(t.recorderOf(run));
   await eventually(async () => (await working()).length === 0);
   await upTwiceAtOnce();
