@@ -36,6 +36,7 @@ export const command: Command = defineCommand({
     url: { value: "URL", help: "The address by which your phone reaches the page, for the login link and for pushes" },
     "token-file": { value: "FILE", help: "The private file that holds the token (default: in the home folder)" },
     "new-token": { help: "Replace the token first, which logs every browser out" },
+    demo: { help: "Show a pretend fleet, which needs no agents and touches none of your records" },
     link: { help: "Print the login link of the server that is running, and exit" },
     quiet: { help: "Do not print the login link, as where the output is logged" },
   },
@@ -47,6 +48,13 @@ export const command: Command = defineCommand({
     }
     const { host = "127.0.0.1", "read-only": readOnly = false } = flags;
     const given = flags.url === undefined ? null : publicAddress(flags.url);
+    if (flags.demo && (flags.board || flags.link)) {
+      throw new UserError(`--demo has a board and a link of its own, so leave out --${flags.link ? "link" : "board"}.`);
+    }
+    const stopped = new Promise<void>((stop) => {
+      for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) Deno.addSignalListener(signal, stop);
+    });
+    await using demo = flags.demo ? new (await import("../../../actions/demo-fleet.ts")).DemoFleet() : null;
     const tokenFile = resolve(flags["token-file"] ?? defaultTokenPath());
     const token = ensureToken(tokenFile, Boolean(flags["new-token"]));
     if (flags.link) {
@@ -55,7 +63,7 @@ export const command: Command = defineCommand({
       await printLink(address, token);
       return 0;
     }
-    const board = flags.board ? new Board(file) : null;
+    const board = demo ? new Board(demo.boardFile) : flags.board ? new Board(file) : null;
     if (board && !board.exists) await printProblem(board.howToWrite);
     const live = new LiveBoard(
       watchRuns(board, false),
@@ -65,7 +73,9 @@ export const command: Command = defineCommand({
     const allowedHosts = [...flags["allow-host"] ?? [], ...given ? [given.hostname] : []].map(hostName);
     let listing: Promise<RunEntry[]> | null = null;
     const listRuns = (): Promise<RunEntry[]> => listing ??= lookOnce(board).finally(() => listing = null);
-    const server = listen(host, countFlag("port", flags.port) ?? DEFAULT_PORT, (request) => app.fetch(request));
+    const wantedPort = countFlag("port", flags.port) ?? (demo ? 0 : DEFAULT_PORT);
+    await demo?.start();
+    const server = listen(host, wantedPort, (request) => app.fetch(request));
     const { port } = server.addr;
     const app = createApp({ live, board, listRuns, host, port, allowedHosts, tokenFile, readOnly });
     const crashes = new CrashAnnouncer(new Notifier());
@@ -80,9 +90,7 @@ export const command: Command = defineCommand({
       );
     }
     await (flags.quiet ? print(`serving ${address}\n`) : printLink(address, token));
-    await new Promise<void>((stop) => {
-      for (const signal of ["SIGINT", "SIGTERM"] as const) Deno.addSignalListener(signal, stop);
-    });
+    await stopped;
     await live.monitor.close();
     return 0;
   },
