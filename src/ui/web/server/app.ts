@@ -7,9 +7,11 @@ import { Refusal } from "../../../actions/control/refusal.ts";
 import { describeError, UserError } from "../../../base/os/errors.ts";
 import type { Board } from "../../../monitor/board.ts";
 import { entryJson, type RunEntry } from "../../../monitor/entry.ts";
+import { assetRoutes } from "./asset-routes.ts";
 import { EventStreams } from "./events.ts";
 import { guardRequests, Login } from "./guard.ts";
 import { type LiveBoard, NoSuchRun } from "./live-board.ts";
+import { runRoutes } from "./run-routes.ts";
 import { steeringRoutes } from "./steering-routes.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -49,6 +51,8 @@ export function createApp({ live, board, listRuns, host, port, allowedHosts, tok
     });
   });
   app.route("/api/runs", steeringRoutes(live, board));
+  app.route("/api/page", runRoutes(live, board));
+  app.route("/", assetRoutes());
   app.notFound((context) => context.json({ error: "there is no such route." }, 404));
   app.onError((error, context) =>
     context.json({

@@ -13,6 +13,7 @@ import { tryParse } from "../../../base/json/narrow.ts";
 import type { Answer } from "../../../model/state/requests.ts";
 import { isInteractive } from "../../../model/state/run-state.ts";
 import type { Board } from "../../../monitor/board.ts";
+import type { RunEntry } from "../../../monitor/entry.ts";
 import { LocalMachine } from "../../../monitor/local-machine.ts";
 import { RunMonitor } from "../../../monitor/run-monitor.ts";
 import { startDetached } from "../../../recorder/headless/detach.ts";
@@ -30,15 +31,7 @@ const answerBody = v.variant("how", [
 ]);
 
 export function steeringRoutes(live: LiveBoard, board: Board | null): Hono {
-  /** Never closed, since it shares the board's connection. */
-  const openRun = (context: Context): RunMonitor => {
-    const { machine, snapshot } = live.find(context.req.param("run")!);
-    const { dir } = snapshot!;
-    return new RunMonitor(
-      board && machine.name !== null ? board.machine(board.config(machine.name), true, dir) : new LocalMachine([dir]),
-      dir,
-    );
-  };
+  const openRun = (context: Context): RunMonitor => monitorRun(live.find(context.req.param("run")!), board);
   return new Hono()
     .post("/:run/answer", async (context) => {
       const body = await readBody(
@@ -70,6 +63,15 @@ export function steeringRoutes(live: LiveBoard, board: Board | null): Hono {
         ? context.json({ error: message, code: "not-merged" }, 409)
         : context.json({ message });
     });
+}
+
+/** Never closed, since it shares the board's connection. */
+export function monitorRun({ machine, snapshot }: RunEntry, board: Board | null): RunMonitor {
+  const { dir } = snapshot!;
+  return new RunMonitor(
+    board && machine.name !== null ? board.machine(board.config(machine.name), true, dir) : new LocalMachine([dir]),
+    dir,
+  );
 }
 
 async function send(run: RunMonitor, text: string, board: Board | null): Promise<{ message: string; run: string }> {
