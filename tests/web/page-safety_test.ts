@@ -16,7 +16,7 @@ browserTest("hostile text stays text, and what is hidden in a request is spelt o
   const line = crew.write("line", `${JSON.stringify({ type: "control_request", request_id: "q", request })}\n`);
   crew.script("claude", `cat ${line}; cat > /dev/null`);
   await crew.asking("job", HOSTILE);
-  const page = await open(375);
+  await using page = await open(375);
   await page.goto((await serve(crew)).link);
   assert.ok(
     (await page.locator(".request pre").innerText()).includes(`${HOSTILE} \\u202egpj.shU+200B\\u001b[2KU+E0041`),
@@ -37,14 +37,14 @@ browserTest("a press that began before Allow moved, or before it was there, appr
   await using crew = new Crew();
   await crew.asking("first", "ask-one");
   await crew.asking("second", "ask-two");
-  const page = await open(375);
+  await using page = await open(375);
   await page.goto((await serve(crew)).link);
   const posts = [];
   page.on("request", (request) => request.method() === "POST" && posts.push(request.url()));
   const allows = page.getByRole("button", { name: "Allow", disabled: false });
   await eventually(async () => await allows.count() === 2);
   // The lower button is pressed, and is let go only after it has taken the place of the upper one.
-  const [other] = /first|second/.exec(await page.locator(".need").first().innerText());
+  const [other] = /first|second/.exec(await page.locator("a.row").first().getAttribute("href"));
   await allows.last().hover();
   await page.mouse.down();
   await crew.ok(["answer", other, "deny"]);
@@ -63,7 +63,7 @@ browserTest("without its server or its login, the page shows nothing as calm", a
   await crew.shell("busy", HELD);
   await crew.asking("job", "ask-one");
   const { link, origin, process } = await serve(crew);
-  const page = await open(375);
+  await using page = await open(375);
   await page.goto(`${origin}/runs/job`);
   await page.getByText("agent-stream serve --link").waitFor();
   await assertUsable(page);
@@ -122,7 +122,7 @@ Deno.test("a huge display is read in pieces that join up, and only with the toke
 
 browserTest("the first load is under 150 kB, compressed", async (open) => {
   await using crew = new Crew();
-  const page = await open(375);
+  await using page = await open(375);
   await page.goto((await serve(crew)).link);
   await page.getByText("No runs yet").waitFor();
   const loaded = await page.evaluate(() =>

@@ -20,7 +20,7 @@ for (const width of [375, 1280]) {
     Object.assign(near.env, sshd.env);
     await far.task("edit", "echo '<b>new</b>' > a.txt; echo All written.", "--verify", "true");
     await near.asking("job", "ask-one ask-two question");
-    const page = await open(width);
+    await using page = await open(width);
     await page.goto((await serve(near, "--board")).link);
 
     await page.getByText("checked").first().waitFor();

@@ -1,5 +1,6 @@
 // The page's own files, from inside the executable. They hold no data, so they need no login.
 import { type Handler, Hono } from "hono";
+import { compress } from "hono/compress";
 import { etag } from "hono/etag";
 import { UserError } from "../../../base/os/errors.ts";
 import { chooseTheme } from "../../../store/config/theme-choice.ts";
@@ -21,9 +22,8 @@ const VIEWS = ["/", "/runs/:run"];
 export function assetRoutes(): Hono {
   const routes = new Hono();
   const serve = (path: string, type: string, body: string | Uint8Array<ArrayBuffer>): void => {
-    // Deno compresses text for a browser that asks.
     const reply: Handler = () => new Response(body, { headers: { "Content-Type": type, "Cache-Control": "no-cache" } });
-    routes.get(path, etag(), reply);
+    routes.get(path, compress(), etag(), reply);
   };
   for (const view of VIEWS) serve(view, "text/html; charset=utf-8", shell);
   serve("/page.js", "text/javascript; charset=utf-8", script);

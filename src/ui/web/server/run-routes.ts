@@ -1,5 +1,6 @@
 // What a run's own page reads. These routes serve the page alone, and are no promise.
 import { type Context, Hono } from "hono";
+import { compress } from "hono/compress";
 import { HTTPException } from "hono/http-exception";
 import { availableActions } from "../../../actions/available-actions.ts";
 import { finalAnswer } from "../../../actions/control/final-answer.ts";
@@ -31,6 +32,7 @@ export function runRoutes(live: LiveBoard, board: Board | null): Hono {
     return context.body(await replies.get(key)!, 200, { "Content-Type": "application/json" });
   };
   return new Hono()
+    .use(compress())
     .get("/login", (context) => context.json(true))
     .get("/runs/:run", shared((entry) => describeRun(entry, live)))
     .get(
