@@ -14,6 +14,8 @@ export class BoardMonitor {
   readonly machines: readonly Machine[];
   readonly #monitors: MachineMonitor[];
   readonly #wakers = new Set<() => void>();
+  /** Those who wait for a machine's next poll to begin and end. */
+  readonly #waiting = new Map<Machine, PromiseWithResolvers<void>>();
   #histories: (readonly RunEntry[])[] = [];
   #history: RunEntry[] = [];
   readonly #trees = new TreeCache();
@@ -66,6 +68,15 @@ export class BoardMonitor {
     for (const wake of [...this.#wakers]) wake();
   }
 
+  /** After `start`: resolves once each of these machines has finished a poll that began after this call. */
+  async catchUp(machines: readonly Machine[]): Promise<void> {
+    const polls = machines.map((machine) =>
+      (this.#waiting.get(machine) ?? this.#waiting.set(machine, Promise.withResolvers()).get(machine)!).promise
+    );
+    for (const wake of [...this.#wakers]) wake();
+    await Promise.all(polls);
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     this.refresh();
@@ -74,12 +85,15 @@ export class BoardMonitor {
 
   async #keepPolling(monitor: MachineMonitor, onPoll: () => void): Promise<void> {
     while (!this.#closed) {
+      const waiting = this.#waiting.get(monitor.machine);
+      this.#waiting.delete(monitor.machine);
       await monitor.poll(() => this.#closed || onPoll());
       if (this.#closed) return;
       // The next poll shows the result, so that git holds up no row.
       if (!monitor.machine.remote) void this.compareFiles();
       onPoll();
-      if (!this.#closed) await this.#pause(monitor.pauseMs);
+      waiting?.resolve();
+      if (!this.#closed && !this.#waiting.has(monitor.machine)) await this.#pause(monitor.pauseMs);
     }
   }
 

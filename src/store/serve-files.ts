@@ -42,6 +42,7 @@ const addressPath = (): string => `${homeFolder()}/serve/address`;
 
 /** Notes where the page is, for as long as the result is held. Null when another server has done so. */
 export function publishAddress(url: string): Disposable | null {
+  Deno.mkdirSync(dirname(addressPath()), { recursive: true, mode: PRIVATE_FOLDER });
   const held = tryLock(`${addressPath()}.lock`);
   if (held) replaceFile(addressPath(), url);
   return held;

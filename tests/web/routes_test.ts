@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { Crew } from "../actions/control/crew.ts";
-import { eventually } from "../support/eventually.ts";
+import { executable } from "../support/cli.ts";
+import { Sshd, sshTest } from "../support/sshd.ts";
 import { serve } from "./served.ts";
 
 Deno.test("a request is answered once by its id, and the runs are those of list --json", async () => {
   await using crew = new Crew();
   await crew.asking("job", "ask-one ask-two", "--name", "review");
   const { ask, status } = await serve(crew);
-  await eventually(async () => await status("/api/runs/review/answer", { request: "r1", how: "allow" }) === 200);
+  assert.equal(await status("/api/runs/review/answer", { request: "r1", how: "allow" }), 200);
   await crew.asked("job", "r2");
   assert.equal(await status("/api/runs/job/answer", { request: "r1", how: "deny" }), 409);
   assert.equal(await status("/api/runs/job/answer", { how: "allow" }), 400);
@@ -35,4 +36,34 @@ Deno.test("without the token, from another site, or read-only, nothing is approv
   await crew.ok(["serve", "--new-token", "--link"]);
   assert.equal(await status(...allow, { Cookie, Origin: origin }), 401);
   assert.equal(crew.json("job").requests[0].id, "r1");
+});
+
+async function steer(crew: Crew, prefix: string, ...flags: string[]) {
+  const { ask, status } = await serve(crew, ...flags);
+  await crew.asking("job", "ask-one");
+  const racing = [1, 2, 3, 4].map(() => status(`/api/runs/${prefix}job/answer`, { request: "r1", how: "allow" }));
+  assert.deepEqual((await Promise.all(racing)).sort(), [200, 409, 409, 409]);
+  await crew.ended("job");
+  assert.equal(crew.decisions("job").length, 1);
+  assert.equal(await status(`/api/runs/${prefix}job/merge`, {}), 409);
+  const { run } = await (await ask(`/api/runs/${prefix}job/send`, { text: "ask-two" })).json();
+  assert.equal(await status(`/api/runs/${run}/stop`, {}), 200);
+  assert.equal((await crew.ended(run.slice(prefix.length))).outcome.kind, "cancelled");
+  return status;
+}
+
+Deno.test("a run that has only just started takes one of several racing answers, a prompt and a stop", async () => {
+  await using crew = new Crew();
+  await steer(crew, "");
+});
+
+sshTest("so does one on another machine, and a silent machine's run is not called missing", async () => {
+  await using sshd = await new Sshd().start();
+  await using crew = new Crew();
+  sshd.loginWith(`export PATH='${crew.environment().PATH}' HOME=${crew.home}\nexec /bin/sh -c "$SSH_ORIGINAL_COMMAND"`);
+  Object.assign(crew.env, sshd.env);
+  const machines = [{ name: "far", bin: executable() }, { name: "gone" }];
+  const status = await steer(crew, "far:", "--board", crew.write("board.json", JSON.stringify({ machines })));
+  assert.equal(await status("/api/runs/far:nobody/stop", {}), 404);
+  assert.equal(await status("/api/runs/gone:nobody/stop", {}), 502);
 });

@@ -10,7 +10,7 @@ import type { RunEntry } from "../../../monitor/entry.ts";
 import { LocalMachine } from "../../../monitor/local-machine.ts";
 import { Notifier } from "../../../recorder/notify/notifier.ts";
 import { runsFolder } from "../../../store/record/layout.ts";
-import { defaultTokenPath, ensureToken, publishAddress, servedAddress } from "../../../store/serve-files.ts";
+import { defaultTokenPath, ensureToken, publishAddress, readToken, servedAddress } from "../../../store/serve-files.ts";
 import { baseLook } from "../../theme/look.ts";
 import { createApp } from "../../web/server/app.ts";
 import { isLoopback } from "../../web/server/guard.ts";
@@ -37,6 +37,8 @@ export const command: Command = defineCommand({
     "token-file": { value: "FILE", help: "The private file that holds the token (default: in the home folder)" },
     "new-token": { help: "Replace the token first, which logs every browser out" },
     demo: { help: "Show a pretend fleet, which needs no agents and touches none of your records" },
+    install: { help: "Keep it running with these flags, under systemd or launchd" },
+    uninstall: { help: "Stop and remove what --install set up" },
     link: { help: "Print the login link of the server that is running, and exit" },
     quiet: { help: "Do not print the login link, as where the output is logged" },
   },
@@ -48,12 +50,19 @@ export const command: Command = defineCommand({
     }
     const { host = "127.0.0.1", "read-only": readOnly = false } = flags;
     const given = flags.url === undefined ? null : publicAddress(flags.url);
-    if (flags.demo && (flags.board || flags.link)) {
-      throw new UserError(`--demo has a board and a link of its own, so leave out --${flags.link ? "link" : "board"}.`);
+    const modes = (["demo", "install", "uninstall", "link"] as const).filter((mode) => flags[mode]);
+    if (modes.length > 1) throw new UserError(`--${modes[0]} and --${modes[1]} do different things. Give one of them.`);
+    if (flags.demo && flags.board) throw new UserError("--demo has a board of its own, so leave out --board.");
+    if (host.trim() === "") throw new UserError("--host is empty. Give an address, such as 127.0.0.1.");
+    const wantedPort = countFlag("port", flags.port) ?? (flags.demo ? 0 : DEFAULT_PORT);
+    if (wantedPort > 65_535) throw new UserError(`--port takes 0 to 65535, not ${wantedPort}.`);
+    const allowedHosts = [...flags["allow-host"] ?? [], ...given ? [given.hostname] : []].map(hostName);
+    if (flags.uninstall) return await (await import("../serve-service.ts")).uninstall();
+    if (flags.install && wantedPort === 0) {
+      throw new UserError("--port 0 would move the page at every restart. Give --install a fixed port.");
     }
-    const stopped = new Promise<void>((stop) => {
-      for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) Deno.addSignalListener(signal, stop);
-    });
+    if (flags.link && flags["token-file"] !== undefined && !flags["new-token"]) readToken(resolve(flags["token-file"]));
+    const stopped = modes.length === 0 || flags.demo ? untilSignalled() : null;
     await using demo = flags.demo ? new (await import("../../../actions/demo-fleet.ts")).DemoFleet() : null;
     const tokenFile = resolve(flags["token-file"] ?? defaultTokenPath());
     const token = ensureToken(tokenFile, Boolean(flags["new-token"]));
@@ -65,15 +74,29 @@ export const command: Command = defineCommand({
     }
     const board = demo ? new Board(demo.boardFile) : flags.board ? new Board(file) : null;
     if (board && !board.exists) await printProblem(board.howToWrite);
+    if (!isLoopback(host)) {
+      await printProblem(
+        `listening on ${host} without TLS: whoever can read this network can take the token, and approve commands.`,
+      );
+    }
+    if (flags.install) {
+      await (await import("../serve-service.ts")).install([
+        ...["--host", host, "--port", String(wantedPort), "--token-file", tokenFile],
+        ...allowedHosts.flatMap((name) => ["--allow-host", name]),
+        ...given ? ["--url", given.origin] : [],
+        ...readOnly ? ["--read-only"] : [],
+        ...board ? ["--board", ...file === undefined ? [] : [board.path]] : [],
+      ]);
+      if (!flags.quiet) await printLink(given?.origin ?? localAddress(host, wantedPort), token);
+      return 0;
+    }
     const live = new LiveBoard(
       watchRuns(board, false),
       baseLook({ ...detectCapabilities({}, false), unicode: true }),
       readOnly,
     );
-    const allowedHosts = [...flags["allow-host"] ?? [], ...given ? [given.hostname] : []].map(hostName);
     let listing: Promise<RunEntry[]> | null = null;
     const listRuns = (): Promise<RunEntry[]> => listing ??= lookOnce(board).finally(() => listing = null);
-    const wantedPort = countFlag("port", flags.port) ?? (demo ? 0 : DEFAULT_PORT);
     await demo?.start();
     const server = listen(host, wantedPort, (request) => app.fetch(request));
     const { port } = server.addr;
@@ -81,20 +104,25 @@ export const command: Command = defineCommand({
     const crashes = new CrashAnnouncer(new Notifier());
     live.start(({ current }) => void crashes.announce(current));
 
-    const shown = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host.includes(":") ? `[${host}]` : host;
-    const address = given?.origin ?? `http://${shown}:${port}`;
+    const address = given?.origin ?? localAddress(host, port);
     using _ = publishAddress(address);
-    if (!isLoopback(host)) {
-      await printProblem(
-        `listening on ${host} without TLS: whoever can read this network can take the token, and approve commands.`,
-      );
-    }
     await (flags.quiet ? print(`serving ${address}\n`) : printLink(address, token));
     await stopped;
     await live.monitor.close();
     return 0;
   },
 });
+
+function untilSignalled(): Promise<void> {
+  return new Promise((stop) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) Deno.addSignalListener(signal, stop);
+  });
+}
+
+function localAddress(host: string, port: number): string {
+  const shown = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host.includes(":") ? `[${host}]` : host;
+  return `http://${shown}:${port}`;
+}
 
 function watchRuns(board: Board | null, keepsJson: boolean): BoardMonitor {
   const machines = board?.machines(keepsJson) ?? [new LocalMachine([runsFolder()], { keepsJson })];

@@ -1,6 +1,5 @@
 // Every route, and what stands before them.
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { Refusal } from "../../../actions/control/refusal.ts";
@@ -9,12 +8,10 @@ import type { Board } from "../../../monitor/board.ts";
 import { entryJson, type RunEntry } from "../../../monitor/entry.ts";
 import { assetRoutes } from "./asset-routes.ts";
 import { EventStreams } from "./events.ts";
-import { guardRequests, Login } from "./guard.ts";
+import { guardRequests, Login, setSafetyHeaders } from "./guard.ts";
 import { type LiveBoard, NoSuchRun } from "./live-board.ts";
 import { runRoutes } from "./run-routes.ts";
 import { steeringRoutes } from "./steering-routes.ts";
-
-const MAX_BODY_BYTES = 1024 * 1024;
 
 export interface AppOptions {
   live: LiveBoard;
@@ -32,15 +29,21 @@ export function createApp({ live, board, listRuns, host, port, allowedHosts, tok
   const login = new Login(tokenFile, port);
   const streams = new EventStreams(live);
   const app = new Hono();
-  app.use(guardRequests(host, allowedHosts));
+  app.use(setSafetyHeaders, guardRequests(host, allowedHosts));
   app.get("/login", (context) => login.logIn(context));
   app.use("/api/*", login.require());
-  app.post("/api/*", bodyLimit({ maxSize: MAX_BODY_BYTES, onError: refuseLargeBody }), async (_, next) => {
+  app.post("/api/*", async (_, next) => {
     if (readOnly) throw new HTTPException(403, { message: "this server is read-only." });
     await next();
     live.monitor.refresh();
   });
+  app.use("/api/runs/:run/*", async (context, next) => {
+    await live.catchUp(context.req.param("run"));
+    await next();
+  });
   app.get("/api/events", (context) => {
+    // Nobody would read this stream or close it.
+    if (context.req.method === "HEAD") return context.body(null);
     const token = login.offered(context);
     return streams.open(() => login.isToken(token));
   });
@@ -61,10 +64,6 @@ export function createApp({ live, board, listRuns, host, port, allowedHosts, tok
     }, statusFor(error))
   );
   return app;
-}
-
-function refuseLargeBody(): never {
-  throw new HTTPException(413, { message: "the body is larger than 1 MiB." });
 }
 
 function statusFor(error: Error): ContentfulStatusCode {

@@ -24,11 +24,20 @@ export function isLoopback(host: string): boolean {
   return LOOPBACK.test(host);
 }
 
-/** Checks `Host` and `Origin`, limits what is in hand at once, and sets the headers of every reply. */
+/** Sets the headers of every reply. It comes first, so that refusals have them too. */
+export const setSafetyHeaders: MiddlewareHandler = async (context, next) => {
+  await next();
+  for (const [header, value] of Object.entries(HEADERS)) context.header(header, value);
+  if (!context.res.headers.has("Cache-Control")) context.header("Cache-Control", "no-store");
+};
+
+/** Checks `Host` and `Origin`, and limits what is in hand at once. */
 export function guardRequests(host: string, allowedHosts: readonly string[]): MiddlewareHandler {
   let open = 0;
   return async (context, next) => {
-    const asked = URL.parse(`http://${context.req.header("Host") ?? ""}`);
+    const given = context.req.header("Host") ?? "";
+    // A URL parser would look past a user name or a path.
+    const asked = /^[\w.:[\]-]+$/.test(given) ? URL.parse(`http://${given}`) : null;
     const name = asked?.hostname ?? "";
     const isOurs = isLoopback(name) || [host, ...allowedHosts].includes(name) ||
       (!isLoopback(host) && ADDRESS.test(name));
@@ -45,8 +54,6 @@ export function guardRequests(host: string, allowedHosts: readonly string[]): Mi
     if (open >= MAX_OPEN_REQUESTS) throw new HTTPException(503, { message: "too many requests at once." });
     open++;
     await next().finally(() => open--);
-    for (const [header, value] of Object.entries(HEADERS)) context.header(header, value);
-    if (!context.res.headers.has("Cache-Control")) context.header("Cache-Control", "no-store");
   };
 }
 

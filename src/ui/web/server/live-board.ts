@@ -1,11 +1,14 @@
 // One watch over the runs, shared by every open page, so that twenty pages cost no more polls than one.
 import { isAnswerable } from "../../../actions/available-actions.ts";
 import { quoted, UserError } from "../../../base/os/errors.ts";
+import { Timer } from "../../../base/os/time.ts";
+import { Refusal } from "../../../actions/control/refusal.ts";
 import { basename } from "../../../base/os/paths.ts";
 import { detailLines } from "../../../model/state/requests.ts";
 import { parseTime } from "../../../model/state/run-state.ts";
 import { allEntries, type BoardMonitor } from "../../../monitor/board-monitor.ts";
 import { type Overview, type RunEntry, summarise } from "../../../monitor/entry.ts";
+import type { Machine } from "../../../monitor/machine.ts";
 import { openRequests } from "../../../monitor/requests.ts";
 import { newestNamed } from "../../../store/record/choose-run.ts";
 import type { Look } from "../../theme/look.ts";
@@ -16,6 +19,9 @@ import type { PageBoard, PageRequest, PageRow } from "../protocol.ts";
 
 const MOST_CURRENT = 500;
 const MOST_HISTORY = 100;
+/** How long a request waits for a machine that may have its run. */
+const CATCH_UP_MS = 10_000;
+const MACHINE_AND_RUN = /^(?:([\w.-]{1,24}):)?(.*)$/s;
 
 export class NoSuchRun extends UserError {}
 
@@ -54,9 +60,34 @@ export class LiveBoard {
     return () => this.#listeners.delete(listener);
   }
 
+  /**
+   * Makes `find` as good as a fresh look: the run may be newer than the last poll, and a name may have passed to a
+   * newer run. A run is not said to be missing while a machine that may have it is silent.
+   */
+  async catchUp(wanted: string): Promise<void> {
+    const [, named, run] = MACHINE_AND_RUN.exec(wanted)!;
+    const machines = this.monitor.machines.filter(({ name }) => !named || name === named);
+    const has = (test: (entry: RunEntry) => boolean): boolean =>
+      allEntries(this.#overview).some((entry) => entry.snapshot && test(entry) && machines.includes(entry.machine));
+    const hasId = (): boolean => has(({ snapshot }) => basename(snapshot!.dir) === run);
+    if (hasId()) return;
+    const isSilent = (machine: Machine): boolean =>
+      this.#overview.current.some((entry) => entry.machine === machine && entry.kind === "no signal");
+    const late = new Set(machines.filter((machine) => named || !isSilent(machine)));
+    const timer = new Timer();
+    await Promise.race([
+      Promise.all([...late].map((machine) => this.monitor.catchUp([machine]).then(() => late.delete(machine)))),
+      new Promise<void>((resolve) => timer.start(CATCH_UP_MS, resolve)),
+    ]);
+    timer.cancel();
+    const unheard = machines.filter((machine) => late.has(machine) || isSilent(machine)).map(({ name }) => name);
+    if (unheard.length === 0 || hasId() || has(({ name }) => name === run)) return;
+    throw new Refusal("offline", `${unheard.join(", ")} did not answer, and may have the run ${quoted(run!)}.`);
+  }
+
   /** The run with an id or a name, after `MACHINE:` where more than one machine has it. Never a path, or a guess. */
   find(wanted: string): RunEntry {
-    const [, machine, run] = /^(?:([\w.-]{1,24}):)?(.*)$/s.exec(wanted)!;
+    const [, machine, run] = MACHINE_AND_RUN.exec(wanted)!;
     const entries = allEntries(this.#overview).filter((entry) =>
       entry.snapshot && (!machine || entry.machine.name === machine)
     );

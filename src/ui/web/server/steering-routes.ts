@@ -19,6 +19,7 @@ import { RunMonitor } from "../../../monitor/run-monitor.ts";
 import { startDetached } from "../../../recorder/headless/detach.ts";
 import { describeAnswer, describeStop } from "../../cards/action-results.ts";
 import { describeMerge } from "../../cards/merge-results.ts";
+import { readBodyText } from "./body.ts";
 import { type LiveBoard, routeName } from "./live-board.ts";
 
 /** A phone will not hold a request open through a long turn. */
@@ -95,7 +96,7 @@ async function readBody<Schema extends v.GenericSchema>(
   schema: Schema,
   example: string,
 ): Promise<v.InferOutput<Schema>> {
-  const parsed = v.safeParse(schema, tryParse(await context.req.text()));
+  const parsed = v.safeParse(schema, tryParse(await readBodyText(context.req.raw)));
   if (parsed.success) return parsed.output;
   throw new HTTPException(400, { message: `the body must be JSON such as ${example}.` });
 }
