@@ -6,6 +6,7 @@ import { killTree } from "../tests/support/processes.ts";
 import { executableUnderTest } from "./build.ts";
 import { draw, type TerminalWindow } from "./pictures/draw.ts";
 import { CRASHING_JOB, FLEET, LONG_JOB, PORTRAITS } from "./pictures/jobs.ts";
+import { drawPage } from "./pictures/page.ts";
 import { type Job, Studio } from "./pictures/studio.ts";
 import { root, task, TaskError } from "./project.ts";
 
@@ -67,16 +68,18 @@ const PICTURES: Record<string, Picture> = {
 };
 
 await task("pictures", async () => {
-  const unknown = Deno.args.find((name) => !Object.hasOwn(PICTURES, name));
+  const names = [...Object.keys(PICTURES), "page"];
+  const unknown = Deno.args.find((name) => !names.includes(name));
   if (unknown) {
-    throw new TaskError(`no picture is called "${unknown}". Choose from ${Object.keys(PICTURES).join(", ")}.`);
+    throw new TaskError(`no picture is called "${unknown}". Choose from ${names.join(", ")}.`);
   }
   if (Deno.build.os !== "linux") throw new TaskError("the runs' clocks are set with libfaketime, which needs Linux.");
   Deno.env.set("AGENT_STREAM_BIN", await executableUnderTest());
-  for (const name of Deno.args.length > 0 ? Deno.args : Object.keys(PICTURES)) {
+  for (const name of Deno.args.length > 0 ? Deno.args : names) {
     await using studio = new Studio();
     const path = `docs/pictures/${name}.png`;
-    await draw(join(root, path), await PICTURES[name]!(studio));
+    if (name === "page") await drawPage(join(root, path), studio);
+    else await draw(join(root, path), await PICTURES[name]!(studio));
     console.error(`${path}  ${Math.round(Deno.statSync(join(root, path)).size / 1000)} KB`);
   }
 });

@@ -7,6 +7,7 @@ import type { PageBoard, PageRow } from "../protocol.ts";
 import { outOfDate, useConnection } from "./connection.ts";
 import { age, HealthBadge, healthWord, needsPhrase, toneOf } from "./health.tsx";
 import { Requests } from "./requests.tsx";
+import { placePhrase } from "./text.tsx";
 
 const ENDED_SHOWN = 5;
 const FEED_SHOWN = 14;
@@ -126,7 +127,7 @@ function Machine(
       <div class="line">
         <h2>{name ?? "This machine"}</h2>
         {isOffline && <HealthBadge row={{ health: "offline" }} />}
-        <span class="dim small">{rows.length === 0 ? "no runs" : above > 0 && `${above} above`}</span>
+        <span class="dim small">{rows.length === 0 ? "no runs" : above > 0 && `${needsPhrase(above)}, above`}</span>
       </div>
       {shown.length > 0 && (
         <ul class="card rows">
@@ -145,13 +146,11 @@ function Machine(
 }
 
 function Row({ row, withMachine }: { row: PageRow; withMachine?: boolean }): VNode {
-  const { run, title, machine, project, agent, progress, cost } = row;
+  const { run, title, progress, cost } = row;
   return (
     <a class={`row ${toneOf(row)}`} href={run === null ? undefined : runPagePath(run)}>
-      <span class="name">
-        <b>{title}</b>{" "}
-        <span class="dim small">{[withMachine && machine, project, agent].filter(Boolean).join(" · ")}</span>
-      </span>
+      <b class="name">{title}</b>
+      <span class="place dim small">{placePhrase(withMachine ? row : { ...row, machine: null })}</span>
       <HealthBadge row={row} />
       {row.requests.length === 0 && <span class="now">{row.now}</span>}
       <span class="facts">
@@ -177,7 +176,7 @@ function Feed({ feed }: Pick<PageBoard, "feed">): VNode {
         {feed.toSorted((a, b) => b.at - a.at).slice(0, FEED_SHOWN).map(({ at, run, machine, title, to }) => (
           <li key={`${at} ${run} ${title}`}>
             <a href={run === null ? undefined : runPagePath(run)}>
-              {title} <span class="dim">{machine}</span>
+              {title} <span class="dim">{machine !== title && machine}</span>
             </a>
             <HealthBadge row={{ health: to }} />
             <time class="dim">{age(now - at)}</time>

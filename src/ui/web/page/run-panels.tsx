@@ -5,6 +5,7 @@ import type { Metric, RunState, Todo } from "../../../model/state/run-state.ts";
 import type { PageRun } from "../run-protocol.ts";
 import { age, Badge, type Icon, type Tone } from "./health.tsx";
 
+const STAGES_SHOWN = 5;
 const MARKS: Record<Todo["status"], [Tone, Icon]> = {
   done: ["ok", "tick"],
   active: ["accent", "pulse"],
@@ -14,8 +15,8 @@ const MARKS: Record<Todo["status"], [Tone, Icon]> = {
 
 /** The plan, or else the stages. An item looks under way only while its run is. */
 export function Plan({ state, isWorking }: { state: RunState; isWorking: boolean }): VNode | null {
-  const stages = state.stages.map(({ i, name }): Todo => (
-    { n: i, text: name, status: i <= (state.progress?.done ?? 0) ? "done" : "active" }
+  const stages = state.stages.slice(-STAGES_SHOWN).map(({ i, name }): Todo => (
+    { n: i, text: `${i}. ${name}`, status: i <= (state.progress?.done ?? 0) ? "done" : "active" }
   ));
   const items = state.todos.length > 0 ? state.todos : stages;
   return items.length === 0 ? null : (

@@ -12,7 +12,7 @@ import { Narration } from "./narration.tsx";
 import { Requests } from "./requests.tsx";
 import { RunActions, SendForm } from "./run-actions.tsx";
 import { Facts, Metrics, Plan, Why } from "./run-panels.tsx";
-import { Markdown, sentence } from "./text.tsx";
+import { Markdown, placePhrase, sentence } from "./text.tsx";
 
 const ASSURANCES = {
   checked: "Checked: your check passed.",
@@ -52,9 +52,9 @@ function Run({ name }: { name: string }): VNode {
         <a class="dim small back" href="/">‹ All runs</a>
         <div class="line">
           <h1>{row.title}</h1>
-          <span class="dim">{[row.machine, row.project, row.agent].filter(Boolean).join(" · ")}</span>
+          <span class="dim">{placePhrase(row)}</span>
         </div>
-        {state?.task && state.task !== row.title && <p class="task" tabIndex={0}>{state.task}</p>}
+        {state?.task && !row.title.endsWith(state.task) && <p class="task" tabIndex={0}>{state.task}</p>}
       </div>
       <div class="columns">
         <div class="stack">
@@ -62,7 +62,9 @@ function Run({ name }: { name: string }): VNode {
             <HealthBadge row={row} />
             {row.requests.length === 0 && <p>{row.reason}</p>}
             {row.assurance && <p class="dim small">{ASSURANCES[row.assurance]}</p>}
-            {state?.disposition && <p>{sentence(describeDisposition(state.disposition))}</p>}
+            {state?.disposition && !row.reason.includes(describeDisposition(state.disposition)) && (
+              <p>{sentence(describeDisposition(state.disposition))}</p>
+            )}
             {problem && status === "live" && <p class="err toned">{sentence(problem)}</p>}
             <Requests row={row} />
             {maySteer && isKnown && <RunActions run={run} />}

@@ -2,6 +2,7 @@
 import { Lexer, type MarkedToken, type Token } from "marked";
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import type { PageRow } from "../protocol.ts";
 
 /** What is invisible, or changes how its neighbours are drawn. */
 const HIDDEN = /((?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
@@ -18,6 +19,13 @@ export function spelt(text: string): ComponentChildren {
 /** The server's messages are clauses, made to follow the program's name. */
 export function sentence(text: string): string {
   return text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
+}
+
+/** Where a run is and who works on it, less whatever its title already says. */
+export function placePhrase({ title, machine, project, agent }: PageRow): string {
+  return [machine !== title && machine, !title.startsWith(`${project}: `) && project, agent].filter(Boolean).join(
+    " · ",
+  );
 }
 
 export function Markdown({ text, kind = "" }: { text: string; kind?: string }): VNode {
