@@ -4,6 +4,20 @@ import { pathToFileURL } from "node:url";
 import * as esbuild from "esbuild";
 import { output, root, scratchFolder } from "./project.ts";
 
+/** A recorder runs beside every agent, so V8 is tuned for size. docs/performance.md has what this saves and costs. */
+export const V8_FLAGS: string = "--v8-flags=" + [
+  // Collect early, and at once: incremental marking falls behind a fast stream.
+  "--max-semi-space-size=1",
+  "--initial-old-space-size=8",
+  "--heap-growing-percent=50",
+  "--memory-saver-mode",
+  "--no-memory-pool",
+  "--no-incremental-marking",
+  // Each helper thread keeps a malloc arena of its own, and the top compiler gains nothing on work that is mostly parsing.
+  "--single-threaded",
+  "--no-turbofan",
+].join();
+
 /**
  * Commands that other programs start all the time. The whole program splits into a chunk for each set of commands that
  * share code, and every chunk costs time to load, so each of these also gets a bundle of its own.

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { HOME_INSTALL_FOLDERS } from "../src/base/system/install-folders.ts";
 import { build } from "./build.ts";
-import { task, TaskError } from "./project.ts";
+import { task, TaskError, writableFolder } from "./project.ts";
 
 const onPath = (Deno.env.get("PATH") ?? "").split(":").map((folder) => resolve(folder));
 
@@ -17,14 +17,7 @@ function defaultFolder(): string {
 
 await task("install", async () => {
   const { values } = parseArgs({ args: Deno.args, options: { offline: { type: "boolean" }, dir: { type: "string" } } });
-  // Tasks run in the project's folder; INIT_CWD is where the user typed the command.
-  const folder = resolve(Deno.env.get("INIT_CWD") ?? ".", values.dir ?? defaultFolder());
-  try {
-    await Deno.mkdir(folder, { recursive: true });
-    await Deno.remove(await Deno.makeTempFile({ dir: folder }));
-  } catch {
-    throw new TaskError(`cannot write to ${folder}. Name another folder with --dir.`);
-  }
+  const folder = writableFolder(values.dir ?? defaultFolder());
   console.log(`Installed ${await build({ offline: values.offline, output: join(folder, "agent-stream") })}`);
   if (!onPath.includes(folder)) {
     const quoted = `'${folder.replaceAll("'", "'\\''")}'`;

@@ -1,9 +1,11 @@
 #!/bin/sh
 # agent-stream, self-unpacking: this header, then the gzipped program, then the gzipped Deno runtime.
+# The npm package's copy has no runtime at its end, and takes the one that npm installed.
 # The first start unpacks both into the user's cache. Later starts use only shell built-ins and exec.
 # Variables start with _as_ because assigning to a name the caller exported would change it for workers.
 _as_app=@APP@
 _as_runtime=@RUNTIME@
+_as_platform=@PLATFORM@
 
 case $0 in
   /*) _as_self=$0 ;;
@@ -27,6 +29,48 @@ _as_find_spare() {
   [ ! -L "$_as_spare" ]
 }
 
+# Exits unless this file suits the machine. Without uname nothing is known, so nothing is refused.
+_as_check_platform() {
+  [ "$_as_platform" != npm ] && _as_uname=$(uname -sm 2>/dev/null) || return 0
+  case $_as_uname in
+    "Linux x86_64") _as_here=linux-x64 ;;
+    "Linux aarch64" | "Linux arm64") _as_here=linux-arm64 ;;
+    "Darwin x86_64") _as_here=macos-x64 ;;
+    "Darwin arm64") _as_here=macos-arm64 ;;
+    *) _as_here= ;;
+  esac
+  [ "$_as_here" != "$_as_platform" ] || return 0
+  # A shell under Rosetta takes an Apple chip for Intel.
+  [ "$_as_here $_as_platform" = "macos-x64 macos-arm64" ] &&
+    [ "$(PATH=$PATH:/usr/sbin sysctl -n hw.optional.arm64 2>/dev/null)" = 1 ] && return
+  _as_advice=${_as_here:+Use agent-stream-$_as_here.}
+  printf 'agent-stream: this file is built for %s, but this machine is %s. %s\n' "$_as_platform" \
+    "${_as_here:-$_as_uname}" "${_as_advice:-There are builds only for Linux and macOS, on x64 and arm64.}" >&2
+  exit 126
+}
+
+# Sets _as_deno to the runtime that npm installed beside this file or above it, or exits.
+_as_find_npm_runtime() {
+  _as_at=$_as_self
+  while _as_link=$(readlink "$_as_at"); do
+    case $_as_link in /*) _as_at=$_as_link ;; *) _as_at=${_as_at%/*}/$_as_link ;; esac
+  done
+  _as_at=$(cd -P "${_as_at%/*}" && pwd -P)
+  while [ -n "$_as_at" ]; do
+    for _as_deno in "$_as_at"/node_modules/@deno/*/deno; do
+      [ "$("$_as_deno" -V 2>/dev/null </dev/null)" = "deno ${_as_runtime#runtime-deno-}" ] && return
+    done
+    _as_at=${_as_at%/*}
+  done
+  printf 'agent-stream: npm installed no runtime that starts on this machine (%s). %s\n' "$(uname -sm)" \
+    'It needs macOS or Linux with glibc, on x64 or arm64. There, install it again with --include=optional.' >&2
+  exit 126
+}
+
+_as_print_runtime() {
+  if [ "$_as_platform" = npm ]; then cat "$_as_deno"; else tail -c +@RUNTIME_START@ "$_as_self" | gzip -dc; fi
+}
+
 # Racing first starts need no lock: each renames whole, identical files into place, and main.js goes last.
 _as_unpack() (
   umask 077
@@ -37,7 +81,7 @@ _as_unpack() (
   unset GZIP TAR_OPTIONS
   mkdir -p "$_as_runtime" "$_as_app" || exit
   if [ ! -x "$_as_runtime/agent-stream" ]; then
-    tail -c +@RUNTIME_START@ "$_as_self" | gzip -dc >"$_as_stage/runtime" && chmod 700 "$_as_stage/runtime" || exit
+    _as_print_runtime >"$_as_stage/runtime" && chmod 700 "$_as_stage/runtime" || exit
     [ -x "$_as_stage/runtime" ] || { echo "programs cannot run from $1" >&2 && exit 1; }
     [ -x "$_as_runtime/agent-stream" ] || mv -f "$_as_stage/runtime" "$_as_runtime/agent-stream" || exit
   fi
@@ -66,6 +110,8 @@ _as_tidy() (
 )
 
 _as_try() {
+  _as_check_platform
+  [ "$_as_platform" != npm ] || _as_find_npm_runtime
   _as_problem=$(_as_unpack "$1" 2>&1 </dev/null)
   _as_ready "$1" || return
   _as_tidy "$1" >/dev/null 2>&1 </dev/null || true

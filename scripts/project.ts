@@ -58,3 +58,31 @@ export function scratchFolder(parent: string): { path: string } & Disposable {
   const path = Deno.makeTempDirSync({ dir: parent, prefix: ".partial-" });
   return { path, [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }) };
 }
+
+/** Installs exact versions of npm packages, for whatever system they are, and returns their node_modules. It is kept. */
+export async function installTools(...packages: string[]): Promise<string> {
+  const folder = join(root, ".cache/build", packages.join("+").replaceAll("/", "-"));
+  if (!exists(folder)) {
+    using scratch = scratchFolder(join(root, ".cache/build"));
+    const prefix = join(scratch.path, "tools");
+    // Inside `npm install -g`, "global" is inherited.
+    const flags = ["--global=false", "--force", "--ignore-scripts", "--include=optional", "--no-audit", "--no-fund"];
+    await output("npm", ["install", "--prefix", prefix, ...flags, ...packages]);
+    await Deno.rename(prefix, folder).catch((error) => {
+      if (!exists(folder)) throw error;
+    });
+  }
+  return join(folder, "node_modules");
+}
+
+/** Makes the folder that --dir names, and returns its full path. Throws if it cannot be written to. */
+export function writableFolder(given: string): string {
+  // Tasks run in the project's folder; INIT_CWD is where the user typed the command.
+  const folder = resolve(Deno.env.get("INIT_CWD") ?? ".", given);
+  try {
+    scratchFolder(folder)[Symbol.dispose]();
+  } catch {
+    throw new TaskError(`cannot write to ${folder}. Name another folder with --dir.`);
+  }
+  return folder;
+}

@@ -1,7 +1,9 @@
-/** The executable for builders that cannot download Deno's compile runtime: launcher.sh, the bundle, and this Deno. */
+/** The executable for builders that cannot download Deno's compile runtime: launcher.sh, the bundle, and Deno. */
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
-import { exists, output, root, scratchFolder } from "./project.ts";
+import { V8_FLAGS } from "./bundle.ts";
+import { isNative, type Platform } from "./platforms.ts";
+import { exists, installTools, output, root, scratchFolder } from "./project.ts";
 
 /** Undoes the launcher's changes to the environment, so that workers see the caller's own. */
 const RESTORE_ENVIRONMENT = `for (const [key, saved] of Object.entries(Deno.env.toObject())) {
@@ -16,17 +18,18 @@ const RESTORE_ENVIRONMENT = `for (const [key, saved] of Object.entries(Deno.env.
 /** The header is padded to a fixed size, because it holds the offsets of what follows it. */
 const HEADER_SIZE = 8192;
 
-/** Writes the executable to `destination`. The `bundle` folder is used up. */
-export async function writeSelfUnpacking(bundle: string, v8Flags: string, destination: string): Promise<void> {
+/** Writes the executable to `destination`. The `bundle` folder is used up. For "npm" the runtime is left out. */
+export async function writeSelfUnpacking(bundle: string, platform: Platform | "npm", destination: string): Promise<void> {
   const app = await packApp(bundle);
-  const runtime = await packRuntime();
+  const runtime = platform === "npm" ? { name: `runtime-deno-${Deno.version.deno}`, bytes: new Uint8Array() } : await packRuntime(platform);
   const values: Record<string, string | number> = {
     APP: app.name,
     APP_START: HEADER_SIZE + 1,
     APP_SIZE: app.bytes.length,
     RUNTIME: runtime.name,
     RUNTIME_START: HEADER_SIZE + app.bytes.length + 1,
-    V8_FLAGS: v8Flags,
+    PLATFORM: platform === "npm" ? platform : platform.name,
+    V8_FLAGS,
   };
   const template = await Deno.readTextFile(join(root, "scripts/launcher.sh"));
   const header = new Uint8Array(HEADER_SIZE).fill("\n".charCodeAt(0));
@@ -59,17 +62,40 @@ async function hideLazyImports(chunk: string): Promise<void> {
 }
 
 /** Compressing Deno is most of a build, so the result is kept. */
-async function packRuntime(): Promise<Part> {
-  const { size } = await Deno.stat(Deno.execPath());
-  const kept = join(root, ".cache/build", `deno-${Deno.version.deno}-${Deno.build.target}-${size}.gz`);
+async function packRuntime(platform: Platform): Promise<Part> {
+  const runtime = await findRuntime(platform);
+  const { size } = await Deno.stat(runtime);
+  const kept = join(root, ".cache/build", `deno-${Deno.version.deno}-${platform.target}-${size}.gz`);
   if (!exists(kept)) {
     using scratch = scratchFolder(dirname(kept));
-    const { readable } = await Deno.open(Deno.execPath());
+    const { readable } = await Deno.open(runtime);
     await Deno.writeFile(join(scratch.path, "deno.gz"), readable.pipeThrough(new CompressionStream("gzip")));
     await Deno.rename(join(scratch.path, "deno.gz"), kept);
   }
   const bytes = await Deno.readFile(kept);
   return { name: `runtime-${digest(bytes)}`, bytes };
+}
+
+/** This Deno for this machine, and the same version from npm for any other. */
+async function findRuntime(platform: Platform): Promise<string> {
+  if (isNative(platform)) return Deno.execPath();
+  const modules = await installTools(`${platform.runtimePackage}@${Deno.version.deno}`);
+  return join(modules, platform.runtimePackage, "deno");
+}
+
+/** What a self-unpacking file holds: its runtime, its program as a tar file, and the runtime's folder in the cache. */
+export async function readSelfUnpacking(
+  file: Uint8Array<ArrayBuffer>,
+): Promise<{ runtime: Uint8Array; program: Uint8Array; runtimeFolder: string }> {
+  const header = new TextDecoder().decode(file.subarray(0, HEADER_SIZE));
+  const programEnd = HEADER_SIZE + Number(header.match(/head -c (\d+)/)?.[1]);
+  const gunzip = (bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array> =>
+    new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).bytes();
+  return {
+    program: await gunzip(file.subarray(HEADER_SIZE, programEnd)),
+    runtime: await gunzip(file.subarray(programEnd)),
+    runtimeFolder: header.match(/^_as_runtime=(.+)/m)![1]!,
+  };
 }
 
 function digest(bytes: Uint8Array): string {

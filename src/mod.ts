@@ -101,9 +101,12 @@ export interface Recording {
 
 /**
  * Starts a worker and records it, with no pane and no signal handlers, and notifies nobody unless `notify` is given.
- * Throws when the options are wrong or the record cannot be made. A worker that cannot start is a run that failed.
+ * Needs Deno. Throws when the options are wrong or the record cannot be made. A worker that cannot start is a run that failed.
  */
 export function record(options: RunOptions): Recording {
+  if (!("Deno" in globalThis)) {
+    throw new UserError("record() needs Deno. From Node, start `agent-stream run --detach` as a child process.");
+  }
   // The demo's worker is this same program, which here would be the caller's, starting itself without end.
   if (isDemo(options.agent) && !options.command?.length) {
     throw new UserError("the demo needs the agent-stream program. Use `agent-stream run --agent demo`.");
