@@ -19,9 +19,15 @@ const RESTORE_ENVIRONMENT = `for (const [key, saved] of Object.entries(Deno.env.
 const HEADER_SIZE = 8192;
 
 /** Writes the executable to `destination`. The `bundle` folder is used up. For "npm" the runtime is left out. */
-export async function writeSelfUnpacking(bundle: string, platform: Platform | "npm", destination: string): Promise<void> {
+export async function writeSelfUnpacking(
+  bundle: string,
+  platform: Platform | "npm",
+  destination: string,
+): Promise<void> {
   const app = await packApp(bundle);
-  const runtime = platform === "npm" ? { name: `runtime-deno-${Deno.version.deno}`, bytes: new Uint8Array() } : await packRuntime(platform);
+  const runtime = platform === "npm"
+    ? { name: `runtime-deno-${Deno.version.deno}`, bytes: new Uint8Array() }
+    : await packRuntime(platform);
   const values: Record<string, string | number> = {
     APP: app.name,
     APP_START: HEADER_SIZE + 1,

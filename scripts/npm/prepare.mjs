@@ -7,6 +7,7 @@ import process from "node:process";
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 const manifest = readJson("package.json");
 const clone = realpathSync(".");
+const build = ["deno", "run", "-A", "scripts/pack.ts", "--files-only"];
 
 if (basename(clone).startsWith("git-clone")) {
   // npm prepares its temporary clone twice: in an inner `npm install`, which sets this, and then to pack it.
@@ -16,11 +17,12 @@ if (basename(clone).startsWith("git-clone")) {
     unlinkSync(globalFolder());
     mkdirSync(globalFolder());
   }
+  // It also deletes the runtime that npm had put in place, so this program carries its own.
+  build.push("--with-runtime");
   writeFileSync("package.json", JSON.stringify({ ...manifest, version: readJson("deno.json").version }, null, 2));
 }
 
 const deno = `deno@${manifest.optionalDependencies["@deno/darwin-arm64"]}`;
-const build = ["deno", "run", "-A", "scripts/pack.ts", "--files-only"];
 const { status } = spawnSync("npm", ["exec", "--global=false", "--yes", `--package=${deno}`, "--", ...build], {
   stdio: "inherit",
 });

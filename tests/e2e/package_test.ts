@@ -46,7 +46,7 @@ async function checkProgram(box: Sandbox) {
   await run(["run", "--detach", "--id", "r", "--format", "claude-json", "--", "cat", PLAN]);
   await run(["wait", "r"]);
   assert.equal(JSON.parse(box.read(box.record("r", "state.json"))).outcome.kind, "success");
-  await run(["install-hooks"]);
+  await run(["hook", "install"]);
   assert.ok(box.read(box.home, ".claude/settings.json").includes(installed(box)));
 }
 

@@ -12,7 +12,10 @@ Deno.test("a release holds a checked build for each platform asked for", async (
   await release(["--offline", "--dir", box.path("out"), "linux-arm64", "macos-arm64"]);
   const names = [...Deno.readDirSync(box.path("out"))].map(({ name }) => name).sort();
   assert.deepEqual(names, ["SHA256SUMS", "agent-stream-linux-arm64", "agent-stream-macos-arm64"]);
-  const sums = await box.run(["-c", "sha256sum -c SHA256SUMS || shasum -a 256 -c SHA256SUMS"], { program: "sh", cwd: "out" });
+  const sums = await box.run(["-c", "sha256sum -c SHA256SUMS || shasum -a 256 -c SHA256SUMS"], {
+    program: "sh",
+    cwd: "out",
+  });
   assert.equal(sums.stdout, "agent-stream-linux-arm64: OK\nagent-stream-macos-arm64: OK\n");
   const mac = box.path("out/agent-stream-macos-arm64");
 
@@ -27,7 +30,10 @@ Deno.test("a release holds a checked build for each platform asked for", async (
     ignore,
     async fn() {
       const emulated = await emulateArm64(box.path("out/agent-stream-linux-arm64"), box.dir);
-      const run = await box.run(["run", "--agent", "text", "--id", "r", "--", "sh", "-c", "echo made-$((6 * 7))"], emulated);
+      const run = await box.run(
+        ["run", "--agent", "text", "--id", "r", "--", "sh", "-c", "echo made-$((6 * 7))"],
+        emulated,
+      );
       assert.equal(run.code, 0, run.stderr);
       assert.match(box.read(box.record("r", "log.txt")), /made-42/);
     },
