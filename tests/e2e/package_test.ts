@@ -55,7 +55,9 @@ async function checkLibrary(box: Sandbox) {
   const cwd = dirname(box.write("my npm/lib/narrate.ts", USES_LIBRARY));
   box.write("my npm/lib/main.js", CALLS_IT);
   box.write("my npm/lib/package.json", '{ "type": "module", "dependencies": { "agent-stream": "*" } }');
-  box.write("home/.config/agent-stream/config.json", "{ broken");
+  // A broken project config makes the library read files and warn, which is all that differs on Node.
+  box.write("home/.git/HEAD", "ref: refs/heads/main\n");
+  box.write("home/.agent-stream/config.json", "{ broken");
   const env = { HOME: box.home, LANG: "C.UTF-8" };
   const warnings = [];
   const here = present({ env, projectDir: box.home, onWarning: (warning) => warnings.push(warning) });
