@@ -20,6 +20,8 @@ const CLOCK_CHECK_MS = 1000;
 /** A gap this long between two looks at the clock means that this computer slept. */
 const SLEPT_MS = 15_000;
 const EXIT_SSH_FAILED = 255;
+/** A plain `sh` reads ahead of its script. `read` takes one line and no more, and fails if that is cut short. */
+const SHELL_WITH_INPUT = `sh -c 'read -r s && eval "$(printf %b "$s")" 3<&0'`;
 
 const OPTIONS = [
   ...["BatchMode=yes", "ConnectTimeout=5", "ServerAliveInterval=5", "ServerAliveCountMax=2", "LogLevel=ERROR"],
@@ -32,6 +34,8 @@ export interface ScriptOptions {
   deadlineMs?: number;
   /** For a script that only reads and will soon be followed by another: it may share a shell, and may be run twice. */
   routine?: boolean;
+  /** Bytes that the script reads from descriptor 3. Not for a routine script. */
+  input?: ReadableStream<Uint8Array>;
 }
 
 /** Runs `sh` scripts at one ssh destination, over one shared connection where that can be done safely. */
@@ -104,15 +108,20 @@ export class SshConnection {
     await this.#shells.clear();
   }
 
-  async #exchange(script: string, { maxBytes, routine }: ScriptOptions, signal: AbortSignal): Promise<Uint8Array> {
+  async #exchange(
+    script: string,
+    { maxBytes, routine, input }: ScriptOptions,
+    signal: AbortSignal,
+  ): Promise<Uint8Array> {
     const frame = new Frame(maxBytes);
     const waiting = routine ? this.#shells.take() : undefined;
     if (!waiting && this.#calls.size + this.#shells.idle >= MAX_SESSIONS) this.#shells.take()?.kill();
     // The script goes on stdin, so the login shell, be it fish or csh, has only to start `sh`.
-    const shell = waiting ?? new SshProcess([...this.#ssh, this.destination, "sh"]);
+    const shell = waiting ?? new SshProcess([...this.#ssh, this.destination, input ? SHELL_WITH_INPUT : "sh"]);
     if (routine && !waiting) this.#shells.adopt(shell);
     const ending = await shell.exchange({
-      stdin: frame.wrap(script),
+      stdin: input ? asOneLine(frame.wrap(script)) : frame.wrap(script),
+      input,
       more: routine,
       signal,
       onStdout: (bytes) => (frame.push(bytes), frame.reply !== null),
@@ -179,4 +188,9 @@ export class SshConnection {
       return null;
     }
   }
+}
+
+/** A script as the line that `SHELL_WITH_INPUT` expects. */
+function asOneLine(script: string): string {
+  return `${script.replaceAll("\\", "\\\\").replaceAll("\n", "\\n")}\n`;
 }

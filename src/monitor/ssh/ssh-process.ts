@@ -13,6 +13,8 @@ export interface Ending {
 
 export interface Exchange {
   stdin: string;
+  /** Sent after `stdin`, as fast as the other side takes it. */
+  input?: ReadableStream<Uint8Array>;
   /** Leaves stdin open for another exchange. */
   more?: boolean;
   signal: AbortSignal;
@@ -42,7 +44,7 @@ export class SshProcess {
   }
 
   /** Null when `onStdout` was satisfied; else how ssh ended. When it rejects, the process is gone. */
-  async exchange({ stdin, more, signal, onStdout }: Exchange): Promise<Ending | null> {
+  async exchange({ stdin, input, more, signal, onStdout }: Exchange): Promise<Ending | null> {
     const outcome = Promise.withResolvers<null>();
     const abort = (): void => outcome.reject(signal.reason);
     signal.addEventListener("abort", abort);
@@ -55,7 +57,8 @@ export class SshProcess {
       }
     };
     this.#stdin.write(new TextEncoder().encode(stdin)).catch(() => {});
-    if (!more) this.#stdin.close().catch(() => {});
+    if (input) this.#send(input);
+    else if (!more) this.#stdin.close().catch(() => {});
     try {
       return await Promise.race([outcome.promise, this.ended]);
     } catch (error) {
@@ -81,6 +84,15 @@ export class SshProcess {
     } catch {
       // It has just exited.
     }
+  }
+
+  async #send(input: ReadableStream<Uint8Array>): Promise<void> {
+    try {
+      for await (const bytes of input) await this.#stdin.write(bytes);
+    } catch {
+      // The reply, or the lack of one, tells what happened.
+    }
+    await this.#stdin.close().catch(() => {});
   }
 
   async #readToEnd(): Promise<Ending> {

@@ -33,6 +33,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
     skill: () => import("./skill.ts"),
   },
   "Set up and tidy": {
+    setup: () => import("./setup.ts"),
     hook: () => import("./hook.ts"),
     doctor: () => import("./doctor.ts"),
     usage: () => import("./usage.ts"),
@@ -56,6 +57,7 @@ function internal(summary: string, usage: string, run: (operands: string[]) => P
 
 const INTERNAL: Record<string, Loader> = {
   complete: async () => ({ command: (await import("./complete.ts")).completeCommand(PUBLIC_COMMANDS) }),
+  "setup-here": () => import("./setup-here.ts"),
   recorder: internal("Record the run whose spec comes on stdin; `run --detach` starts this", "", async () => {
     return await (await import("../../../recorder/headless/detach.ts")).recordDetached();
   }),
