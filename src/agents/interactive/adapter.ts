@@ -105,8 +105,6 @@ export interface AgentLink {
 
 /** `settings` is a file to edit in place of the user's own. Both return what to tell the user. */
 export interface HookSettings {
-  /** The file that is edited. */
-  settingsPath(settings: string | undefined): string;
   installHooks(options?: { settings?: string }): string;
   uninstallHooks(options?: { settings?: string }): string;
   /** The file that holds the hooks: the one given, or the user's own. */
