@@ -1,6 +1,7 @@
 import { describeError, quoted, UserError } from "../../base/os/errors.ts";
 import { resolve } from "../../base/os/paths.ts";
 import { selfCommand } from "../../base/os/self.ts";
+import { BUILT_FOR } from "../../base/system/built-for.ts";
 import { FileProblem, readUserText } from "../../base/user-files/read.ts";
 import { expandHome } from "../../store/config/folders.ts";
 import { type Content, sha256 } from "./host.ts";
@@ -37,7 +38,7 @@ export class Executables {
 
   async #find(system: string): Promise<Content> {
     if (this.#folder === null) {
-      const [file, own] = [ownFile(), systemName(Deno.build.os, Deno.build.arch)];
+      const [file, own] = [ownFile(), systemName(BUILT_FOR.os, BUILT_FOR.cpu)];
       if (file !== null && own === system) return await fileContent(file);
       const lack = file === null ? "is not a single file that could be copied" : `is for ${own}`;
       throw new UserError(`it needs the executable for ${system}, and this one ${lack}. ${HOW_TO_BUILD}`, 1);
