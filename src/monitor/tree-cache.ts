@@ -21,11 +21,16 @@ export class TreeCache {
   /** By an entry's key, since a tree from before a run's end says nothing of that run. */
   readonly #trees = new Map<string, string | null>();
   readonly #restsUntil = new Map<string, number>();
+  /** Searching ten thousand runs at every poll would be most of an idle viewer's work. */
+  #found: { among: readonly RunEntry[]; passes: RunEntry[] } | null = null;
 
   /** Hashes the checkouts that are due, each once. `entries` are newest first. Says whether anything has changed. */
   async refresh(entries: readonly RunEntry[]): Promise<boolean> {
     const began = performance.now();
-    const passes = entries.values().filter(canGoStale).take(MAX_RUNS).toArray();
+    if (this.#found?.among !== entries) {
+      this.#found = { among: entries, passes: entries.values().filter(canGoStale).take(MAX_RUNS).toArray() };
+    }
+    const { passes } = this.#found;
     const keys = new Set(passes.map(({ key }) => key));
     let changed = false;
     for (const key of this.#trees.keys()) if (!keys.has(key)) changed = this.#trees.delete(key);
