@@ -5,8 +5,7 @@ import { resolve } from "../../../base/os/paths.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
 import { detectCapabilities } from "../../../base/text/capabilities.ts";
 import { Board } from "../../../monitor/board.ts";
-import { allEntries, BoardMonitor } from "../../../monitor/board-monitor.ts";
-import type { RunEntry } from "../../../monitor/entry.ts";
+import { BoardMonitor } from "../../../monitor/board-monitor.ts";
 import { LocalMachine } from "../../../monitor/local-machine.ts";
 import { Notifier } from "../../../recorder/notify/notifier.ts";
 import { runsFolder } from "../../../store/record/layout.ts";
@@ -16,6 +15,7 @@ import { createApp } from "../../web/server/app.ts";
 import { isLoopback } from "../../web/server/guard.ts";
 import { LiveBoard } from "../../web/server/live-board.ts";
 import { type Command, defineCommand } from "../command.ts";
+import { printLink } from "../login-link.ts";
 import { WHOLE_BOARD_OPTION } from "../overview.ts";
 import { countFlag } from "../values.ts";
 
@@ -42,7 +42,8 @@ export const command: Command = defineCommand({
     link: { help: "Print the login link of the server that is running, and exit" },
     quiet: { help: "Do not print the login link, as where the output is logged" },
   },
-  details: "Whoever has the link can approve what your agents ask to run. Keep it as you would a password.",
+  details: "Whoever has the link can approve what your agents ask to run. Keep it as you would a password. " +
+    "For a phone, put a proxy with TLS in front, such as `tailscale serve --bg 7501`, and give its address as --url.",
   examples: ["agent-stream serve --board", "agent-stream serve --board --url https://laptop.example.ts.net"],
   async run({ flags, operands: [file] }) {
     if (file !== undefined && !flags.board) {
@@ -91,16 +92,14 @@ export const command: Command = defineCommand({
       return 0;
     }
     const live = new LiveBoard(
-      watchRuns(board, false),
+      watchRuns(board),
       baseLook({ ...detectCapabilities({}, false), unicode: true }),
       readOnly,
     );
-    let listing: Promise<RunEntry[]> | null = null;
-    const listRuns = (): Promise<RunEntry[]> => listing ??= lookOnce(board).finally(() => listing = null);
     await demo?.start();
     const server = listen(host, wantedPort, (request) => app.fetch(request));
     const { port } = server.addr;
-    const app = createApp({ live, board, listRuns, host, port, allowedHosts, tokenFile, readOnly });
+    const app = createApp({ live, board, host, port, allowedHosts, tokenFile, readOnly });
     const crashes = new CrashAnnouncer(new Notifier());
     live.start(({ current }) => void crashes.announce(current));
 
@@ -124,17 +123,10 @@ function localAddress(host: string, port: number): string {
   return `http://${shown}:${port}`;
 }
 
-function watchRuns(board: Board | null, keepsJson: boolean): BoardMonitor {
-  const machines = board?.machines(keepsJson) ?? [new LocalMachine([runsFolder()], { keepsJson })];
+function watchRuns(board: Board | null): BoardMonitor {
+  const machines = board?.machines() ?? [new LocalMachine([runsFolder()])];
   for (const machine of machines) if (!machine.remote) Object.assign(machine, { pollMs: LOCAL_POLL_MS });
   return new BoardMonitor(machines, [new MissingSeats(undefined, board ?? undefined), ...board?.supplements() ?? []]);
-}
-
-/** The monitor is not closed, since it shares the board's connections. */
-async function lookOnce(board: Board | null): Promise<RunEntry[]> {
-  const monitor = watchRuns(board, true);
-  await monitor.once();
-  return allEntries(await monitor.compareFiles());
 }
 
 function listen(hostname: string, port: number, handler: Deno.ServeHandler): Deno.HttpServer<Deno.NetAddr> {
@@ -161,13 +153,4 @@ function hostName(text: string): string {
   const name = URL.parse(text.includes("://") ? text : `http://${text}`)?.hostname;
   if (name) return name;
   throw new UserError(`--allow-host takes a host name, not ${quoted(text)}.`);
-}
-
-async function printLink(address: string, token: string): Promise<void> {
-  const link = `${address}/login?token=${encodeURIComponent(token)}`;
-  if (Deno.stdout.isTerminal()) {
-    const { renderANSI } = await import("uqr");
-    await print(`${renderANSI(link)}\n`);
-  }
-  await print(`${link}\n`);
 }

@@ -5,10 +5,10 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { Refusal } from "../../../actions/control/refusal.ts";
 import { describeError, UserError } from "../../../base/os/errors.ts";
 import type { Board } from "../../../monitor/board.ts";
-import { entryJson, type RunEntry } from "../../../monitor/entry.ts";
 import { assetRoutes } from "./asset-routes.ts";
 import { EventStreams } from "./events.ts";
 import { guardRequests, Login, setSafetyHeaders } from "./guard.ts";
+import { Listing } from "./listing.ts";
 import { type LiveBoard, NoSuchRun } from "./live-board.ts";
 import { runRoutes } from "./run-routes.ts";
 import { steeringRoutes } from "./steering-routes.ts";
@@ -16,8 +16,6 @@ import { steeringRoutes } from "./steering-routes.ts";
 export interface AppOptions {
   live: LiveBoard;
   board: Board | null;
-  /** Takes a fresh look at every run, with its whole state, which the live board does not keep. */
-  listRuns(): Promise<RunEntry[]>;
   host: string;
   port: number;
   allowedHosts: readonly string[];
@@ -25,9 +23,10 @@ export interface AppOptions {
   readOnly: boolean;
 }
 
-export function createApp({ live, board, listRuns, host, port, allowedHosts, tokenFile, readOnly }: AppOptions): Hono {
+export function createApp({ live, board, host, port, allowedHosts, tokenFile, readOnly }: AppOptions): Hono {
   const login = new Login(tokenFile, port);
-  const streams = new EventStreams(live);
+  const streams = new EventStreams(live, login);
+  const listing = new Listing(board);
   const app = new Hono();
   app.use(setSafetyHeaders, guardRequests(host, allowedHosts));
   app.get("/login", (context) => login.logIn(context));
@@ -44,14 +43,11 @@ export function createApp({ live, board, listRuns, host, port, allowedHosts, tok
   app.get("/api/events", (context) => {
     // Nobody would read this stream or close it.
     if (context.req.method === "HEAD") return context.body(null);
-    const token = login.offered(context);
-    return streams.open(() => login.isToken(token));
+    return streams.open(login.offered(context));
   });
   app.get("/api/runs", async (context) => {
-    const lines = (await listRuns()).map((entry) => `\n${entryJson(entry)}`);
-    return context.body(`[${lines.join(",")}${lines.length > 0 ? "\n" : ""}]\n`, 200, {
-      "Content-Type": "application/json",
-    });
+    const headers = { "Content-Type": "application/json" };
+    return new Response(context.req.method === "HEAD" ? null : await listing.read(), { headers });
   });
   app.route("/api/runs", steeringRoutes(live, board));
   app.route("/api/page", runRoutes(live, board));

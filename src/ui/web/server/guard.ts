@@ -1,5 +1,4 @@
 // Who may ask. The server can approve commands, so whatever is not known to be allowed is refused.
-import { timingSafeEqual } from "node:crypto";
 import type { Context, MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import { HTTPException } from "hono/http-exception";
@@ -57,6 +56,15 @@ export function guardRequests(host: string, allowedHosts: readonly string[]): Mi
   };
 }
 
+export type TokenCheck = (given: string | undefined) => boolean;
+
+/** Takes as long wherever the two differ. `node:crypto` does this too, but loading it costs more memory than Hono. */
+function isSame(secret: string, given: string): boolean {
+  let difference = secret.length ^ given.length;
+  for (let at = 0; at < secret.length; at++) difference |= secret.charCodeAt(at) ^ given.charCodeAt(at);
+  return difference === 0;
+}
+
 /** The token, read afresh for each question, so that replacing or removing its file logs everyone out at once. */
 export class Login {
   readonly #tokenFile: string;
@@ -68,12 +76,13 @@ export class Login {
     this.#cookie = `agent-stream-${port}`;
   }
 
-  isToken(given: string | undefined): boolean {
+  /** Reads the file once, for any number of comparisons. Without a usable file nothing is the token. */
+  readCheck(): TokenCheck {
     try {
-      const [wanted, offered] = [readToken(this.#tokenFile), given ?? ""].map((text) => new TextEncoder().encode(text));
-      return wanted!.length === offered!.length && timingSafeEqual(wanted!, offered!);
+      const token = readToken(this.#tokenFile);
+      return (given) => isSame(token, given ?? "");
     } catch {
-      return false;
+      return () => false;
     }
   }
 
@@ -85,7 +94,7 @@ export class Login {
 
   require(): MiddlewareHandler {
     return async (context, next) => {
-      if (this.isToken(this.offered(context))) return await next();
+      if (this.readCheck()(this.offered(context))) return await next();
       throw new HTTPException(401, { message: "open the login link that `agent-stream serve --link` prints." });
     };
   }
@@ -93,7 +102,7 @@ export class Login {
   /** Turns the link's token into a cookie, and takes it out of the address bar. */
   logIn(context: Context): Response {
     const token = context.req.query("token");
-    if (!this.isToken(token)) {
+    if (!this.readCheck()(token)) {
       throw new HTTPException(401, { message: "that link's token is wrong, or has been replaced." });
     }
     const secure = context.req.header("X-Forwarded-Proto") === "https";
