@@ -84,7 +84,7 @@ browserTest("without its server or its login, the page shows nothing as calm", a
       each.textContent.trim()
     );
   });
-  assert.deepEqual(onWaking, ["No connection to the server.", "unknown", "unknown"]);
+  assert.deepEqual(onWaking, ["No connection to the server.", "2 unknown", "unknown", "unknown"]);
   await assertUsable(page);
   assert.equal(await page.title(), "(?) agent-stream");
   Deno.kill(process.child.pid, "SIGCONT");

@@ -31,6 +31,10 @@ export interface PageRow {
   changed: number | null;
   open: boolean;
   needsPerson: boolean;
+  /** A machine's own row, while it has not answered. */
+  isMachine: boolean;
+  /** In the queue, whatever its health. */
+  isWaitingTask: boolean;
   progress: { done: number; total: number } | null;
   cost: number | null;
   requests: PageRequest[];
@@ -44,5 +48,6 @@ export interface PageBoard {
   rows: PageRow[];
   /** How many older rows are left out. */
   more: number;
-  feed: { at: number; run: string | null; machine: string | null; title: string; from: Health | null; to: Health }[];
+  /** Runs as they were when their health changed. */
+  feed: (Pick<PageRow, "key" | "run" | "machine" | "title" | "health" | "assurance"> & { at: number })[];
 }

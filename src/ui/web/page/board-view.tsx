@@ -1,60 +1,54 @@
 // The board: what needs you, then every run by machine, and the latest changes.
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { formatCost } from "../../../base/text/units.ts";
 import { runPagePath } from "../../../model/page-address.ts";
 import type { PageBoard, PageRow } from "../protocol.ts";
 import { outOfDate, useConnection } from "./connection.ts";
-import { age, HealthBadge, healthWord, needsPhrase, toneOf } from "./health.tsx";
-import { Requests } from "./requests.tsx";
-import { placePhrase } from "./text.tsx";
+import { useDraft } from "./draft.ts";
+import { age, HealthBadge, healthWord, needsPhrase } from "./health.tsx";
+import { Machine, Needs } from "./rows.tsx";
 
-const ENDED_SHOWN = 5;
 const FEED_SHOWN = 14;
 
 export function BoardView(): VNode {
   const { status, board } = useConnection();
-  const [filter, setFilter] = useState("");
+  const [filter, setFilter] = useDraft("filter");
+  const [chosen, choose] = useState("");
   const isLive = status === "live";
   const all = isLive ? board!.rows : board!.rows.map(outOfDate);
-  const rows = all.filter((row) => matches(row, filter));
+  const tally = Map.groupBy(all, healthWord);
+  // A health that no run has any more has no button to let it go.
+  const word = [...tally.keys()].find((each) => each === chosen);
+  const rows = (word ? tally.get(word)! : all).filter((row) => matches(row, filter));
   const needy = rows.filter((row) => row.needsPerson);
   const machines = new Set([...board!.machines, ...all.map((row) => row.machine)]);
   return (
     <div class="stack">
       <div class="heading">
-        <div>
-          <h1>{isLive ? headline(all) : "Nothing is known"}</h1>
-          <p class="line tally">
-            {[...Map.groupBy(all, healthWord)].map(([word, same]) => (
-              <HealthBadge key={word} row={{ ...same[0]!, since: null }} count={same.length} />
-            ))}
-          </p>
+        <h1>{isLive ? headline(all) : "Nothing is known"}</h1>
+        <div class="tally" role="group" aria-label="Show only">
+          {[...tally].map(([each, same]) => (
+            <button
+              key={each}
+              type="button"
+              aria-pressed={each === word}
+              onClick={() => choose(each === word ? "" : each)}
+            >
+              <HealthBadge row={{ ...same[0]!, since: null }} count={same.length} />
+            </button>
+          ))}
         </div>
-        <Filter text={filter} onChange={setFilter} />
+        {all.length > 0 && <Filter text={filter} onChange={setFilter} />}
       </div>
       <div class="columns">
         <div class="stack">
-          {needy.length > 0 && (
-            <section class="stack close" aria-label="Needs you">
-              {needy.map((row) => (
-                <article key={row.key} class={`card need ${toneOf(row)}`}>
-                  <Row row={row} withMachine />
-                  {row.requests.length > 0 && (
-                    <div class="requests stack">
-                      <Requests row={row} />
-                    </div>
-                  )}
-                </article>
-              ))}
-            </section>
-          )}
+          {needy.length > 0 && <Needs rows={needy} />}
           {[...machines].map((name) => (
             <Machine
               key={name}
               name={name}
               rows={rows.filter((row) => row.machine === name)}
-              isFiltered={filter !== ""}
+              isFiltered={filter !== "" || word !== undefined}
             />
           ))}
           {all.length === 0 && (
@@ -112,60 +106,6 @@ function Filter({ text, onChange }: { text: string; onChange(text: string): void
   );
 }
 
-function Machine(
-  { name, rows, isFiltered }: { name: string | null; rows: PageRow[]; isFiltered: boolean },
-): VNode | null {
-  const [isWhole, setWhole] = useState(false);
-  if (isFiltered && rows.length === 0) return null;
-  const rest = rows.filter((row) => !row.needsPerson);
-  const ended = rest.filter((row) => !row.open);
-  const shown = [...rest.filter((row) => row.open), ...isWhole || isFiltered ? ended : ended.slice(0, ENDED_SHOWN)];
-  const above = rows.length - rest.length;
-  const isOffline = rows.length > 0 && rows.some((row) => row.health === "offline" && row.run === null);
-  return (
-    <section class="stack close">
-      <div class="line">
-        <h2>{name ?? "This machine"}</h2>
-        {isOffline && <HealthBadge row={{ health: "offline" }} />}
-        <span class="dim small">{rows.length === 0 ? "no runs" : above > 0 && `${needsPhrase(above)}, above`}</span>
-      </div>
-      {shown.length > 0 && (
-        <ul class="card rows">
-          {shown.map((row) => (
-            <li key={row.key}>
-              <Row row={row} />
-            </li>
-          ))}
-        </ul>
-      )}
-      {shown.length < rest.length && (
-        <button type="button" onClick={() => setWhole(true)}>Show {rest.length - shown.length} older</button>
-      )}
-    </section>
-  );
-}
-
-function Row({ row, withMachine }: { row: PageRow; withMachine?: boolean }): VNode {
-  const { run, title, progress, cost } = row;
-  return (
-    <a class={`row ${toneOf(row)}`} href={run === null ? undefined : runPagePath(run)}>
-      <b class="name">{title}</b>
-      <span class="place dim small">{placePhrase(withMachine ? row : { ...row, machine: null })}</span>
-      <HealthBadge row={row} />
-      {row.requests.length === 0 && <span class="now">{row.now}</span>}
-      <span class="facts">
-        {progress && (
-          <>
-            <progress aria-hidden="true" value={progress.done} max={progress.total} />
-            <span>{progress.done}/{progress.total}</span>
-          </>
-        )}
-        {cost !== null && <span>{formatCost(cost)}</span>}
-      </span>
-    </a>
-  );
-}
-
 function Feed({ feed }: Pick<PageBoard, "feed">): VNode {
   const { now } = useConnection();
   return (
@@ -173,12 +113,14 @@ function Feed({ feed }: Pick<PageBoard, "feed">): VNode {
       <h2>Latest changes</h2>
       {feed.length === 0 && <p class="dim small">None since the server started.</p>}
       <ol class="feed">
-        {feed.toSorted((a, b) => b.at - a.at).slice(0, FEED_SHOWN).map(({ at, run, machine, title, to }) => (
-          <li key={`${at} ${run} ${title}`}>
+        {feed.toSorted((a, b) => b.at - a.at).slice(0, FEED_SHOWN).map((
+          { at, key, run, machine, title, ...judged },
+        ) => (
+          <li key={`${at} ${key}`}>
             <a href={run === null ? undefined : runPagePath(run)}>
               {title} <span class="dim">{machine !== title && machine}</span>
             </a>
-            <HealthBadge row={{ health: to }} />
+            <HealthBadge row={judged} />
             <time class="dim">{age(now - at)}</time>
           </li>
         ))}

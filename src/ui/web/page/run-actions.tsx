@@ -5,6 +5,7 @@ import { useLocation } from "preact-iso/router";
 import { runPagePath } from "../../../model/page-address.ts";
 import type { PageRun } from "../run-protocol.ts";
 import { useMaySteer } from "./connection.ts";
+import { useDraft } from "./draft.ts";
 import { useSteadiness, useSteering } from "./steering.ts";
 
 const VERBS = {
@@ -49,7 +50,7 @@ function Confirm({ verb, onYes, onNo }: { verb: Verb; onYes(): void; onNo(): voi
 
 export function SendForm({ run }: { run: string }): VNode {
   const [busy, steer] = useSteering(run);
-  const [text, setText] = useState("");
+  const [text, setText] = useDraft(`prompt ${run}`);
   const maySteer = useMaySteer();
   const { route } = useLocation();
   const send = async (event: Event): Promise<void> => {

@@ -4,10 +4,11 @@ import { quoted, UserError } from "../../../base/os/errors.ts";
 import { Timer } from "../../../base/os/time.ts";
 import { Refusal } from "../../../actions/control/refusal.ts";
 import { basename } from "../../../base/os/paths.ts";
+import { isQueued } from "../../../model/queue.ts";
 import { detailLines } from "../../../model/state/requests.ts";
 import { parseTime } from "../../../model/state/run-state.ts";
 import { allEntries, type BoardMonitor } from "../../../monitor/board-monitor.ts";
-import { type Overview, type RunEntry, summarise } from "../../../monitor/entry.ts";
+import { entryAssurance, isMachineRow, type Overview, type RunEntry } from "../../../monitor/entry.ts";
 import type { Machine } from "../../../monitor/machine.ts";
 import { openRequests } from "../../../monitor/requests.ts";
 import { newestNamed } from "../../../store/record/choose-run.ts";
@@ -34,6 +35,7 @@ export class LiveBoard {
   readonly #listeners = new Set<() => void>();
   #overview: Overview;
   #feed: readonly Change[] = [];
+  #published: { news: string; history: Overview["history"]; feed: readonly Change[] } | null = null;
   /** By a run's key and the ids that it has open. Empty while they are being read. */
   #requests = new Map<string, PageRequest[]>();
 
@@ -104,15 +106,14 @@ export class LiveBoard {
   }
 
   row(entry: RunEntry): PageRow {
-    const { key, machine, state, health, reason, since, changed, open, needsPerson } = entry;
+    const { state, reason, since, changed, open, needsPerson } = entry;
     return {
-      ...{ key, health, reason, since, changed, open, needsPerson },
-      run: routeName(entry),
-      machine: machine.name,
-      title: shortLabel(entry),
+      ...identify(entry),
+      ...{ reason, since, changed, open, needsPerson },
+      isMachine: isMachineRow(entry),
+      isWaitingTask: isQueued(state),
       project: state?.project.name ?? null,
       agent: state?.agent ?? null,
-      assurance: summarise(entry).assurance ?? null,
       now: nowText(entry, Date.now(), this.#look),
       progress: state?.progress ? { done: state.progress.done, total: state.progress.total } : null,
       cost: state?.usage?.cost_usd ?? null,
@@ -123,19 +124,21 @@ export class LiveBoard {
   #publish(): void {
     const { current, history } = this.#overview;
     this.#readRequests(current);
-    const shown = [...current.slice(0, MOST_CURRENT), ...history.slice(0, MOST_HISTORY)];
+    const rows = current.slice(0, MOST_CURRENT).map((entry) => this.row(entry));
+    // Most polls change nothing, and then the history's rows are not made again.
+    const news = JSON.stringify([current.length, rows]);
+    const last = this.#published;
+    if (last?.news === news && last.history === history && last.feed === this.#feed) return;
+    this.#published = { news, history, feed: this.#feed };
+    rows.push(...history.slice(0, MOST_HISTORY).map((entry) => this.row(entry)));
     const board: PageBoard = {
       machines: this.monitor.machines.flatMap(({ name }) => name ?? []),
       readOnly: this.#readOnly,
-      rows: shown.map((entry) => this.row(entry)),
-      more: current.length + history.length - shown.length,
-      feed: this.#feed.map(({ at, entry, from }) => (
-        { at, run: routeName(entry), machine: entry.machine.name, title: shortLabel(entry), from, to: entry.health }
-      )),
+      rows,
+      more: current.length + history.length - rows.length,
+      feed: this.#feed.map(({ at, entry }) => ({ at, ...identify(entry) })),
     };
-    const json = JSON.stringify(board);
-    if (json === this.json) return;
-    this.json = json;
+    this.json = JSON.stringify(board);
     for (const listener of this.#listeners) listener();
   }
 
@@ -167,6 +170,18 @@ export class LiveBoard {
 
 export function routeName({ machine, snapshot }: RunEntry): string | null {
   return snapshot && `${machine.name === null ? "" : `${machine.name}:`}${basename(snapshot.dir)}`;
+}
+
+function identify(entry: RunEntry): Omit<PageBoard["feed"][number], "at"> {
+  const { key, machine, health } = entry;
+  return {
+    key,
+    run: routeName(entry),
+    machine: machine.name,
+    title: shortLabel(entry),
+    health,
+    assurance: entryAssurance(entry),
+  };
 }
 
 function requestsKey({ key, state }: RunEntry): string {
