@@ -1,4 +1,5 @@
 /** Bundles the program into one flat folder, whose entry is main.js. */
+import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as esbuild from "esbuild";
@@ -39,7 +40,16 @@ export async function bundleProgram(folder: string): Promise<void> {
   }
   await shrink(folder);
   const choices = FREQUENT_COMMANDS.map((name) => `Deno.args[0] === "${name}" ? import("./${name}.entry.js") : `);
-  await Deno.writeTextFile(join(folder, "main.js"), `await (${choices.join("")}import("./all.entry.js"));\n`);
+  const start = `await (${choices.join("")}import("./all.entry.js"));`;
+  // `buildName` tells builds apart by main.js alone.
+  await Deno.writeTextFile(join(folder, "main.js"), `${start}\n// ${checksum(folder)}\n`);
+}
+
+function checksum(folder: string): string {
+  const hash = createHash("sha256");
+  const names = [...Deno.readDirSync(folder)].map(({ name }) => name).sort();
+  for (const name of names) hash.update(Deno.readFileSync(join(folder, name)));
+  return hash.digest("hex");
 }
 
 /** Not `--minify`: it inlines a `using` variable that is read once, and the file or lock is then never let go. */
