@@ -1,6 +1,7 @@
 /** The executable for builders that cannot download Deno's compile runtime: launcher.sh, the bundle, and Deno. */
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
+import { HEADER_SIZE } from "../src/actions/setup/npm-copy.ts";
 import { V8_FLAGS } from "./bundle.ts";
 import { isNative, type Platform } from "./platforms.ts";
 import { exists, installTools, output, root, scratchFolder } from "./project.ts";
@@ -14,9 +15,6 @@ const RESTORE_ENVIRONMENT = `for (const [key, saved] of Object.entries(Deno.env.
   else Deno.env.delete(name);
 }
 `;
-
-/** The header is padded to a fixed size, because it holds the offsets of what follows it. */
-const HEADER_SIZE = 8192;
 
 /** Writes the executable to `destination`. The `bundle` folder is used up. For "npm" the runtime is left out. */
 export async function writeSelfUnpacking(

@@ -1,10 +1,11 @@
 /** The npm package, installed as a user would, from a packed file and from git. */
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { installTools, output, version } from "../../scripts/project.ts";
+import { exists, installTools, output, version } from "../../scripts/project.ts";
 import { present, render } from "../../src/mod.ts";
 import { projectRoot, type Sandbox, sandbox } from "../support/cli.ts";
 import { STREAMS } from "../support/recordings.ts";
+import { Sshd, whereIs } from "../support/sshd.ts";
 
 const PLAN = `${STREAMS}/claude/plan.jsonl`;
 
@@ -50,6 +51,17 @@ async function checkProgram(box: Sandbox) {
   assert.ok(box.read(box.home, ".claude/settings.json").includes(installed(box)));
 }
 
+/** Another machine gets a program that needs no npm, and this one gets no second copy. */
+async function checkSetup(box: Sandbox) {
+  if (!whereIs("sshd") && !Deno.env.get("CI")) return console.log("setup is skipped: install sshd to run it");
+  await using far = await new Sshd().start();
+  const board = box.write("board.json", '{"machines": [{"name": "here", "local": true}, {"name": "far"}]}');
+  const { stdout } = await box.run(["setup", "--board", board], { program: installed(box), env: far.env });
+  assert.match(stdout, /the one that npm installed/);
+  assert.ok(stdout.includes(`installed agent-stream ${version} in ~/.local/bin/agent-stream`), stdout);
+  assert.ok(!exists(join(box.home, ".local/bin")));
+}
+
 /** Runs and type-checks a project whose node_modules is the global one. */
 async function checkLibrary(box: Sandbox) {
   const cwd = dirname(box.write("my npm/lib/narrate.ts", USES_LIBRARY));
@@ -88,6 +100,7 @@ Deno.test("the packed file installs a program that starts without Node, and a ty
   await installGlobally(box, "--ignore-scripts", box.path(`agent-stream-${version}.tgz`));
   await checkProgram(box);
   await checkLibrary(box);
+  await checkSetup(box);
 
   Deno.removeSync(box.path("my npm/lib/node_modules/agent-stream/node_modules"), { recursive: true });
   const { code, stderr } = await box.run([], { program: installed(box), env: { XDG_CACHE_HOME: box.path("empty") } });
@@ -109,6 +122,7 @@ Deno.test("a git URL installs a working program, also over an earlier install", 
   await installGlobally(box, `git+file://${repository}`);
   Deno.removeSync(repository, { recursive: true });
   await checkProgram(box);
+  await checkSetup(box);
   const folder = box.path("my npm/lib/node_modules/agent-stream");
   const manifest = JSON.parse(box.read(folder, "package.json"));
   assert.equal(manifest.version, version);

@@ -19,7 +19,7 @@ export async function setupWorld(machines: object[] = [{ name: "one", ssh: "far"
   /** `before` runs at each login, and `filter` stands between the connection and the shell. */
   const login = (server: Sshd, before = "", filter = "") =>
     server.loginWith(
-      `export SHELL=/bin/false PATH=${box.path("bin")}:/usr/bin:/bin XDG_CACHE_HOME=${box.env.XDG_CACHE_HOME}
+      `export PATH=${box.path("bin")}:/usr/bin:/bin XDG_CACHE_HOME=${box.env.XDG_CACHE_HOME}
 ${before}\n${filter} /bin/sh -c "$SSH_ORIGINAL_COMMAND"`,
     );
   for (const server of [one, two]) login(server);

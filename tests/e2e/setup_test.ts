@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
+import { eventually } from "../support/eventually.ts";
 import { sshTest } from "../support/sshd.ts";
 import { CONFIG, PROGRAM, setupWorld, smallBuild, snapshot } from "./setup-world.ts";
 
@@ -135,3 +136,35 @@ sshTest("a mistake here touches no machine, and a broken config.json there is le
   assert.match(stdout, /config\.json: is not valid JSON/);
   assert.deepEqual([code, read(one, `${CONFIG}/config.json`)], [1, "{oops"]);
 });
+
+sshTest(
+  "a seat finds an agent that only an interactive shell knows of, and one with no machine stays here",
+  async () => {
+    await using world = await setupWorld([{ name: "one", ssh: "far" }]);
+    const { box, one } = world;
+    const seats = [{ name: "a", machine: "one", command: ["nvm-agent"] }, { name: "mine", command: ["true"] }];
+    world.configure("roster.json", { seats });
+    plant(one, ".nvm/bin/nvm-agent", '#!/bin/sh\necho "$CODEX_HOME,$SECRET,$AGENT_STREAM_FROM_LOGIN" >"$HOME/ran"');
+    Deno.chmodSync(`${one.home}/.nvm/bin/nvm-agent`, 0o755);
+    const profile =
+      "case $- in *i*) ;; *) return;; esac; echo Hello; export PATH=~/.nvm/bin:$PATH CODEX_HOME=/c SECRET=s";
+    plant(one, ".bash_profile", profile);
+    world.login(one, "export SHELL=/bin/bash");
+    assert.match(
+      (await box.run(["setup", ...world.release(smallBuild("1.0.0"))])).stderr,
+      /stay on this computer: mine/,
+    );
+    const { code, stdout, stderr } = await box.run(["fleet", "up", "one:"]);
+    assert.equal(code, 0, stderr);
+    assert.match(stdout, /^one:a: started \S+\n$/);
+    assert.doesNotMatch(stderr, /roster/);
+    await eventually(() => assert.equal(read(one, "ran"), "/c,,\n"));
+
+    const there = await eventually(async () => {
+      const status = await box.run(["fleet", "status"], { env: { HOME: one.home, AGENT_STREAM_HOME: "" } });
+      assert.match(status.stdout, /finished/);
+      return status.stdout + status.stderr;
+    });
+    assert.doesNotMatch(there, /mine/);
+  },
+);

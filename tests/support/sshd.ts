@@ -48,9 +48,9 @@ export class Sshd {
     this.configureClient("");
   }
 
-  /** The sh text that stands in for the login shell and its rc files. */
+  /** The sh text that stands in for the login shell and its rc files. This computer's own are kept out. */
   loginWith(script: string): void {
-    Deno.writeTextFileSync(`${this.dir}/login`, `cd "$HOME"\n${script}\n`);
+    Deno.writeTextFileSync(`${this.dir}/login`, `cd "$HOME"\nexport SHELL=/bin/false\n${script}\n`);
   }
 
   /** Lines that come first in the client's config. Whatever the name, the client only ever dials loopback. */

@@ -10,8 +10,8 @@ import { readUserConfig, userConfigPath } from "../../store/config/user-config.t
 /** What this computer hands to the others. */
 export interface SharedConfig {
   roster: string | null;
-  /** The seats that name no machine, and so belong to every one that has the roster. */
-  seatsEverywhere: string[];
+  /** The seats that name no machine. */
+  untied: string[];
   /** The notification settings, as they are written. */
   settings: Record<string, unknown>;
 }
@@ -23,7 +23,7 @@ export function readSharedConfig(): SharedConfig {
   const written = Object.entries(asObject(readUserJson(userConfigPath())));
   return {
     roster: readUserText(defaultRosterPath()),
-    seatsEverywhere: seats.filter(({ machine }) => machine === null).map(({ name }) => name),
+    untied: seats.filter(({ machine }) => machine === null).map(({ name }) => name),
     settings: Object.fromEntries(written.filter(([key]) => Object.hasOwn(known, key))),
   };
 }

@@ -4,10 +4,12 @@ import { selfCommand } from "../../base/os/self.ts";
 import { BUILT_FOR } from "../../base/system/built-for.ts";
 import { FileProblem, readUserText } from "../../base/user-files/read.ts";
 import { expandHome } from "../../store/config/folders.ts";
-import { type Content, sha256 } from "./host.ts";
+import { type Content, contentOf } from "./host.ts";
+import { withRuntime } from "./npm-copy.ts";
 import { systemName } from "./survey.ts";
 
-const HOW_TO_BUILD = "Run `deno task release` in a checkout of agent-stream, and add `--from CHECKOUT/dist/release`.";
+const HOW_TO_BUILD = "In a clone of agent-stream's repository, run `deno task release` (with only Node, " +
+  `\`npx -y deno@${Deno.version.deno} task release\`). Then run this again with \`--from CLONE/dist/release\`.`;
 
 /** The executables that can be installed: those of a release folder, or else this very one. */
 export class Executables {
@@ -26,9 +28,12 @@ export class Executables {
     }
   }
 
-  /** False when there is no release folder and this program is not one file: it runs from source, or from npm. */
-  get hasAny(): boolean {
-    return this.#folder !== null || ownFile() !== null;
+  /** Why this computer keeps the program that it runs; null when it gets one like any other machine. */
+  get keptHere(): string | null {
+    const file = ownFile();
+    if (file === null) return this.#folder === null ? "the source that is running" : null;
+    // A second copy could come first on the PATH, and hide npm's upgrades.
+    return Deno.realPathSync(file).includes("/node_modules/") ? "the one that npm installed, and upgrades" : null;
   }
 
   /** The executable for a system such as `macos-arm64`. Each is read and checked once. */
@@ -39,14 +44,14 @@ export class Executables {
   async #find(system: string): Promise<Content> {
     if (this.#folder === null) {
       const [file, own] = [ownFile(), systemName(BUILT_FOR.os, BUILT_FOR.cpu)];
-      if (file !== null && own === system) return await fileContent(file);
-      const lack = file === null ? "is not a single file that could be copied" : `is for ${own}`;
+      if (file !== null && own === system) return await contentOf(await withRuntime(await readProgram(file), own));
+      const lack = file === null ? "runs from source" : `is for ${own}`;
       throw new UserError(`it needs the executable for ${system}, and this one ${lack}. ${HOW_TO_BUILD}`, 1);
     }
     const name = `agent-stream-${system}`;
     const expected = this.#sums.get(name);
     if (!expected) throw new FileProblem(`${this.#folder}/SHA256SUMS`, `does not list ${name}. ${HOW_TO_BUILD}`);
-    const content = await fileContent(`${this.#folder}/${name}`);
+    const content = await contentOf(await readProgram(`${this.#folder}/${name}`));
     if (content.sha256 === expected) return content;
     throw new FileProblem(`${this.#folder}/${name}`, "does not match its checksum in SHA256SUMS. Build it again.");
   }
@@ -54,14 +59,11 @@ export class Executables {
 
 function ownFile(): string | null {
   const [file, ...rest] = selfCommand();
-  return rest.length > 0 || Deno.realPathSync(file!).includes("/node_modules/") ? null : file!;
+  return rest.length > 0 ? null : file!;
 }
 
-async function fileContent(path: string): Promise<Content> {
-  try {
-    const bytes = await Deno.readFile(path);
-    return { size: bytes.length, sha256: await sha256(bytes), open: async () => (await Deno.open(path)).readable };
-  } catch (error) {
+function readProgram(path: string): Promise<Uint8Array<ArrayBuffer>> {
+  return Deno.readFile(path).catch((error) => {
     throw new FileProblem(path, `cannot be read: ${describeError(error)}.`);
-  }
+  });
 }

@@ -5,6 +5,8 @@ import { truncateLine } from "../../base/text/sanitise.ts";
 import type { SshConnection } from "../../monitor/ssh/connection.ts";
 
 const MAX_REPLY_BYTES = 4 * 1024 * 1024;
+/** Small enough for the share that has been sent to mean something. */
+const PIECE_BYTES = 64 * 1024;
 const DEADLINE_MS = 180_000;
 /** A transfer is given time for a link this slow. A dead link is noticed sooner, by ssh. */
 const SLOWEST_BYTES_PER_MS = 20;
@@ -16,7 +18,7 @@ export const DEFINE_SUM =
 export interface Content {
   size: number;
   sha256: string;
-  open(): Promise<ReadableStream<Uint8Array>>;
+  open(): ReadableStream<Uint8Array>;
 }
 
 export interface Replacement {
@@ -39,7 +41,7 @@ export class Host {
   /** What an `sh` script printed. It finds `input` on descriptor 3. */
   async run(script: string, input?: Content): Promise<string> {
     const deadlineMs = DEADLINE_MS + Math.ceil((input?.size ?? 0) / SLOWEST_BYTES_PER_MS / 1000) * 1000;
-    const stream = await input?.open();
+    const stream = input?.open();
     const reply = this.#connection
       ? await this.#connection.run(script, { maxBytes: MAX_REPLY_BYTES, deadlineMs, input: stream })
       : await runHere(script, deadlineMs, stream);
@@ -90,11 +92,10 @@ async function runHere(script: string, deadlineMs: number, input?: ReadableStrea
   return (await child.output()).stdout;
 }
 
-export async function sha256(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
-}
-
-export async function textContent(text: string): Promise<Content> {
-  const bytes = new TextEncoder().encode(text);
-  return { size: bytes.length, sha256: await sha256(bytes), open: () => Promise.resolve(new Blob([bytes]).stream()) };
+export async function contentOf(bytes: Uint8Array<ArrayBuffer>): Promise<Content> {
+  const sha256 = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
+  function* pieces(): Generator<Uint8Array> {
+    for (let at = 0; at < bytes.length; at += PIECE_BYTES) yield bytes.subarray(at, at + PIECE_BYTES);
+  }
+  return { size: bytes.length, sha256, open: () => ReadableStream.from(pieces()) };
 }

@@ -3,7 +3,7 @@ import { decodeStrictly } from "../../base/json/encoding.ts";
 import { errorMessage, quoted, UserError } from "../../base/os/errors.ts";
 import { basename, dirname } from "../../base/os/paths.ts";
 import { shellWord } from "../../base/os/programs.ts";
-import { selfCommand } from "../../base/os/self.ts";
+import { FROM_LOGIN, selfCommand } from "../../base/os/self.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { tildePath } from "../../base/text/units.ts";
 import { FileProblem, MAX_USER_FILE_BYTES, readUserText } from "../../base/user-files/read.ts";
@@ -11,7 +11,8 @@ import { USUAL_FOLDERS } from "../../monitor/ssh/remote-program.ts";
 import { defaultBoardPath, type MachineConfig } from "../../store/config/board-file.ts";
 import { type SharedConfig, withOwnNames, withSettings } from "./config-files.ts";
 import type { Executables } from "./executables.ts";
-import { type Content, type Host, textContent } from "./host.ts";
+import { type Content, contentOf, type Host } from "./host.ts";
+import { rosterFor } from "./roster-copy.ts";
 import { copyPath, type Extras, type SetupStep, type Subject } from "./steps.ts";
 import type { Survey } from "./survey.ts";
 
@@ -19,6 +20,8 @@ export interface Job extends Extras {
   config: MachineConfig;
   /** Every entry of the board that is this machine. None when there is no board file. */
   entries: readonly MachineConfig[];
+  /** What the other machines' rosters call this computer. */
+  origin: string;
   executables: Executables;
   shared: SharedConfig;
   /** `sent` is the share of the executable that has gone, from 0 to 1. */
@@ -70,14 +73,13 @@ export class MachineSetup {
     }
   }
 
-  /** This computer keeps the program that it runs, when that is not a file to copy. */
-  get #keepsProgram(): boolean {
-    return this.#job.config.local && !this.#job.executables.hasAny;
+  get #keptProgram(): string | null {
+    return this.#job.config.local ? this.#job.executables.keptHere : null;
   }
 
   async #installProgram(): Promise<void> {
     const subject = "program";
-    if (this.#keepsProgram) return void this.#steps.push({ subject, kind: "same", what: "the one that is running" });
+    if (this.#keptProgram) return void this.#steps.push({ subject, kind: "same", what: this.#keptProgram });
     const { system, program: path, programSum, onPath, onPathSum } = this.#survey;
     const content = await this.#job.executables.for(system);
     const where = `${this.#short(path)} (${system})`;
@@ -108,7 +110,7 @@ export class MachineSetup {
         next.enqueue(bytes);
       },
     });
-    return { ...content, open: async () => (await content.open()).pipeThrough(counter) };
+    return { ...content, open: () => content.open().pipeThrough(counter) };
   }
 
   async #giveName(): Promise<void> {
@@ -125,9 +127,18 @@ export class MachineSetup {
   }
 
   async #copyRoster(): Promise<void> {
-    const { roster } = this.#job.shared;
-    if (roster !== null) await this.#write("roster", "roster.json", await this.#read("roster.json"), roster);
-    else this.#steps.push({ subject: "roster", kind: "note", what: "this computer has no roster to copy" });
+    const { shared: { roster }, config, origin } = this.#job;
+    const note = (what: string): void => void this.#steps.push({ subject: "roster", kind: "note", what });
+    if (roster === null) return note("this computer has no roster to copy");
+    const there = await this.#read("roster.json");
+    const { text, runsThereToo, dropped } = rosterFor(config.name, roster, there.text, origin);
+    await this.#write("roster", "roster.json", there, text);
+    if (runsThereToo.length > 0) {
+      note(`these name no "machine" in its roster either, so they run there too: ${runsThereToo.join(", ")}`);
+    }
+    if (dropped.length > 0) {
+      note(`its old roster has seats that this one lacks, and nothing will restart them: ${dropped.join(", ")}`);
+    }
   }
 
   async #mergeSettings(): Promise<void> {
@@ -148,13 +159,9 @@ export class MachineSetup {
     if (dryRun && this.#steps.some((step) => step.subject === "program" && step.kind === "changed")) {
       return void this.#steps.push({ subject, kind: "changed", what: "whatever the new program finds missing" });
     }
-    const program = (this.#keepsProgram ? selfCommand() : [this.#survey.program]).map(shellWord).join(" ");
-    // ssh gives a bare PATH, but agents are looked for on the user's own, and the timer hands it to the seats.
-    const widenPath = `p=$("$SHELL" -l -c env 2>/dev/null|sed -n 's/^PATH=//p'|tail -n 1)
-export PATH="\${p:-$PATH}":${USUAL_FOLDERS}\n`;
-    const reply = await this.#host.run(
-      `${config.local ? "" : widenPath}${program} setup-here ${subject}${dryRun ? " --dry-run" : ""} 2>&1`,
-    );
+    const program = (this.#keptProgram ? selfCommand() : [this.#survey.program]).map(shellWord).join(" ");
+    const setting = config.local ? "" : `PATH=$PATH:${USUAL_FOLDERS} ${FROM_LOGIN}=1 `;
+    const reply = await this.#host.run(`${setting}${program} setup-here ${subject}${dryRun ? " --dry-run" : ""} 2>&1`);
     const steps = tryParse(reply.trimEnd().split("\n").at(-1)!);
     if (!Array.isArray(steps)) throw new UserError(`the program there said: ${truncateLine(reply, 300)}`, 1);
     for (const { kind, what, copy, advice } of steps.map(asObject)) {
@@ -191,7 +198,8 @@ export PATH="\${p:-$PATH}":${USUAL_FOLDERS}\n`;
     const what = label + this.#short(path);
     if (text === there.text && !force) return void this.#steps.push({ subject, kind: "same", what });
     const copy = copyPath(path);
-    if (!this.#job.dryRun) await this.#host.replace({ path, content: await textContent(text), copy });
+    const content = await contentOf(new TextEncoder().encode(text));
+    if (!this.#job.dryRun) await this.#host.replace({ path, content, copy });
     this.#steps.push({ subject, kind: "changed", what, copy: there.text === null ? undefined : this.#short(copy) });
   }
 

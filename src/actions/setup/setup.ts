@@ -1,5 +1,5 @@
 import { errorMessage } from "../../base/os/errors.ts";
-import type { Board } from "../../monitor/board.ts";
+import { type Board, thisMachineName } from "../../monitor/board.ts";
 import type { MachineConfig } from "../../store/config/board-file.ts";
 import type { SharedConfig } from "./config-files.ts";
 import type { Executables } from "./executables.ts";
@@ -27,11 +27,13 @@ export async function setUpMachines(board: Board, request: SetupRequest): Promis
 async function setUpMachine(board: Board, config: MachineConfig, request: SetupRequest): Promise<SetupStep[]> {
   const onProgress = (subject: Subject, sent?: number): void => request.onProgress(config.name, subject, sent);
   const entries = board.exists ? board.configs.filter((each) => destination(each) === destination(config)) : [];
+  // A bare host name might be that machine's too.
+  const origin = board.configs.find(({ local }) => local)?.name ?? `${thisMachineName()}, where setup ran`;
   try {
     onProgress("machine");
     const host = new Host(config.local ? null : board.connection(config));
     const survey = await surveyMachine(host, config);
-    return await new MachineSetup(host, survey, { ...request, config, entries, onProgress }).run();
+    return await new MachineSetup(host, survey, { ...request, config, entries, origin, onProgress }).run();
   } catch (error) {
     return [{ subject: "machine", kind: "failed", what: errorMessage(error) }];
   }

@@ -3,11 +3,14 @@ import { DETACHED, TREE_VARIABLE } from "../processes/process-tree.ts";
 
 export const VERSION: string = project.version;
 
+/** Set for a command that comes over ssh and starts agents or looks for them. It then asks the login shell where they are. */
+export const FROM_LOGIN = "AGENT_STREAM_FROM_LOGIN";
+
 let build: string | undefined;
 
 /**
- * The version and a mark of this build, as in `0.2.0+1c9f03ab`. The bundle's first file names the others by their
- * contents, so its checksum changes with any of them.
+ * The version and a mark of this build, as in `0.2.0+1c9f03ab`. The bundle's first file holds a checksum of the
+ * others, so its own changes with any of them.
  */
 export function buildName(): string {
   try {

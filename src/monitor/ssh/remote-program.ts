@@ -2,6 +2,7 @@ import { INSTALL_PATH } from "../../base/system/install-folders.ts";
 import { sanitise } from "../../base/text/sanitise.ts";
 import { UserError } from "../../base/os/errors.ts";
 import { shellWord } from "../../base/os/programs.ts";
+import { FROM_LOGIN } from "../../base/os/self.ts";
 import type { SshConnection } from "./connection.ts";
 import { GarbledReply } from "./frame.ts";
 import { remotePath } from "./scripts.ts";
@@ -11,6 +12,9 @@ const MAX_OUTPUT_BYTES = 80 * 1024 * 1024;
 const DEADLINE_MS = 60_000;
 /** A login over ssh often leaves out the folders where people put their own programs. */
 export const USUAL_FOLDERS = INSTALL_PATH;
+
+/** The commands that may start an agent or a check. The rest are spared the wait for a login shell. */
+const STARTS_PROGRAMS: readonly unknown[] = ["run", "send", "queue", "fleet", "merge"];
 
 /** An argument that is a path on the remote side, where `~` means its home. */
 export type RemoteArgument = string | { path: string };
@@ -42,10 +46,11 @@ export class RemoteProgram {
       throw new UserError("text with a NUL character cannot be sent to another machine.");
     }
     const bin = this.#word;
+    const setting = STARTS_PROGRAMS.includes(args[0]) ? `${FROM_LOGIN}=1 ` : "";
     const marker = crypto.randomUUID();
     const script = `PATH=$PATH:${USUAL_FOLDERS}
 command -v ${bin} >/dev/null||{ echo ${marker}missing;exit;}
-{ e=$(printf %s ${shellWord(stdin)}|${bin} ${words.join(" ")} 2>&1 >&3 3>&-);s=$?;} 3>&1
+{ e=$(printf %s ${shellWord(stdin)}|${setting}${bin} ${words.join(" ")} 2>&1 >&3 3>&-);s=$?;} 3>&1
 printf '${marker}%s %s' $s "$e"`;
     try {
       return this.#parse(

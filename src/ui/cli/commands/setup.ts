@@ -37,10 +37,8 @@ export const command: Command = defineCommand({
     const machines = operands.length === 0 ? board.configs : [...new Set(operands)].map((name) => board.config(name));
     const [executables, shared] = [new Executables(from), readSharedConfig()];
     if (!board.exists) await printProblem(board.howToWrite);
-    if (board.configs.length > 1 && shared.seatsEverywhere.length > 0) {
-      await printProblem(
-        `these seats name no "machine", so every machine runs them: ${shared.seatsEverywhere.join(", ")}.`,
-      );
+    if (machines.some(({ local }) => !local) && shared.untied.length > 0) {
+      await printProblem(`these seats name no "machine", so they stay on this computer: ${shared.untied.join(", ")}.`);
     }
 
     const isLive = Deno.stdout.isTerminal() && Deno.env.get("TERM") !== "dumb";
