@@ -44,6 +44,11 @@ export class Board {
     this.configs = configs ?? [{ name: thisMachineName(), ssh: "", root: null, local: true, bin: null, herdr: false }];
   }
 
+  /** The path, where a command would have to be told it. */
+  get boardFile(): string | undefined {
+    return this.path === defaultBoardPath() ? undefined : this.path;
+  }
+
   /** For a board that does not exist yet. */
   get howToWrite(): string {
     return `there is no board file yet, so this is only this machine. To add others, write ${this.path}: ${BOARD_EXAMPLE}`;
@@ -74,8 +79,7 @@ export class Board {
 
   /** Given a `root`, the machine looks there instead: at one record, for instance. */
   machine(config: MachineConfig, keepsJson: boolean, root: string | null = config.root): Machine {
-    const boardFile = this.path === defaultBoardPath() ? undefined : this.path;
-    return Object.assign(this.#machine(config, keepsJson, root), { boardFile });
+    return Object.assign(this.#machine(config, keepsJson, root), { boardFile: this.boardFile });
   }
 
   #machine(config: MachineConfig, keepsJson: boolean, root: string | null): Machine {

@@ -50,5 +50,8 @@ function isLent(name: string): boolean {
 export function lockConversation(session: string): Disposable {
   const lock = tryLock(`${homeFolder()}/names/${session.replace(/[^\w-]/g, "_").slice(-200)}.session`);
   if (lock) return lock;
-  throw new UserError("another run is continuing this conversation now. `agent-stream wait` for it first.", 1);
+  throw new UserError(
+    "another run is continuing this conversation now, so wait for that. `agent-stream list` shows it.",
+    1,
+  );
 }

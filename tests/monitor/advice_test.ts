@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { commandsFromAfar } from "../../src/monitor/advice.ts";
+import { commandsFromAfar, commandsWithFiles } from "../../src/monitor/advice.ts";
 
 Deno.test("a command worded for another machine names that machine and its board", () => {
   const from = (command: string) => commandsFromAfar(`\`agent-stream ${command}\``, { name: "m", boardFile: "/my b" });
@@ -15,4 +15,16 @@ Deno.test("a command worded for another machine names that machine and its board
       ["help fleet", "help fleet"],
     ]
   ) assert.equal(from(there), `\`agent-stream ${here}\``);
+});
+
+Deno.test("a command repeats the files and the name that its reader chose", () => {
+  const chosen = { boardFile: "/my b", roster: "r.json", machine: "me" };
+  for (
+    const [plain, full] of [
+      ["setup a b --timer", "setup a b --timer --board '/my b'"],
+      ["fleet restart --outdated a:", "fleet restart --outdated a: --board-file '/my b' --roster r.json"],
+      ["fleet service --install", "fleet service --install --machine me --roster r.json"],
+      ["hook install", "hook install"],
+    ]
+  ) assert.equal(commandsWithFiles(`\`agent-stream ${plain}\``, chosen), `\`agent-stream ${full}\``);
 });

@@ -99,7 +99,8 @@ async function answerRemotely(entry: RunEntry, answer: Answer, target: Target): 
   const age = target.openAtMs === undefined
     ? []
     : ["--older-than", `${Math.max(0, Math.round(Date.now() - target.openAtMs))}ms`];
-  const repeat = ["answer", "--request", id, ...argumentsFor(answer, runHandle(entry))]
+  const board = machine.boardFile === undefined ? [] : ["--board", machine.boardFile];
+  const repeat = ["answer", ...board, "--request", id, ...argumentsFor(answer, runHandle(entry))]
     .map((word) => /^[\w:.-]+$/.test(word) ? word : shellWord(word));
   action.begin(id);
   return await runRemotelyOnce(machine, ["answer", "--request", id, ...age, ...argumentsFor(answer, dir)], {
@@ -122,7 +123,7 @@ function choose(asked: LoggedRequest[], target: Target, entry: RunEntry): Logged
       .sort((a, b) => Number(a.id.slice(1)) - Number(b.id.slice(1)))[0];
   if (request?.how === null) return request;
   const next = asked.find(({ how }) => how === null);
-  const now = next ? ` Request ${next.id} is open now; \`agent-stream explain RUN\` shows it.` : "";
+  const now = next ? ` Request ${next.id} is open now; \`agent-stream explain ${runArguments(entry)}\` shows it.` : "";
   if (request) {
     const code = request.how === "withdrawn" ? "withdrawn" : "already-answered";
     throw new Refusal(code, `request ${request.id} was already ${PAST_TENSE[request.how]}.${now}`);

@@ -1,3 +1,4 @@
+import { commandsFromAfar } from "../../monitor/advice.ts";
 import { Board } from "../../monitor/board.ts";
 import type { RemoteArgument } from "../../monitor/ssh/remote-program.ts";
 import { startDetached } from "../../recorder/headless/detach.ts";
@@ -54,7 +55,7 @@ export async function startOnMachine(
   if (cwd !== undefined) place.push("--cwd", { path: cwd });
   const args = ["run", "--detach", ...flags, ...place, ...taskArguments(task), "--", ...command];
   const howToRepeat = `The same command${action.begin(id) ? "" : ` with --id ${id}`} is safe to repeat, and ` +
-    `\`agent-stream explain ${name}:${id}\` shows the run if it started.`;
+    commandsFromAfar(`\`agent-stream explain ${id}\` shows the run if it started.`, machine);
   try {
     const { text, warning } = await runRemotelyOnce(machine, args, { action, howToRepeat, stdin: task });
     return { machine: name, id: text, warning };
@@ -85,7 +86,7 @@ export async function sendRemotely(board: Board, run: RunMonitor, task: string, 
   using action = await UnconfirmedAction.open("send", name, dir, task);
   const howToRepeat = action.begin(dir)
     ? "The same command is safe to repeat."
-    : "Look at `agent-stream list --board` before you repeat it.";
+    : commandsFromAfar("Look at `agent-stream list` before you repeat it.", machine);
   const args = ["send", "--detach", ...flags, ...taskArguments(task), dir];
   const { text, warning } = await runRemotelyOnce(machine, args, { action, howToRepeat, stdin: task });
   return { machine: name, id: text, warning };

@@ -1,5 +1,5 @@
 import { system } from "../../base/system/current.ts";
-import { defaultBoardPath, readBoardFile } from "../../store/config/board-file.ts";
+import { defaultBoardPath, type MachineConfig, readBoardFile } from "../../store/config/board-file.ts";
 import {
   defaultRosterPath,
   readRosterFile,
@@ -50,8 +50,13 @@ function namesOfThisMachine(given: string | undefined): string[] {
 }
 
 function localBoardNames(): string[] {
+  return defaultBoard().filter(({ local }) => local).map(({ name }) => name);
+}
+
+/** A board that is missing or broken has no machines. */
+function defaultBoard(): MachineConfig[] {
   try {
-    return (readBoardFile(defaultBoardPath()) ?? []).filter(({ local }) => local).map(({ name }) => name);
+    return readBoardFile(defaultBoardPath()) ?? [];
   } catch {
     return [];
   }
@@ -87,12 +92,12 @@ export function seatsElsewhere(here: readonly RosterEntry[], roster: string | un
   return all.filter(({ name, machine }) => !here.some((entry) => entry.name === name && entry.machine === machine));
 }
 
-/** Whether the default board has a machine of this name. A broken board has none. */
+/** Whether the default board has any machine but this one. */
+export function hasOtherMachines(): boolean {
+  return defaultBoard().some(({ local }) => !local);
+}
+
+/** Whether the default board has a machine of this name. */
 export function isOnBoard(machine: string | null): boolean {
-  try {
-    return readBoardFile(defaultBoardPath())?.some(({ name }) => name.toLowerCase() === machine?.toLowerCase()) ??
-      false;
-  } catch {
-    return false;
-  }
+  return defaultBoard().some(({ name }) => name.toLowerCase() === machine?.toLowerCase());
 }

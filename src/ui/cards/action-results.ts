@@ -1,4 +1,5 @@
 // The words for what an action did.
+import { runArguments } from "../../monitor/requests.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { type AnswerResult, PAST_TENSE } from "../../actions/control/answer.ts";
 import { detailLines } from "../../model/state/requests.ts";
@@ -42,14 +43,16 @@ export function describeStep(step: Step): string {
   }[step.kind];
 }
 
-export function describeSpared(spared: Spared): string {
+export function describeSpared(spared: Spared, id: string): string {
   if (spared.kind === "failed") return spared.message;
   if (spared.kind === "foreign-folder") return `it holds a folder that is no part of a record (${spared.name})`;
   if (spared.kind === "in-use") return `a run or another process is working in ${spared.folder}`;
   if (spared.kind === "use-unknown") return `${spared.record} cannot be read, and its run may be using the worktree`;
   const { path, branch } = "worktree" in spared ? spared.worktree : {};
   return {
-    "worker-running": "it crashed and its worker is still running; `agent-stream stop` cleans that up",
+    "worker-running": `it crashed and its worker is still running; \`agent-stream stop ${
+      runArguments(id)
+    }\` cleans that up`,
     "last-of-seat": "it is the last run of a roster seat, which would start again without it",
     awaited: "a task in the queue is to start after it",
     "not-ours": `its worktree ${path} is not one that agent-stream made here`,

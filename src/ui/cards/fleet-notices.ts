@@ -29,8 +29,8 @@ export function describeUnplaced(
   };
 }
 
-/** One notice for each kind of gap, however many machines have it. */
-export function fleetNotices(results: readonly MachineResult[]): Notice[] {
+/** One notice for each kind of gap, however many machines have it. `setup` copies no roster that `isNamed`. */
+export function fleetNotices(results: readonly MachineResult[], isNamed = false): Notice[] {
   const gaps = results.flatMap(({ machine, local, reply }) =>
     reply?.gaps.map((gap) => ({ machine, local, gap })) ?? []
   );
@@ -40,7 +40,7 @@ export function fleetNotices(results: readonly MachineResult[]): Notice[] {
   const fix = "`agent-stream setup` gives them all this machine's.";
   return [
     ...versions.size > 1 ? [{ subject: "versions", text: `the versions are mixed: ${mixed}`, fix }] : [],
-    ...[...alike.values()].map((places) => describeGap(places[0]!.gap, places)),
+    ...[...alike.values()].map((places) => describeGap(places[0]!.gap, places, isNamed)),
   ];
 }
 
@@ -48,11 +48,12 @@ function names(places: readonly Place[], between = ", "): string {
   return places.map(({ machine }) => machine).join(between);
 }
 
-export function describeGap(gap: Gap, places: readonly Place[]): Notice {
+export function describeGap(gap: Gap, places: readonly Place[], isNamed = false): Notice {
   const { local } = places[0]!;
   const where = local ? "on this machine" : `on ${names(places)}`;
   const setup = (flag = ""): string => `\`agent-stream setup ${names(places, " ")}${flag}\``;
   const install = local ? "`agent-stream fleet service --install`" : setup(" --timer");
+  const copies = isNamed ? `Make this your default roster, and ${setup()} copies it.` : `${setup()} copies this one.`;
   const named = "names" in gap ? gap.names.map((name) => truncateLine(name, 60)) : [];
   const notice = (subject: string, text: string, fix: string): Notice => ({ subject, text, fix });
   switch (gap.kind) {
@@ -60,10 +61,10 @@ export function describeGap(gap: Gap, places: readonly Place[]): Notice {
       return notice(
         "roster",
         `the roster ${where} differs from this one, which decides here; a timer there follows its own`,
-        `${setup()} copies this one.`,
+        copies,
       );
     case "no-roster":
-      return notice("roster", `there is no roster ${where} for a timer to follow`, `${setup()} copies this one.`);
+      return notice("roster", `there is no roster ${where} for a timer to follow`, copies);
     case "no-timer":
       return notice("timer", `no timer is installed ${where}, so a seat that dies stays down`, `${install} adds one.`);
     case "timer-stopped":

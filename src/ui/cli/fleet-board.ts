@@ -16,7 +16,7 @@ import { describePlan, seatTable } from "../cards/seat-table.ts";
 import { stdoutContext } from "../pane/choose-context.ts";
 import { canAsk, confirmOrStop } from "./confirm.ts";
 import { Rounds } from "./fleet-rounds.ts";
-import { commandsFromAfar } from "../../monitor/advice.ts";
+import { commandsFromAfar, commandsWithFiles } from "../../monitor/advice.ts";
 
 export interface BoardRequest {
   action: Order["action"];
@@ -44,6 +44,7 @@ export async function runOnBoard(request: BoardRequest): Promise<number> {
     );
   }
   const rounds = new Rounds();
+  const warn = (text: string): Promise<void> => printProblem(commandsWithFiles(text, request));
   const afar = (text: string, { machine, local }: MachineResult, seat: string): string =>
     commandsFromAfar(text, {
       name: local ? null : machine,
@@ -81,11 +82,12 @@ export async function runOnBoard(request: BoardRequest): Promise<number> {
       ok &&= reports.every((report) => report.ok);
     }
     const problems = problemsOf(results, fleet, request);
-    for (const problem of problems) await printProblem(problem);
-    for (const { text, fix } of action === "down" ? [] : fleetNotices(results)) await printProblem(`${text}. ${fix}`);
+    for (const problem of problems) await warn(problem);
+    const notices = action === "down" ? [] : fleetNotices(results, request.roster !== undefined);
+    for (const { text, fix } of notices) await warn(`${text}. ${fix}`);
     const exit = options.dryRun ? 0 : await rounds.finish(async (labels) => {
       const again = await ask(fleet.select(labels, false));
-      for (const { machine, trouble } of again) if (trouble) await printProblem(`${machine}: ${trouble.message}`);
+      for (const { machine, trouble } of again) if (trouble) await warn(`${machine}: ${trouble.message}`);
       return !again.some((result) => result.trouble || hasFailedSeat(result));
     }, request.timeoutMs);
     return Number(!ok || problems.length > 0) || exit;

@@ -6,7 +6,7 @@ import { type Command, defineCommand, type Flags } from "../command.ts";
 import { choiceFlag, durationFlag } from "../values.ts";
 import { Fleet } from "../../../actions/fleet/fleet.ts";
 import type { Order, Step } from "../../../actions/fleet/relay.ts";
-import { isOnBoard, seatsElsewhere, seatsHere, seatsNamed } from "../../../actions/fleet/roster.ts";
+import { hasOtherMachines, isOnBoard, seatsElsewhere, seatsHere, seatsNamed } from "../../../actions/fleet/roster.ts";
 import { describePlan, seatTable } from "../../cards/seat-table.ts";
 import { notOneOf, quoted, UserError } from "../../../base/os/errors.ts";
 import { resolve } from "../../../base/os/paths.ts";
@@ -19,7 +19,7 @@ import { batchIds } from "../../../store/queue/queue-files.ts";
 import { asArguments } from "../launch-options.ts";
 import { shellWord } from "../../../base/os/programs.ts";
 import { Rounds } from "../fleet-rounds.ts";
-import { commandsFromAfar } from "../../../monitor/advice.ts";
+import { commandsWithFiles } from "../../../monitor/advice.ts";
 import type { SeatReport } from "../../../actions/fleet/seat-report.ts";
 import { defaultBoardPath } from "../../../store/config/board-file.ts";
 
@@ -112,12 +112,15 @@ export const command: Command = defineCommand({
     const mayResume = resume || entries.some(({ seat }) => seat?.resume);
     const rounds = new Rounds();
     const tellNews = async (step: Step): Promise<void> => {
-      if (rounds.isNews(step.name, step)) await tell(step, mayResume, flags.roster);
+      if (rounds.isNews(step.name, step)) await tell(step, mayResume, flags);
     };
     const fleet = new Fleet(entries, tellNews);
     if (entries.length === 0 && !flags.tick) {
-      const way = elsewhere.length > 0 ? ` For those of the other machines, run ${command("--board")}.` : "";
-      await printProblem(`the roster has no seat for this machine.${way}`);
+      const names = [...new Set(elsewhere.map(({ machine }) => quoted(machine!)))].join(", ");
+      const way = hasOtherMachines()
+        ? ` For those of the other machines, run ${command("--board")}.`
+        : ` Its seats are for ${names}; --machine NAME says that this is one of them.`;
+      await printProblem(`the roster has no seat for this machine.${elsewhere.length > 0 ? way : ""}`);
     }
     for (const { seat } of action === "down" || flags.tick ? [] : entries) {
       const warning = seat && unknownAgentWarning(seat);
@@ -136,24 +139,29 @@ export const command: Command = defineCommand({
       return Number(!ok) || exit;
     }
     const reports = (await fleet.status()).map((report) => (
-      { ...report, reason: commandsFromAfar(report.reason, { name: null, roster: flags.roster }) }
+      { ...report, reason: commandsWithFiles(report.reason, flags) }
     ));
     await print(flags.json ? `${inertJson(reports)}\n` : seatTable(reports, stdoutContext()));
-    if (!flags.json && names.length === 0) await tellNotices(reports, elsewhere);
+    if (!flags.json && names.length === 0) await tellNotices(reports, elsewhere, flags);
     return Number(reports.some(({ ok }) => !ok));
   },
 });
 
 /** Only the board's names are known without asking, so a seat tied to another machine's host name is told of too. */
-async function tellNotices(reports: readonly SeatReport[], elsewhere: readonly RosterEntry[]): Promise<void> {
+async function tellNotices(
+  reports: readonly SeatReport[],
+  elsewhere: readonly RosterEntry[],
+  { roster, machine }: FleetFlags,
+): Promise<void> {
   const { findGaps } = await import("../../../actions/fleet/gaps.ts");
   const { describeGap, describeUnplaced, THIS_MACHINE } = await import("../../cards/fleet-notices.ts");
-  const unplaced = fileInfo(defaultBoardPath()) ? elsewhere.filter(({ machine }) => !isOnBoard(machine)) : [];
+  // A machine that `setup` made ready has the whole roster, and a board of only itself.
+  const unplaced = hasOtherMachines() ? elsewhere.filter(({ machine }) => !isOnBoard(machine)) : [];
   const notices = [
     ...unplaced.map((entry) => describeUnplaced(entry, defaultBoardPath())),
     ...(await findGaps(reports)).map((gap) => describeGap(gap, THIS_MACHINE)),
   ];
-  for (const { text, fix } of notices) await printProblem(`${text}. ${fix}`);
+  for (const { text, fix } of notices) await printProblem(`${text}. ${commandsWithFiles(fix, { roster, machine })}`);
 }
 
 async function onBoard(action: Order["action"], flags: FleetFlags, operands: string[]): Promise<number> {
@@ -177,8 +185,8 @@ async function confirmRestart(fleet: Fleet, resume = false): Promise<void> {
 }
 
 /** A reader that has gone away must not leave half of the fleet unstarted. */
-function tell(step: Step, mayResume: boolean, roster?: string): Promise<void> {
-  const [name, text] = [quoted(step.name), commandsFromAfar(describeStep(step), { name: null, roster })];
+function tell(step: Step, mayResume: boolean, flags: FleetFlags): Promise<void> {
+  const [name, text] = [quoted(step.name), commandsWithFiles(describeStep(step), flags)];
   // Where nothing is ever resumed, the lines keep their released form.
   const how = mayResume && "plan" in step ? `, ${describePlan(step.plan)}` : "";
   if (step.kind !== "failed") return print(`${step.name}: ${text}${how}\n`).catch(() => {});

@@ -43,7 +43,7 @@ export const command: Command = defineCommand({
     for await (const { id, bytes, spared, worktree } of results) {
       const line = spared === null
         ? `${verb} ${id} (${formatBytes(bytes)})${worktree ? ` and its worktree ${worktree}` : ""}`
-        : `kept ${id}: ${describeSpared(spared)}`;
+        : `kept ${id}: ${describeSpared(spared, id)}`;
       await print(`${truncateLine(line, 1000)}\n`);
       total.failed ||= spared?.kind === "failed";
       if (spared !== null) continue;

@@ -1,6 +1,7 @@
 import { BoardFleet } from "../../../actions/fleet/board-fleet.ts";
 import { findGaps } from "../../../actions/fleet/gaps.ts";
-import { UserError } from "../../../base/os/errors.ts";
+import { quoted, UserError } from "../../../base/os/errors.ts";
+import { commandsWithFiles } from "../../../monitor/advice.ts";
 import type { Board } from "../../../monitor/board.ts";
 import { describeGap, describeUnplaced, fleetNotices, THIS_MACHINE } from "../../cards/fleet-notices.ts";
 import { failure, type Finding, note, ok } from "./finding.ts";
@@ -18,20 +19,25 @@ export async function checkFleet(board: Board): Promise<Finding[]> {
     );
   }
   const results = await Promise.all(fleet.ask("status", fleet.select([], true)));
-  // With no board, the roster may be shared with machines that this one need not know.
-  const level = board.exists ? failure : note;
+  const unplaced = fleet.unplaced(results);
+  // With no other machine on the board, the roster may be shared with some that this one need not know.
+  const isAlone = fleet.machines.length === 1;
+  const strangers = [...new Set(unplaced.map(({ machine }) => quoted(machine!)))].join(", ");
   const findings = [
     ...results.flatMap(({ machine, trouble }) => {
       if (!trouble || fleet.tiedTo(machine).length === 0) return [];
       return failure(
         "seats",
-        `${machine}: ${trouble.message}`,
+        `${machine}: ${commandsWithFiles(trouble.message, { boardFile: board.boardFile })}`,
         "Its seats cannot be run from here until that is mended.",
       );
     }),
-    ...fleet.unplaced(results).map((entry) => describeUnplaced(entry, board.path, results))
-      .map(({ subject, text, fix }) => level(subject, text, fix)),
-    ...fleetNotices(results).map(({ subject, text, fix }) => note(subject, text, fix)),
+    ...isAlone && strangers ? [note("seats", `the seats of ${strangers} are left to those machines`)] : [],
+    ...(isAlone ? [] : unplaced).map((entry) => describeUnplaced(entry, board.path, results))
+      .map(({ subject, text, fix }) => failure(subject, text, fix)),
+    ...fleetNotices(results).map(({ subject, text, fix }) =>
+      note(subject, text, commandsWithFiles(fix, { boardFile: board.boardFile }))
+    ),
   ];
   return findings.length > 0 ? findings : [ok("seats", "nothing is missing on the machines that reported")];
 }

@@ -1,4 +1,5 @@
 import type { MachineConfig } from "../../../store/config/board-file.ts";
+import { commandsWithFiles } from "../../../monitor/advice.ts";
 import type { Board } from "../../../monitor/board.ts";
 import type { Machine } from "../../../monitor/machine.ts";
 import type { SshConnection } from "../../../monitor/ssh/connection.ts";
@@ -23,7 +24,11 @@ export async function checkMachine(board: Board, config: MachineConfig, env: Env
   }
   return [
     ok("ssh", `${config.ssh} answers without a prompt`),
-    ...(await Promise.all([checkRuns(machine), checkSharing(connection, env), checkProgram(machine.remote, config)]))
+    ...(await Promise.all([
+      checkRuns(machine),
+      checkSharing(connection, env),
+      checkProgram(machine.remote, config, board),
+    ]))
       .flat(),
   ];
 }
@@ -55,9 +60,13 @@ async function checkSharing(connection: SshConnection, env: Env): Promise<Findin
     : unshared("ssh left no master running", "Take any ControlMaster or ControlPath option out of AGENT_STREAM_SSH.");
 }
 
-async function checkProgram(remote: RemoteProgram, { name, bin }: MachineConfig): Promise<Finding | Finding[]> {
-  const fix =
-    `Install agent-stream there with \`agent-stream setup ${name}\`, or set "bin" in the board file to where it is.`;
+async function checkProgram(
+  remote: RemoteProgram,
+  { name, bin }: MachineConfig,
+  board: Board,
+): Promise<Finding | Finding[]> {
+  const setup = commandsWithFiles(`\`agent-stream setup ${name}\``, { boardFile: board.boardFile });
+  const fix = `Install agent-stream there with ${setup}, or set "bin" in the board file to where it is.`;
   try {
     const { code, stdout, stderr } = await remote.run(["--version"]);
     const version = stdout.trim().split("\n")[0]!;
@@ -66,7 +75,7 @@ async function checkProgram(remote: RemoteProgram, { name, bin }: MachineConfig)
       const text = `the versions are mixed: it has ${version}, and this machine has ${VERSION}`;
       return [
         ok("program", version),
-        note("versions", text, `\`agent-stream setup ${name}\` installs this one there.`),
+        note("versions", text, `${setup} installs this one there.`),
       ];
     }
     return failure("program", `agent-stream --version exits with ${code} there${stderr && `: ${stderr}`}`, fix);

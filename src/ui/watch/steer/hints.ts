@@ -1,5 +1,6 @@
 // The keys that steer a run, and their hints.
 import type { RunEntry } from "../../../monitor/entry.ts";
+import { runArguments } from "../../../monitor/requests.ts";
 import type { Hint } from "../screen-rows.ts";
 import { isInteractive } from "../../../model/state/run-state.ts";
 import { availableActions, isAvailable } from "../../../actions/available-actions.ts";
@@ -70,7 +71,9 @@ export function whyUnavailable(entry: RunEntry, wish: Wish): string {
   if (wish === "answer" && entry.health === "blocked") {
     return `Answer this run ${there}${isInteractive(entry.state) ? "" : " Only --permission ask passes requests on."}`;
   }
-  if (wish === "send" && isAvailable(entry, wish)) return "This run is headless. `agent-stream send` continues it.";
+  if (wish === "send" && isAvailable(entry, wish)) {
+    return `This run is headless. \`agent-stream send ${runArguments(entry)} TEXT\` continues it.`;
+  }
   if (wish === "answer" || wish === "stop" || !entry.open) {
     return `The run is ${entry.health}, and there is ${nothing}.`;
   }
