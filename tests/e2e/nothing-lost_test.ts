@@ -34,7 +34,7 @@ Deno.test("a finished seat stays finished when it is sent to, pruned or deleted"
   assert.match(await box.ok(["fleet", "up", "--dry-run"]), /left alone: finished/);
   Deno.removeSync(box.record(""), { recursive: true });
   assert.equal(await box.ok(["fleet", "up", "--tick"]), "");
-  assert.match(await box.ok(["fleet", "status"]), /finished/);
+  assert.equal(JSON.parse(await box.ok(["fleet", "status", "--json"]))[0].status, "finished");
   assert.deepEqual(JSON.parse(await box.ok(["list", "--json"])), []);
   assert.equal(box.read("home/turns"), "x\n");
   assert.match(await box.ok(["fleet", "restart", "once"]), /started/);
