@@ -41,7 +41,7 @@ export async function bundleProgram(folder: string): Promise<void> {
   await shrink(folder);
   const choices = FREQUENT_COMMANDS.map((name) => `Deno.args[0] === "${name}" ? import("./${name}.entry.js") : `);
   const start = `await (${choices.join("")}import("./all.entry.js"));`;
-  // `buildName` tells builds apart by main.js alone.
+  // `buildName` reads this checksum.
   await Deno.writeTextFile(join(folder, "main.js"), `${start}\n// ${checksum(folder)}\n`);
 }
 

@@ -60,6 +60,8 @@ async function checkSetup(box: Sandbox) {
   assert.match(stdout, /the one that npm installed/);
   assert.ok(stdout.includes(`installed agent-stream ${version} in ~/.local/bin/agent-stream`), stdout);
   assert.ok(!exists(join(box.home, ".local/bin")));
+  const build = async (program?: string) => (await box.run(["setup-here", "build"], { program })).stdout;
+  assert.equal(await build(installed(box)), await build(), "one source is one build, however it is installed");
 }
 
 /** Runs and type-checks a project whose node_modules is the global one. */

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
+import { executable } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { sshTest } from "../support/sshd.ts";
 import { CONFIG, PROGRAM, setupWorld, smallBuild, snapshot } from "./setup-world.ts";
@@ -115,6 +116,13 @@ sshTest("another system needs a release, and is given its own file from it", asy
   assert.deepEqual([code, snapshot(one.home)], [1, ""]);
   assert.equal((await box.run(["setup", "one", ...world.release(smallBuild("3.0.0"), system)])).code, 0);
   assert.equal(read(one, PROGRAM), smallBuild("3.0.0"));
+
+  // With this very build there, the release is no longer needed.
+  await box.run(["setup", "one", ...world.release(`#!/bin/sh\nPATH=/usr/bin:/bin exec ${executable()} "$@"`, system)]);
+  world.configure("roster.json", { seats: [] });
+  assert.match((await box.run(["setup", "one"])).stdout, /program +up to date[^]*roster +installed/);
+  await box.run(["setup", "one", ...world.release("#!/bin/sh\necho agent-stream 0.1.0", system)]);
+  assert.match((await box.run(["setup", "one"])).stdout, /needs the executable for/);
 });
 
 sshTest("a mistake here touches no machine, and a broken config.json there is left as it is", async () => {

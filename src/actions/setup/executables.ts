@@ -36,6 +36,11 @@ export class Executables {
     return Deno.realPathSync(file).includes("/node_modules/") ? "the one that npm installed, and upgrades" : null;
   }
 
+  /** Whether this program is all there is to send, and suits no machine of this system. */
+  lacks(system: string): boolean {
+    return this.#folder === null && ownFile() !== null && systemName(BUILT_FOR.os, BUILT_FOR.cpu) !== system;
+  }
+
   /** The executable for a system such as `macos-arm64`. Each is read and checked once. */
   for(system: string): Promise<Content> {
     return this.#read.get(system) ?? this.#read.set(system, this.#find(system)).get(system)!;

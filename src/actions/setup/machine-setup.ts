@@ -3,7 +3,7 @@ import { decodeStrictly } from "../../base/json/encoding.ts";
 import { errorMessage, quoted, UserError } from "../../base/os/errors.ts";
 import { basename, dirname } from "../../base/os/paths.ts";
 import { shellWord } from "../../base/os/programs.ts";
-import { FROM_LOGIN, selfCommand } from "../../base/os/self.ts";
+import { buildName, FROM_LOGIN, selfCommand } from "../../base/os/self.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { tildePath } from "../../base/text/units.ts";
 import { FileProblem, MAX_USER_FILE_BYTES, readUserText } from "../../base/user-files/read.ts";
@@ -81,8 +81,12 @@ export class MachineSetup {
     const subject = "program";
     if (this.#keptProgram) return void this.#steps.push({ subject, kind: "same", what: this.#keptProgram });
     const { system, program: path, programSum, onPath, onPathSum } = this.#survey;
-    const content = await this.#job.executables.for(system);
     const where = `${this.#short(path)} (${system})`;
+    // So a new roster reaches a machine of another system without a release folder.
+    if (this.#job.executables.lacks(system) && await this.#hasThisBuild()) {
+      return void this.#steps.push({ subject, kind: "same", what: where });
+    }
+    const content = await this.#job.executables.for(system);
     // One that is whole but cannot start is replaced too.
     const isSame = programSum === content.sha256 &&
       await this.#host.run(`${shellWord(path)} --version>/dev/null&&printf starts`) === "starts";
@@ -100,6 +104,11 @@ export class MachineSetup {
         `Remove it, or set "bin" in the board file.`;
       this.#steps.push({ subject, kind: "note", what });
     }
+  }
+
+  async #hasThisBuild(): Promise<boolean> {
+    return await this.#host.run(`${shellWord(this.#survey.program)} setup-here build 2>/dev/null`) ===
+      `${buildName()}\n`;
   }
 
   #counted(content: Content): Content {

@@ -9,15 +9,14 @@ export const FROM_LOGIN = "AGENT_STREAM_FROM_LOGIN";
 let build: string | undefined;
 
 /**
- * The version and a mark of this build, as in `0.2.0+1c9f03ab`. The bundle's first file holds a checksum of the
- * others, so its own changes with any of them.
+ * The version and a mark of this build, as in `0.2.0+1c9f03ab`. The mark is the checksum that ends the bundle's first
+ * file, so it is the same for one source on every system and in every form of executable.
  */
 export function buildName(): string {
   try {
-    const step = (sum: number, byte: number): number => Math.imul(sum ^ byte, 0x01000193) >>> 0;
-    return build ??= `${VERSION}+${
-      Deno.readFileSync(new URL(Deno.mainModule)).reduce(step, 0x811c9dc5).toString(16).padStart(8, "0")
-    }`;
+    const mark = (): string | undefined =>
+      /\n\/\/ ([0-9a-f]{8})[0-9a-f]{56}\n/.exec(Deno.readTextFileSync(new URL(Deno.mainModule)))?.[1];
+    return build ??= `${VERSION}+${mark() ?? "source"}`;
   } catch {
     return VERSION;
   }
