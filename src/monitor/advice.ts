@@ -45,7 +45,7 @@ export function commandsWithFiles(text: string, { boardFile, roster, machine }: 
     const add = (flags: string): string => `${whole.slice(0, -1)}${flags}\``;
     if (command === "setup") return add(flag("board", boardFile));
     if (command !== "fleet") return whole;
-    const where = rest.includes(":") ? flag("board-file", boardFile) : flag("machine", machine);
+    const where = /:| --board\b/.test(rest) ? flag("board-file", boardFile) : flag("machine", machine);
     return add(where + flag("roster", roster));
   });
 }

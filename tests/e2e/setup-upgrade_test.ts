@@ -33,14 +33,14 @@ sshTest("two empty homes are set up, filled and upgraded, and every seat stays o
       return rows;
     });
 
-  assert.match(await succeed("setup"), /2 machines ready; 2 changed/);
+  assert.match(await succeed("setup"), /2 machines ready; 2 changed.\n`agent-stream fleet up --board`/);
   await succeed("fleet", "up", "--board");
   const working = await allAre("working");
 
   const next = nextBuild();
   const upgrade = box.spawn(["setup", ...world.release(next)]);
   do assert.deepEqual(await board(), working); while (!upgrade.exited);
-  assert.match((await upgrade.wait()).stdout, /2 machines ready; 2 changed/);
+  assert.match((await upgrade.wait()).stdout, /2 machines ready; 2 changed.\n.*--board --outdated --when-idle`/);
   for (const { home } of [one, two]) assert.equal(Buffer.compare(Deno.readFileSync(`${home}/${PROGRAM}`), next), 0);
   await succeed("fleet", "up", "--board");
   assert.deepEqual(await board(), working);

@@ -24,6 +24,7 @@ Deno.test("a command repeats the files and the name that its reader chose", () =
       ["setup a b --timer", "setup a b --timer --board '/my b'"],
       ["fleet restart --outdated a:", "fleet restart --outdated a: --board-file '/my b' --roster r.json"],
       ["fleet service --install", "fleet service --install --machine me --roster r.json"],
+      ["fleet up --board", "fleet up --board --board-file '/my b' --roster r.json"],
       ["hook install", "hook install"],
     ]
   ) assert.equal(commandsWithFiles(`\`agent-stream ${plain}\``, chosen), `\`agent-stream ${full}\``);

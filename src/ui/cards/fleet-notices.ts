@@ -93,7 +93,7 @@ export function describeGap(gap: Gap, places: readonly Place[], isNamed = false)
         `these seats ${where} run another version than the one installed: ${named.join(", ")}`,
         `\`agent-stream fleet restart --outdated --when-idle${
           local ? "" : places.map(({ machine }) => ` ${machine}:`).join("")
-        }\` moves them over.`,
+        }\` moves the interactive ones over. A headless one keeps its version until its run ends.`,
       );
   }
 }

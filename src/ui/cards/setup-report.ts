@@ -38,3 +38,14 @@ export function summariseSetup(results: ReadonlyMap<string, SetupStep[]>, dryRun
   if (dryRun) return `${changed} of ${all} would change.\n`;
   return `${paint.ok(`${all} ready; ${changed === 0 ? "nothing" : changed} changed.`)}\n`;
 }
+
+/** What is left for the user once the machines are ready. */
+export function describeNext(results: ReadonlyMap<string, SetupStep[]>, hasSeats: boolean): string {
+  const changes = [...results.values()].flat().filter((step) => step.kind === "changed");
+  if (!hasSeats || changes.length === 0) return "";
+  const isUpgrade = changes.some(({ subject, copy }) => subject === "program" && copy);
+  const roll = "Live seats keep the old program. `agent-stream fleet restart --board --outdated --when-idle` moves " +
+    "the interactive ones over.\n";
+  const start = "`agent-stream fleet up --board` starts the seats that are missing.\n";
+  return (isUpgrade ? roll : "") + (changes.some(({ subject }) => subject === "roster") ? start : "");
+}

@@ -4,8 +4,9 @@ import { setUpMachines } from "../../../actions/setup/setup.ts";
 import type { SetupStep } from "../../../actions/setup/steps.ts";
 import { print, printProblem, terminalSize } from "../../../base/os/stdio.ts";
 import { truncateColumns } from "../../../base/text/width.ts";
+import { commandsWithFiles } from "../../../monitor/advice.ts";
 import { defaultBoardPath, readBoardFile } from "../../../store/config/board-file.ts";
-import { describeProgress, formatSetup, summariseSetup } from "../../cards/setup-report.ts";
+import { describeNext, describeProgress, formatSetup, summariseSetup } from "../../cards/setup-report.ts";
 import { baseContext } from "../../pane/choose-context.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { boardFor } from "../run-operand.ts";
@@ -70,6 +71,7 @@ export const command: Command = defineCommand({
       await board.close();
     }
     show(summariseSetup(results, dryRun, look));
+    if (!dryRun) show(commandsWithFiles(describeNext(results, shared.roster !== null), { boardFile: board.boardFile }));
     await written;
     return Number([...results.values()].flat().some(({ kind }) => kind === "failed"));
   },
