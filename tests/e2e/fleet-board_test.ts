@@ -70,6 +70,8 @@ sshTest("one roster starts, shows, restarts and stops the seats of every machine
   assert.equal(advice, "fleet up b:two");
   assert.match((await world.near.run(["list", "--board", "--json"])).stdout, /`agent-stream fleet up b:two`/);
   assert.match((await world.near.run(advice.split(" "))).stdout, /^b:two: started/);
+  assert.match((await fleet("up")).stderr, /leaves out 2 seats on other machines.*`agent-stream fleet up --board`/);
+  assert.match((await fleet("attach", "a:one")).stderr, /headless.*`agent-stream follow a:/);
   assert.match((await fleet("up", "two")).stderr, /It is on b: `agent-stream fleet up b:two`/);
 });
 
@@ -116,6 +118,7 @@ sshTest("a bare name finds the one machine that has it, and a run here wins with
   assert.match((await near.run(["watch", "only", "--once"])).stdout, /only/);
   assert.match((await near.run(["stop", "both"])).stderr, /Say which: a:both or b:both/);
   assert.match((await near.run(["stop", "none"])).stderr, /no run matches "none"/);
+  assert.match((await near.run(["stop", "onlyy"])).stderr, /Did you mean "only"\? `agent-stream list --board`/);
 });
 
 sshTest("an outdated seat is restarted in its conversation once its turn is over, and not before", async () => {

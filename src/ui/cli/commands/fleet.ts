@@ -122,6 +122,12 @@ export const command: Command = defineCommand({
         : ` Its seats are for ${names}; --machine NAME says that this is one of them.`;
       await printProblem(`the roster has no seat for this machine.${elsewhere.length > 0 ? way : ""}`);
     }
+    const onOthers = elsewhere.filter(({ machine }) => isOnBoard(machine)).length;
+    if (entries.length > 0 && names.length === 0 && onOthers > 0 && !flags.json) {
+      await printProblem(
+        `this leaves out ${plural(onOthers, "seat")} on other machines. For all, run ${command("--board")}.`,
+      );
+    }
     for (const { seat } of action === "down" || flags.tick ? [] : entries) {
       const warning = seat && unknownAgentWarning(seat);
       if (warning) await printProblem(warning);
@@ -195,6 +201,10 @@ function tell(step: Step, mayResume: boolean, flags: FleetFlags): Promise<void> 
 
 async function attach([name, extra]: string[]): Promise<number> {
   if (extra !== undefined) throw new UserError("fleet attach takes one seat at most.");
+  if (name?.includes(":")) {
+    await using run = await (await import("../run-operand.ts")).openRun(name);
+    return await (await import("../../../actions/control/window.ts")).attachToRun(await run.look());
+  }
   const { attachToSeat } = await import("../../../actions/fleet/attach.ts");
   return await attachToSeat(name);
 }
