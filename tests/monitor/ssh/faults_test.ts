@@ -50,7 +50,8 @@ sshTest("a host key or a password is never asked for", async () => {
   server.configureClient("PubkeyAuthentication no");
   await assertNoSignal(lookout, /Permission denied \(.*password/);
   server.configureClient("RequestTTY force\nRemoteCommand tmux attach");
-  assert.deepEqual(await rows(lookout), SOUND);
+  // The first now waits before it tries to log in again.
+  assert.deepEqual(await rows(server.watch()), SOUND);
 });
 
 sshTest("a machine that goes away keeps its open runs as offline, and comes back by itself", async () => {

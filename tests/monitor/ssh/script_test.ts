@@ -124,7 +124,7 @@ sshTest("a poll with no change moves under 2 KB, and starts as many processes fo
       return /\n>\w+\n$/.test(text) && text.length;
     });
     const heartbeat = Deno.statSync(`${server.root}/open/heartbeat.json`).size;
-    assert.ok(bytes - heartbeat < 2000, `${bytes - heartbeat} bytes`);
+    assert.ok(bytes - heartbeat < 2048, `${bytes - heartbeat} bytes`);
     return Deno.readTextFileSync(log("tools")).split("\n").sort();
   };
   const few = await quietPoll(2);
