@@ -113,7 +113,8 @@ export function record(options: RunOptions): Recording {
   }
   const recorder = new Recorder(
     planRun(options, Date.now()),
-    options.notify ? [notifying(new Notifier(options.notify))] : [],
+    // Pushes are sent by this same program, which here would be the caller's.
+    options.notify ? [notifying(new Notifier(options.notify, { pushes: false }))] : [],
   );
   return {
     dir: recorder.header.dir,

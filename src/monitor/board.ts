@@ -5,6 +5,7 @@ import {
   readBoardFile,
   USUAL_ROOT,
 } from "../store/config/board-file.ts";
+import { shortHostName } from "../store/config/machine-name.ts";
 import { expandHome } from "../store/config/folders.ts";
 import { FileProblem } from "../base/user-files/read.ts";
 import { parseTime } from "../model/state/run-state.ts";
@@ -41,7 +42,7 @@ export class Board {
       throw new FileProblem(this.path, `there is no such board file. One looks like: ${BOARD_EXAMPLE}`);
     }
     this.exists = configs !== null;
-    this.configs = configs ?? [{ name: thisMachineName(), ssh: "", root: null, local: true, bin: null, herdr: false }];
+    this.configs = configs ?? [{ name: shortHostName(), ssh: "", root: null, local: true, bin: null, herdr: false }];
   }
 
   /** The path, where a command would have to be told it. */
@@ -142,8 +143,4 @@ class NamedFolder extends LocalMachine {
     const root = this.roots[0]!;
     return isFolder(root) ? super.poll() : Promise.reject(new Error(`there is no runs folder ${quoted(root)}`));
   }
-}
-
-export function thisMachineName(): string {
-  return Deno.hostname().split(".")[0]!.replace(/[^\w-]/g, "-").slice(0, 24) || "here";
 }

@@ -13,6 +13,7 @@ import {
   type MachineReport,
   needsHeartbeat,
   type ReadableFile,
+  readablePath,
   type RecordSnapshot,
 } from "./machine.ts";
 import { deletedSnapshot, readSnapshot, unreadable, withoutState } from "./record-snapshot.ts";
@@ -85,7 +86,7 @@ export class LocalMachine implements Machine {
   }
 
   read(dir: string, file: ReadableFile, offset: number, length: number): Promise<FilePart | null> {
-    return Promise.resolve(readPart(recordPath(dir, file), offset, length));
+    return Promise.resolve(readPart(readablePath(dir, file), offset, length));
   }
 
   close(): Promise<void> {

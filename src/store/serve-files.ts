@@ -50,8 +50,12 @@ export function publishAddress(url: string): Disposable | null {
 
 /** The address of the page that is being served from this home folder now, if one is. */
 export function servedAddress(): string | null {
-  const { text } = readRegularFile(addressPath(), 4096);
-  if (text === null) return null;
-  using free = tryLock(`${addressPath()}.lock`);
-  return free ? null : text;
+  try {
+    const { text } = readRegularFile(addressPath(), 4096);
+    using free = text === null ? null : tryLock(`${addressPath()}.lock`);
+    return free ? null : text;
+  } catch {
+    // With no home folder to write in, nothing is served from it.
+    return null;
+  }
 }

@@ -6,7 +6,8 @@ import { resolve } from "../../base/os/paths.ts";
 import { VERSION } from "../../base/os/self.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { FileProblem, readUserJson } from "../../base/user-files/read.ts";
-import { type Board, thisMachineName } from "../../monitor/board.ts";
+import type { Board } from "../../monitor/board.ts";
+import { shortHostName } from "../../store/config/machine-name.ts";
 import { ProgramMissing, type RemoteProgram } from "../../monitor/ssh/remote-program.ts";
 import type { MachineConfig } from "../../store/config/board-file.ts";
 import { defaultRosterPath, ROSTER_EXAMPLE, type RosterEntry, rosterFrom } from "../../store/config/roster-file.ts";
@@ -43,7 +44,7 @@ export class BoardFleet {
     }
     this.entries = rosterFrom(this.#path, this.#roster);
     const locals = board.configs.filter(({ local }) => local);
-    const name = board.configs.some(({ name }) => name === thisMachineName()) ? "(here)" : thisMachineName();
+    const name = board.configs.some(({ name }) => name === shortHostName()) ? "(here)" : shortHostName();
     // Other local entries are only other folders to watch.
     const here = locals.find(({ root }) => root === null) ?? locals[0] ??
       { name, ssh: "", root: null, local: true, bin: null, herdr: false };

@@ -3,7 +3,7 @@ import { startDetached } from "../../recorder/headless/detach.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import type { Seat } from "../../store/config/roster-file.ts";
 import { saveSeatWorker, seatWorkerFolder } from "../../store/seat-workers.ts";
-import { forgetFailedResume } from "../../store/announced-crashes.ts";
+import { forgetFailedResume } from "../../store/announced.ts";
 import { runsFolder } from "../../store/record/layout.ts";
 import { lacksConversation } from "../../model/state/resume.ts";
 import { abandonedTree, stopLeftovers, stopRun } from "../control/stop.ts";

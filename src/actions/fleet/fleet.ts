@@ -3,7 +3,7 @@ import { deletedSeatRuns } from "./seat-runs.ts";
 import type { RosterEntry, Seat } from "../../store/config/roster-file.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import { localRuns } from "../../monitor/board-monitor.ts";
-import { CrashAnnouncer } from "../notify-crashes.ts";
+import { AlarmAnnouncer } from "../announce-alarms.ts";
 import { Notifier } from "../../recorder/notify/notifier.ts";
 import { errorMessage, UserError } from "../../base/os/errors.ts";
 import { interactiveCommand } from "./seat-launch.ts";
@@ -65,7 +65,7 @@ export class Fleet {
     const all = await settledRuns(this.#entries);
     const notifier = new Notifier();
     // First, because a crash stops being news once a new run has taken its name.
-    if (!dryRun) await new CrashAnnouncer(notifier).announce(all);
+    if (!dryRun) await new AlarmAnnouncer(notifier).announceCrashes(all);
     const runs = byName([...all, ...await deletedSeatRuns(all)]);
     const ok = await this.#forEachSeat(STARTS_AT_ONCE, async (entry) => {
       const { name, seat } = entry;

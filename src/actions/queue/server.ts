@@ -25,8 +25,9 @@ import { runsFolder } from "../../store/record/layout.ts";
 import { latestTurnOf } from "../../store/record/locate.ts";
 import { lockRecord, type RecorderLock } from "../../store/record/recorder-lock.ts";
 import { readHeartbeat } from "../../store/record/status-files.ts";
+import { QUEUE_HELD } from "../../model/health/event-name.ts";
 import { stopRun } from "../control/stop.ts";
-import { CrashAnnouncer } from "../notify-crashes.ts";
+import { AlarmAnnouncer } from "../announce-alarms.ts";
 import { findHolds, noteEnding } from "./holds.ts";
 import { lookAtRun, startTask } from "./tasks.ts";
 import { loadBatch } from "../../store/queue/batch-tasks.ts";
@@ -134,7 +135,7 @@ class QueueServer {
   async #cleanUp(id: string, run: RunEntry): Promise<void> {
     this.#cleanedUp.add(id);
     const notifier = new Notifier();
-    await new CrashAnnouncer(notifier).announce([run]);
+    await new AlarmAnnouncer(notifier).announceCrashes([run]);
     await Promise.all([stopRun(run), notifier.settle()]);
   }
 
@@ -201,6 +202,8 @@ async function tell({ reason }: Hold, task: string): Promise<void> {
   const run = await lookAtRun(dir);
   if (!run) return;
   const notifier = new Notifier(readHeader(dir).spec?.notify);
-  notifier.notify({ run: runHandle(run), title: "The queue", health: "blocked", reason, json: entryJson(run) });
+  if (!notifier.wants("blocked")) return;
+  const about = { run: runHandle(run), title: "The queue", json: entryJson(run) };
+  notifier.notify({ ...about, health: "blocked", reason, event: QUEUE_HELD });
   await notifier.settle();
 }

@@ -1,5 +1,6 @@
 import { errorMessage } from "../../base/os/errors.ts";
-import { type Board, thisMachineName } from "../../monitor/board.ts";
+import type { Board } from "../../monitor/board.ts";
+import { shortHostName } from "../../store/config/machine-name.ts";
 import type { MachineConfig } from "../../store/config/board-file.ts";
 import type { SharedConfig } from "./config-files.ts";
 import type { Executables } from "./executables.ts";
@@ -28,7 +29,7 @@ async function setUpMachine(board: Board, config: MachineConfig, request: SetupR
   const onProgress = (subject: Subject, sent?: number): void => request.onProgress(config.name, subject, sent);
   const entries = board.exists ? board.configs.filter((each) => destination(each) === destination(config)) : [];
   // A bare host name might be that machine's too.
-  const origin = board.configs.find(({ local }) => local)?.name ?? `${thisMachineName()}, where setup ran`;
+  const origin = board.configs.find(({ local }) => local)?.name ?? `${shortHostName()}, where setup ran`;
   try {
     onProgress("machine");
     const host = new Host(config.local ? null : board.connection(config));

@@ -6,7 +6,7 @@ import {
   type RecorderStatus,
   recorderStatus,
 } from "../../model/health/heartbeat.ts";
-import { FILES, MAX_FILE_BYTES, QUEUE_SERVER_FOLDER, recordPath } from "../../store/record/layout.ts";
+import { FILES, MAX_FILE_BYTES, QUEUE_SERVER_FOLDER } from "../../store/record/layout.ts";
 import type { FileText } from "../../base/os/files.ts";
 import { dirname, resolve } from "../../base/os/paths.ts";
 import {
@@ -15,6 +15,7 @@ import {
   type Machine,
   type MachineReport,
   type ReadableFile,
+  readablePath,
   type RecordSnapshot,
 } from "../machine.ts";
 import type { NameHolder } from "../../store/name-holders.ts";
@@ -110,7 +111,7 @@ export class SshMachine implements Machine {
   }
 
   async read(dir: string, file: ReadableFile, offset: number, length: number): Promise<FilePart | null> {
-    return parseRead(await this.#run(readScript(recordPath(dir, file), offset, length), length + 32));
+    return parseRead(await this.#run(readScript(readablePath(dir, file), offset, length), length + 32));
   }
 
   retrySoon(): void {

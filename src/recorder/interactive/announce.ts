@@ -7,17 +7,20 @@ import { lacksConversation } from "../../model/state/resume.ts";
 /** The agent waits for its hook, and a notifier only needs long enough to be handed its input. */
 const PATIENCE_MS = 100;
 
-/** Notifies once when the agent blocks, stalls, fails or ends. `beat` is the sidecar's latest; a hook has none. */
+/** Notifies once of each change that the user asked to hear of. `beat` is the sidecar's latest; a hook has none. */
 export async function announce(record: InteractiveRecord, beat: Heartbeat | null): Promise<void> {
   const { state, saved } = record;
-  const spell = nameAlarm(record, beat);
+  const alarm = nameAlarm(record, beat);
+  const calm = saved.conversation.resting ? "resting" : "in a turn";
+  // Every turn begins and ends in a hook, for which the agent waits, so what is no alarm is left to the sidecar.
+  const spell = alarm || (beat || saved.announced === calm ? calm : "");
   if (spell === saved.announced) return;
   saved.announced = spell;
   record.save();
   if (spell === "") return;
 
   const notifier = new (await import("../notify/notifier.ts")).Notifier(record.writer.header.spec?.notify);
-  if (!notifier.isOn) return;
+  if (!notifier.isOn || (alarm === "" && !notifier.wants(saved.conversation.resting ? "idle" : "working"))) return;
   // Even when a hook starts it, a notifier speaks for the person, and so may answer.
   Deno.env.set(TREE_VARIABLE, DETACHED);
   const { notifying, HealthChanges } = await import("../notify/health-changes.ts");
@@ -27,7 +30,7 @@ export async function announce(record: InteractiveRecord, beat: Heartbeat | null
   await settlesWithin(PATIENCE_MS, announcer.settle());
 }
 
-/** Names a stretch that may be worth telling of, without the cost of loading what judges and tells it. */
+/** Names a stretch that may be an alarm, without the cost of loading what judges and tells it. */
 function nameAlarm({ state, saved: { conversation }, ended }: InteractiveRecord, beat: Heartbeat | null): string {
   if (ended) return "ended";
   if (beat?.stand_in?.missed) return "missed";

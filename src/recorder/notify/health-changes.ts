@@ -1,5 +1,6 @@
 import { inertJson } from "../../base/text/sanitise.ts";
 import { type Health, isAlarm } from "../../model/health/health.ts";
+import { eventName } from "../../model/health/event-name.ts";
 import type { Heartbeat } from "../../model/health/heartbeat.ts";
 import { judgeHealth } from "../../model/health/judge.ts";
 import { isInRunsFolder } from "../../store/record/layout.ts";
@@ -7,7 +8,7 @@ import type { RunState } from "../../model/state/run-state.ts";
 import type { Notifier } from "./notifier.ts";
 import { summariseAssurance, summaryJson } from "../../model/run-summary.ts";
 import { lacksConversation } from "../../model/state/resume.ts";
-import { claimFailedResume } from "../../store/announced-crashes.ts";
+import { claimFailedResume } from "../../store/announced.ts";
 
 /** Hears of each change of a run's health. */
 export interface HealthListener {
@@ -43,11 +44,13 @@ export class HealthChanges {
   }
 }
 
-/** Notifies when a run blocks, stalls or ends. */
+/** Notifies when a run blocks, stalls or ends, or of whatever else the user has asked for. */
 export function notifying(notifier: Notifier): HealthListener {
   return {
     changed(health, reason, state): void {
-      if (!isAlarm(health) && state.status !== "ended") return;
+      if (!notifier.wants(health, state.status === "ended")) return;
+      // An agent that has only just been opened has not stopped working.
+      if (health === "idle" && state.turn_end === null) return;
       // The fleet goes on trying, and each try would say the same.
       if (health === "failed" && lacksConversation(state) && !claimFailedResume(state.resume!.session)) return;
       const { id, name, record } = state;
@@ -57,6 +60,9 @@ export function notifying(notifier: Notifier): HealthListener {
         title: runTitle(state),
         health,
         reason,
+        event: eventName(state, health),
+        record: record && { dir: record.dir, machine: null, board: null },
+        request: health === "blocked" ? state.requests[0]?.id : null,
         json: summaryJson({ ...summary, ...summariseAssurance(state) }, inertJson(state)),
       });
     },

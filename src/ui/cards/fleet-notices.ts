@@ -77,7 +77,7 @@ export function describeGap(gap: Gap, places: readonly Place[], isNamed = false)
       return notice(
         "notify",
         `a seat ${where} that needs you would tell nobody`,
-        `Set "notify" in this machine's config.json${local ? "." : `; ${setup()} copies it.`}`,
+        `Set "ntfy", "webhook" or "notify" in this machine's config.json${local ? "." : `; ${setup()} copies it.`}`,
       );
     case "no-hooks":
       return notice(

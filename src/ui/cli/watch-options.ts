@@ -5,7 +5,7 @@ import { MissingSeats } from "../../actions/fleet/missing-seats.ts";
 import type { Board } from "../../monitor/board.ts";
 import type { Overview } from "../../monitor/entry.ts";
 import { BoardMonitor } from "../../monitor/board-monitor.ts";
-import { CrashAnnouncer } from "../../actions/notify-crashes.ts";
+import { AlarmAnnouncer } from "../../actions/announce-alarms.ts";
 import { Notifier } from "../../recorder/notify/notifier.ts";
 import { currentFolder } from "../../base/os/paths.ts";
 import { print, printProblem } from "../../base/os/stdio.ts";
@@ -40,7 +40,7 @@ export async function showRuns(monitor: BoardMonitor, options: ShowOptions): Pro
   const choice = chooseTheme(currentFolder(), env, { theme, loudness, noEggs: options["no-eggs"] });
   const { look, warning } = chooseLook(choice, { ...detected, unicode: detected.unicode && !ascii }, "watcher");
   const notifier = new Notifier();
-  const crashes = new CrashAnnouncer(notifier);
+  const alarms = new AlarmAnnouncer(notifier);
   const notices = [warning, notifier.problem, ...options.notices ?? []].filter((notice) => notice !== null);
   // Said before the alternate screen, so that they are still there after it.
   for (const notice of notices) await printProblem(notice);
@@ -48,11 +48,11 @@ export async function showRuns(monitor: BoardMonitor, options: ShowOptions): Pro
   const context = { look, runLook: runLooks(look, env), home: env.HOME ?? null };
   if (!once && detected.isTerminal && env.TERM !== "dumb") {
     const { runWatcher } = await import("../watch/watcher.ts");
-    const onPoll = ({ current }: Overview): void => void crashes.announce(current);
+    const onPoll = ({ current }: Overview): void => void alarms.announce(current, monitor.machines);
     return await runWatcher(monitor, { ...context, places, machines, open, notices, onPoll });
   }
   const overview = await monitor.once().then(() => monitor.compareFiles());
-  await crashes.announce(overview.current);
+  await alarms.announceCrashes(overview.current);
   await Promise.all([monitor.close(), notifier.settle()]);
   await print(printedList(overview, places, { ...context, width: tableWidth(), now: Date.now() }, machines));
   return 0;

@@ -35,6 +35,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
   "Set up and tidy": {
     setup: () => import("./setup.ts"),
     hook: () => import("./hook.ts"),
+    notify: () => import("./notify.ts"),
     doctor: () => import("./doctor.ts"),
     usage: () => import("./usage.ts"),
     prune: () => import("./prune.ts"),
@@ -63,6 +64,10 @@ const INTERNAL: Record<string, Loader> = {
   }),
   "queue-server": internal("Start the queue's tasks as slots come free; `queue` starts this", "", async () => {
     await (await import("../../../actions/queue/server.ts")).serveQueue();
+    return 0;
+  }),
+  "push-sender": internal("Send the pushes that wait, and take their answers; a run starts this", "", async () => {
+    await (await import("../../../actions/push/sender.ts")).sendPushes();
     return 0;
   }),
   minder: internal("Be an interactive agent's sidecar; `hook` and `fleet up` start this", "RECORD", async ([dir]) => {

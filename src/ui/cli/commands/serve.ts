@@ -1,5 +1,5 @@
 import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
-import { CrashAnnouncer } from "../../../actions/notify-crashes.ts";
+import { AlarmAnnouncer } from "../../../actions/announce-alarms.ts";
 import { describeError, quoted, UserError } from "../../../base/os/errors.ts";
 import { resolve } from "../../../base/os/paths.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
@@ -100,8 +100,8 @@ export const command: Command = defineCommand({
     const server = listen(host, wantedPort, (request) => app.fetch(request));
     const { port } = server.addr;
     const app = createApp({ live, board, host, port, allowedHosts, tokenFile, readOnly });
-    const crashes = new CrashAnnouncer(new Notifier());
-    live.start(({ current }) => void crashes.announce(current));
+    const alarms = new AlarmAnnouncer(new Notifier());
+    live.start(({ current }) => void alarms.announce(current, live.monitor.machines));
 
     const address = given?.origin ?? localAddress(host, port);
     using _ = publishAddress(address);

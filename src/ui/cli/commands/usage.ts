@@ -2,7 +2,7 @@ import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { readOverview, WHOLE_BOARD_OPTION } from "../overview.ts";
 import { choiceFlag, durationFlag } from "../values.ts";
-import { thisMachineName } from "../../../monitor/board.ts";
+import { shortHostName } from "../../../store/config/machine-name.ts";
 import { allEntries } from "../../../monitor/board-monitor.ts";
 import { print, printProblem } from "../../../base/os/stdio.ts";
 import { usageTable } from "../../cards/usage-table.ts";
@@ -33,7 +33,7 @@ export const command: Command = defineCommand({
     const from = Date.now() - (durationFlag("since", flags.since) ?? Infinity);
     const entries = allEntries(await readOverview({ board: flags.board, file }));
     const spending = listSpending(entries).filter(({ started }) => started >= from);
-    const rows = totalsBy(spending, groupings, thisMachineName());
+    const rows = totalsBy(spending, groupings, shortHostName());
     const [total] = totalsBy(spending, [], "");
     if (flags.json) await print(`${inertJson(rows)}\n`);
     else await print(total ? usageTable(rows, total, groupings, stdoutContext().look) : "no runs to count\n");

@@ -2,7 +2,7 @@ import { BOARD_EXAMPLE } from "../../../store/config/board-file.ts";
 import { chooseTheme } from "../../../store/config/theme-choice.ts";
 import { defaultRosterPath } from "../../../store/config/roster-file.ts";
 import { findTheme, meansBaseLook } from "../../theme/find-theme.ts";
-import { readUserConfig, userConfigPath } from "../../../store/config/user-config.ts";
+import { asksForNotices, readUserConfig, userConfigPath } from "../../../store/config/user-config.ts";
 import { seatsHere } from "../../../actions/fleet/roster.ts";
 import { Board } from "../../../monitor/board.ts";
 import { describeError, notOneOf, UserError } from "../../../base/os/errors.ts";
@@ -67,10 +67,10 @@ const FILE_CHECKS: readonly FileCheck[] = [
     subject: "config",
     read(): string | null {
       if (!fileInfo(userConfigPath())) return null;
-      const { notify, desktop } = readUserConfig();
-      return `${userConfigPath()} is valid${notify || desktop ? "" : ", and asks for no notifications"}`;
+      const isOn = asksForNotices(readUserConfig());
+      return `${userConfigPath()} is valid${isOn ? "" : ", and asks for no notifications"}`;
     },
-    fix: 'Make it look like {"notify": "COMMAND", "desktop": true}',
+    fix: 'Make it look like {"ntfy": {"url": "https://ntfy.sh/YOUR-TOPIC"}} or {"notify": "COMMAND", "desktop": true}',
     absent: "no config.json, so nothing notifies you unless `run --notify` does",
   },
   {

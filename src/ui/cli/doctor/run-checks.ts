@@ -5,13 +5,14 @@ import { failure, type Finding, note, ok } from "./finding.ts";
 import { checkMachine } from "./machine.ts";
 import { AGENTS } from "../../../agents/registry.ts";
 import { findProgram } from "../../../base/os/programs.ts";
+import { checkPushes } from "./pushes.ts";
 import { checkQueue } from "./queue.ts";
 import { checkFleet } from "./fleet.ts";
 
 /** Every check, in titled groups. Machines are examined all at once and reported in the board's order. */
 export async function* runChecks(where: CheckScope): AsyncGenerator<[title: string, findings: Finding[]]> {
   yield ["Agents", checkAgents(where.cwd ?? "/")];
-  yield ["Files", [checkHome(), ...checkFiles(where), ...await checkQueue()]];
+  yield ["Files", [checkHome(), ...checkFiles(where), ...checkPushes(), ...await checkQueue()]];
   const board = readValidBoard(where.boardFile);
   if (!board) return;
   // A local machine with no root of its own has been covered by the home.

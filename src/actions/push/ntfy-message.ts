@@ -1,0 +1,56 @@
+import { truncateLine } from "../../base/text/sanitise.ts";
+import { type Health, isAlarm } from "../../model/health/health.ts";
+import { detailLines, type LoggedRequest } from "../../model/state/requests.ts";
+import type { Push } from "../../store/outbox.ts";
+import type { NtfyButton, NtfyMessage } from "./ntfy.ts";
+
+/** On its way to a phone, a message is cut to 4,000 bytes with its title, its buttons and what the server adds. */
+const MAX_BYTES = 3600;
+/** A phone shows about so many lines until the message is opened. */
+const LINES_IN_VIEW = 4;
+
+/** ntfy shows these as emoji. */
+const TAGS: Partial<Record<Health, string>> = {
+  blocked: "raised_hand",
+  crashed: "boom",
+  stalled: "hourglass",
+  offline: "electric_plug",
+  failed: "x",
+  unconfirmed: "grey_question",
+};
+
+type Buttons = NonNullable<Push["buttons"]>;
+
+export function plainMessage({ id, headline, reason, health, link }: Push): NtfyMessage {
+  const tag = TAGS[health];
+  return {
+    sequence_id: id,
+    title: headline,
+    message: truncateLine(reason, 600),
+    priority: isAlarm(health) ? 4 : 3,
+    tags: tag ? [tag] : [],
+    ...link && { click: link },
+  };
+}
+
+/** A secret for each button, so that whoever has seen Deny posted cannot post Allow. */
+export function newButtons(): Buttons {
+  return { allow: crypto.randomUUID(), deny: crypto.randomUUID() };
+}
+
+/** The request with its buttons. Allow is there only under the whole of a request for permission. */
+export function askingMessage(push: Push, asked: LoggedRequest, buttons: Buttons, answersUrl: string): NtfyMessage {
+  const button = (label: string, body: string | null): NtfyButton[] =>
+    body === null ? [] : [{ action: "http", label, url: answersUrl, body, clear: true }];
+  const lines = detailLines(asked);
+  const detail = lines.join("\n");
+  const isQuestion = asked.kind === "input";
+  const whole = {
+    ...plainMessage(push),
+    message: lines.length > LINES_IN_VIEW ? `${lines.length} lines. Open this to read them all.\n${detail}` : detail,
+    actions: [...button("Allow", isQuestion ? null : buttons.allow), ...button("Deny", buttons.deny)],
+  };
+  if (detail !== "" && new TextEncoder().encode(JSON.stringify(whole)).length <= MAX_BYTES) return whole;
+  const why = isQuestion ? "It is too long to show here." : "It cannot be shown whole here, so there is no Allow.";
+  return { ...whole, message: `${truncateLine(push.reason, 400)}\n${why}`, actions: button("Deny", buttons.deny) };
+}
