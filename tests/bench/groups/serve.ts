@@ -18,6 +18,8 @@ export default async function served(box: Sandbox): Promise<Figure[]> {
   const plant = (id: string, ageMs: number): void => {
     const at = new Date(Date.now() - ageMs).toISOString();
     box.write(box.record(id, "state.json"), JSON.stringify({ ...ended, id, started_at: at, ended_at: at }));
+    // A file that was written just before the server started would be read a second time.
+    Deno.utimeSync(box.record(id, "state.json"), new Date(at), new Date(at));
   };
   for (let n = 1; n < RECORDS; n++) plant(`r${n}`, n * 60_000);
   const { ask, process } = await serve(box);
@@ -32,6 +34,8 @@ export default async function served(box: Sandbox): Promise<Figure[]> {
       .catch(() => {});
   }
   await eventually(() => loaded);
+  // So that the memory includes whatever a listing leaves behind.
+  await (await ask("/api/runs")).json();
   await sleep(SETTLE_MS);
   const before = cpuMs(process.pid);
   await sleep(IDLE_MS);
@@ -43,6 +47,13 @@ export default async function served(box: Sandbox): Promise<Figure[]> {
     await new Promise<void>((heard) => (hear = (text) => void (text.includes(id) && heard()), plant(id, 0)));
     slowest = Math.max(slowest, performance.now() - started);
   }
+  const lines = box.read(box.record("ended", "display.txt")).repeat(1000);
+  while (Deno.statSync(box.record("ended", "display.txt")).size < 200e6) {
+    Deno.writeTextFileSync(box.record("ended", "display.txt"), lines, { append: true });
+  }
+  const asked = performance.now();
+  await (await ask("/api/page/runs/ended/narration")).json();
+  const opening = performance.now() - asked;
   const figure = (name: string, value: number, unit: string, under: number): Figure => (
     { name, value, unit, baseline: { name: "the limit", value: under }, target: { under } }
   );
@@ -50,5 +61,6 @@ export default async function served(box: Sandbox): Promise<Figure[]> {
     figure("idle CPU", share, "% of a core", 3),
     figure("idle memory", memory, "MiB", 120),
     figure("a new record reaches a page, slowest", slowest, "ms", 1000),
+    figure("the end of a 200 MB display", opening, "ms", 200),
   ];
 }
