@@ -39,12 +39,15 @@ export function ensureToken(path: string, replace: boolean): string {
 }
 
 const addressPath = (): string => `${homeFolder()}/serve/address`;
+const tokenNotePath = (): string => `${homeFolder()}/serve/token-path`;
 
-/** Notes where the page is, for as long as the result is held. Null when another server has done so. */
-export function publishAddress(url: string): Disposable | null {
+/** Notes where the page and its token are, for as long as the result is held. Null when another server has done so. */
+export function publishAddress(url: string, tokenFile: string): Disposable | null {
   Deno.mkdirSync(dirname(addressPath()), { recursive: true, mode: PRIVATE_FOLDER });
   const held = tryLock(`${addressPath()}.lock`);
-  if (held) replaceFile(addressPath(), url);
+  if (!held) return null;
+  replaceFile(tokenNotePath(), tokenFile);
+  replaceFile(addressPath(), url);
   return held;
 }
 
@@ -58,4 +61,9 @@ export function servedAddress(): string | null {
     // With no home folder to write in, nothing is served from it.
     return null;
   }
+}
+
+/** The token file of the page that is being served now, if one is. */
+export function servedTokenPath(): string | null {
+  return servedAddress() === null ? null : readRegularFile(tokenNotePath(), 4096).text;
 }

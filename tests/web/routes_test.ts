@@ -67,3 +67,22 @@ sshTest("so does one on another machine, and a silent machine's run is not calle
   assert.equal(await status("/api/runs/far:nobody/stop", {}), 404);
   assert.equal(await status("/api/runs/gone:nobody/stop", {}), 502);
 });
+
+Deno.test("--link prints, and --new-token replaces, the token that the running server uses", async () => {
+  await using crew = new Crew();
+  const { link, status } = await serve(crew, "--token-file", crew.path("elsewhere"));
+  assert.equal(await crew.ok(["serve", "--link"]), `${link}\n`);
+  await crew.ok(["serve", "--new-token", "--link"]);
+  assert.equal(await status("/api/runs"), 401);
+});
+
+Deno.test("a listing that fails says why, and is never an empty list", async () => {
+  await using crew = new Crew();
+  const board = crew.write("board.json", JSON.stringify({ machines: [{ name: "here", local: true }] }));
+  const { ask } = await serve(crew, "--board", board);
+  assert.deepEqual(await (await ask("/api/runs")).json(), []);
+  Deno.removeSync(board);
+  const reply = await ask("/api/runs");
+  assert.equal(reply.status, 502);
+  assert.match((await reply.json()).error, /^the runs could not be listed: \S+: there is no such board file/);
+});

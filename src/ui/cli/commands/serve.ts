@@ -9,7 +9,14 @@ import { BoardMonitor } from "../../../monitor/board-monitor.ts";
 import { LocalMachine } from "../../../monitor/local-machine.ts";
 import { Notifier } from "../../../recorder/notify/notifier.ts";
 import { runsFolder } from "../../../store/record/layout.ts";
-import { defaultTokenPath, ensureToken, publishAddress, readToken, servedAddress } from "../../../store/serve-files.ts";
+import {
+  defaultTokenPath,
+  ensureToken,
+  publishAddress,
+  readToken,
+  servedAddress,
+  servedTokenPath,
+} from "../../../store/serve-files.ts";
 import { baseLook } from "../../theme/look.ts";
 import { createApp } from "../../web/server/app.ts";
 import { isLoopback } from "../../web/server/guard.ts";
@@ -65,7 +72,7 @@ export const command: Command = defineCommand({
     if (flags.link && flags["token-file"] !== undefined && !flags["new-token"]) readToken(resolve(flags["token-file"]));
     const stopped = modes.length === 0 || flags.demo ? untilSignalled() : null;
     await using demo = flags.demo ? new (await import("../../../actions/demo-fleet.ts")).DemoFleet() : null;
-    const tokenFile = resolve(flags["token-file"] ?? defaultTokenPath());
+    const tokenFile = resolve(flags["token-file"] ?? (flags.link ? servedTokenPath() : null) ?? defaultTokenPath());
     const token = ensureToken(tokenFile, Boolean(flags["new-token"]));
     if (flags.link) {
       const address = given?.origin ?? servedAddress();
@@ -104,7 +111,7 @@ export const command: Command = defineCommand({
     live.start(({ current }) => void alarms.announce(current, live.monitor.machines));
 
     const address = given?.origin ?? localAddress(host, port);
-    using _ = publishAddress(address);
+    using _ = publishAddress(address, tokenFile);
     await (flags.quiet ? print(`serving ${address}\n`) : printLink(address, token));
     await stopped;
     await live.monitor.close();

@@ -31,7 +31,8 @@ export class Listing {
         child.stdout.pipeTo(Deno.openSync(path, { write: true }).writable),
       ]);
       if (success) return path;
-      throw new UserError(`the runs could not be listed: ${truncateLine(problem, 400) || "`list` was killed."}`, 1);
+      const cause = truncateLine(problem.trim().replace(/^agent-stream: /, ""), 400) || "`list` was killed.";
+      throw new UserError(`the runs could not be listed: ${cause}`, 1);
     } finally {
       // By then all who waited have opened it.
       setTimeout(removeQuietly, 0, path);
