@@ -67,6 +67,8 @@ browserTest("without its server or its login, the page shows nothing as calm", a
   await page.goto(`${origin}/runs/job`);
   await page.getByText("agent-stream serve --link").waitFor();
   await assertUsable(page);
+  await page.goto(`${link}x`);
+  await page.getByText("That link is wrong").waitFor();
   await page.getByLabel("Login link").fill(link);
   await page.keyboard.press("Enter");
   const working = page.locator(".row .health", { hasText: "working" });

@@ -51,3 +51,6 @@ export interface PageBoard {
   /** Runs as they were when their health changed. */
   feed: (Pick<PageRow, "key" | "run" | "machine" | "title" | "health" | "assurance"> & { at: number })[];
 }
+
+/** The query with which a browser is sent back to the page when its login link is no good. */
+export const REFUSED_LOGIN = "?login=refused";

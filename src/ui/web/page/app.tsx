@@ -2,6 +2,8 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { LocationProvider, Route, Router, useLocation } from "preact-iso/router";
+import { runPagePath } from "../../../model/page-address.ts";
+import { REFUSED_LOGIN } from "../protocol.ts";
 import { BoardView } from "./board-view.tsx";
 import { ConnectionContext, useConnection, useServer } from "./connection.ts";
 import { Badge, needsPhrase } from "./health.tsx";
@@ -26,10 +28,9 @@ function Frame(): VNode {
   const [notice, setNotice] = useState<Notice | null>(null);
   const main = useRef<HTMLElement>(null);
   const needs = status === "live" ? board?.rows.filter((row) => row.needsPerson).length ?? 0 : null;
-  useEffect(() => showInTab(status === "connecting" ? "…" : needs === null ? "?" : String(needs || "")), [
-    needs,
-    status,
-  ]);
+  const count = status === "connecting" ? "…" : needs === null ? "?" : String(needs || "");
+  const title = board?.rows.find(({ run }) => run !== null && runPagePath(run) === path)?.title;
+  useEffect(() => showInTab(count, title), [count, title]);
   useEffect(() => main.current?.focus({ preventScroll: true }), [path]);
   useEffect(() => {
     const timer = notice && !notice.failed ? setTimeout(setNotice, NOTICE_MS, null) : undefined;
@@ -88,6 +89,9 @@ function LogIn(): VNode {
   return (
     <form class="card padded stack alone" onSubmit={submit}>
       <h1>Log in</h1>
+      {location.search === REFUSED_LOGIN && (
+        <p class="err toned" role="alert">That link is wrong, or has been replaced.</p>
+      )}
       <p>Run this on the machine that serves the page. Then open the link, scan its code, or paste it here.</p>
       <pre class="well">agent-stream serve --link</pre>
       <input
@@ -104,8 +108,8 @@ function LogIn(): VNode {
   );
 }
 
-function showInTab(count: string): void {
-  document.title = count ? `(${count}) agent-stream` : "agent-stream";
+function showInTab(count: string, run: string | undefined): void {
+  document.title = `${count ? `(${count}) ` : ""}${run ? `${run} · ` : ""}agent-stream`;
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="8" ` +
     `fill="${count === "?" ? "#ff7b72" : "#f5b342"}"/><text x="16" y="24" text-anchor="middle" ` +
     `font-family="sans-serif" font-weight="bold" font-size="22">${count.length > 2 ? "99" : count}</text></svg>`;

@@ -26,7 +26,7 @@ export function BoardView(): VNode {
     <div class="stack">
       <div class="heading">
         <h1>{isLive ? headline(all) : "Nothing is known"}</h1>
-        <div class="tally" role="group" aria-label="Show only">
+        <div class={all.some((row) => row.needsPerson) ? "tally short" : "tally"} role="group" aria-label="Show only">
           {[...tally].map(([each, same]) => (
             <button
               key={each}

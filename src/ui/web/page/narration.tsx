@@ -106,7 +106,7 @@ function draw(activities: Activity[]): VNode[] {
 function describe(activity: Activity): [Tone, label: string, text: string] | null {
   switch (activity.kind) {
     case "start":
-      return ["calm", "start", [activity.agent, activity.model].filter(Boolean).join(" · ")];
+      return ["calm", "start", [activity.agent, activity.model].filter((part) => part && part !== "?").join(" · ")];
     case "tool":
       return ["accent", activity.name, activity.arg];
     case "error":

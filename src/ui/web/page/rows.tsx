@@ -6,7 +6,7 @@ import { runPagePath } from "../../../model/page-address.ts";
 import type { PageRow } from "../protocol.ts";
 import { HealthBadge, needsPhrase, toneOf } from "./health.tsx";
 import { Requests } from "./requests.tsx";
-import { placePhrase } from "./text.tsx";
+import { placePhrase, withCode } from "./text.tsx";
 
 /** Of a machine's queued runs, and of those that are over. */
 const FEW = 5;
@@ -96,7 +96,7 @@ function Row({ row, withMachine }: { row: PageRow; withMachine?: boolean }): VNo
       <b class="name">{title}</b>
       <span class="place dim small">{placePhrase(withMachine ? row : { ...row, machine: null })}</span>
       <HealthBadge row={row} />
-      {row.requests.length === 0 && <span class="now">{row.now}</span>}
+      {row.requests.length === 0 && <span class="now">{row.open ? row.now : withCode(row.now)}</span>}
       <span class="facts">
         {progress && (
           <>

@@ -23,7 +23,7 @@ export function RunActions({ run: { row, actions } }: { run: PageRun }): VNode |
     return <Confirm verb={asked} onNo={() => setAsked(null)} onYes={() => steer(asked).then(() => setAsked(null))} />;
   }
   return offered.length === 0 ? null : (
-    <div class="line">
+    <div class="line verbs">
       {offered.map((verb) => (
         <button key={verb} type="button" onClick={() => setAsked(verb)}>{VERBS[verb].word}…</button>
       ))}

@@ -108,9 +108,7 @@ export function Why({ explanation, word }: Pick<PageRun, "explanation"> & { word
     <section class="card padded stack close">
       <h2>Why it is {word}</h2>
       <Pairs
-        pairs={evidence.map((
-          { signal, value, age_s },
-        ) => [signal, age_s ? `${value} · ${age(age_s * 1000)} ago` : value])}
+        pairs={evidence.map(({ signal, value, age_s }) => [signal, value, age_s ? `${age(age_s * 1000)} ago` : ""])}
       />
       {screen && (
         <details open>
@@ -120,7 +118,7 @@ export function Why({ explanation, word }: Pick<PageRun, "explanation"> & { word
       )}
       {stderr.length > 0 && (
         <details>
-          <summary class="small">End of stderr</summary>
+          <summary class="small">End of its output</summary>
           <pre class="well">{stderr.join("\n")}</pre>
         </details>
       )}
@@ -134,13 +132,13 @@ export function Why({ explanation, word }: Pick<PageRun, "explanation"> & { word
   );
 }
 
-function Pairs({ pairs }: { pairs: (readonly [string, string])[] }): VNode {
+function Pairs({ pairs }: { pairs: (readonly [name: string, value: string, when?: string])[] }): VNode {
   return (
     <dl class="pairs">
-      {pairs.map(([name, value], at) => (
+      {pairs.map(([name, value, when], at) => (
         <Fragment key={at}>
           <dt>{name}</dt>
-          <dd>{value}</dd>
+          <dd>{value} {when && <time class="dim">{when}</time>}</dd>
         </Fragment>
       ))}
     </dl>

@@ -1,25 +1,19 @@
 // A run's own page.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { wasNeverStarted } from "../../../model/queue.ts";
 import { describeDisposition } from "../../../model/state/disposition.ts";
 import type { PageRow } from "../protocol.ts";
 import type { PageRun } from "../run-protocol.ts";
 import { readPath, useReading } from "./api.ts";
 import { outOfDate, useConnection, useMaySteer } from "./connection.ts";
 import { Diff } from "./diff.tsx";
-import { HealthBadge, toneOf } from "./health.tsx";
+import { HealthBadge, healthWord, toneOf } from "./health.tsx";
 import { Narration } from "./narration.tsx";
 import { Requests } from "./requests.tsx";
 import { RunActions, SendForm } from "./run-actions.tsx";
 import { Facts, Metrics, Plan, Why } from "./run-panels.tsx";
-import { Markdown, placePhrase, sentence } from "./text.tsx";
-
-const ASSURANCES = {
-  checked: "Checked: your check passed.",
-  stale: "Stale: files changed after its check.",
-  doubted: "Doubted: something speaks against it.",
-  claimed: "Claimed: only the agent says so. No check was run.",
-};
+import { Markdown, placePhrase, sentence, withCode } from "./text.tsx";
 
 export function RunView({ run }: { run: string }): VNode {
   return <Run key={run} name={run} />;
@@ -58,10 +52,10 @@ function Run({ name }: { name: string }): VNode {
       </div>
       <div class="columns">
         <div class="stack">
-          <section class={`card padded need stack close ${toneOf(row)}`} aria-label="Health">
+          <section class={`card padded need status stack close ${toneOf(row)}`} aria-label="Health">
             <HealthBadge row={row} />
-            {row.requests.length === 0 && <p>{row.reason}</p>}
-            {row.assurance && <p class="dim small">{ASSURANCES[row.assurance]}</p>}
+            {row.requests.length === 0 && <p>{row.open ? row.reason : withCode(row.reason)}</p>}
+            {row.assurance === "claimed" && <p class="dim small">Only the agent says so. No check was run.</p>}
             {state?.disposition && !row.reason.includes(describeDisposition(state.disposition)) && (
               <p>{sentence(describeDisposition(state.disposition))}</p>
             )}
@@ -80,7 +74,7 @@ function Run({ name }: { name: string }): VNode {
               <Facts state={state} />
             </>
           )}
-          {isKnown && <Why explanation={run.explanation} word={row.health} />}
+          {isKnown && <Why explanation={run.explanation} word={healthWord(row)} />}
         </div>
       </div>
     </div>
@@ -98,7 +92,9 @@ function Work({ run: { actions, state, row: { run } }, row }: { run: PageRun; ro
           <button key={name} type="button" aria-pressed={name === tab} onClick={() => choose(name)}>{name}</button>
         ))}
       </div>
-      {tab === "Narration" && <Narration run={run!} health={row.health} isOpen={row.open} />}
+      {tab === "Narration" && (wasNeverStarted(state)
+        ? <p class="padded dim">{row.open ? "It has not started yet." : "It never started."}</p>
+        : <Narration run={run!} health={row.health} isOpen={row.open} />)}
       {tab === "Answer" && <Answer run={run!} version={row.changed} />}
       {tab === "Diff" && <Diff run={run!} version={row.health} />}
     </section>

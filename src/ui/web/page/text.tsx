@@ -21,6 +21,12 @@ export function sentence(text: string): string {
   return text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
 }
 
+/** A reason quotes commands between backticks. One that holds backticks of its own is left as it is. */
+export function withCode(text: string): ComponentChildren {
+  const parts = text.split("`");
+  return parts.length === 3 ? [parts[0], <code key="" class="quoted">{parts[1]}</code>, parts[2]] : text;
+}
+
 /** Where a run is and who works on it, less whatever its title already says. */
 export function placePhrase({ title, machine, project, agent }: PageRow): string {
   return [machine !== title && machine, !title.startsWith(`${project}: `) && project, agent].filter(Boolean).join(

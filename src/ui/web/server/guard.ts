@@ -3,6 +3,7 @@ import type { Context, MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import { HTTPException } from "hono/http-exception";
 import { readToken } from "../../../store/serve-files.ts";
+import { REFUSED_LOGIN } from "../protocol.ts";
 
 const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[?::1\]?)$/;
 /** An address cannot be pointed at this machine by someone else's name server, as a name can. */
@@ -103,6 +104,7 @@ export class Login {
   logIn(context: Context): Response {
     const token = context.req.query("token");
     if (!this.readCheck()(token)) {
+      if (context.req.header("Accept")?.includes("text/html")) return context.redirect(`/${REFUSED_LOGIN}`, 303);
       throw new HTTPException(401, { message: "that link's token is wrong, or has been replaced." });
     }
     const secure = context.req.header("X-Forwarded-Proto") === "https";
