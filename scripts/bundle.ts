@@ -42,13 +42,18 @@ export async function bundleProgram(folder: string): Promise<void> {
   const choices = FREQUENT_COMMANDS.map((name) => `Deno.args[0] === "${name}" ? import("./${name}.entry.js") : `);
   const start = `await (${choices.join("")}import("./all.entry.js"));`;
   // `buildName` reads this checksum.
-  await Deno.writeTextFile(join(folder, "main.js"), `${start}\n// ${checksum(folder)}\n`);
+  await Deno.writeTextFile(join(folder, "main.js"), `${start}\n// ${checksum()}\n`);
 }
 
-function checksum(folder: string): string {
+/** Of the source, because the bundle's names depend on where the checkout and Deno's cache are. */
+function checksum(): string {
+  const filesIn = (folder: string): string[] =>
+    [...Deno.readDirSync(join(root, folder))].filter(({ name }) => !name.startsWith("."))
+      .flatMap(({ name, isDirectory }) => isDirectory ? filesIn(`${folder}/${name}`) : `${folder}/${name}`);
   const hash = createHash("sha256");
-  const names = [...Deno.readDirSync(folder)].map(({ name }) => name).sort();
-  for (const name of names) hash.update(Deno.readFileSync(join(folder, name)));
+  for (const path of ["main.ts", "deno.json", "deno.lock", ...filesIn("src").sort()]) {
+    hash.update(`${path}\0`).update(Deno.readFileSync(join(root, path)));
+  }
   return hash.digest("hex");
 }
 
