@@ -7,6 +7,7 @@ import { basename } from "../base/os/paths.ts";
 import type { Machine, RecordSnapshot } from "./machine.ts";
 import { type RunSummary, summariseAssurance, summaryJson } from "../model/run-summary.ts";
 import { byTurn, isQueued } from "../model/queue.ts";
+import { shortId } from "../store/record/run-id.ts";
 
 /** One row of `list`, the watcher or the board: a run with its health, or a machine that has no runs to show. */
 export interface RunEntry {
@@ -95,6 +96,12 @@ export function runHandle({ machine, snapshot }: RunEntry): string {
   const dir = snapshot?.dir ?? "";
   const run = machine.name !== null || isInRunsFolder(dir) ? basename(dir) : dir;
   return machine.name === null ? run : `${machine.name}:${run}`;
+}
+
+/** The same with a short id, for a person to read and type. */
+export function shortHandle(entry: RunEntry): string {
+  const handle = runHandle(entry);
+  return handle.includes("/") ? handle : handle.replace(/[^:]+$/, shortId);
 }
 
 /** An entry with no record behind it. `key` need only be unique within its kind and machine. */

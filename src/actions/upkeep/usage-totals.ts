@@ -5,7 +5,7 @@ import type { RunEntry } from "../../monitor/entry.ts";
 import { isDemo } from "../../agents/demo/demo.ts";
 import { wasNeverStarted } from "../../model/queue.ts";
 
-export const GROUPINGS = ["day", "project", "agent", "machine"] as const;
+export const GROUPINGS = ["day", "project", "agent", "model", "machine"] as const;
 export type Grouping = typeof GROUPINGS[number];
 
 /** One row of `usage --json`. A figure that none of its runs reported is null. */
@@ -61,6 +61,7 @@ export function totalsBy(spending: readonly Spending[], groupings: readonly Grou
     groupings.map((grouping) => {
       if (grouping === "day") return localDay(started);
       if (grouping === "machine") return run.machine.name ?? here;
+      if (grouping === "model") return run.state!.model ?? run.state!.model_requested;
       return grouping === "agent" ? run.state!.agent : run.state!.project.name;
     });
   const groups = Map.groupBy(spending, (each) => JSON.stringify(groupLabels(each)));

@@ -1,4 +1,5 @@
 import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
+import { shortId } from "./run-id.ts";
 
 export interface Candidate {
   id: string;
@@ -9,7 +10,7 @@ export interface Candidate {
 /** Nothing matches, as opposed to too much. */
 export class NoSuchRun extends UserError {}
 
-/** The run meant by an id, a name (its newest run), `last`, or a unique prefix of an id, in that order. */
+/** The run meant by an id, a name (its newest run), `last`, a short id, or a unique prefix of an id, in that order. */
 export function chooseRun<Run extends Candidate>(
   wanted: string,
   runs: readonly Run[],
@@ -18,7 +19,8 @@ export function chooseRun<Run extends Candidate>(
   const found = runs.find(({ id }) => id === wanted) ?? newestNamed(wanted, runs);
   if (found) return found;
 
-  const prefixed = wanted === "" ? [] : runs.filter(({ id }) => id.startsWith(wanted));
+  const short = runs.filter(({ id }) => shortId(id) === wanted);
+  const prefixed = short.length > 0 || wanted === "" ? short : runs.filter(({ id }) => id.startsWith(wanted));
   if (prefixed.length === 1) return prefixed[0]!;
   if (prefixed.length > 1) {
     const examples = prefixed.map(({ id }) => id).sort().slice(-3).map(quoted).join(", ");

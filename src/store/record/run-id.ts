@@ -4,3 +4,8 @@ import { timestamp } from "../../model/state/run-state.ts";
 export function newRunId(now: number): string {
   return `${timestamp(now).replace(/[-:Z]/g, "").replace("T", "-")}-${crypto.randomUUID().slice(0, 8)}`;
 }
+
+/** The random end of an id that we made, which commands take in its place. Any other id stays whole. */
+export function shortId(id: string): string {
+  return /^\d{8}-\d{6}-([\da-f]{8})$/.exec(id)?.[1] ?? id;
+}

@@ -1,20 +1,28 @@
-// The table of runs: what each column says, and which of them a width has room for.
+// The table of runs: what each column says.
 
-import { entryAssurance, isMachineRow, type RunEntry, runHandle } from "../../monitor/entry.ts";
+import { entryAssurance, isMachineRow, type RunEntry, runHandle, shortHandle } from "../../monitor/entry.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { cleanLine, type DrawContext } from "../cards/layout.ts";
 import { planLook } from "../cards/plan-gauge.ts";
 import { liveElapsed } from "../../model/state/run-state.ts";
 import { formatCost, formatTokens } from "../../base/text/units.ts";
-import { displayWidth, fitLineEnd, truncateColumns } from "../../base/text/width.ts";
 import { CALLSIGN_WIDTH, pickCallsign } from "../theme/callsign.ts";
 import { gauge } from "../theme/gauge.ts";
 import { type Look, type Paint, unpainted } from "../theme/look.ts";
-import { agentLabel, folderName, formatAge, formatSpan, projectLabel, shortLabel } from "./labels.ts";
+import {
+  agentLabel,
+  changedLabel,
+  folderName,
+  formatAge,
+  formatSpan,
+  projectLabel,
+  runTitle,
+  shortLabel,
+} from "./labels.ts";
 import type { RunRow } from "./run-tree.ts";
 import { nowText } from "./now-text.ts";
 import type { RunLook } from "./run-looks.ts";
-import { healthMark, withEgg } from "./decorations.ts";
+import { healthMark } from "./decorations.ts";
 import { wasNeverStarted } from "../../model/queue.ts";
 
 const GAUGE_WIDTH = 13;
@@ -33,7 +41,7 @@ export interface TableContext extends DrawContext {
   runLook?: RunLook;
 }
 
-interface Column {
+export interface Column {
   heading(look: Look): string;
   /** Clean. A column that is empty in every row is left out. */
   text(row: RunRow, context: TableContext): string;
@@ -72,7 +80,7 @@ export function nowPaint(entry: RunEntry, look: Look): Paint {
 }
 
 /** In the order they are shown. */
-const COLUMNS = {
+export const COLUMNS = {
   machine: {
     heading: ({ words }) => words.columns.machine,
     text: ({ entry }) => cleanLine(entry.machine.name),
@@ -109,6 +117,18 @@ const COLUMNS = {
     text: ({ entry }) => entry.kind === "run" ? cleanLine(runHandle(entry)) : cleanLine(entry.name),
     paint: plain,
   },
+  shortHandle: {
+    heading: () => "RUN",
+    text: ({ entry }) => entry.kind === "run" ? cleanLine(shortHandle(entry)) : "",
+    paint: dim,
+  },
+  /** Its name, or else who does what. */
+  title: {
+    heading: () => "NAME",
+    text: ({ entry, depth }, { look }) => branch(depth, look) + runTitle(entry),
+    paint: strong,
+    most: (width) => Math.max(12, Math.floor(width / 4.5)),
+  },
   /** Stands in for the name and the project on a narrow screen. */
   label: {
     heading: () => "RUN",
@@ -126,6 +146,12 @@ const COLUMNS = {
     text: ({ entry, depth }, { look }) => branch(depth, look) + projectLabel(entry, look),
     paint: plain,
     most: (width) => width < 90 ? 16 : width < 160 ? 24 : 30,
+  },
+  projectName: {
+    heading: ({ words }) => words.columns.project,
+    text: ({ entry }) => cleanLine(entry.state?.project.name),
+    paint: plain,
+    most: () => 16,
   },
   task: {
     heading: () => "TASK",
@@ -175,6 +201,7 @@ const COLUMNS = {
     most: () => 9,
     right: true,
   },
+  changes: { heading: () => "CHANGED", text: ({ entry }) => changedLabel(entry), paint: plain, most: () => 18 },
   tokens: {
     heading: () => "TOKENS",
     text: ({ entry: { state } }) => state?.counts.tokens ? formatTokens(state.counts.tokens) : "",
@@ -197,94 +224,6 @@ const COLUMNS = {
 } satisfies Record<string, Column>;
 
 export type ColumnName = keyof typeof COLUMNS;
-
-export interface TablePlan {
-  /** Shown whole, even if the row then overflows. */
-  always: readonly ColumnName[];
-  /** Added in this order while there is room. */
-  wanted: readonly ColumnName[];
-  /** Takes what is left, and is promised `fillLeast` before anything wanted. */
-  fill: ColumnName;
-  fillLeast: number;
-  /** More for the fill, which the columns wanted after this one give way to. */
-  fillWanted?: { width: number; after: ColumnName };
-}
-
-export interface Table {
-  headings: string;
-  /** `emphasis` replaces the paint of the names. */
-  line(row: RunRow, emphasis?: Paint): string;
-}
-
-/** Fits the columns to the content of `sample`. */
-export function layOutTable(sample: readonly RunRow[], plan: TablePlan, context: TableContext): Table {
-  const { look, width } = context;
-  const gap = width < 100 ? " " : "  ";
-  const widths = new Map<ColumnName, number>();
-  let room = width;
-  let fillLeast = plan.fillLeast;
-  for (const name of [...plan.always, ...plan.wanted]) {
-    const column: Column = COLUMNS[name];
-    const content = sample.reduce((most, row) => {
-      const text = column.text(row, context);
-      return text === column.nothing ? most : Math.max(most, measure(text));
-    }, 0);
-    const natural = Math.max(content, displayWidth(column.heading(look)), column.least ?? 0);
-    const needed = Math.min(natural, column.most?.(width) ?? Infinity);
-    const replaced = column.replaces && widths.get(column.replaces);
-    const left = room - needed + (replaced ?? -gap.length);
-    const fits = plan.always.includes(name) || left >= fillLeast;
-    if (name === plan.fillWanted?.after) fillLeast = Math.max(fillLeast, plan.fillWanted.width);
-    if (content === 0 || !fits) continue;
-    if (column.replaces) widths.delete(column.replaces);
-    widths.set(name, needed);
-    room = left;
-  }
-  if (room >= 3) widths.set(plan.fill, room);
-  const shown = (Object.keys(COLUMNS) as ColumnName[]).filter((name) => widths.has(name));
-  // A machine's own row gives the rest of its width to the reason.
-  const machineColumns = shown.filter((name) => ["machine", "ship", "state", "since"].includes(name));
-  const cells = (content: (column: Column, name: ColumnName) => [string, Paint], entry?: RunEntry): string =>
-    (entry && isMachineRow(entry) ? machineColumns : shown).map((name) => {
-      const column: Column = COLUMNS[name];
-      const [text, paint] = content(column, name);
-      const room = widths.get(name)!;
-      const shorten = column.keepsEnd ? fitLineEnd : truncateColumns;
-      const fitted = measure(text) <= room ? text : shorten(text, room, look.marks.ellipsis);
-      if (name === "now" && entry) return withEgg(paint(fitted), room, entry, context.now, look);
-      const padding = " ".repeat(Math.max(0, room - measure(fitted)));
-      return column.right ? padding + paint(fitted) : paint(fitted) + padding;
-    }).join(gap);
-  return {
-    headings: cells((column) => [column.heading(look), look.paint.dim]).trimEnd(),
-    line(row, emphasis): string {
-      const { entry } = row;
-      const line = cells((column, name) => [
-        column.text(row, context),
-        emphasis && ["label", "name", "project"].includes(name) ? emphasis : column.paint(entry, look),
-      ], entry);
-      if (!isMachineRow(entry) || plan.fill !== "now") return line.trimEnd();
-      const why = reasonWithin(entry, width - measure(line) - gap.length, context);
-      return line + gap + nowPaint(entry, look)(why);
-    },
-  };
-}
-
-/** A row's NOW text. Of a machine's silence it keeps the end, where ssh says what went wrong. */
-export function reasonWithin(entry: RunEntry, room: number, { look, now }: Pick<TableContext, "look" | "now">): string {
-  const shorten = entry.kind === "no signal" ? fitLineEnd : truncateColumns;
-  return shorten(nowText(entry, now, look), room, look.marks.ellipsis);
-}
-
-const MOST_MEASURED = 2000;
-const measured = new Map<string, number>();
-
-/** `displayWidth` with a cache, since nearly every cell of a frame was in the last one too. */
-function measure(text: string): number {
-  if (measured.size > MOST_MEASURED) measured.clear();
-  if (!measured.has(text)) measured.set(text, displayWidth(text));
-  return measured.get(text)!;
-}
 
 function branch(depth: number, look: Look): string {
   return depth === 0 ? "" : "  ".repeat(depth - 1) + (look.capabilities.unicode ? "└ " : "`- ");

@@ -3,7 +3,7 @@
 import type { RunEntry } from "../../monitor/entry.ts";
 import { cleanLine, separated } from "../cards/layout.ts";
 import { basename } from "../../base/os/paths.ts";
-import { formatDuration } from "../../base/text/units.ts";
+import { formatDuration, plural } from "../../base/text/units.ts";
 import type { Look } from "../theme/look.ts";
 
 const DAY_S = 86_400;
@@ -22,6 +22,19 @@ export function projectLabel(entry: RunEntry, look: Look): string {
 export function shortLabel(entry: RunEntry): string {
   const work = [cleanLine(entry.state?.project.name), cleanLine(entry.state?.task) || folderName(entry)];
   return cleanLine(entry.name) || work.filter(Boolean).join(": ") || cleanLine(entry.machine.name);
+}
+
+/** A run's name, or else its agent and its task. */
+export function runTitle({ name, state }: RunEntry): string {
+  const work = [cleanLine(state?.agent), cleanLine(state?.task)].filter(Boolean).join(": ");
+  return cleanLine(name) || work || cleanLine(state?.project.name);
+}
+
+/** The one file that a worktree run changed, or how many. */
+export function changedLabel({ state }: RunEntry): string {
+  const { files = [], files_left_out = 0 } = state?.worktree ?? {};
+  const count = files.length + files_left_out;
+  return count === 0 ? "" : count === 1 && files[0] ? cleanLine(basename(files[0])) : plural(count, "file");
 }
 
 export function agentLabel({ state }: RunEntry, look: Look): string {

@@ -14,7 +14,8 @@ import {
   wrap,
 } from "../../base/text/width.ts";
 import { type Hint, hintRow, padRows, ruleRow } from "./screen-rows.ts";
-import { layOutTable, nowPaint, reasonWithin, type TablePlan } from "./columns.ts";
+import { layOutTable, reasonWithin, type TablePlan } from "./table-layout.ts";
+import { nowPaint } from "./columns.ts";
 import { groupHeading, isSelectable, runRows } from "./groups.ts";
 import { heading } from "./heading.ts";
 import { folderName, formatAge, shortLabel } from "./labels.ts";

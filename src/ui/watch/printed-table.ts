@@ -1,15 +1,39 @@
-import type { Overview, RunEntry } from "../../monitor/entry.ts";
+import { isMachineRow, type Overview, type RunEntry } from "../../monitor/entry.ts";
 import type { Machine } from "../../monitor/machine.ts";
-import { layOutTable, type TableContext, type TablePlan } from "./columns.ts";
+import { layOutTable, type Table, type TablePlan } from "./table-layout.ts";
+import { nowPaint, type TableContext } from "./columns.ts";
 import { groupHeading, groupRuns, type ListLine, runRows } from "./groups.ts";
 import { heading } from "./heading.ts";
-import { nestRuns } from "./run-tree.ts";
+import { nestRuns, type RunRow } from "./run-tree.ts";
+import { displayWidth, wrap } from "../../base/text/width.ts";
+import { nowText } from "./now-text.ts";
 
 const WANTED = ["name", "project", "elapsed", "plan", "ship", "gauge", "cost", "tokens", "agent", "task"] as const;
 
+/** The share of a line that the cause of an alarm may take from the other columns. */
+const CAUSE_SHARE = 0.62;
+
 /** Prints headings and a row for each entry. The RUN column is never cut, so that it can be given to other commands. */
 export function printedTable(entries: readonly RunEntry[], context: TableContext): string {
-  return formatTable(nestRuns(entries), context);
+  const { width, now, look } = context;
+  const rows = nestRuns(entries);
+  const longestCause = entries.filter((entry) => entry.needsPerson || entry.health === "failed")
+    .reduce((most, entry) => Math.max(most, displayWidth(nowText(entry, now, look))), 0);
+  const table = layOutTable(rows, {
+    always: ["state", "since", "shortHandle", "title"],
+    wanted: ["machine", "changes", "projectName", "elapsed", "plan", "gauge", "cost", "agent", "tokens", "ship"],
+    fill: "now",
+    fillLeast: Math.floor(Math.max(width / 4, Math.min(longestCause, width * CAUSE_SHARE))),
+  }, context);
+  return `${[table.headings, ...rows.flatMap((row) => withWholeCause(row, table, context))].join("\n")}\n`;
+}
+
+/** The cause of an alarm that does not fit its row goes whole beneath it. */
+function withWholeCause(row: RunRow, table: Table, { width, now, look }: TableContext): string[] {
+  const cause = row.entry.needsPerson && !isMachineRow(row.entry) ? nowText(row.entry, now, look) : "";
+  if (displayWidth(cause) <= table.fillWidth) return [table.line(row)];
+  const lines = wrap(cause, width - 4).map((line) => `    ${nowPaint(row.entry, look)(line)}`);
+  return [table.line(row, undefined, "now"), ...lines];
 }
 
 function formatTable(lines: readonly ListLine[], context: TableContext): string {

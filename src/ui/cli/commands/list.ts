@@ -4,10 +4,11 @@ import { readOverview, tableWidth, WHOLE_BOARD_OPTION } from "../overview.ts";
 import { durationFlag, healthsFlag } from "../values.ts";
 import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
 import { HEALTHS } from "../../../model/health/health.ts";
-import { entryJson, type Filter, matchesFilter, type RunEntry } from "../../../monitor/entry.ts";
+import { entryJson, type Filter, isMachineRow, matchesFilter, type RunEntry } from "../../../monitor/entry.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { plural } from "../../../base/text/units.ts";
 import { stdoutContext } from "../../pane/choose-context.ts";
+import { UserError } from "../../../base/os/errors.ts";
 
 const HISTORY_SHOWN = 50;
 const ENTRIES_PER_WRITE = 200;
@@ -18,6 +19,7 @@ export const command: Command = defineCommand({
   operands: [0, 1],
   options: {
     json: { help: "Print an array of {id, name, machine, health, reason, needs_person, state}" },
+    prometheus: { help: "Print counts, cost and machines up as Prometheus metrics" },
     ...WHOLE_BOARD_OPTION,
     roster: { value: "FILE", help: "Show the missing seats of this roster instead of the default one" },
     health: { value: "HEALTH", help: "Only these healths, separated by commas", choices: HEALTHS, repeats: true },
@@ -32,6 +34,7 @@ export const command: Command = defineCommand({
   details: `The healths are ${HEALTHS.join(", ")}.`,
   examples: ["agent-stream list --needs-person", "agent-stream list --health failed,crashed --since 12h --json"],
   async run({ flags, operands: [file] }) {
+    if (flags.json && flags.prometheus) throw new UserError("give --json or --prometheus, not both.");
     const filter: Filter = {
       healths: healthsFlag("health", flags.health?.join()),
       needsPerson: flags["needs-person"],
@@ -55,7 +58,12 @@ export const command: Command = defineCommand({
     const current = overview.current.filter(isWanted);
     const history = overview.history.filter(isWanted);
     if (flags.json) await printJson([...current, ...history]);
-    else if (current.length + history.length > 0) {
+    else if (flags.prometheus) {
+      const machines = flags.board ? (await boardFor(file)).configs.map(({ name }) => name) : [null];
+      // No filter may make a silent machine look up.
+      const silent = overview.current.filter((entry) => isMachineRow(entry) && !current.includes(entry));
+      await printMetrics([...silent, ...current, ...history], machines);
+    } else if (current.length + history.length > 0) {
       await printTable(current, history, flags.all ? Infinity : HISTORY_SHOWN);
     } else if (overview.current.length + overview.history.length > 0) await print("no runs match\n");
     else await print('no runs yet. Start one with: agent-stream run --agent claude "your task" (or --agent demo)\n');
@@ -69,6 +77,12 @@ async function printJson(entries: RunEntry[]): Promise<void> {
     await print(`${at === 0 ? "[" : ","}\n${lines.join(",\n")}`);
   }
   await print(entries.length === 0 ? "[]\n" : "\n]\n");
+}
+
+async function printMetrics(entries: RunEntry[], machines: (string | null)[]): Promise<void> {
+  const { prometheusText } = await import("../../cards/prometheus.ts");
+  const { ownMachineName } = await import("../../../store/config/machine-name.ts");
+  await print(prometheusText(entries, machines, ownMachineName(), Date.now()));
 }
 
 async function printTable(current: RunEntry[], history: RunEntry[], most: number): Promise<void> {

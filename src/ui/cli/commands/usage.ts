@@ -16,7 +16,7 @@ export const command: Command = defineCommand({
   options: {
     by: {
       value: "GROUP",
-      help: "day (default), project, agent or machine; several may be separated by commas",
+      help: "day (default), project, agent, model or machine; several may be separated by commas",
       choices: GROUPINGS,
     },
     since: { value: "DURATION", help: "Only runs that started within this time" },

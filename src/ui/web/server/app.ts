@@ -5,6 +5,9 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { Refusal } from "../../../actions/control/refusal.ts";
 import { describeError, UserError } from "../../../base/os/errors.ts";
 import type { Board } from "../../../monitor/board.ts";
+import { allEntries } from "../../../monitor/board-monitor.ts";
+import { ownMachineName } from "../../../store/config/machine-name.ts";
+import { PROMETHEUS_TYPE, prometheusText } from "../../cards/prometheus.ts";
 import { assetRoutes } from "./asset-routes.ts";
 import { EventStreams } from "./events.ts";
 import { guardRequests, Login, setSafetyHeaders } from "./guard.ts";
@@ -48,6 +51,13 @@ export function createApp({ live, board, host, port, allowedHosts, tokenFile, re
   app.get("/api/runs", async (context) => {
     const headers = { "Content-Type": "application/json" };
     return new Response(context.req.method === "HEAD" ? null : await listing.read(), { headers });
+  });
+  app.get("/metrics", login.require(), (context) => {
+    // Before the first poll, every count would be a calm zero.
+    if (live.json === null) throw new HTTPException(503, { message: "the runs have not been read yet." });
+    const machines = live.monitor.machines.map(({ name }) => name);
+    const text = prometheusText(allEntries(live.monitor.overview), machines, ownMachineName(), Date.now());
+    return context.body(text, 200, { "Content-Type": PROMETHEUS_TYPE });
   });
   app.route("/api/runs", steeringRoutes(live, board));
   app.route("/api/page", runRoutes(live, board));

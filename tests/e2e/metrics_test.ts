@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { Crew } from "../actions/control/crew.ts";
+import { eventually } from "../support/eventually.ts";
+import { serve } from "../web/served.ts";
+
+const RULES = new URL("../../examples/alerts.yml", import.meta.url).pathname;
+const hasPromtool = Deno.env.get("PATH")!.split(":").some((folder) => existsSync(`${folder}/promtool`));
+const ignore = !hasPromtool && !Deno.env.get("CI");
+if (ignore) console.warn("skipped: the metrics test needs promtool, from Debian's prometheus");
+
+Deno.test("list and serve give metrics that promtool accepts, with no run in a label", { ignore }, async () => {
+  await using crew = new Crew();
+  await crew.asking("waiter", "ask-one");
+  await crew.ok(["run", "--id", "spender", "--agent", "claude", "hello"]);
+  await crew.run(["run", "--agent", 'o"dd\\', "--format", "text", "--", "false"]);
+  const { ask, status } = await serve(crew);
+  assert.equal(await status("/metrics", undefined, {}), 401);
+  const served = await eventually(async () => {
+    const text = await (await ask("/metrics")).text();
+    return text.includes("blocked") && text;
+  });
+  for (const text of [await crew.ok(["list", "--prometheus"]), served]) {
+    const checked = await crew.run(["check", "metrics"], { program: "promtool", stdin: text });
+    assert.equal(checked.code, 0, checked.stderr);
+    assert.match(text, /^agent_stream_runs\{health="blocked",machine=".+",agent="claude"\} 1$/m);
+    assert.match(text, /^agent_stream_runs_needing_person\{health="failed",.*agent="o\\"dd\\\\"\} 1$/m);
+    assert.deepEqual(text.match(/^agent_stream_(cost_usd|machine_up)\{.*$/gm)!.map((line) => line.at(-1)), ["1", "1"]);
+    assert.doesNotMatch(text, /waiter|spender/);
+  }
+  assert.equal((await crew.run(["check", "rules", RULES], { program: "promtool" })).code, 0);
+});
+
+Deno.test("list gives a short id that commands take, who does what, and the whole of a cause", async () => {
+  await using crew = new Crew();
+  const cause = "the disk quota of the build folder was exceeded while linking, so nothing could be written there";
+  await crew.run(["run", "--format", "text", "--name", "build", "--", "sh", "-c", `echo ${cause}; exit 1`]);
+  await crew.ok(["run", "--agent", "claude", "tidy up"]);
+  const table = await crew.ok(["list"], { env: { COLUMNS: "80" } });
+  assert.ok(table.replace(/\s+/g, " ").includes(cause), table);
+  const [, id] = / ([\da-f]{8}) +claude: tidy up /.exec(table)!;
+  assert.equal(JSON.parse(await crew.ok(["state", id])).task, "tidy up");
+  const models = JSON.parse(await crew.ok(["usage", "--by", "model", "--json"]));
+  assert.deepEqual(models.map(({ model, cost_usd }) => [model, cost_usd]), [["m", 1], [null, null]]);
+});
