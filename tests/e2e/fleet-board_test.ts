@@ -152,3 +152,14 @@ say UserPromptSubmit; until [ -e '${a.dir}/go' ]; do sleep 0.1; done; say Stop; 
   assert.equal(JSON.parse(a.read(a.record(id, "state.json"))).status, "ended");
   await eventually(() => a.read("calls").includes("--resume s1"));
 }, "tmux");
+
+sshTest("an interactive seat gets the login shell's agent folders, though tmux was running without them", async () => {
+  const command = ["sh", "-c", 'echo "$CODEX_HOME" >"$HOME/seen"; exec sleep 300'];
+  await using world = await machines([{ name: "s", machine: "a", interactive: true, command }]);
+  const { a, fleet } = world;
+  assert.equal((await a.run(["new-session", "-d", "sleep 300"], { program: "tmux" })).code, 0);
+  const shell = a.script("login-shell", `shift $(($# - 1)); CODEX_HOME=/c exec /bin/sh -c "$1"`);
+  a.write("bin/as", a.read("bin/as").replace(` '${executable()}'`, ` SHELL='${shell}'$&`));
+  assert.equal((await fleet("up", "a:")).code, 0);
+  await eventually(() => assert.equal(a.read("home/seen"), "/c\n"));
+}, "tmux");

@@ -1,3 +1,4 @@
+import { AGENT_FOLDER_VARIABLES } from "../../agents/folder-variables.ts";
 import { homeFolder, recordPath } from "../../store/record/layout.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
 import { sleep } from "../../base/os/time.ts";
@@ -29,7 +30,16 @@ export interface WindowSpec {
 export async function openWindow(spec: WindowSpec, dir: string): Promise<{ pane: TmuxPane; pid: number }> {
   const { name, cwd } = spec;
   const command = shortCommand(spec, dir);
-  const variables = { PATH: Deno.env.get("PATH") ?? "", AGENT_STREAM_HOME: homeFolder(), [SEAT_VARIABLE]: dir };
+  // A tmux server that was running already has the values of whoever started it.
+  const folders = Object.entries(Deno.env.toObject()).filter(([key]) =>
+    AGENT_FOLDER_VARIABLES.some((each) => each === key)
+  );
+  const variables = {
+    ...Object.fromEntries(folders),
+    PATH: Deno.env.get("PATH") ?? "",
+    AGENT_STREAM_HOME: homeFolder(),
+    [SEAT_VARIABLE]: dir,
+  };
   const window = [
     ...["-d", "-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}"],
     ...["-n", name.replaceAll("#", "##").replaceAll(".", "_"), "-c", cwd.replaceAll("#", "##")],
