@@ -50,3 +50,20 @@ browserTest("a task that has not started says so, and a read-only page cannot st
   await crew.ok(["queue", "clear"]);
   await page.getByText("It never started.").waitFor();
 });
+
+browserTest("narration opens at its end, and Show earlier goes back with no gap", async (open) => {
+  await using crew = new Crew();
+  await crew.shell("big", "seq 4000 | sed 's/^/[step] number /'");
+  await crew.ended("big");
+  const { link, origin } = await serve(crew);
+  await using page = await open(375);
+  await page.goto(link);
+  await page.goto(`${origin}/runs/big`);
+  const earlier = page.getByText("Show earlier");
+  await earlier.waitFor();
+  assert.equal(await page.getByText("number 1", { exact: true }).count(), 0);
+  await earlier.click();
+  await earlier.waitFor({ state: "detached" });
+  const shown = (await page.getByLabel("Narration").innerText()).match(/(?<=number )\d+/g).map(Number);
+  assert.deepEqual(shown, Array.from({ length: 4000 }, (_, at) => at + 1));
+});

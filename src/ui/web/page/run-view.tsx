@@ -60,8 +60,8 @@ function Run({ name }: { name: string }): VNode {
               <p>{sentence(describeDisposition(state.disposition))}</p>
             )}
             {problem && status === "live" && <p class="err toned">{sentence(problem)}</p>}
-            <Requests row={row} />
             {maySteer && isKnown && <RunActions run={run} />}
+            <Requests row={row} />
           </section>
           <Work run={run} row={row} />
           {run.actions.send.ok && !board!.readOnly && <SendForm run={run.row.run!} />}
