@@ -18,11 +18,7 @@ import {
   servedTokenPath,
 } from "../../../store/serve-files.ts";
 import { baseLook } from "../../theme/look.ts";
-import { createApp } from "../../web/server/app.ts";
-import { isLoopback } from "../../web/server/guard.ts";
-import { LiveBoard } from "../../web/server/live-board.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { printLink } from "../login-link.ts";
 import { WHOLE_BOARD_OPTION } from "../overview.ts";
 import { countFlag } from "../values.ts";
 
@@ -53,6 +49,11 @@ export const command: Command = defineCommand({
     "For a phone, put a proxy with TLS in front, such as `tailscale serve --bg 7501`, and give its address as --url.",
   examples: ["agent-stream serve --board", "agent-stream serve --board --url https://laptop.example.ts.net"],
   async run({ flags, operands: [file] }) {
+    // Help loads this file too, and needs no web server.
+    const { createApp } = await import("../../web/server/app.ts");
+    const { isLoopback } = await import("../../web/server/guard.ts");
+    const { LiveBoard } = await import("../../web/server/live-board.ts");
+    const { printLink } = await import("../login-link.ts");
     if (file !== undefined && !flags.board) {
       throw new UserError(`a file belongs after --board, so ${quoted(file)} is out of place.`);
     }
