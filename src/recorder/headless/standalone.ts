@@ -19,12 +19,16 @@ export interface Standalone {
 }
 
 /** A recorder that has this process to itself: signals reach it, and people are told how its run is doing. */
-export function standaloneRecorder(options: RunSpec, onStop: () => void = () => {}): Standalone {
+export function standaloneRecorder(
+  options: RunSpec,
+  onStop: () => void = () => {},
+  moreListeners: HealthListener[] = [],
+): Standalone {
   const claim = options.queue && claimQueuedRecord(options.dir!);
   if (claim === null) throw new UserError("the task has been started or stopped already.", EXIT_TAKEN);
   const plan = { ...planRun(options, Date.now()), claim };
   const notifier = new Notifier(options.notify);
-  const listeners: HealthListener[] = notifier.isOn ? [notifying(notifier)] : [];
+  const listeners: HealthListener[] = [...notifier.isOn ? [notifying(notifier)] : [], ...moreListeners];
   const pane = claimPane();
   const reporter = pane && new PaneReporter(pane);
   if (reporter) listeners.push(reporter);

@@ -11,6 +11,7 @@ import { isRecord } from "../../store/record/layout.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
 import { sleep } from "../../base/os/time.ts";
 import { LivePane } from "./live-pane.ts";
+import { judgeHealth } from "../../model/health/judge.ts";
 import { isQueued } from "../../model/queue.ts";
 
 const READ_BYTES = 1024 * 1024;
@@ -37,6 +38,9 @@ export async function followRun(run: RunMonitor): Promise<number> {
     state: wasOver ? undefined : () => entry.state,
     hideEnd: true,
   });
+  // A run that was over before it was shown is no news for the terminal.
+  const reportHealth = (): void => wasOver ? undefined : pane.reportHealth(entry.health, entry.reason, entry.state);
+  reportHealth();
   pane.closeOnSignals();
   try {
     if (await run.machine.read(run.dir, "header", 0, 0)) {
@@ -59,6 +63,9 @@ export async function followRun(run: RunMonitor): Promise<number> {
       const before = entry;
       entry = await run.look();
       lookedAt = performance.now();
+      if (entry.health !== before.health || entry.state?.requests[0]?.id !== before.state?.requests[0]?.id) {
+        reportHealth();
+      }
       if (isNews(before, entry)) await noteHealth(pane, entry);
       if (entry.state?.requests[0]?.id !== before.state?.requests[0]?.id && await display.catchUp()) {
         await showRequest(pane, entry);
@@ -73,6 +80,14 @@ export async function followRun(run: RunMonitor): Promise<number> {
     // The closing line is written a moment before the last state.
     const state = display.sawEnd && last.status !== "ended" && isLocal ? rebuildState(run.dir) : last;
     const crashed = entry.health === "crashed" && state.status !== "ended";
+    if (!wasOver && entry.open) {
+      const { health, reason } = judgeHealth(
+        { file: { state }, modified: Date.now(), heartbeat: null },
+        Date.now(),
+        false,
+      );
+      pane.reportHealth(state.status === "ended" ? health : "unknown", reason, state);
+    }
     await pane.close(state, crashed ? entry.reason : undefined);
     return Number(crashed);
   } catch (error) {

@@ -4,6 +4,8 @@ import { headerCard } from "../cards/header-card.ts";
 import { PinnedFooter } from "../cards/pinned-footer.ts";
 import type { DrawContext } from "../cards/layout.ts";
 import { Presenter } from "../cards/presenter.ts";
+import { CLEAR_STATUS, programStatus, takesProgramStatus } from "../cards/program-status.ts";
+import type { Health } from "../../model/health/health.ts";
 import { recordPath } from "../../store/record/layout.ts";
 import { detailLines, type LoggedRequest } from "../../model/state/requests.ts";
 import type { Header } from "../../model/state/header.ts";
@@ -38,6 +40,7 @@ export class LivePane {
   #footerTimer: ReturnType<typeof setInterval> | undefined;
   #writing: Promise<void> = Promise.resolve();
   #unwritten = 0;
+  #status = CLEAR_STATUS;
   #lastProgress = performance.now();
 
   constructor({ dir, projectDir, state, hideEnd }: LivePaneOptions) {
@@ -82,21 +85,35 @@ export class LivePane {
     return this.#write(this.#presenter.end() + requestCard(request, command, this.#context));
   }
 
+  /** Tells the terminal itself how the run is doing. */
+  reportHealth(health: Health, reason: string, state: RunState | null): void {
+    if (!takesProgramStatus(this.#env, this.#isTerminal)) return;
+    const status = programStatus(health, reason, state);
+    if (status !== this.#status) this.#write(this.#status = status).catch(() => {});
+  }
+
   /** Finishes the last line and gives the terminal its rows back; then the ending card, given a state and the cause of any crash. */
   close(ending?: RunState, crash?: string): Promise<void> {
     this.#followResize();
+    // With no ending to show, the last report would go on being believed.
+    if (!ending) this.reportHealth("unknown", "", null);
     const text = this.#presenter.end() + this.#unpinFooter();
     return this.#write(ending ? text + endingCard(ending, this.#context, crash) : text);
   }
 
-  /** Removes the footer and exits on a signal. Only for a viewer, which has no run to stop. */
+  /** Removes the footer and the status, and exits, on a signal. Only for a viewer, which has no run to stop. */
   closeOnSignals(): void {
-    if (!this.#footer) return;
-    for (const [signal, status] of Object.entries(SIGNAL_EXITS)) {
-      Deno.addSignalListener(
-        signal as Deno.Signal,
-        () => settlesWithin(FOOTER_MS, this.close()).then(() => Deno.exit(status)),
-      );
+    if (!this.#footer && !(this.#state && takesProgramStatus(this.#env, this.#isTerminal))) return;
+    for (const [name, status] of Object.entries(SIGNAL_EXITS)) {
+      const signal = name as Deno.Signal;
+      const leave = async (): Promise<void> => {
+        await settlesWithin(FOOTER_MS, this.close());
+        // A shell's loop ends at Ctrl-C only if the command died of the signal.
+        Deno.removeSignalListener(signal, leave);
+        Deno.kill(Deno.pid, signal);
+        setTimeout(() => Deno.exit(status), FOOTER_MS);
+      };
+      Deno.addSignalListener(signal, leave);
     }
   }
 

@@ -4,6 +4,7 @@ import { postAnswer } from "../../store/record/inbox.ts";
 import { isInRunsFolder, recordPath } from "../../store/record/layout.ts";
 import { Tail } from "../../store/record/tail.ts";
 import type { Recorder, Viewer } from "../../recorder/headless/recorder.ts";
+import type { HealthListener } from "../../recorder/notify/health-changes.ts";
 import type { RunSpec } from "../../model/run-spec.ts";
 import { standaloneRecorder } from "../../recorder/headless/standalone.ts";
 import { type RunState, TEXT_FORMAT } from "../../model/state/run-state.ts";
@@ -19,9 +20,13 @@ const MAX_STDERR_LINE = 4096;
 /** Runs a recorder in the foreground, with its pane on stdout. */
 export async function runAttached(options: RunSpec): Promise<RunState> {
   let interrupted = false;
-  const { recorder, warning } = standaloneRecorder(options, () => interrupted = true);
+  const terminal: HealthListener = { changed: (...news) => viewer.pane.reportHealth(...news), settle: async () => {} };
+  const listeners = Deno.stdout.isTerminal() ? [terminal] : [];
+  const { recorder, warning } = standaloneRecorder(options, () => interrupted = true, listeners);
   if (warning) printProblem(warning);
   const viewer = new AttachedPane(recorder);
+  // A silent worker is not judged until its first heartbeat.
+  viewer.pane.reportHealth("working", "", null);
   const state = await recorder.run(viewer);
 
   await settlesWithin(READER_PATIENCE_MS, viewer.keys.stop());
