@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as esbuild from "esbuild";
+import { COMMANDS } from "../src/ui/cli/commands/registry.ts";
 import { output, root, scratchFolder } from "./project.ts";
 
 /** A recorder runs beside every agent, so V8 is tuned for size. docs/performance.md has what this saves and costs. */
@@ -72,7 +73,8 @@ function commandEntry(name: string): string {
   return `import { runCommand, runProgram } from ${source("src/ui/cli/program.ts")};
 import { command } from ${source(`src/ui/cli/commands/${name}.ts`)};
 import ${source("src/base/os/self.ts")};
-Deno.exit(await runProgram(() => runCommand("${name}", command, Deno.args.slice(1))));`;
+const listing = { summary: ${JSON.stringify(COMMANDS.get(name)!.summary)}, load: async () => ({ command }) };
+Deno.exit(await runProgram(() => runCommand("${name}", listing, Deno.args.slice(1))));`;
 }
 
 function source(path: string): string {

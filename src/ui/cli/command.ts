@@ -25,7 +25,6 @@ export interface Invocation<Spec extends Options = Options> {
 
 /** One subcommand. The same definition drives parsing, help and completion. */
 export interface Command<Spec extends Options = Options> {
-  summary: string;
   /** What follows the command's name and options in its usage line. */
   usage: string;
   /** The fewest and the most operands. */
@@ -39,6 +38,12 @@ export interface Command<Spec extends Options = Options> {
   examples: readonly string[];
   /** Resolves to the exit status. */
   run(invocation: Invocation<Spec>): Promise<number>;
+}
+
+/** What is known of a subcommand without loading its code. */
+export interface Listing {
+  summary: string;
+  load(): Promise<{ command: Command }>;
 }
 
 /** Gives `run` the types of its own flags. */

@@ -1,17 +1,13 @@
-import type { Command } from "./command.ts";
+import type { Command, Listing } from "./command.ts";
 import { wrap } from "../../base/text/width.ts";
 
 const WIDTH = 100;
 
-export interface HelpGroup {
-  title: string;
-  commands: [name: string, command: Command][];
-}
-
-export function overview(groups: readonly HelpGroup[]): string {
-  const labelWidth = Math.max(...groups.flatMap(({ commands }) => commands.map(([name]) => name.length)));
-  const sections = groups.map(({ title, commands }) =>
-    `${title}\n${commands.map(([name, { summary }]) => row(name, labelWidth, summary)).join("")}`
+/** `groups` holds the commands by heading, then by name. */
+export function overview(groups: Record<string, Record<string, Listing>>): string {
+  const labelWidth = Math.max(...Object.values(groups).flatMap(Object.keys).map((name) => name.length));
+  const sections = Object.entries(groups).map(([title, commands]) =>
+    `${title}\n${Object.entries(commands).map(([name, { summary }]) => row(name, labelWidth, summary)).join("")}`
   );
   return [
     "agent-stream runs coding agents, narrates them, records them and tells you how they are doing.\n",
@@ -24,7 +20,7 @@ export function overview(groups: readonly HelpGroup[]): string {
   ].join("\n");
 }
 
-export function commandHelp(name: string, command: Command): string {
+export function commandHelp(name: string, summary: string, command: Command): string {
   const options = Object.entries(command.options)
     .map(([key, { value, help }]) => ({ label: value ? `--${key} ${value}` : `--${key}`, help }));
   const labelWidth = Math.max(0, ...options.map(({ label }) => label.length));
@@ -33,7 +29,7 @@ export function commandHelp(name: string, command: Command): string {
   );
   return [
     `${usage}\n`,
-    `${command.summary}.\n`,
+    `${summary}.\n`,
     options.length > 0 && `Options\n${options.map(({ label, help }) => row(label, labelWidth, help)).join("")}`,
     command.details && `${command.details.split("\n").flatMap((line) => wrap(line, WIDTH)).join("\n")}\n`,
     command.examples.length > 0 && `Examples\n${command.examples.map((example) => `  ${example}\n`).join("")}`,

@@ -4,7 +4,7 @@ import { errorMessage, UserError } from "../../base/os/errors.ts";
 import { leaveDeletedFolder } from "../../base/os/paths.ts";
 import { print, printProblem } from "../../base/os/stdio.ts";
 import { parseArguments } from "./arguments.ts";
-import type { Command } from "./command.ts";
+import type { Listing } from "./command.ts";
 import { commandHelp } from "./help.ts";
 
 const EXIT_BROKEN_PIPE = 141;
@@ -23,9 +23,10 @@ export async function runProgram(work: () => Promise<number>): Promise<number> {
 }
 
 /** Runs one command with its arguments, or prints its help. */
-export async function runCommand(name: string, command: Command, args: readonly string[]): Promise<number> {
+export async function runCommand(name: string, listing: Listing, args: readonly string[]): Promise<number> {
+  const { command } = await listing.load();
   const invocation = parseArguments(name, command, args);
   if (invocation !== "help") return await command.run(invocation);
-  await print(commandHelp(name, command));
+  await print(commandHelp(name, listing.summary, command));
   return 0;
 }

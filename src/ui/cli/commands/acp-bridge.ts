@@ -10,7 +10,6 @@ import { UserError } from "../../../base/os/errors.ts";
 const POLICIES = ["allow", "deny"] as const;
 
 export const command: Command = defineCommand({
-  summary: "Give an Agent Client Protocol agent one task, and pass its output on",
   usage: "[TASK] -- AGENT...",
   operands: [0, Infinity],
   takesWorker: true,

@@ -9,7 +9,6 @@ import { print } from "../../../base/os/stdio.ts";
 import { describeAnswer } from "../../cards/action-results.ts";
 
 export const command: Command = defineCommand({
-  summary: "Answer a blocked run's request or question",
   usage: "RUN allow|deny|TEXT",
   operands: [1, Infinity],
   options: {

@@ -3,7 +3,6 @@ import { BOARD_OPTION, openRun } from "../run-operand.ts";
 import { attachToRun } from "../../../actions/control/window.ts";
 
 export const command: Command = defineCommand({
-  summary: "Go to an interactive agent's tmux window",
   usage: "RUN",
   operands: [1, 1],
   options: BOARD_OPTION,

@@ -4,7 +4,6 @@ import { Board } from "../../../monitor/board.ts";
 import { SHOW_OPTIONS, showBoard } from "../watch-options.ts";
 
 export const command: Command = defineCommand({
-  summary: "Show the runs of every machine on one live screen, over ssh",
   usage: "[FILE]",
   operands: [0, 1],
   options: SHOW_OPTIONS,

@@ -1,4 +1,4 @@
-import { type Command, defineCommand } from "../command.ts";
+import { type Command, defineCommand, type Listing } from "../command.ts";
 import { candidates } from "../completion.ts";
 import { runCandidates } from "../../../store/record/locate.ts";
 import { printExact } from "../../../base/os/stdio.ts";
@@ -6,9 +6,8 @@ import { printExact } from "../../../base/os/stdio.ts";
 const RECENT_RUNS = 200;
 
 /** `commands` is passed in because the table that holds it also loads this file. */
-export function completeCommand(commands: ReadonlyMap<string, () => Promise<{ command: Command }>>): Command {
+export function completeCommand(commands: ReadonlyMap<string, Listing>): Command {
   return defineCommand({
-    summary: "Print the completions of the last word; the shells' scripts call this",
     usage: "-- WORD...",
     operands: [0, Infinity],
     options: {},
@@ -16,7 +15,7 @@ export function completeCommand(commands: ReadonlyMap<string, () => Promise<{ co
     async run({ operands: words }) {
       const typed = words.pop() ?? "";
       const [name, ...before] = words;
-      const command = (await commands.get(name ?? "")?.())?.command;
+      const command = (await commands.get(name ?? "")?.load())?.command;
       const namesCommand = name === undefined || (name === "help" && before.length === 0);
       const found = command
         ? await candidates(command, before, typed, runHandles)

@@ -4,7 +4,6 @@ import { notOneOf } from "../../../base/os/errors.ts";
 import { printExact } from "../../../base/os/stdio.ts";
 
 export const command: Command = defineCommand({
-  summary: "Print a shell's tab completion for commands, options and run names",
   usage: SHELLS.join("|"),
   operands: [1, 1],
   options: {},

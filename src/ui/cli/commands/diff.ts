@@ -8,7 +8,6 @@ import type { WorkDiff } from "../../../model/work-diff.ts";
 import { stdoutContext } from "../../pane/choose-context.ts";
 
 export const command: Command = defineCommand({
-  summary: "Show all that a run changed in its worktree",
   usage: "RUN",
   operands: [1, 1],
   options: {

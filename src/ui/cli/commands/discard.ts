@@ -6,7 +6,6 @@ import { type Command, defineCommand } from "../command.ts";
 import { BOARD_OPTION, forEachRun } from "../run-operand.ts";
 
 export const command: Command = defineCommand({
-  summary: "Remove a run's worktree, keeping a ref to get the work back",
   usage: "RUN...",
   operands: [1, Infinity],
   options: { json: { help: "Print one JSON object for each run" }, ...BOARD_OPTION },

@@ -6,7 +6,6 @@ import { print } from "../../../base/os/stdio.ts";
 import { baseContext } from "../../pane/choose-context.ts";
 
 export const command: Command = defineCommand({
-  summary: "Check the agents, the files and the board's machines, and say how to fix what is wrong",
   usage: "[--board FILE]",
   operands: [0, 0],
   options: { board: { value: "FILE", help: "Check this board file instead of the default one" } },

@@ -8,7 +8,6 @@ import { print } from "../../../base/os/stdio.ts";
 import { stdoutContext } from "../../pane/choose-context.ts";
 
 export const command: Command = defineCommand({
-  summary: "Say how a run is doing, on what evidence, and what to do next",
   usage: "RUN",
   operands: [1, 1],
   options: { ...BOARD_OPTION, json: { help: "Print {health, reason, evidence, ...} as JSON" } },

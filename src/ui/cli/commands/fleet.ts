@@ -57,7 +57,6 @@ const ACTIONS: Record<string, (keyof typeof OPTIONS)[]> = {
 };
 
 export const command: Command = defineCommand({
-  summary: "Keep the agents of a roster running",
   usage: "up|status|down|restart|attach|service [SEAT...]",
   operands: [1, Infinity],
   options: OPTIONS,

@@ -3,7 +3,6 @@ import { BOARD_OPTION, openRun } from "../run-operand.ts";
 import { followRun } from "../../pane/follow-run.ts";
 
 export const command: Command = defineCommand({
-  summary: "Show a run from its start, and keep up until it ends",
   usage: "RUN",
   operands: [1, 1],
   options: BOARD_OPTION,

@@ -9,7 +9,6 @@ import { DEFAULT_HOOK_AGENT, HOOKED_AGENTS as NAMES, importAdapter } from "../..
 const DEADLINE_MS = 12_000;
 
 export const command: Command = defineCommand({
-  summary: "Show the agents that you start in your own terminals as runs",
   usage: "[install|uninstall]",
   operands: [0, 1],
   options: {

@@ -14,7 +14,6 @@ const HISTORY_SHOWN = 50;
 const ENTRIES_PER_WRITE = 200;
 
 export const command: Command = defineCommand({
-  summary: "List runs and their health, the most urgent first",
   usage: "[--board [FILE]]",
   operands: [0, 1],
   options: {

@@ -1,6 +1,6 @@
 import { runCommand, runProgram } from "../program.ts";
-import type { Command } from "../command.ts";
-import { commandHelp, type HelpGroup, overview } from "../help.ts";
+import type { Listing } from "../command.ts";
+import { overview } from "../help.ts";
 import { didYouMean, quoted, UserError } from "../../../base/os/errors.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { FROM_LOGIN, VERSION } from "../../../base/os/self.ts";
@@ -16,25 +16,15 @@ async function dispatch([name = "help", ...args]: readonly string[]): Promise<nu
   if (["--version", "-V", "version"].includes(name)) await print(`agent-stream ${VERSION}\n`);
   else if (["help", "--help", "-h"].includes(name)) {
     const topic = args[0]?.startsWith("-") ? undefined : args[0];
-    await print(topic === undefined ? overview(await helpGroups()) : commandHelp(topic, await load(topic)));
-  } else return await runCommand(name, await load(name), args);
+    if (topic !== undefined) return await runCommand(topic, find(topic), ["--help"]);
+    await print(overview(COMMAND_GROUPS));
+  } else return await runCommand(name, find(name), args);
   return 0;
 }
 
-async function load(name: string): Promise<Command> {
-  const loader = COMMANDS.get(name);
-  if (loader) return (await loader()).command;
+function find(name: string): Listing {
+  const listing = COMMANDS.get(name);
+  if (listing) return listing;
   const hint = didYouMean(name, [...PUBLIC_COMMANDS.keys()]);
   throw new UserError(`unknown command ${quoted(name)}.${hint} \`agent-stream help\` lists them all.`);
-}
-
-function helpGroups(): Promise<HelpGroup[]> {
-  return Promise.all(
-    Object.entries(COMMAND_GROUPS).map(async ([title, loaders]) => ({
-      title,
-      commands: await Promise.all(
-        Object.keys(loaders).map(async (name) => [name, await load(name)] as [string, Command]),
-      ),
-    })),
-  );
 }

@@ -10,7 +10,6 @@ import { BOARD_OPTION, openRun } from "../run-operand.ts";
 import { durationFlag } from "../values.ts";
 
 export const command: Command = defineCommand({
-  summary: "Merge the work of worktree runs, checking each result first",
   usage: "RUN...",
   operands: [0, Infinity],
   options: {

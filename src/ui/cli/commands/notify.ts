@@ -19,7 +19,6 @@ const WORKED: Record<Trial["setting"], string> = {
 };
 
 export const command: Command = defineCommand({
-  summary: "Show how this machine tells you that a run needs you, or try each way",
   usage: "[--test]",
   operands: [0, 0],
   options: { test: { help: "Send a message by each way in config.json, and say what became of it" } },

@@ -6,7 +6,6 @@ import { inertJson } from "../../../base/text/sanitise.ts";
 import { summarise } from "../../../monitor/entry.ts";
 
 export const command: Command = defineCommand({
-  summary: "Print an interactive agent's screen",
   usage: "RUN",
   operands: [1, 1],
   options: { ...BOARD_OPTION, json: { help: "Print {id, name, machine, health, reason, needs_person, screen}" } },

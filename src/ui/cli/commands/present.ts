@@ -9,7 +9,6 @@ import { readStdin } from "../../../base/os/stdio.ts";
 import { LivePane } from "../../pane/live-pane.ts";
 
 export const command: Command = defineCommand({
-  summary: "Turn activity lines into the pane",
   usage: "",
   operands: [0, 0],
   options: {},

@@ -9,7 +9,6 @@ import { prune } from "../../../actions/upkeep/prune.ts";
 import { describeSpared } from "../../cards/action-results.ts";
 
 export const command: Command = defineCommand({
-  summary: "Remove old records, by age, count or size",
   usage: "",
   operands: [0, 0],
   options: {

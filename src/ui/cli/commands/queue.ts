@@ -56,7 +56,6 @@ const ACTIONS: Record<string, readonly string[]> = {
 };
 
 export const command: Command = defineCommand({
-  summary: "Hand over tasks to be run a few at a time, within a budget",
   usage: "[add FILE... | pause | resume | clear | wait] [-- COMMAND...]",
   operands: [0, Infinity],
   takesWorker: true,

@@ -5,7 +5,6 @@ import { finalAnswer } from "../../../actions/control/final-answer.ts";
 import { printExact } from "../../../base/os/stdio.ts";
 
 export const command: Command = defineCommand({
-  summary: "Print the final answer of runs, whole and as written",
   usage: "RUN...",
   operands: [1, Infinity],
   options: BOARD_OPTION,

@@ -1,64 +1,98 @@
-import type { Command } from "../command.ts";
+import type { Command, Listing } from "../command.ts";
 import { printExact } from "../../../base/os/stdio.ts";
 
-type Loader = () => Promise<{ command: Command }>;
-
 /** Every subcommand, by its heading in the help. Each is loaded only when used, which keeps start-up short. */
-export const COMMAND_GROUPS: Record<string, Record<string, Loader>> = {
+export const COMMAND_GROUPS: Record<string, Record<string, Listing>> = {
   "Run an agent": {
-    run: () => import("./run.ts"),
-    queue: () => import("./queue.ts"),
-    fleet: () => import("./fleet.ts"),
-    send: () => import("./send.ts"),
+    run: { summary: "Run an agent, show what it does and keep a record", load: () => import("./run.ts") },
+    queue: { summary: "Hand over tasks to be run a few at a time, within a budget", load: () => import("./queue.ts") },
+    fleet: { summary: "Keep the agents of a roster running", load: () => import("./fleet.ts") },
+    send: {
+      summary: "Give an interactive agent its next prompt, or continue a headless run's conversation",
+      load: () => import("./send.ts"),
+    },
   },
   "See how runs are doing": {
-    watch: () => import("./watch.ts"),
-    board: () => import("./board.ts"),
-    serve: () => import("./serve.ts"),
-    list: () => import("./list.ts"),
-    explain: () => import("./explain.ts"),
-    peek: () => import("./peek.ts"),
-    follow: () => import("./follow.ts"),
-    diff: () => import("./diff.ts"),
-    state: () => import("./state.ts"),
+    watch: { summary: "Show every run on one live screen", load: () => import("./watch.ts") },
+    board: { summary: "Show the runs of every machine on one live screen, over ssh", load: () => import("./board.ts") },
+    serve: { summary: "Serve the board as a web page, made for a phone", load: () => import("./serve.ts") },
+    list: { summary: "List runs and their health, the most urgent first", load: () => import("./list.ts") },
+    explain: {
+      summary: "Say how a run is doing, on what evidence, and what to do next",
+      load: () => import("./explain.ts"),
+    },
+    peek: { summary: "Print an interactive agent's screen", load: () => import("./peek.ts") },
+    follow: { summary: "Show a run from its start, and keep up until it ends", load: () => import("./follow.ts") },
+    diff: { summary: "Show all that a run changed in its worktree", load: () => import("./diff.ts") },
+    state: { summary: "Print a run's state as JSON", load: () => import("./state.ts") },
   },
   "Steer runs": {
-    wait: () => import("./wait.ts"),
-    read: () => import("./read.ts"),
-    answer: () => import("./answer.ts"),
-    attach: () => import("./attach.ts"),
-    stop: () => import("./stop.ts"),
-    merge: () => import("./merge.ts"),
-    discard: () => import("./discard.ts"),
-    skill: () => import("./skill.ts"),
+    wait: { summary: "Wait until runs have ended, or one needs a person", load: () => import("./wait.ts") },
+    read: { summary: "Print the final answer of runs, whole and as written", load: () => import("./read.ts") },
+    answer: { summary: "Answer a blocked run's request or question", load: () => import("./answer.ts") },
+    attach: { summary: "Go to an interactive agent's tmux window", load: () => import("./attach.ts") },
+    stop: { summary: "Stop runs and everything they started", load: () => import("./stop.ts") },
+    merge: { summary: "Merge the work of worktree runs, checking each result first", load: () => import("./merge.ts") },
+    discard: {
+      summary: "Remove a run's worktree, keeping a ref to get the work back",
+      load: () => import("./discard.ts"),
+    },
+    skill: {
+      summary: "Print or install a SKILL.md that teaches an agent to run a crew of others",
+      load: () => import("./skill.ts"),
+    },
   },
   "Set up and tidy": {
-    setup: () => import("./setup.ts"),
-    hook: () => import("./hook.ts"),
-    notify: () => import("./notify.ts"),
-    doctor: () => import("./doctor.ts"),
-    usage: () => import("./usage.ts"),
-    prune: () => import("./prune.ts"),
-    completions: () => import("./completions.ts"),
-    themes: () => import("./themes.ts"),
+    setup: {
+      summary: "Install or upgrade agent-stream on the board's machines, with the roster and settings",
+      load: () => import("./setup.ts"),
+    },
+    hook: { summary: "Show the agents that you start in your own terminals as runs", load: () => import("./hook.ts") },
+    notify: {
+      summary: "Show how this machine tells you that a run needs you, or try each way",
+      load: () => import("./notify.ts"),
+    },
+    doctor: {
+      summary: "Check the agents, the files and the board's machines, and say how to fix what is wrong",
+      load: () => import("./doctor.ts"),
+    },
+    usage: { summary: "Total the tokens and cost of runs", load: () => import("./usage.ts") },
+    prune: { summary: "Remove old records, by age, count or size", load: () => import("./prune.ts") },
+    completions: {
+      summary: "Print a shell's tab completion for commands, options and run names",
+      load: () => import("./completions.ts"),
+    },
+    themes: {
+      summary: "List the themes and say which applies here, or preview one",
+      load: () => import("./themes.ts"),
+    },
   },
   "Use in a pipe": {
-    render: () => import("./render.ts"),
-    present: () => import("./present.ts"),
-    "acp-bridge": () => import("./acp-bridge.ts"),
+    render: { summary: "Turn an agent's output into activity lines", load: () => import("./render.ts") },
+    present: { summary: "Turn activity lines into the pane", load: () => import("./present.ts") },
+    "acp-bridge": {
+      summary: "Give an Agent Client Protocol agent one task, and pass its output on",
+      load: () => import("./acp-bridge.ts"),
+    },
   },
 };
 
 /** A command that agent-stream starts for itself. */
-function internal(summary: string, usage: string, run: (operands: string[]) => Promise<number>): Loader {
+function internal(summary: string, usage: string, run: (operands: string[]) => Promise<number>): Listing {
   const operands = [Number(usage !== ""), Number(usage !== "")] as const;
-  const command: Command = { summary, usage, operands, options: {}, examples: [], run: (given) => run(given.operands) };
-  return () => Promise.resolve({ command });
+  const command: Command = { usage, operands, options: {}, examples: [], run: (given) => run(given.operands) };
+  return { summary, load: () => Promise.resolve({ command }) };
 }
 
-const INTERNAL: Record<string, Loader> = {
-  complete: async () => ({ command: (await import("./complete.ts")).completeCommand(PUBLIC_COMMANDS) }),
-  "setup-here": () => import("./setup-here.ts"),
+const INTERNAL: Record<string, Listing> = {
+  complete: {
+    summary: "Print the completions of the last word; the shells' scripts call this",
+    load: async () => ({ command: (await import("./complete.ts")).completeCommand(PUBLIC_COMMANDS) }),
+  },
+  "setup-here": {
+    summary: "Install this machine's hooks or timer if they differ, or name this build; `setup` starts this",
+    load: () => import("./setup-here.ts"),
+  },
   recorder: internal("Record the run whose spec comes on stdin; `run --detach` starts this", "", async () => {
     return await (await import("../../../recorder/headless/detach.ts")).recordDetached();
   }),
@@ -80,7 +114,7 @@ const INTERNAL: Record<string, Loader> = {
   }),
 };
 
-export const PUBLIC_COMMANDS: Map<string, Loader> = new Map(
+export const PUBLIC_COMMANDS: Map<string, Listing> = new Map(
   Object.values(COMMAND_GROUPS).flatMap((group) => Object.entries(group)),
 );
 export const COMMANDS = new Map([...PUBLIC_COMMANDS, ...Object.entries(INTERNAL)]);

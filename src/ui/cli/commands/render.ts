@@ -7,7 +7,6 @@ import { printExact, printProblem, readStdin } from "../../../base/os/stdio.ts";
 import { plural } from "../../../base/text/units.ts";
 
 export const command: Command = defineCommand({
-  summary: "Turn an agent's output into activity lines",
   usage: "[FORMAT]",
   operands: [0, 1],
   options: {},

@@ -5,7 +5,6 @@ import type { RunSpec } from "../../../model/run-spec.ts";
 import { RUN_OPTIONS, specFrom } from "../run-options.ts";
 
 export const command: Command = defineCommand({
-  summary: "Run an agent, show what it does and keep a record",
   usage: "[TASK] [-- COMMAND...]",
   operands: [0, Infinity],
   takesWorker: true,

@@ -19,7 +19,6 @@ import { sendRemotely } from "../../../actions/control/start-remote.ts";
 import { isInteractive } from "../../../model/state/run-state.ts";
 
 export const command: Command = defineCommand({
-  summary: "Give an interactive agent its next prompt, or continue a headless run's conversation",
   usage: "RUN TEXT",
   operands: [1, Infinity],
   options: {

@@ -27,7 +27,6 @@ const DEFAULT_PORT = 7501;
 const LOCAL_POLL_MS = 600;
 
 export const command: Command = defineCommand({
-  summary: "Serve the board as a web page, made for a phone",
   usage: "[--board [FILE]]",
   operands: [0, 1],
   options: {

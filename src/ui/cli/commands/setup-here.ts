@@ -6,7 +6,6 @@ import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 
 export const command: Command = defineCommand({
-  summary: "Install this machine's hooks or timer if they differ, or name this build; `setup` starts this",
   usage: "hooks|timer|build",
   operands: [1, 1],
   options: { "dry-run": { help: "Only say what would change" } },

@@ -15,7 +15,6 @@ const CLEAR_LINE = "\r\x1b[K";
 const REDRAW_MS = 100;
 
 export const command: Command = defineCommand({
-  summary: "Install or upgrade agent-stream on the board's machines, with the roster and settings",
   usage: "[MACHINE...]",
   operands: [0, Infinity],
   options: {

@@ -5,7 +5,6 @@ import { print } from "../../../base/os/stdio.ts";
 import { editUserFile } from "../../../base/user-files/edit.ts";
 
 export const command: Command = defineCommand({
-  summary: "Print or install a SKILL.md that teaches an agent to run a crew of others",
   usage: "",
   operands: [0, 0],
   options: { install: { help: "Save it where agents look for skills; a different one there is kept as SKILL.md.old" } },

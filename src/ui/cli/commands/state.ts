@@ -10,7 +10,6 @@ import { print, printProblem } from "../../../base/os/stdio.ts";
 import { BOARD_OPTION, openRun, splitMachine, withMachine } from "../run-operand.ts";
 
 export const command: Command = defineCommand({
-  summary: "Print a run's state as JSON",
   usage: "RUN",
   operands: [1, 1],
   options: {

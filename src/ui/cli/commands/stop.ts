@@ -5,7 +5,6 @@ import { print } from "../../../base/os/stdio.ts";
 import { describeStop } from "../../cards/action-results.ts";
 
 export const command: Command = defineCommand({
-  summary: "Stop runs and everything they started",
   usage: "RUN...",
   operands: [1, Infinity],
   options: BOARD_OPTION,

@@ -13,7 +13,6 @@ import { LOUDNESSES } from "../../../store/config/project-config.ts";
 import { baseContext } from "../../pane/choose-context.ts";
 
 export const command: Command = defineCommand({
-  summary: "List the themes and say which applies here, or preview one",
   usage: "[preview [NAME|FILE]]",
   operands: [0, 2],
   options: {

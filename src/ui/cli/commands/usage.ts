@@ -10,7 +10,6 @@ import { GROUPINGS, listSpending, totalsBy } from "../../../actions/upkeep/usage
 import { stdoutContext } from "../../pane/choose-context.ts";
 
 export const command: Command = defineCommand({
-  summary: "Total the tokens and cost of runs",
   usage: "[--board [FILE]]",
   operands: [0, 1],
   options: {

@@ -19,7 +19,6 @@ import { isAnswerable, isAvailable } from "../../../actions/available-actions.ts
 const FIRST_LOOK_MS = 3000;
 
 export const command: Command = defineCommand({
-  summary: "Wait until runs have ended, or one needs a person",
   usage: "RUN...",
   operands: [0, Infinity],
   options: {

@@ -11,7 +11,6 @@ import { SHOW_OPTIONS, showBoard, showRuns } from "../watch-options.ts";
 import { openRun, splitMachine, withMachine } from "../run-operand.ts";
 
 export const command: Command = defineCommand({
-  summary: "Show every run on one live screen",
   usage: "[FOLDER|RUN...]",
   operands: [0, Infinity],
   options: { ...SHOW_OPTIONS, board: { value: "FILE", help: "Show the machines of this board file, as `board` does" } },
