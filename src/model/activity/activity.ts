@@ -1,4 +1,4 @@
-/** One vocabulary for everything any agent does. `docs/activity-lines.md` gives the line form of each. */
+/** One vocabulary for everything any agent does. `docs/record.md` gives the line form of each. */
 export type Activity =
   /** Prose or reasoning: a whole line, or a piece of one that is still arriving. Never holds a newline. */
   | { kind: "text"; text: string; endsLine: boolean }

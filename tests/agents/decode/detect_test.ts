@@ -12,7 +12,7 @@ const plans = json.filter(({ name }) => /\/plan(\.composed)?$/.test(name));
 
 Deno.test("every agent has recordings, one of them called plan", () => {
   const missing = FORMATS.filter((format) => format !== "text" && !plans.some((plan) => plan.format === format));
-  assert.deepEqual(missing, [], 'see "Adding an agent" in docs/agents.md');
+  assert.deepEqual(missing, [], 'see "Testing a new agent" in docs/development.md');
 });
 
 Deno.test("every recording is detected, and reads as it does in its own format", () => {
