@@ -2,11 +2,12 @@ import { eventName, QUEUE_HELD } from "../model/health/event-name.ts";
 import { isQueued } from "../model/queue.ts";
 import { parseState } from "../model/state/parse-state.ts";
 import { entryJson, type RunEntry, runHandle } from "../monitor/entry.ts";
+import type { Machine } from "../monitor/machine.ts";
 import { runTitle } from "../recorder/notify/health-changes.ts";
 import type { Notifier } from "../recorder/notify/notifier.ts";
 import { reviveSender } from "../recorder/notify/start-sender.ts";
-import { claimEvent, forgetEvent, STILL_SENDING } from "../store/announced.ts";
-import { isInRunsFolder, MAX_FILE_BYTES } from "../store/record/layout.ts";
+import { claimEvent, forgetEvent, notedEvents, noteName, STILL_SENDING } from "../store/announced.ts";
+import { isInRunsFolder, MAX_FILE_BYTES, runsFolder } from "../store/record/layout.ts";
 
 /** How long an alarm is left to its own machine: to note it, and to get a push out. */
 const PATIENCE_MS = { note: 4000, push: 60_000 };
@@ -16,6 +17,7 @@ const OFFLINE_MS = 30_000;
 const SLEEP_MS = 60_000;
 /** What ended longer than this before watching began is on the screen, but is no longer news. */
 const OLDEST_NEWS_MS = 3_600_000;
+const REREAD_MS = 2000;
 
 interface Alarm {
   /** The name of this machine's note of it. */
@@ -40,11 +42,13 @@ export class AlarmAnnouncer {
   /** The machine of each condition that has been told of. */
   readonly #conditions = new Map<string, string | null>();
   #lastPoll: number;
+  #configReadAt: number;
+  #hasInherited = false;
 
   constructor(notifier: Notifier, now: () => number = Date.now) {
     this.#notifier = notifier;
     this.#now = now;
-    this.#began = this.#lastPoll = now();
+    this.#began = this.#lastPoll = this.#configReadAt = now();
   }
 
   /** For a single look, which cannot wait to see what another machine does. */
@@ -58,14 +62,20 @@ export class AlarmAnnouncer {
   }
 
   /** To be called after every poll, with what is open or needs a person. `machines` are all that are watched. */
-  async announce(entries: readonly RunEntry[], machines: readonly { name: string | null }[]): Promise<void> {
-    if (!this.#notifier.isOn) return;
+  async announce(entries: readonly RunEntry[], machines: readonly Machine[]): Promise<void> {
     const now = this.#now();
+    if (Math.abs(now - this.#configReadAt) >= REREAD_MS) {
+      this.#configReadAt = now;
+      this.#notifier.rereadConfig();
+    }
+    if (!this.#notifier.isOn) return;
     if (now - this.#lastPoll > SLEEP_MS) this.#firstSeen.clear();
     if (this.#lastPoll === this.#began) {
       reviveSender();
       for (const { name } of machines) if (name !== null) this.#conditions.set(offlineEvent(name), name);
     }
+    // A machine's seats are looked at later than its runs, so their absence from the first polls says nothing.
+    if (!this.#hasInherited && now - this.#began >= OFFLINE_MS) this.#inheritConditions(machines);
     this.#lastPoll = now;
     const alarms = entries.flatMap((entry) => {
       const alarm = this.#alarmOf(entry);
@@ -78,11 +88,21 @@ export class AlarmAnnouncer {
     }));
   }
 
+  /** What an earlier watcher told of may have passed while nothing watched. */
+  #inheritConditions(machines: readonly Machine[]): void {
+    this.#hasInherited = true;
+    for (const machine of machines) {
+      for (const event of notedEvents(conditionOn(machine, ""))) this.#conditions.set(event, machine.name);
+    }
+  }
+
   #alarmOf({ kind, key, machine, snapshot, state, health, needsPerson, open, since }: RunEntry): Alarm | null {
     if (!needsPerson || !this.#notifier.wants(health)) return null;
     const condition = { theirs: null, patienceMs: OFFLINE_MS, recurs: true };
     if (kind === "no signal") return { ...condition, event: offlineEvent(machine.name) };
-    if (!snapshot || !state) return { ...condition, event: `${health}-${key}` };
+    if (!snapshot || !state) {
+      return { ...condition, event: conditionOn(machine, `${health}${key.slice(key.indexOf(":"))}`) };
+    }
     // The machine's own row speaks for its runs.
     if (health === "offline") return null;
     const isElsewhere = machine.remote !== null || (machine.name !== null && !isInRunsFolder(snapshot.dir));
@@ -93,9 +113,10 @@ export class AlarmAnnouncer {
       return { event, theirs: isElsewhere ? event : null, patienceMs: 0, recurs: false };
     }
     if (!isElsewhere || (!open && (since ?? 0) < this.#began - OLDEST_NEWS_MS)) return null;
-    const recurs = isQueued(state);
-    const theirs = recurs ? QUEUE_HELD : eventName(state, health);
-    return { event: recurs ? `${theirs}-${machine.name}` : theirs, theirs, patienceMs: PATIENCE_MS.note, recurs };
+    const theirs = isQueued(state) ? QUEUE_HELD : eventName(state, health);
+    // Two stalls have one name if the agent was busy between them but said nothing.
+    const recurs = isQueued(state) || health === "stalled";
+    return { event: recurs ? conditionOn(machine, theirs) : theirs, theirs, patienceMs: PATIENCE_MS.note, recurs };
   }
 
   #forgetWhatHasPassed(entries: readonly RunEntry[], present: ReadonlySet<string>): void {
@@ -138,6 +159,11 @@ export class AlarmAnnouncer {
       request: health === "blocked" ? state?.requests[0]?.id : null,
     });
   }
+}
+
+/** Names a condition alike for a watcher, to which this machine has no name, and for a board. */
+function conditionOn({ name, remote, roots }: Machine, condition: string): string {
+  return noteName(`on-${!remote && roots.includes(runsFolder()) ? "" : name}:-${condition}`);
 }
 
 function offlineEvent(machine: string | null): string {

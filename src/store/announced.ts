@@ -23,6 +23,17 @@ export function isNoted(event: string): boolean {
   return fileInfo(notePath(homeFolder(), event)) !== null;
 }
 
+/** The noted events whose names begin so. */
+export function notedEvents(beginning: string): string[] {
+  return listFolder(dirname(notePath(homeFolder(), beginning))).map(({ name }) => name)
+    .filter((name) => name.startsWith(noteName(beginning)));
+}
+
+/** An event's name as its note has it. */
+export function noteName(event: string): string {
+  return event.replace(/[^\w-]/g, "_").slice(0, 200);
+}
+
 /** Makes the event news again. */
 export function forgetEvent(event: string): void {
   removeQuietly(notePath(homeFolder(), event));
@@ -58,5 +69,5 @@ function writeNote(event: string, note: string, createNew: boolean): boolean {
 }
 
 function notePath(home: string, event: string): string {
-  return `${home}/announced/${event.replace(/[^\w-]/g, "_").slice(0, 200)}`;
+  return `${home}/announced/${noteName(event)}`;
 }

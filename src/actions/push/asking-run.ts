@@ -5,6 +5,8 @@ import { MachineSilent, type RunEntry } from "../../monitor/entry.ts";
 import { LocalMachine } from "../../monitor/local-machine.ts";
 import { RunMonitor } from "../../monitor/run-monitor.ts";
 import type { Push } from "../../store/outbox.ts";
+import { Notifier } from "../../recorder/notify/notifier.ts";
+import { AlarmAnnouncer } from "../announce-alarms.ts";
 import { isAnswerable } from "../available-actions.ts";
 import { answerRun } from "../control/answer.ts";
 
@@ -15,14 +17,15 @@ export type RequestStatus =
 
 /** The run and the one request that a push tells of, on this machine or another. */
 export class AskingRun implements AsyncDisposable {
-  readonly isRemote: boolean;
+  /** How often to see whether the request was settled some other way. */
+  readonly lookEveryMs: number;
   readonly #record: NonNullable<Push["record"]>;
   readonly #target: { id: string; openAtMs: number };
   #board: Board | null = null;
   #monitor: RunMonitor | null = null;
 
   constructor(record: NonNullable<Push["record"]>, id: string, openAtMs: number) {
-    this.isRemote = record.machine !== null;
+    this.lookEveryMs = record.machine === null ? 1000 : 10_000;
     this.#record = record;
     this.#target = { id, openAtMs };
   }
@@ -31,19 +34,29 @@ export class AskingRun implements AsyncDisposable {
     try {
       const entry = await this.#look();
       if (!entry.state || entry.health === "offline") return { kind: "unknown" };
+      if (!entry.open) return { kind: "settled" };
       const log = parseRequestLog(await this.#monitor!.text("requests"));
       const request = log.find(({ id }) => id === this.#target.id);
       const listed = entry.state.requests.some(({ id }) => id === this.#target.id);
       // The log is written before the state, and keeps only the last few that were closed.
-      if (!entry.open || (request ? request.how !== null : !listed && log.length > 0)) return { kind: "settled" };
+      if (request ? request.how !== null : !listed && log.length > 0) return { kind: "settled" };
       return request
         ? { kind: "open", request, listed, answerable: isAnswerable(entry, request) }
         : { kind: "unknown" };
     } catch (error) {
-      return {
-        kind: error instanceof UserError && !(error instanceof MachineSilent) && !this.isRemote ? "settled" : "unknown",
-      };
+      // Once its machine has been reached, the only other complaint is that the record has gone.
+      const isGone = error instanceof UserError && !(error instanceof MachineSilent) && this.#monitor !== null;
+      return { kind: isGone ? "settled" : "unknown" };
     }
+  }
+
+  /** A push that only went away would look like a request that was answered. */
+  async tellIfCrashed(): Promise<void> {
+    const entry = await this.#look().catch(() => null);
+    if (entry?.health !== "crashed") return;
+    const notifier = new Notifier();
+    await new AlarmAnnouncer(notifier).announceCrashes([entry]);
+    await notifier.settle();
   }
 
   /** Throws a refusal. */

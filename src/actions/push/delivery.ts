@@ -1,5 +1,6 @@
 import { errorMessage } from "../../base/os/errors.ts";
 import { settlesWithin, sleep } from "../../base/os/time.ts";
+import { sendPush } from "../../recorder/notify/start-sender.ts";
 import { isNoted, noteEvent } from "../../store/announced.ts";
 import { salvageUserConfig, type UserConfig } from "../../store/config/user-config.ts";
 import { isSaved, noteDelivery, type Push, removePush, savePush } from "../../store/outbox.ts";
@@ -14,8 +15,6 @@ const LONGEST_PAUSE_MS = 60_000;
 /** About an hour. They are counted, since a computer that sleeps has had no chance to try. */
 const MAX_TRIES = 65;
 const OLDEST_MS = 24 * 3_600_000;
-/** How often a request with buttons is looked at, to see whether it was settled some other way. */
-const LOOK_EVERY_MS = { here: 1000, remote: 10_000 };
 
 /** Sends one push once, with no buttons. */
 export function sendPlain(push: Push, { ntfy, webhook }: UserConfig): Promise<void> {
@@ -30,6 +29,7 @@ export class Delivery {
   readonly #taps: Taps;
   readonly #run: AskingRun | null;
   readonly #wasSaved: boolean;
+  #blindLooks = 0;
 
   constructor(push: Push, taps: Taps) {
     this.#push = push;
@@ -46,6 +46,7 @@ export class Delivery {
     } finally {
       removePush(this.#push);
     }
+    await run?.tellIfCrashed();
   }
 
   async #deliver(): Promise<void> {
@@ -100,17 +101,15 @@ export class Delivery {
   }
 
   async #awaitTap(run: AskingRun, { allow, deny }: NonNullable<Push["buttons"]>): Promise<void> {
-    const takesAnswers = (): boolean => salvageUserConfig().config.ntfy?.answers === true && !this.#isWithdrawn();
-    const { ntfy } = salvageUserConfig().config;
-    if (!ntfy?.answers) return;
-    const topic = new NtfyTopic(ntfy);
+    const topic = await this.#topicForAnswers(run);
+    if (!topic) return;
     const tap = Promise.withResolvers<string>();
     using _ = this.#taps.expect(topic, allow === null ? [deny] : [allow, deny], tap.resolve);
-    while (!await settlesWithin(LOOK_EVERY_MS[run.isRemote ? "remote" : "here"], tap.promise)) {
-      const isOver = !takesAnswers() || (await run.status()).kind === "settled";
+    while (!await settlesWithin(run.lookEveryMs, tap.promise)) {
+      const isOver = !await this.#topicForAnswers(run) || await this.#isOver(run);
       if (isOver) return await topic.clear(this.#push.id).catch(() => {});
     }
-    if (!takesAnswers()) return;
+    if (!await this.#topicForAnswers(run)) return;
     removePush(this.#push);
     try {
       await run.answer(await tap.promise === allow ? "allow" : "deny");
@@ -119,8 +118,26 @@ export class Delivery {
       // Whoever tapped believes that the run goes on.
       const id = crypto.randomUUID();
       const reason = `Your answer did not go through: ${errorMessage(error)}`;
-      savePush({ ...this.#push, id, at_ms: Date.now(), reason, request: null, buttons: null, arrived: false });
+      sendPush({ ...this.#push, id, at_ms: Date.now(), reason, request: null, buttons: null, arrived: false });
     }
+  }
+
+  /** Null once answers are not taken. A broken config.json says neither yes nor no, so this waits for it to be mended. */
+  async #topicForAnswers(run: AskingRun): Promise<NtfyTopic | null> {
+    while (!this.#isWithdrawn()) {
+      const { config: { ntfy }, problem } = salvageUserConfig();
+      if (!problem) return ntfy?.answers ? new NtfyTopic(ntfy) : null;
+      if (await this.#isOver(run)) break;
+      await sleep(run.lookEveryMs);
+    }
+    return null;
+  }
+
+  /** A run that stays out of sight, as on a machine that has left the board, is not waited for without end. */
+  async #isOver(run: AskingRun): Promise<boolean> {
+    const { kind } = await run.status();
+    this.#blindLooks = kind === "unknown" ? this.#blindLooks + 1 : 0;
+    return kind === "settled" || this.#blindLooks * run.lookEveryMs > OLDEST_MS;
   }
 
   /** Deleting a push's file is the way to stop it. */

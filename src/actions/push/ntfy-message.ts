@@ -21,10 +21,11 @@ const TAGS: Partial<Record<Health, string>> = {
 
 type Buttons = NonNullable<Push["buttons"]>;
 
-export function plainMessage({ id, headline, reason, health, link }: Push): NtfyMessage {
+export function plainMessage({ id, event, headline, reason, health, link }: Push): NtfyMessage {
   const tag = TAGS[health];
   return {
-    sequence_id: id,
+    // A board and the run's own machine may both see a crash, and a board writes no note there.
+    sequence_id: health === "crashed" && event ? event.replace(/[^\w-]/g, "_").slice(-64) : id,
     title: headline,
     message: truncateLine(reason, 600),
     priority: isAlarm(health) ? 4 : 3,

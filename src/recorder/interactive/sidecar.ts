@@ -147,7 +147,8 @@ class Sidecar implements Steered {
     }
     this.#news = news;
     if (isDue && isRunning(saved.agent)) this.#beat(saved);
-    await announce(record, isDue ? this.#heartbeat.last : null);
+    // That the agent is at rest is told with a beat, and a sidecar that leaves has no later one.
+    await announce(record, isDue || !record.needsSidecar(this.#adapter) ? this.#heartbeat.last : null);
     if (record.needsSidecar(this.#adapter) || this.#steering.isBusy || nextPrompt(this.dir)) return true;
     // Release this before the record's lock, or the next hook would not start a new sidecar.
     this.#lock[Symbol.dispose]();

@@ -47,7 +47,7 @@ export interface NoticeCommand {
 export class Notifier {
   /** Why the user's config was not all used, if it was not. */
   readonly problem: string | null;
-  readonly #config: UserConfig;
+  #config: UserConfig;
   readonly #isSilenced: boolean;
   readonly #underWay = new Set<Promise<unknown>>();
 
@@ -58,6 +58,12 @@ export class Notifier {
     this.problem = problem && `${problem.message} Its ${lost} are off.`;
     this.#isSilenced = command === "";
     this.#config = { ...config, notify: command ?? config.notify, ...!pushes && { ntfy: null, webhook: null } };
+  }
+
+  /** For a watcher, which has only the user's settings and may run for weeks. A broken file leaves them as they were. */
+  rereadConfig(): void {
+    const { config, problem } = salvageUserConfig();
+    if (!problem) this.#config = config;
   }
 
   /** Whether there is anything to do with a notice. A silenced run's alarms are noted, so that no watcher tells them. */

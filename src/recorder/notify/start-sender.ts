@@ -26,6 +26,6 @@ export function reviveSender(): void {
 
 function startSender(more: Record<string, string>): void {
   // It speaks for the person, and so may answer, even for a run that another run started.
-  const { AGENT_STREAM_PARENT: _, ...env } = Deno.env.toObject();
+  const { AGENT_STREAM_PARENT: _, [UNSAVED_PUSH]: _earlier, ...env } = Deno.env.toObject();
   spawnSelf(["push-sender"], "null", "/", { ...env, AGENT_STREAM_HOME: homeFolder(), ...more }).unref();
 }
