@@ -38,6 +38,8 @@ export class AlarmAnnouncer {
   readonly #now: () => number;
   readonly #began: number;
   readonly #firstSeen = new Map<string, number>();
+  /** When each row with no record was last there. A late poll leaves these out, which is not their passing. */
+  readonly #lastListed = new Map<string, number>();
   readonly #handled = new Set<string>();
   /** The machine of each condition that has been told of. */
   readonly #conditions = new Map<string, string | null>();
@@ -81,6 +83,10 @@ export class AlarmAnnouncer {
       const alarm = this.#alarmOf(entry);
       return alarm ? { entry, alarm } : [];
     });
+    for (const { entry, alarm } of alarms) {
+      if (entry.kind === "seat" || entry.kind === "herdr") this.#lastListed.set(alarm.event, now);
+    }
+    for (const [event, at] of this.#lastListed) if (now - at >= OFFLINE_MS) this.#lastListed.delete(event);
     this.#forgetWhatHasPassed(entries, new Set(alarms.map(({ alarm }) => alarm.event)));
     await Promise.all(alarms.map(({ entry, alarm }) => {
       if (!this.#firstSeen.has(alarm.event)) this.#firstSeen.set(alarm.event, now);
@@ -123,7 +129,9 @@ export class AlarmAnnouncer {
     for (const event of this.#firstSeen.keys()) if (!present.has(event)) this.#firstSeen.delete(event);
     const unheard = entries.filter(({ kind }) => kind === "dialing" || kind === "no signal");
     for (const [event, name] of this.#conditions) {
-      if (present.has(event) || unheard.some(({ machine }) => machine.name === name)) continue;
+      if (present.has(event) || this.#lastListed.has(event) || unheard.some(({ machine }) => machine.name === name)) {
+        continue;
+      }
       forgetEvent(event);
       this.#conditions.delete(event);
       this.#handled.delete(event);

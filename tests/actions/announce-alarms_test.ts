@@ -40,6 +40,8 @@ const STORIES = {
     const board = watcher(named);
     await board(2);
     await board(40, seatOn(named));
+    await board(10);
+    await board(40, seatOn(named));
     assert.equal(told.length, 1);
     const later = watcher(named);
     await later(40);

@@ -33,9 +33,13 @@ ntfyTest(
     await first.wait();
     serve();
     await far.asking("later", "ask-three", "--name", "later");
-    await ntfy.message(2);
+    const later = await ntfy.message(2);
     await ntfy.tap(untold, "Allow");
     await eventually(() => far.decisions("untold")[0].behavior === "allow");
+    const recorder = far.recorder("later");
+    await eventually(() => Deno.removeSync(far.record("later"), { recursive: true }) ?? true);
+    await eventually(async () => (await ntfy.events()).filter((e) => e.sequence_id === later.sequence_id).length === 2);
+    Deno.kill(recorder, "SIGTERM");
     const titles = (await ntfy.messages()).map(({ title }) => title);
     assert.deepEqual(titles, ["told on far is blocked", "untold on far is blocked", "later on far is blocked"]);
   },

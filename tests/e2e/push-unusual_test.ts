@@ -12,6 +12,7 @@ const arrived = (crew) => eventually(() => JSON.parse(crew.read(crew.streamHome,
 const ASKING_SEAT = `
 fire() { echo "{\\"session_id\\":\\"s\\",\\"hook_event_name\\":\\"$1\\"$2}" | '${executable()}' hook $3; }
 fire SessionStart
+read -r _
 fire UserPromptSubmit ',"prompt":"go"'
 fire PermissionRequest ',"tool_name":"Bash","tool_input":{"command":"make install"}' --wait > reply
 fire Stop ',"last_assistant_message":"Installed."'
@@ -23,6 +24,10 @@ ntfyTest("a seat's push is answered through its hook, and its rest and its stop 
   await using tmux = privateTmux(crew);
   crew.script("claude", ASKING_SEAT);
   await tmux.up({ name: "a", agent: "claude" });
+  // An agent that has only been opened is idle too, which is no news.
+  const { id } = await becomes(crew, "idle");
+  await eventually(() => crew.json(id, "interactive.json").announced === "resting");
+  await tmux.run("send-keys", "Enter");
   await ntfy.tap(await ntfy.message(0), "Allow");
   await eventually(() => JSON.parse(crew.read("reply")).hookSpecificOutput.decision.behavior === "allow");
   await ntfy.message(1);
@@ -115,4 +120,14 @@ Deno.test("a server that is running takes up settings that are written later", a
   await eventually(() => serve.stdout.includes("serving"));
   configure(crew, { webhook: hook.url });
   await eventually(() => hook.taken[0].health === "crashed");
+});
+
+Deno.test("a server that does not speak HTTP is named once, with the cause", async () => {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  await using crew = machine("mini", { webhook: `http://127.0.0.1:${listener.addr.port}/SECRET` });
+  const trial = crew.run(["notify", "--test"]);
+  using connection = await listener.accept();
+  await connection.read(new Uint8Array(65_536));
+  await connection.write(new TextEncoder().encode("220 mail\r\n\r\n"));
+  assert.match((await trial).stdout, /cannot reach 127.0.0.1:\d+: invalid HTTP version parsed\n/);
 });

@@ -10,6 +10,9 @@ import { AlarmAnnouncer } from "../announce-alarms.ts";
 import { isAnswerable } from "../available-actions.ts";
 import { answerRun } from "../control/answer.ts";
 
+/** How another machine says that the one folder it was asked about, the record, is not there. */
+const NO_FOLDER = "no runs folder";
+
 /** `unknown` is a request that cannot be read now. `open` ones that have reached the run's state are `listed`. */
 export type RequestStatus =
   | { kind: "settled" | "unknown" }
@@ -33,6 +36,8 @@ export class AskingRun implements AsyncDisposable {
   async status(): Promise<RequestStatus> {
     try {
       const entry = await this.#look();
+      // A record that has gone looks like a silent machine, until it is opened afresh.
+      if (entry.health === "offline") this.#monitor = null;
       if (!entry.state || entry.health === "offline") return { kind: "unknown" };
       if (!entry.open) return { kind: "settled" };
       const log = parseRequestLog(await this.#monitor!.text("requests"));
@@ -45,7 +50,8 @@ export class AskingRun implements AsyncDisposable {
         : { kind: "unknown" };
     } catch (error) {
       // Once its machine has been reached, the only other complaint is that the record has gone.
-      const isGone = error instanceof UserError && !(error instanceof MachineSilent) && this.#monitor !== null;
+      const isGone = error instanceof UserError && !(error instanceof MachineSilent) &&
+        (this.#monitor !== null || error.message.includes(NO_FOLDER));
       return { kind: isGone ? "settled" : "unknown" };
     }
   }

@@ -44,7 +44,7 @@ function whyUnreachable(error: unknown): string {
   if (error instanceof DOMException) return `no answer in ${PATIENCE_MS / 1000} s`;
   const { message } = (error as Error).cause instanceof Error ? (error as Error).cause as Error : error as Error;
   return describeError(
-    message.replace(/^.*?https?:\/\/\S+ (client error \(\w+\): )?/s, "").replace(/https?:\/\/\S+/g, ""),
+    message.replace(/^.*?https?:\/\/\S+ (\(\S+\): )?(client error \(\w+\): )?/s, "").replace(/https?:\/\/\S+/g, ""),
   );
 }
 
