@@ -17,7 +17,8 @@ export async function announce(record: InteractiveRecord, beat: Heartbeat | null
   if (spell === saved.announced) return;
   saved.announced = spell;
   record.save();
-  if (spell === "") return;
+  // An agent that has only just been opened has not stopped working.
+  if (spell === "" || (spell === "resting" && saved.conversation.prompts === 0 && state.result === null)) return;
 
   const notifier = new (await import("../notify/notifier.ts")).Notifier(record.writer.header.spec?.notify);
   if (!notifier.isOn || (alarm === "" && !notifier.wants(saved.conversation.resting ? "idle" : "working"))) return;

@@ -49,8 +49,6 @@ export function notifying(notifier: Notifier): HealthListener {
   return {
     changed(health, reason, state): void {
       if (!notifier.wants(health, state.status === "ended")) return;
-      // An agent that has only just been opened has not stopped working.
-      if (health === "idle" && state.result === null) return;
       // The fleet goes on trying, and each try would say the same.
       if (health === "failed" && lacksConversation(state) && !claimFailedResume(state.resume!.session)) return;
       const { id, name, record } = state;
