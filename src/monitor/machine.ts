@@ -2,7 +2,7 @@ import type { Evidence } from "../model/health/judge.ts";
 import { isDead } from "../model/health/heartbeat.ts";
 import type { RemoteProgram } from "./ssh/remote-program.ts";
 import { notePathBeside } from "../store/announced.ts";
-import { recordPath } from "../store/record/layout.ts";
+import { type FILES, fingerprintKeyPath, recordPath } from "../store/record/layout.ts";
 import { isQueued } from "../model/queue.ts";
 
 /** One record as a machine last saw it. */
@@ -28,13 +28,12 @@ export interface FilePart {
   bytes: Uint8Array;
 }
 
-/** One of a record's files, or its machine's note of having told a person of an event. */
-export type ReadableFile = "display" | "state" | "header" | "stderr" | "log" | "answer" | "requests" | {
-  event: string;
-};
+/** One of a record's files, its machine's note of having told a person of an event, or the key in a home folder. */
+export type ReadableFile = keyof typeof FILES | { event: string } | { keyIn: string };
 
 export function readablePath(dir: string, file: ReadableFile): string {
-  return typeof file === "string" ? recordPath(dir, file) : notePathBeside(dir, file.event);
+  if (typeof file === "string") return recordPath(dir, file);
+  return "keyIn" in file ? fingerprintKeyPath(file.keyIn) : notePathBeside(dir, file.event);
 }
 
 /** A place that holds records: this computer, or one reached over ssh. Watching only ever reads. */

@@ -44,6 +44,10 @@ export async function recordHook(
     if (!record || record.ended || (record.saved.ownHooks && !options.seat)) return null;
     const { saved, writer } = record;
     record.noteMissedEvents();
+    // A wrapper may have given the agent variables that its window had not.
+    if (saved.pane && (saved.adapter !== options.agent || (options.seat && !saved.ownHooks))) {
+      (await import("../../store/record/fingerprints.ts")).saveFingerprints(record.dir, Deno.env.toObject());
+    }
     if (options.seat) saved.ownHooks = true;
     if (saved.adapter !== options.agent) adopt(record, options.agent, adapter);
     for (const { event } of events) {

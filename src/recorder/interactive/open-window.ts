@@ -83,6 +83,20 @@ export async function readServerVariable(name: string): Promise<string | undefin
   return ok && text.startsWith(`${name}=`) ? text.slice(name.length + 1) : undefined;
 }
 
+/** The variables that a new window gets from tmux: the server's, and our session's. */
+export async function readServerEnvironments(): Promise<Record<string, string>[]> {
+  const replies = await Promise.all(
+    [["-g"], ["-t", `=${SESSION}`]].map((scope) => tmux(null, ["show-environment", "-s", ...scope])),
+  );
+  return replies.map(({ text }) =>
+    Object.fromEntries(
+      [...text.matchAll(/^(\w+)="((?:[^"\\]|\\.)*)"; export/gms)].map((
+        [, name, value],
+      ) => [name, value!.replace(/\\(.)/gs, "$1")]),
+    )
+  );
+}
+
 /** A long command goes by way of a script, and so do variables, which must not show in `ps`. It deletes itself. */
 function shortCommand({ command, env }: WindowSpec, dir: string): string[] {
   const exports = Object.entries(env).filter(([name]) => /^[A-Za-z_]\w*$/.test(name))

@@ -3,7 +3,8 @@ import { claimFolder, createInteractive, type Subject } from "./create.ts";
 import { AGENTS, findAgent } from "../../agents/registry.ts";
 import { basename, dirname } from "../../base/os/paths.ts";
 import type { TmuxPane } from "./saved-state.ts";
-import { openWindow, readServerVariable } from "./open-window.ts";
+import { openWindow, readServerEnvironments, readServerVariable } from "./open-window.ts";
+import { saveFingerprints } from "../../store/record/fingerprints.ts";
 import { listAbilities } from "./agent-view.ts";
 import { identifyProcess } from "../../base/processes/lookup.ts";
 import { startSidecar } from "./start-sidecar.ts";
@@ -53,6 +54,7 @@ export async function startInteractive(seat: SeatOrder): Promise<{ id: string; d
       command,
       env: { ...seat.env, ...env },
     }, dir);
+    for (const each of [...await readServerEnvironments(), seat.env ?? {}]) saveFingerprints(dir, each);
     const watch = { adapter: launch ? agent?.name : undefined, can: listAbilities(launch && adapter, true), own };
     const awaitsTask = Boolean(seat.firstPrompt || (seat.task?.trim() && seat.command.slice(1).includes(seat.task)));
     using _record = createInteractive(

@@ -4,6 +4,7 @@ import { describeError, quoted, UserError } from "../../base/os/errors.ts";
 import { fileInfo, PRIVATE_FILE, PRIVATE_FOLDER, removeQuietly, replaceFile } from "../../base/os/files.ts";
 import { AppendFile } from "./append-file.ts";
 import { readHeader } from "./header-file.ts";
+import { saveFingerprints } from "./fingerprints.ts";
 import { RecordWriter } from "./writer.ts";
 import { isRecord, recordPath } from "./layout.ts";
 import { reserveSpace, writeMarker } from "./ending-files.ts";
@@ -25,6 +26,7 @@ export function createRecord(planned: Header, onClaim: () => void): RecordWriter
     const header = readHeader(dir);
     const task = planned.task ?? header.task;
     if (task !== null) Deno.writeTextFileSync(recordPath(dir, "task"), `${task}\n`, { mode: PRIVATE_FILE });
+    saveFingerprints(dir, Deno.env.toObject());
     const record = new RecordWriter(header, display);
     if (planned.seat && planned.name) forgetSeatEnding(planned.name);
     reserveSpace(dir);

@@ -36,6 +36,7 @@ export const FILES = {
   answer: "answer.txt",
   lastMessage: "last-message.txt",
   usage: "usage.json",
+  fingerprints: "fingerprints.json",
   reserve: "reserve.tmp",
 } as const;
 
@@ -71,6 +72,11 @@ export function homeFolder(): string {
 
 export function runsFolder(): string {
   return `${homeFolder()}/runs`;
+}
+
+/** The key of the fingerprints of short secrets, in a home folder on this machine or another. */
+export function fingerprintKeyPath(home: string): string {
+  return `${home}/fingerprint.key`;
 }
 
 /** The folder of the pointers from interactive agents' processes to their records. */

@@ -1,0 +1,42 @@
+import type { Finding } from "./finding.ts";
+
+type Reader = (match: string, group: string | undefined) => string;
+
+/** A text with each match of a pattern replaced, in which secrets are easier to find, and the way back to the original. */
+export class TextView {
+  readonly text: string;
+  readonly #original: string;
+  readonly #pattern: RegExp;
+  readonly #read: Reader;
+
+  /** `pattern` has one group, and `read` gives at most one character for a match. */
+  constructor(original: string, pattern: RegExp, read: Reader) {
+    this.text = original.replace(pattern, read);
+    this.#original = original;
+    this.#pattern = pattern;
+    this.#read = read;
+  }
+
+  /** The same findings, with their places in the original. */
+  locate<Found extends Finding>(findings: readonly Found[]): Found[] {
+    const wanted = [...new Set(findings.flatMap(({ start, end }) => [start, end - 1]))].sort((a, b) => a - b);
+    const places = new Map<number, [start: number, end: number]>();
+    let [next, shift] = [0, 0];
+    const passUpTo = (limit: number): void => {
+      for (let at; (at = wanted[next] ?? Infinity) + shift < limit; next++) {
+        places.set(at, [at + shift, at + shift + 1]);
+      }
+    };
+    for (const match of this.#original.matchAll(this.#pattern)) {
+      if (next === wanted.length) break;
+      passUpTo(match.index);
+      const kept = this.#read(match[0], match[1]).length;
+      if (kept > 0 && wanted[next] === match.index - shift) {
+        places.set(wanted[next++]!, [match.index, match.index + match[0].length]);
+      }
+      shift += match[0].length - kept;
+    }
+    passUpTo(Infinity);
+    return findings.map((each) => ({ ...each, start: places.get(each.start)![0], end: places.get(each.end - 1)![1] }));
+  }
+}
