@@ -15,6 +15,8 @@ export function translateEvent(event: JsonObject, turns: Turns): void {
   switch (event.type) {
     case "session_start":
       if (event.reason !== "reload") talk.own.ending = null;
+      // It may report before its start-up dialog is seen to have gone, and reports nothing more until a prompt.
+      turns.release(({ seenIn }) => seenIn === "screen", "withdrawn");
       return carryOn(turns);
     case "model_select":
       return carryOn(turns);

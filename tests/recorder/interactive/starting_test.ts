@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { adapter } from "../../../src/agents/gemini/interactive.ts";
+import { adapter as pi } from "../../../src/agents/pi/interactive.ts";
 import { newTurnState } from "../../../src/agents/interactive/turn-state.ts";
 import { Turns } from "../../../src/agents/interactive/turns.ts";
 import { followTask } from "../../../src/recorder/interactive/awaited-task.ts";
@@ -54,4 +55,13 @@ Deno.test("a task that a ready agent leaves lying for a minute is a failure", ()
   assert.equal(tell(talk, followTask), "[]");
   talk.awaitedTask.readyMs -= 61_000;
   assert.match(tell(talk, followTask), /task was not taken/);
+});
+
+Deno.test("a Pi that reports before its trust dialog is seen to have gone is idle, and stays so", () => {
+  const talk = newTurnState();
+  const show = (screen, seemsHeld) => tell(talk, (turns) => followScreen(turns, screen, pi, seemsHeld));
+  assert.match(show("Trust project folder?", false), /whether to trust/);
+  tell(talk, (turns) => pi.translate({ type: "session_start", reason: "startup", session: "s", mailbox: "m" }, turns));
+  assert.deepEqual([show("Ready", false), show("Ready", true)], ["[]", "[]"]);
+  assert.deepEqual([talk.requests, talk.source, talk.resting], [[], "events", true]);
 });
