@@ -79,7 +79,8 @@ Deno.test("a Codex seat waits at folder trust, takes awkward prompts, and has ea
     await ok("send", "real", "Run both.");
     for (const _ of [1, 2]) {
       await becomes("blocked", 20_000);
-      await ok("answer", "real", "allow");
+      const { code, stderr } = await box.run(["answer", "real", "allow"]);
+      if (code !== 0) await ok("answer", "real", "--request", /shows request (r\d+) first/.exec(stderr)![1], "allow");
     }
     await turnEndsWith("Both ran.");
   });

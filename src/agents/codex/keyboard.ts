@@ -15,10 +15,19 @@ const DRAW_PATIENCE_MS = 4000;
 
 /** Approves this once, or refuses, which also ends the turn. */
 export async function pressAnswer(request: OpenPrompt, { how }: Answer, link: AgentLink): Promise<void> {
-  const input = recall(await link.refresh()).inputs[request.call ?? ""];
+  const talk = await link.refresh();
+  const { inputs } = recall(talk);
+  const input = inputs[request.call ?? ""];
   if (!input || (how !== "allow" && how !== "deny")) throw new UserError("it takes only allow or deny.", 1);
   const isShown = (screen: string): boolean => showsApproval(screen, input);
-  await waitForScreen(link, isShown);
+  if (!await waitForScreen(link, isShown)) {
+    // The hooks of calls that run together can come in another order than their dialogs.
+    const screen = await link.screen();
+    const first = talk.requests.find(({ call }) => inputs[call ?? ""] && showsApproval(screen, inputs[call ?? ""]!));
+    if (first && first.id !== request.id) {
+      throw new UserError(`Codex shows request ${first.id} first. Answer that one, with --request ${first.id}.`, 1);
+    }
+  }
   await link.press([how === "allow" ? "y" : "Escape"], isShown);
   // Its status stays `blocked` when another dialog follows at once.
   if (await waitForScreen(link, (screen) => !isShown(screen))) {
