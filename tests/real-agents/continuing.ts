@@ -33,7 +33,8 @@ export function testContinuing(name: AgentName, label: string, run: (task: strin
     assert.equal(new Set(states.map(({ session }) => session)).size, 1);
     // The mock model charges the same for every turn.
     const spent = states.map(({ usage }) => [usage?.input, usage?.output, usage?.cost_usd?.toFixed(6)]);
-    assert.equal(states[0].usage?.output, 50);
+    // Gemini's API counts its 10 of thinking apart, and our output includes them.
+    assert.equal(states[0].usage?.output, name === "gemini" ? 60 : 50);
     assert.deepEqual(spent.slice(1), [spent[0], spent[0]]);
   });
 }
