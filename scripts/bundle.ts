@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import * as esbuild from "esbuild";
+import * as rolldown from "rolldown";
 import { COMMANDS } from "../src/ui/cli/commands/registry.ts";
 import { output, root, scratchFolder } from "./project.ts";
 
@@ -20,30 +20,59 @@ export const V8_FLAGS: string = "--v8-flags=" + [
   "--no-turbofan",
 ].join();
 
-/**
- * Commands that other programs start all the time. The whole program splits into a chunk for each set of commands that
- * share code, and every chunk costs time to load, so each of these also gets a bundle of its own.
- */
-const FREQUENT_COMMANDS = ["hook", "render", "state"];
+/** The bundle for whatever needs the list of commands: the help, a mistyped name and `complete`. */
+const WHOLE = "all";
 
+/**
+ * Each command gets a bundle of its own. In one shared bundle a command would load a file for every set of commands
+ * that it shares code with: over a hundred for `list`, and a fifth of its time.
+ */
 export async function bundleProgram(folder: string): Promise<void> {
-  using entries = scratchFolder(join(root, ".cache/build"));
-  const sources = {
-    all: `import ${source("main.ts")};`,
-    ...Object.fromEntries(FREQUENT_COMMANDS.map((name) => [name, commandEntry(name)])),
-  };
-  for (const [name, code] of Object.entries(sources)) {
-    const entry = join(entries.path, `${name}.entry.ts`);
-    await Deno.writeTextFile(entry, code);
-    // Splitting keeps what `await import()` loads, and the `node:` modules it needs, out of start-up.
-    const args = ["bundle", "--code-splitting", "--outdir", folder, entry];
-    await output(Deno.execPath(), args, { env: { NO_COLOR: "1" } });
-  }
-  await shrink(folder);
-  const choices = FREQUENT_COMMANDS.map((name) => `Deno.args[0] === "${name}" ? import("./${name}.entry.js") : `);
-  const start = `await (${choices.join("")}import("./all.entry.js"));`;
+  using scratch = scratchFolder(join(root, ".cache/build"));
+  const commands = [...COMMANDS.keys()].filter((name) => name !== "complete");
+  const names = [WHOLE, ...commands];
+  const entry = (name: string): string => join(scratch.path, `${name}.ts`);
+  for (const name of names) await Deno.writeTextFile(entry(name), entrySource(name));
+  // Deno resolves the imports. Splitting keeps what `await import()` loads out of start-up.
+  const split = join(scratch.path, "split");
+  const args = ["bundle", "--code-splitting", "--outdir", split, ...names.map(entry)];
+  await output(Deno.execPath(), args, { env: { NO_COLOR: "1" } });
+  for (const name of names) await joinChunks(join(split, `${name}.js`), folder);
+
+  const loaders = commands.map((name) => `  ["${name}", () => import("./${name}.entry.js")],\n`).join("");
+  const main = `const load = new Map([\n${loaders}]).get(Deno.args[0]) ?? (() => import("./${WHOLE}.entry.js"));
+Deno.exit(await (await load()).start());`;
   // `buildName` reads this checksum.
-  await Deno.writeTextFile(join(folder, "main.js"), `${start}\n// ${checksum()}\n`);
+  await Deno.writeTextFile(join(folder, "main.js"), `${main}\n// ${checksum()}\n`);
+}
+
+/** It exports `start` for main.js to await: an entry that awaited it could share no code with what it loads later. */
+function entrySource(name: string): string {
+  if (name === WHOLE) {
+    return `import { main } from ${source("src/ui/cli/commands/main.ts")};
+export const start = () => main(Deno.args);`;
+  }
+  return `import { runCommand, runProgram } from ${source("src/ui/cli/program.ts")};
+import { command } from ${source(`src/ui/cli/commands/${name}.ts`)};
+const listing = { summary: ${JSON.stringify(COMMANDS.get(name)!.summary)}, load: async () => ({ command }) };
+export const start = () => runProgram(() => runCommand("${name}", listing, Deno.args.slice(1)));`;
+}
+
+/** Puts all that an entry needs at its start into one file, which Deno's bundler cannot, and drops what it never uses. */
+async function joinChunks(input: string, dir: string): Promise<void> {
+  await rolldown.build({
+    input,
+    external: /^node:/,
+    preserveEntrySignatures: "allow-extension",
+    logLevel: "silent",
+    output: {
+      dir,
+      entryFileNames: "[name].entry.js",
+      chunkFileNames: "chunk-[hash].js",
+      // No rewriting: a minifier has been seen to inline a `using` variable, whose lock was then never let go.
+      minify: { compress: false, mangle: true },
+    },
+  });
 }
 
 /** Of the source, because the bundle's names depend on where the checkout and Deno's cache are. */
@@ -56,25 +85,6 @@ function checksum(): string {
     hash.update(`${path}\0`).update(Deno.readFileSync(join(root, path)));
   }
   return hash.digest("hex");
-}
-
-/** Not `--minify`: it inlines a `using` variable that is read once, and the file or lock is then never let go. */
-async function shrink(folder: string): Promise<void> {
-  for (const { name } of Deno.readDirSync(folder)) {
-    if (!name.endsWith(".js")) continue;
-    const path = join(folder, name);
-    const options = { format: "esm", minifyWhitespace: true, minifyIdentifiers: true } as const;
-    await Deno.writeTextFile(path, (await esbuild.transform(await Deno.readTextFile(path), options)).code);
-  }
-  await esbuild.stop();
-}
-
-function commandEntry(name: string): string {
-  return `import { runCommand, runProgram } from ${source("src/ui/cli/program.ts")};
-import { command } from ${source(`src/ui/cli/commands/${name}.ts`)};
-import ${source("src/base/os/self.ts")};
-const listing = { summary: ${JSON.stringify(COMMANDS.get(name)!.summary)}, load: async () => ({ command }) };
-Deno.exit(await runProgram(() => runCommand("${name}", listing, Deno.args.slice(1))));`;
 }
 
 function source(path: string): string {

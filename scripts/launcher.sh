@@ -88,9 +88,7 @@ _as_unpack() (
   tail -c +@APP_START@ "$_as_self" 2>/dev/null | head -c @APP_SIZE@ | gzip -dc >"$_as_stage/app.tar" &&
     tar -xmof "$_as_stage/app.tar" -C "$_as_stage" &&
     mv "$_as_stage/$_as_app/main.js" "$_as_stage" || exit
-  for _as_file in "$_as_stage/$_as_app"/*; do
-    [ ! -e "$_as_file" ] || mv -f "$_as_file" "$_as_app" || exit
-  done
+  mv -f "$_as_stage/$_as_app"/* "$_as_app" || exit
   mv -f "$_as_stage/main.js" "$_as_app"
 )
 

@@ -62,7 +62,7 @@ async function packApp(bundle: string): Promise<Part> {
 /** At every start, `deno run` reads each file that an `import("literal")` names. That would double the start-up time. */
 async function hideLazyImports(chunk: string): Promise<void> {
   const code = await Deno.readTextFile(chunk);
-  await Deno.writeTextFile(chunk, code.replace(/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import(String($1))"));
+  await Deno.writeTextFile(chunk, code.replace(/\bimport\((["`]\.\/[\w.-]+\.js["`])\)/g, "import(String($1))"));
 }
 
 /** Compressing Deno is most of a build, so the result is kept. */

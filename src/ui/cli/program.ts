@@ -2,6 +2,7 @@
 
 import { errorMessage, UserError } from "../../base/os/errors.ts";
 import { leaveDeletedFolder } from "../../base/os/paths.ts";
+import { FROM_LOGIN } from "../../base/os/self.ts";
 import { print, printProblem } from "../../base/os/stdio.ts";
 import { parseArguments } from "./arguments.ts";
 import type { Listing } from "./command.ts";
@@ -13,6 +14,7 @@ const EXIT_BROKEN_PIPE = 141;
 export async function runProgram(work: () => Promise<number>): Promise<number> {
   try {
     leaveDeletedFolder();
+    if (Deno.env.has(FROM_LOGIN)) await (await import("../../actions/login-environment.ts")).adoptLoginEnvironment();
     return await work();
   } catch (error) {
     if (error instanceof Deno.errors.BrokenPipe) return EXIT_BROKEN_PIPE;

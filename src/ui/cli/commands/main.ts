@@ -3,7 +3,7 @@ import type { Listing } from "../command.ts";
 import { overview } from "../help.ts";
 import { didYouMean, quoted, UserError } from "../../../base/os/errors.ts";
 import { print } from "../../../base/os/stdio.ts";
-import { FROM_LOGIN, VERSION } from "../../../base/os/self.ts";
+import { VERSION } from "../../../base/os/self.ts";
 import { COMMAND_GROUPS, COMMANDS, PUBLIC_COMMANDS } from "./registry.ts";
 
 /** Runs the command line and gives its exit status. */
@@ -12,7 +12,6 @@ export function main(args: readonly string[]): Promise<number> {
 }
 
 async function dispatch([name = "help", ...args]: readonly string[]): Promise<number> {
-  if (Deno.env.has(FROM_LOGIN)) await (await import("../../../actions/login-environment.ts")).adoptLoginEnvironment();
   if (["--version", "-V", "version"].includes(name)) await print(`agent-stream ${VERSION}\n`);
   else if (["help", "--help", "-h"].includes(name)) {
     const topic = args[0]?.startsWith("-") ? undefined : args[0];

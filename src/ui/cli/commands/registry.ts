@@ -1,7 +1,6 @@
-import type { Command, Listing } from "../command.ts";
-import { printExact } from "../../../base/os/stdio.ts";
+import type { Listing } from "../command.ts";
 
-/** Every subcommand, by its heading in the help. Each is loaded only when used, which keeps start-up short. */
+/** Every subcommand, by its heading in the help. Each is in the file of its name, and loaded only when used. */
 export const COMMAND_GROUPS: Record<string, Record<string, Listing>> = {
   "Run an agent": {
     run: { summary: "Run an agent, show what it does and keep a record", load: () => import("./run.ts") },
@@ -77,13 +76,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Listing>> = {
   },
 };
 
-/** A command that agent-stream starts for itself. */
-function internal(summary: string, usage: string, run: (operands: string[]) => Promise<number>): Listing {
-  const operands = [Number(usage !== ""), Number(usage !== "")] as const;
-  const command: Command = { usage, operands, options: {}, examples: [], run: (given) => run(given.operands) };
-  return { summary, load: () => Promise.resolve({ command }) };
-}
-
+/** The commands that agent-stream starts for itself. */
 const INTERNAL: Record<string, Listing> = {
   complete: {
     summary: "Print the completions of the last word; the shells' scripts call this",
@@ -93,25 +86,26 @@ const INTERNAL: Record<string, Listing> = {
     summary: "Install this machine's hooks or timer if they differ, or name this build; `setup` starts this",
     load: () => import("./setup-here.ts"),
   },
-  recorder: internal("Record the run whose spec comes on stdin; `run --detach` starts this", "", async () => {
-    return await (await import("../../../recorder/headless/detach.ts")).recordDetached();
-  }),
-  "queue-server": internal("Start the queue's tasks as slots come free; `queue` starts this", "", async () => {
-    await (await import("../../../actions/queue/server.ts")).serveQueue();
-    return 0;
-  }),
-  "push-sender": internal("Send the pushes that wait, and take their answers; a run starts this", "", async () => {
-    await (await import("../../../actions/push/sender.ts")).sendPushes();
-    return 0;
-  }),
-  minder: internal("Be an interactive agent's sidecar; `hook` and `fleet up` start this", "RECORD", async ([dir]) => {
-    await (await import("../../../recorder/interactive/sidecar.ts")).runSidecar(dir!);
-    return 0;
-  }),
-  "demo-worker": internal("Print the demo's recorded events at a watchable pace", "", async () => {
-    for await (const line of (await import("../../../agents/demo/replay.ts")).replay()) await printExact(line);
-    return 0;
-  }),
+  recorder: {
+    summary: "Record the run whose spec comes on stdin; `run --detach` starts this",
+    load: () => import("./recorder.ts"),
+  },
+  "queue-server": {
+    summary: "Start the queue's tasks as slots come free; `queue` starts this",
+    load: () => import("./queue-server.ts"),
+  },
+  "push-sender": {
+    summary: "Send the pushes that wait, and take their answers; a run starts this",
+    load: () => import("./push-sender.ts"),
+  },
+  minder: {
+    summary: "Be an interactive agent's sidecar; `hook` and `fleet up` start this",
+    load: () => import("./minder.ts"),
+  },
+  "demo-worker": {
+    summary: "Print the demo's recorded events at a watchable pace",
+    load: () => import("./demo-worker.ts"),
+  },
 };
 
 export const PUBLIC_COMMANDS: Map<string, Listing> = new Map(
