@@ -1,6 +1,6 @@
 import { type Command, defineCommand, type Listing } from "../command.ts";
 import { candidates } from "../completion.ts";
-import { runCandidates } from "../../../store/record/locate.ts";
+import { RunNames } from "../../../store/record/run-names.ts";
 import { printExact } from "../../../base/os/stdio.ts";
 
 const RECENT_RUNS = 200;
@@ -18,7 +18,7 @@ export function completeCommand(commands: ReadonlyMap<string, Listing>): Command
       const command = (await commands.get(name ?? "")?.load())?.command;
       const namesCommand = name === undefined || (name === "help" && before.length === 0);
       const found = command
-        ? await candidates(command, before, typed, runHandles)
+        ? await candidates(command, before, typed, () => runHandles(typed))
         : namesCommand
         ? [...commands.keys(), "help"]
         : [];
@@ -33,11 +33,7 @@ export function completeCommand(commands: ReadonlyMap<string, Listing>): Command
   });
 }
 
-function runHandles(): Promise<string[]> {
-  const runs = runCandidates().sort((a, b) => b.started - a.started);
-  return Promise.resolve([
-    ...runs.flatMap(({ name }) => name ?? []),
-    "last",
-    ...runs.slice(0, RECENT_RUNS).map(({ id }) => id),
-  ]);
+function runHandles(typed: string): Promise<string[]> {
+  const runs = new RunNames("identity");
+  return Promise.resolve([...runs.names(typed), "last", ...runs.newestIds(RECENT_RUNS)]);
 }
