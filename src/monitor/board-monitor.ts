@@ -2,7 +2,7 @@ import { TreeCache } from "./tree-cache.ts";
 import { sleep, Timer } from "../base/os/time.ts";
 import { byNewest, inListOrder, type Overview, type RowSource, type RunEntry } from "./entry.ts";
 import { MachineMonitor } from "./machine-monitor.ts";
-import type { Machine } from "./machine.ts";
+import type { Folding, Machine } from "./machine.ts";
 import { runsFolder } from "../store/record/layout.ts";
 import { LocalMachine } from "./local-machine.ts";
 
@@ -33,7 +33,21 @@ export class BoardMonitor {
       this.#history = this.#histories.flat().sort(byNewest).map((entry) => this.#trees.apply(entry));
     }
     const current = inListOrder(this.#monitors.flatMap(({ live, recent }) => [...live, ...recent]));
-    return { current, history: this.#history };
+    const folded = this.#monitors.flatMap(({ machine, folded }) => folded?.runs ? [[machine, folded] as const] : []);
+    return { current, history: this.#history, ...folded.length > 0 && { folded: new Map(folded) } };
+  }
+
+  /** Before the first poll: leaves old runs out of `history`, and counts them in `folded`. */
+  fold(folding: Folding): this {
+    for (const monitor of this.#monitors) monitor.folding = folding;
+    return this;
+  }
+
+  /** Brings the folded runs into `history`, with each machine's next poll. */
+  unfold(): void {
+    if (!this.#monitors.some(({ folding }) => folding)) return;
+    for (const monitor of this.#monitors) monitor.folding = undefined;
+    for (const wake of [...this.#wakers]) wake();
   }
 
   /** Polls every machine once. A heartbeat that is overdue gets a few seconds to prove that it has stopped. */
@@ -118,4 +132,9 @@ export function allEntries({ current, history }: Overview): RunEntry[] {
 /** Every run in a folder of this computer, with its health. */
 export async function localRuns(root: string = runsFolder()): Promise<RunEntry[]> {
   return allEntries(await new BoardMonitor([new LocalMachine([root])]).once());
+}
+
+/** The runs of a folder that are open, may need a person, or are asked for by `wanted`; perhaps others too. */
+export async function someLocalRuns(wanted: Omit<Folding, "newest">, root: string = runsFolder()): Promise<RunEntry[]> {
+  return allEntries(await new BoardMonitor([new LocalMachine([root])]).fold({ newest: 0, ...wanted }).once());
 }

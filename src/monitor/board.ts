@@ -19,7 +19,7 @@ import { basename, resolve } from "../base/os/paths.ts";
 import { MachineSilent, type RowSource } from "./entry.ts";
 import { NoRunsFolder } from "./ssh/reply.ts";
 import { LocalMachine } from "./local-machine.ts";
-import type { Machine, MachineReport } from "./machine.ts";
+import type { Folding, Machine, MachineReport } from "./machine.ts";
 import { RunMonitor } from "./run-monitor.ts";
 import { SshConnection } from "./ssh/connection.ts";
 import { SshMachine } from "./ssh/ssh-machine.ts";
@@ -129,8 +129,8 @@ export class Board {
 
 /** The usual folder is made by the first run, so a machine without one has no runs yet. */
 class UsualFolder extends SshMachine {
-  override poll(): Promise<MachineReport> {
-    return super.poll().catch((error) => {
+  override poll(folding?: Folding): Promise<MachineReport> {
+    return super.poll(folding).catch((error) => {
       if (!(error instanceof NoRunsFolder)) throw error;
       return { now: Date.now(), live: [], settled: [] };
     });
@@ -139,8 +139,8 @@ class UsualFolder extends SshMachine {
 
 /** A mistyped or unmounted root must not pass for a machine with no runs. */
 class NamedFolder extends LocalMachine {
-  override poll(): Promise<MachineReport> {
+  override poll(folding?: Folding): Promise<MachineReport> {
     const root = this.roots[0]!;
-    return isFolder(root) ? super.poll() : Promise.reject(new Error(`there is no runs folder ${quoted(root)}`));
+    return isFolder(root) ? super.poll(folding) : Promise.reject(new Error(`there is no runs folder ${quoted(root)}`));
   }
 }

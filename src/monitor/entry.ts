@@ -4,7 +4,7 @@ import { type Health, isAlarm, urgency } from "../model/health/health.ts";
 import { isInRunsFolder } from "../store/record/layout.ts";
 import type { RunState } from "../model/state/run-state.ts";
 import { basename } from "../base/os/paths.ts";
-import type { Machine, RecordSnapshot } from "./machine.ts";
+import type { Folded, Machine, RecordSnapshot } from "./machine.ts";
 import { type RunSummary, summariseAssurance, summaryJson } from "../model/run-summary.ts";
 import { byTurn, isQueued } from "../model/queue.ts";
 import { shortId } from "../store/record/run-id.ts";
@@ -45,6 +45,8 @@ export interface RunEntry {
  */
 export interface RowSource {
   rows(machine: Machine, runs: Overview): Promise<RunEntry[]>;
+  /** The names whose past runs `rows` needs, where a machine folds the rest away. It must not reject. */
+  seats?(machine: Machine): Promise<readonly string[]>;
 }
 
 export interface Overview {
@@ -52,6 +54,21 @@ export interface Overview {
   current: readonly RunEntry[];
   /** Everything else, the newest first. The same array for as long as nothing in it changes. */
   history: readonly RunEntry[];
+  /**
+   * The older runs that `history` leaves out, with `newest` on this computer's clock. There are none unless
+   * `BoardMonitor.fold` was called.
+   */
+  folded?: ReadonlyMap<Machine, Folded>;
+}
+
+/** One figure of the folded runs, over all machines. */
+export function foldedTotal({ folded }: Overview, field: Exclude<keyof Folded, "newest">): number {
+  return folded?.values().reduce((sum, each) => sum + each[field], 0) ?? 0;
+}
+
+/** Whether a run that `before` had no entry for was among its folded ones, and so is no news. */
+export function wasFolded({ machine, open, needsPerson, changed }: RunEntry, before: Overview["folded"]): boolean {
+  return !open && !needsPerson && changed !== null && changed <= (before?.get(machine)?.newest ?? -Infinity);
 }
 
 /** Most urgent first. Within one health, whoever has waited longest for a person; otherwise the newest. */

@@ -8,6 +8,7 @@ import { isRecord, MAX_FILE_BYTES, QUEUE_SERVER_FOLDER, recordPath } from "../st
 import { fileInfo, listFolder, readPart, readRegularFile } from "../base/os/files.ts";
 import {
   type FilePart,
+  type Folding,
   isSettled,
   type Machine,
   type MachineReport,
@@ -17,6 +18,7 @@ import {
   type RecordSnapshot,
 } from "./machine.ts";
 import { deletedSnapshot, readSnapshot, unreadable, withoutState } from "./record-snapshot.ts";
+import { LocalFold } from "./fold/local-fold.ts";
 import { isQueued } from "../model/queue.ts";
 
 /** Settled records hardly ever change, so each poll looks at this many of them in turn. */
@@ -54,6 +56,8 @@ export class LocalMachine implements Machine {
   #listing: string | null = null;
   #turn = 0;
   #settled: RecordSnapshot[] | null = null;
+  /** Only the first poll can make one; undefined until then. */
+  #fold: LocalFold | null | undefined;
 
   constructor(roots: readonly string[], { name, keepsJson = false }: LocalOptions = {}) {
     this.roots = roots;
@@ -61,28 +65,18 @@ export class LocalMachine implements Machine {
     this.#keepsJson = keepsJson;
   }
 
-  poll(): Promise<MachineReport> {
+  poll(folding?: Folding): Promise<MachineReport> {
     const now = Date.now();
-    this.#list(now);
+    this.#list(now, folding);
+    const fold = this.#fold;
+    if (fold) this.#add(fold.releaseChanged(SETTLED_PER_POLL, now));
     const due = new Set(this.#watched);
     for (let count = Math.min(SETTLED_PER_POLL, this.#folders.length); count > 0; count--) {
       due.add(this.#folders[this.#turn++ % this.#folders.length]!);
     }
-    const find = processFinder();
-    const pulses = new Map<string, Pulse>();
-    // All queued runs share one.
-    const pulseOf = (dir: string): Pulse => pulses.get(dir) ?? pulses.set(dir, takeHeartbeat(dir, find)).get(dir)!;
-    const live: RecordSnapshot[] = [];
-    for (const dir of due) {
-      const snapshot = this.#look(dir, now, pulseOf);
-      if (snapshot && !isSettled(snapshot)) live.push(snapshot);
-    }
-    const isOurs = (dir: string): boolean => this.roots.includes(dir) || this.roots.includes(dirname(dir));
-    live.push(...deletedRuns().filter(({ dir }) => isOurs(dir)).map(deletedSnapshot));
-    this.#settled ??= [...this.#known.values()].flatMap(({ snapshot }) =>
-      snapshot && isSettled(snapshot) ? snapshot : []
-    );
-    return Promise.resolve({ now, live, settled: this.#settled });
+    const report = this.#report(due);
+    return fold?.complete(report, folding, (rows) => (this.#add(fold.folders(rows)), this.#report(this.#watched))) ??
+      Promise.resolve(report);
   }
 
   read(dir: string, file: ReadableFile, offset: number, length: number): Promise<FilePart | null> {
@@ -93,17 +87,41 @@ export class LocalMachine implements Machine {
     return Promise.resolve();
   }
 
+  #add(folders: readonly string[]): void {
+    for (const dir of folders) this.#folders.push(dir), this.#watched.add(dir);
+  }
+
+  #report(due: ReadonlySet<string>): MachineReport {
+    const now = Date.now();
+    const find = processFinder();
+    const pulses = new Map<string, Pulse>();
+    // All queued runs share one.
+    const pulseOf = (dir: string): Pulse => pulses.get(dir) ?? pulses.set(dir, takeHeartbeat(dir, find)).get(dir)!;
+    const live: RecordSnapshot[] = [];
+    for (const dir of [...due]) {
+      const snapshot = this.#look(dir, now, pulseOf);
+      if (snapshot && !isSettled(snapshot)) live.push(snapshot);
+    }
+    const isOurs = (dir: string): boolean => this.roots.includes(dir) || this.roots.includes(dirname(dir));
+    live.push(...deletedRuns().filter(({ dir }) => isOurs(dir)).map(deletedSnapshot));
+    this.#settled ??= [...this.#known.values()].flatMap(({ snapshot }) =>
+      snapshot && isSettled(snapshot) ? snapshot : []
+    );
+    return { now, live, settled: this.#settled };
+  }
+
   /** Reads the roots again, but only if one has changed. */
-  #list(now: number): void {
+  #list(now: number, folding: Folding | undefined): void {
     const times = this.roots.map((root) => fileInfo(`${root}/.`)?.mtime?.getTime() ?? 0);
     const listing = times.join();
     if (listing === this.#listing) return;
     this.#listing = times.some((time) => Math.abs(now - time) < MTIME_DOUBT_MS) ? null : listing;
-    const folders = new Set(
-      this.roots.flatMap((root) =>
-        isRecord(root) ? root : listFolder(root).flatMap(({ name, isFile }) => isFile ? [] : `${root}/${name}`)
-      ),
-    );
+    const [root, ...others] = this.roots;
+    if (this.#fold === undefined) {
+      this.#fold = folding && root && others.length === 0 && !isRecord(root) ? LocalFold.open(root, folding) : null;
+      if (this.#fold) return this.#add(this.#fold.outside);
+    }
+    const folders = new Set(this.roots.flatMap((root) => isRecord(root) ? root : this.#unfoldedIn(root)));
     for (const dir of folders) if (!this.#known.has(dir)) this.#watched.add(dir);
     for (const dir of this.#known.keys()) {
       if (folders.has(dir)) continue;
@@ -112,6 +130,11 @@ export class LocalMachine implements Machine {
       this.#settled = null;
     }
     this.#folders = [...folders];
+  }
+
+  #unfoldedIn(root: string): string[] {
+    const ids = listFolder(root).filter(({ isFile }) => !isFile).map(({ name }) => name);
+    return (this.#fold?.compare(ids).map((at) => ids[at]) ?? ids).map((id) => `${root}/${id}`);
   }
 
   #look(dir: string, now: number, pulseOf: (dir: string) => Pulse): RecordSnapshot | null {

@@ -6,11 +6,17 @@ import { describeError } from "../base/os/errors.ts";
 import { basename } from "../base/os/paths.ts";
 import { formatDuration } from "../base/text/units.ts";
 import { type RowSource, rowWithoutRecord, type RunEntry } from "./entry.ts";
-import type { Machine, MachineReport, RecordSnapshot } from "./machine.ts";
+import {
+  ATTENTION_MS,
+  type Folded,
+  type Folding,
+  type Machine,
+  type MachineReport,
+  type RecordSnapshot,
+} from "./machine.ts";
 import { isQueued } from "../model/queue.ts";
 import { commandsFromAfar } from "./advice.ts";
 
-const ATTENTION_MS = 24 * 3_600_000;
 const REJUDGE_MS = 60_000;
 /** How long a reader watches an overdue heartbeat before believing that it has stopped. */
 const MISSED_BEAT_MS = 1.5 * HEARTBEAT_MS;
@@ -29,6 +35,10 @@ export class MachineMonitor {
   /** Entries that are over and still need a person. */
   recent: RunEntry[] = [];
   history: readonly RunEntry[] = [];
+  /** The older runs that `history` leaves out. */
+  folded: Folded | undefined;
+  /** Lets the machine leave old runs out, if it is set from before the first poll. */
+  folding: Folding | undefined;
   /** Whether an overdue heartbeat is still being given the benefit of the doubt. */
   inDoubt = false;
   readonly #supplements: readonly RowSource[];
@@ -59,7 +69,7 @@ export class MachineMonitor {
     const started = performance.now();
     const late = setTimeout(() => (this.#doubtCalm(), onLate?.()), Math.max(LATE_MS, 3 * this.#lastPollMs));
     try {
-      this.#take(await this.machine.poll());
+      this.#take(await this.machine.poll(this.folding && { seats: () => this.#seats(), ...this.folding }));
       await this.#supplement();
       this.#lastPollMs = performance.now() - started;
     } catch (error) {
@@ -67,6 +77,10 @@ export class MachineMonitor {
     } finally {
       clearTimeout(late);
     }
+  }
+
+  async #seats(): Promise<string[]> {
+    return (await Promise.all(this.#supplements.map(async (each) => await each.seats?.(this.machine) ?? []))).flat();
   }
 
   async #supplement(): Promise<void> {
@@ -87,7 +101,7 @@ export class MachineMonitor {
     });
   }
 
-  #take({ now, live, settled }: MachineReport): void {
+  #take({ now, live, settled, folded }: MachineReport): void {
     this.#answeredAt = Date.now();
     this.#silentSince = null;
     this.#failures = 0;
@@ -95,6 +109,7 @@ export class MachineMonitor {
       this.#clockOffset = this.#answeredAt - now;
       this.#judged = null;
     }
+    this.folded = folded && { ...folded, newest: folded.newest + this.#clockOffset };
     const missed = this.#watchOverdue(live, now);
     this.live = this.#lastLive = live.map((snapshot) => this.#entry(snapshot, now, missed.has(snapshot.dir)));
 
@@ -122,7 +137,8 @@ export class MachineMonitor {
       const rival = entry.name === null ? undefined : newest.get(entry.name);
       // Start times are whole seconds, so they can tie.
       const isNewer = !rival ||
-        (startTime(entry) - startTime(rival) || (entry.changed ?? 0) - (rival.changed ?? 0)) > 0;
+        (startTime(entry) - startTime(rival) || (entry.changed ?? 0) - (rival.changed ?? 0) ||
+            Number(entry.key > rival.key)) > 0;
       if (entry.name !== null && isNewer) newest.set(entry.name, entry);
     }
     const isNews = (entry: RunEntry): boolean =>

@@ -4,6 +4,10 @@ import type { RemoteProgram } from "./ssh/remote-program.ts";
 import { notePathBeside } from "../store/announced.ts";
 import { type FILES, fingerprintKeyPath, recordPath } from "../store/record/layout.ts";
 import { isQueued } from "../model/queue.ts";
+import type { Check } from "../store/index/folder-index.ts";
+
+/** For this long, a run that has ended badly needs a person. */
+export const ATTENTION_MS = 24 * 3_600_000;
 
 /** One record as a machine last saw it. */
 export interface RecordSnapshot extends Evidence {
@@ -20,6 +24,31 @@ export interface MachineReport {
   live: readonly RecordSnapshot[];
   /** The rest: ended, crashed or unreadable. The same array for as long as nothing in it changes. */
   settled: readonly RecordSnapshot[];
+  /** The ended runs that a `Folding` has left out of `settled`. */
+  folded?: Folded;
+}
+
+/** Lets a machine count its old ended runs instead of reading them. What may need a person is always read. */
+export interface Folding {
+  /** How many of the newest past runs are read. */
+  newest: number;
+  /** Every run with one of these names is read, unless one of them is open. */
+  seats?: () => Promise<readonly string[]>;
+  /** On this computer, every run of this conversation is read. */
+  session?: string;
+  /** On this computer, how much the first poll checks. `identity` is only for a caller that ignores all other runs. */
+  check?: Check;
+}
+
+/** Ended runs in numbers. None of them needs a person. */
+export interface Folded {
+  runs: number;
+  done: number;
+  cancelled: number;
+  tokens: number;
+  dollars: number;
+  /** When the last of them ended, on their machine's clock. */
+  newest: number;
 }
 
 export interface FilePart {
@@ -49,7 +78,7 @@ export interface Machine {
   /** The pause between one poll's end and the next one's start. */
   readonly pollMs: number;
   /** Rejects with an `Error` whose message says, in a few words, why there is no signal. */
-  poll(): Promise<MachineReport>;
+  poll(folding?: Folding): Promise<MachineReport>;
   /**
    * Up to `length` bytes of one of a record's files. A negative offset counts from the end. Null when the file is
    * missing or is not a regular file; rejects when the machine does not answer.

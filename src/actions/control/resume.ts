@@ -2,7 +2,7 @@ import { totalUsage, type Usage } from "../../model/activity/activity.ts";
 import { PERMISSIONS } from "../../model/state/requests.ts";
 import { findAgent } from "../../agents/registry.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
-import { localRuns } from "../../monitor/board-monitor.ts";
+import { someLocalRuns } from "../../monitor/board-monitor.ts";
 import { readHeader } from "../../store/record/header-file.ts";
 import { newRunId } from "../../store/record/run-id.ts";
 import type { RunSpec } from "../../model/run-spec.ts";
@@ -77,7 +77,9 @@ export async function planContinuation(
 
 /** Every run of the conversation counts, not only the one being continued: the agent's own totals include them all. */
 export async function usedSoFar(root: string, session: string): Promise<Usage> {
-  const runs = (await localRuns(root)).filter(({ state }) => state?.session === session);
+  const runs = (await someLocalRuns({ session, check: "identity" }, root)).filter(({ state }) =>
+    state?.session === session
+  );
   const open = runs.find((run) => run.open);
   if (open) {
     throw new Refusal(

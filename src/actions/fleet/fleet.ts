@@ -2,7 +2,7 @@ import { saveSeatEnding } from "../../store/seat-endings.ts";
 import { deletedSeatRuns } from "./seat-runs.ts";
 import type { RosterEntry, Seat } from "../../store/config/roster-file.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
-import { localRuns } from "../../monitor/board-monitor.ts";
+import { localRuns, someLocalRuns } from "../../monitor/board-monitor.ts";
 import { AlarmAnnouncer } from "../announce-alarms.ts";
 import { Notifier } from "../../recorder/notify/notifier.ts";
 import { errorMessage, UserError } from "../../base/os/errors.ts";
@@ -54,7 +54,7 @@ export class Fleet {
 
   async status(): Promise<SeatReport[]> {
     const busy = isFleetLocked();
-    const all = await settledRuns(this.#entries);
+    const all = await settledRuns(this.#entries, localRuns);
     const runs = byName([...all, ...await deletedSeatRuns(all)]);
     return this.#entries.map((entry) => reportSeat(entry, runs.get(entry.name) ?? [], Date.now(), busy));
   }
@@ -62,8 +62,14 @@ export class Fleet {
   /** Starts what is missing, and nothing else. Resolves to whether all went well. */
   async up({ dryRun, tick, resume }: UpOptions): Promise<boolean> {
     using _lock = dryRun ? null : await this.#lockAndAdopt();
-    const all = await settledRuns(this.#entries);
     const notifier = new Notifier();
+    // Runs that have no seat matter only for telling of a crash, and for who else is in a conversation.
+    const needsOthers = notifier.isOn || resume || this.#entries.some(({ seat }) => seat?.resume);
+    const seats = (): Promise<string[]> => Promise.resolve(this.#entries.map(({ name }) => name));
+    const all = await settledRuns(
+      this.#entries,
+      () => someLocalRuns({ seats, check: needsOthers ? "every" : "identity" }),
+    );
     // First, because a crash stops being news once a new run has taken its name.
     if (!dryRun) await new AlarmAnnouncer(notifier).announceCrashes(all);
     const runs = byName([...all, ...await deletedSeatRuns(all)]);
@@ -184,9 +190,9 @@ async function start(seat: Seat, runs: readonly RunEntry[], plan: StartPlan): Pr
 }
 
 /** Lists this computer's runs. A seat whose agent has just died is neither live nor over, and is waited for. */
-async function settledRuns(seats: readonly RosterEntry[]): Promise<RunEntry[]> {
+async function settledRuns(seats: readonly RosterEntry[], list: () => Promise<RunEntry[]>): Promise<RunEntry[]> {
   for (const giveUpAt = performance.now() + SETTLE_PATIENCE_MS;; await sleep(SETTLE_POLL_MS)) {
-    const runs = await localRuns();
+    const runs = await list();
     const isSettled = !runs.some((run) => seats.some(({ name }) => name === run.name) && isEnding(run));
     if (isSettled || performance.now() > giveUpAt) return runs;
   }

@@ -50,6 +50,12 @@ export class MissingSeats implements RowSource {
     this.#isNamed = file !== undefined;
   }
 
+  async seats(machine: Machine): Promise<string[]> {
+    const remote = this.#remoteRosters.get(machine.name);
+    await remote?.refresh();
+    return [...this.#read().all, ...remote?.entries ?? []].map(({ name }) => name);
+  }
+
   async rows(machine: Machine, { current, history }: Overview): Promise<RunEntry[]> {
     const remote = this.#remoteRosters.get(machine.name);
     await remote?.refresh();

@@ -2,8 +2,8 @@
 import { IOREG_ARGS } from "./macos.ts";
 import { PS_COLUMNS } from "./ps-table.ts";
 
-/** Sets `$F` and `$G` so that `stat $F "$G" FILE` prints "mode mtime size inode name", with either family of stat. */
-export const CHOOSE_STAT = `F=-c G='%A %Y %s %i %n';stat -c %Y / >/dev/null||F=-f G='%Sp %m %z %i %N'`;
+/** Sets `$F` and `$G` so that `stat $F "$G" FILE` prints "mode mtime size inode.ctime name", with either family of stat. */
+export const CHOOSE_STAT = `F=-c G='%A %Y %s %i.%Z %n';stat -c %Y / >/dev/null||F=-f G='%Sp %m %z %i.%c %N'`;
 
 /** Prints a line for `parseMachineId`, on a Mac. */
 export const SHOW_MACHINE_ID = `(PATH=$PATH:/usr/sbin;ioreg ${

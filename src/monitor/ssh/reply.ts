@@ -15,6 +15,9 @@ export interface FileStat {
   path: string;
   kind: "file" | "link" | "other";
   modified: number;
+  /** When the file itself last changed, which no copy can set back. */
+  changed: number;
+  inode: number;
   size: number;
   /** Tells one version of the file from another. */
   stamp: string;
@@ -75,17 +78,19 @@ const IN_ROOT = /^\.\/(?!\.\.\/)(?:[^/]+\/)?[^/]+$/;
 
 function fileStats(lines: readonly string[] = [], place: RegExp = IN_ROOT): FileStat[] {
   return lines.map((line) => {
-    const match = /^(\S+) (-?\d{1,11}) (\d{1,19}) (\d{1,20}) (.+)$/s.exec(line);
-    if (!match || !place.test(match[5]!)) {
+    const match = /^(\S+) (-?\d{1,11}) (\d{1,19}) (\d{1,20})\.(-?\d{1,11}) (.+)$/s.exec(line);
+    if (!match || !place.test(match[6]!)) {
       throw new GarbledReply("the answer is garbled: its listing makes no sense");
     }
-    const [, mode, seconds, size, inode, path] = match;
+    const [, mode, seconds, size, inode, changed, path] = match;
     return {
       path: path!,
       kind: mode![0] === "-" ? "file" : mode![0] === "l" ? "link" : "other",
       modified: Number(seconds) * 1000,
+      changed: Number(changed) * 1000,
+      inode: Number(inode),
       size: Number(size),
-      stamp: `${mode} ${seconds} ${size} ${inode}`,
+      stamp: line.slice(0, -path!.length),
     };
   });
 }

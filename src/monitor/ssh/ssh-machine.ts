@@ -6,11 +6,11 @@ import {
   type RecorderStatus,
   recorderStatus,
 } from "../../model/health/heartbeat.ts";
-import { FILES, MAX_FILE_BYTES, QUEUE_SERVER_FOLDER } from "../../store/record/layout.ts";
-import type { FileText } from "../../base/os/files.ts";
+import { FILES, QUEUE_SERVER_FOLDER } from "../../store/record/layout.ts";
 import { dirname, resolve } from "../../base/os/paths.ts";
 import {
   type FilePart,
+  type Folding,
   isSettled,
   type Machine,
   type MachineReport,
@@ -22,15 +22,14 @@ import type { NameHolder } from "../../store/name-holders.ts";
 import { deletedSnapshot, readSnapshot, withoutState } from "../record-snapshot.ts";
 import type { SshConnection } from "./connection.ts";
 import { RemoteProgram } from "./remote-program.ts";
-import { type FileStat, type Half, parseFetch, parseRead, parseScan, type Scan } from "./reply.ts";
-import { fetchScript, readScript, scanScript } from "./scripts.ts";
+import { type FileStat, type Half, parseRead, parseScan, type Scan } from "./reply.ts";
+import { readScript, scanScript } from "./scripts.ts";
+import { type Fetch, type RemoteFold, RemoteIndex } from "../fold/remote-fold.ts";
+import { fetchStates } from "./fetch-states.ts";
 import { isQueued } from "../../model/queue.ts";
 
 const MAX_SCAN_BYTES = 32 * 1024 * 1024;
 const MAX_SCAN_MS = 20_000;
-/** Each batch has its own deadline, so a slow link still gets there. */
-const BATCH_BYTES = 4 * 1024 * 1024;
-const BATCH_FILES = 1000;
 const MAX_NEW_HALF = 100;
 /** A new open run takes a second round: its heartbeat names the process to look for. */
 const MAX_ROUNDS = 3;
@@ -44,6 +43,13 @@ interface Known {
   pid?: number | null;
   /** The sidecar that an interactive agent's state depends on. */
   minder?: number;
+}
+
+/** The last scan of a poll. */
+interface Look {
+  scan: Scan;
+  answeredAt: number;
+  deleted: NameHolder[];
 }
 
 export interface SshMachineOptions {
@@ -76,6 +82,11 @@ export class SshMachine implements Machine {
   #settled: RecordSnapshot[] | null = null;
   /** Until a poll has succeeded, no shell is kept waiting for the next: there may be none. */
   #answering = false;
+  /** The listing of the old half, from when it arrives until the fold has taken its share. */
+  #unsorted: readonly FileStat[] | null = null;
+  #index: RemoteIndex | undefined;
+  /** Only the first listing can make one; undefined until then. */
+  #fold: RemoteFold | null | undefined;
 
   constructor({ name, root, bin = null, keepsJson = false, deadlineMs }: SshMachineOptions, connection: SshConnection) {
     this.remote = new RemoteProgram(name, bin, connection);
@@ -86,28 +97,19 @@ export class SshMachine implements Machine {
     this.#deadlineMs = deadlineMs;
   }
 
-  async poll(): Promise<MachineReport> {
-    let now = 0;
-    let deleted: NameHolder[] = [];
-    for (let round = 1; round <= MAX_ROUNDS; round++) {
-      const live = [...this.#live];
-      const asked = [...new Set(live.map((path) => this.#heartbeatFor(path)))];
-      const pids = new Set(
-        [...live.map((path) => this.#known.get(path)!), ...this.#holders].flatMap(({ pid }) => pid ?? []),
-      );
-      for (const minder of live.flatMap((path) => this.#known.get(path)!.minder ?? [])) pids.add(minder);
-      const scan = await this.#scan(asked, [...pids]);
-      const answeredAt = Date.now();
-      if (!this.#upToDate) await this.#catchUp(scan);
-      now = scan.now + Date.now() - answeredAt;
-      this.#holders = scan.holders.filter(({ dir }) => dirname(dir) === scan.root);
-      deleted = this.#holders.filter((holder) => ["alive", "suspended"].includes(statusIn(scan, holder)));
-      if (this.#takeHeartbeats(scan, asked, pids) && this.#holders.every(({ pid }) => pids.has(pid))) break;
-    }
-    this.#answering = true;
-    this.#settled ??= [...this.#known].flatMap(([path, { snapshot }]) => this.#live.has(path) ? [] : snapshot);
-    const live = [...this.#live].map((path) => this.#known.get(path)!.snapshot);
-    return { now, live: [...live, ...deleted.map(deletedSnapshot)], settled: this.#settled };
+  async poll(folding?: Folding): Promise<MachineReport> {
+    let look = await this.#look(folding);
+    return await this.#fold?.complete(this.#report(look), folding, async (rows) => {
+      const files = this.#fold!.files(rows);
+      this.#halves.old = { ...this.#halves.old, files: [...this.#halves.old.files, ...files] };
+      const [wasUpToDate, open] = [this.#upToDate, this.#live.size];
+      this.#upToDate = false;
+      await this.#fetcher(look.scan)(files, ({ path, stamp }, snapshot) => this.#remember(path, { stamp, snapshot }));
+      this.#upToDate = wasUpToDate;
+      // One has been replaced by an open run since the listing, and its heartbeat is needed.
+      if (this.#live.size > open) look = await this.#look(folding);
+      return this.#report(look);
+    }) ?? this.#report(look);
   }
 
   async read(dir: string, file: ReadableFile, offset: number, length: number): Promise<FilePart | null> {
@@ -120,6 +122,34 @@ export class SshMachine implements Machine {
 
   close(): Promise<void> {
     return this.#connection.close();
+  }
+
+  async #look(folding: Folding | undefined): Promise<Look> {
+    let last!: Omit<Look, "deleted">;
+    let deleted: NameHolder[] = [];
+    for (let round = 1; round <= MAX_ROUNDS; round++) {
+      const live = [...this.#live];
+      const asked = [...new Set(live.map((path) => this.#heartbeatFor(path)))];
+      const pids = new Set(
+        [...live.map((path) => this.#known.get(path)!), ...this.#holders].flatMap(({ pid }) => pid ?? []),
+      );
+      for (const minder of live.flatMap((path) => this.#known.get(path)!.minder ?? [])) pids.add(minder);
+      const scan = await this.#scan(asked, [...pids]);
+      last = { scan, answeredAt: Date.now() };
+      if (this.#unsorted) await this.#foldOldHalf(this.#unsorted, scan, folding);
+      if (!this.#upToDate) await this.#catchUp(scan);
+      this.#holders = scan.holders.filter(({ dir }) => dirname(dir) === scan.root);
+      deleted = this.#holders.filter((holder) => ["alive", "suspended"].includes(statusIn(scan, holder)));
+      if (this.#takeHeartbeats(scan, asked, pids) && this.#holders.every(({ pid }) => pids.has(pid))) break;
+    }
+    this.#answering = true;
+    return { ...last, deleted };
+  }
+
+  #report({ scan, answeredAt, deleted }: Look): MachineReport {
+    this.#settled ??= [...this.#known].flatMap(([path, { snapshot }]) => this.#live.has(path) ? [] : snapshot);
+    const live = [...[...this.#live].map((path) => this.#known.get(path)!.snapshot), ...deleted.map(deletedSnapshot)];
+    return { now: scan.now + Date.now() - answeredAt, live, settled: this.#settled };
   }
 
   async #run(script: string, maxBytes: number): Promise<Uint8Array> {
@@ -146,7 +176,25 @@ export class SshMachine implements Machine {
     this.#split = scan.split;
     this.#halves = { old: scan.halves.old ?? this.#halves.old, new: scan.halves.new ?? this.#halves.new };
     if (scan.halves.old || scan.halves.new) this.#upToDate = false;
+    this.#unsorted = scan.halves.old?.files ?? this.#unsorted;
     return scan;
+  }
+
+  /** Leaves in the old half only the files that are to be read. */
+  async #foldOldHalf(files: readonly FileStat[], scan: Scan, folding: Folding | undefined): Promise<void> {
+    if (this.#fold === undefined) {
+      this.#index ??= new RemoteIndex(this.#connection.destination, scan.root);
+      this.#fold = folding ? await this.#index.fold(files, scan.now, this.#fetcher(scan)) : null;
+    }
+    if (this.#fold) this.#halves.old = { checksum: this.#halves.old.checksum, files: this.#fold.outside(files) };
+    this.#unsorted = null;
+  }
+
+  #fetcher({ root }: Scan): Fetch {
+    return (files, learn) =>
+      fetchStates(this.roots[0], files, (script, maxBytes) => this.#run(script, maxBytes), (file, text) => {
+        learn(file, readSnapshot(resolve(dirname(file.path), root), text, file.modified, this.#keepsJson));
+      });
   }
 
   /** Fetches the state files that are new or have changed, and forgets those that are gone. */
@@ -155,8 +203,7 @@ export class SshMachine implements Machine {
     for (const path of this.#known.keys()) if (!listed.has(path)) this.#remember(path, null);
     const changed = [...listed.values()].filter(({ path, stamp }) => this.#known.get(path)?.stamp !== stamp);
     let inDoubt = false;
-    const learn = (file: FileStat, text: FileText): void => {
-      const snapshot = readSnapshot(resolve(dirname(file.path), scan.root), text, file.modified, this.#keepsJson);
+    const learn = (file: FileStat, snapshot: RecordSnapshot): void => {
       // Times are whole seconds, and the clock was read before the listing.
       const isFresh = file.modified >= scan.now && file.modified < scan.now + MAX_SCAN_MS;
       const mayChangeUnseen = isFresh && snapshot.file.state?.status !== "ended";
@@ -174,15 +221,7 @@ export class SshMachine implements Machine {
       // Its heartbeat has yet to be read.
       this.#live.add(path);
     }
-    for (const file of states) if (problemWith(file)) learn(file, { text: null, problem: problemWith(file)! });
-    for (const batch of splitIntoBatches(states.filter((file) => !problemWith(file)))) {
-      const script = fetchScript(this.roots[0], batch.map(({ path }) => path));
-      const texts = parseFetch(await this.#run(script, 2 * MAX_FILE_BYTES), this.roots[0]);
-      for (const [at, file] of batch.entries()) {
-        const text = texts.get(at);
-        learn(file, text === undefined ? { text: null, problem: "cannot be read" } : { text });
-      }
-    }
+    await this.#fetcher(scan)(states, learn);
     this.#upToDate = !inDoubt;
   }
 
@@ -238,23 +277,4 @@ function statusIn({ place, processes }: Scan, recorder: RecorderId): RecorderSta
 
 function heartbeatBeside(statePath: string): string {
   return `${dirname(statePath)}/${FILES.heartbeat}`;
-}
-
-function problemWith({ kind, size }: FileStat): string | null {
-  if (kind !== "file") return kind === "link" ? "is a symbolic link" : "is not a regular file";
-  return size > MAX_FILE_BYTES ? `is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB` : null;
-}
-
-function* splitIntoBatches(files: FileStat[]): Generator<FileStat[]> {
-  let batch: FileStat[] = [];
-  let bytes = 0;
-  for (const file of files) {
-    if (batch.length > 0 && (bytes + file.size > BATCH_BYTES || batch.length === BATCH_FILES)) {
-      yield batch;
-      [batch, bytes] = [[], 0];
-    }
-    batch.push(file);
-    bytes += file.size;
-  }
-  if (batch.length > 0) yield batch;
 }

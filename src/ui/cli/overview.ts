@@ -19,11 +19,13 @@ export interface OverviewRequest {
   comparesFiles?: boolean;
   /** Given this, the rows that have no record are wanted too. */
   supplements?: RowSource[];
+  /** Given this, only so many past runs of each machine are sure to be in `history`. The rest may be `folded`. */
+  newest?: number;
 }
 
 /** One look at this computer, or at every machine of the board. */
 export async function readOverview(
-  { board: onBoard, file, keepsJson, comparesFiles, supplements }: OverviewRequest,
+  { board: onBoard, file, keepsJson, comparesFiles, supplements, newest }: OverviewRequest,
 ): Promise<Overview> {
   if (file !== undefined && !onBoard) {
     throw new UserError(`a file belongs after --board, so ${quoted(file)} is out of place.`);
@@ -32,6 +34,7 @@ export async function readOverview(
   if (board && !board.exists) await printProblem(board.howToWrite);
   const machines = board?.machines(keepsJson) ?? [new LocalMachine([runsFolder()], { keepsJson })];
   const monitor = new BoardMonitor(machines, supplements && [...supplements, ...board?.supplements() ?? []]);
+  if (newest !== undefined) monitor.fold({ newest });
   return await monitor.once().then((overview) => comparesFiles ? monitor.compareFiles() : overview).finally(() =>
     monitor.close()
   );

@@ -16,6 +16,9 @@ import { printedList } from "../watch/printed-table.ts";
 import { runLooks } from "../watch/run-looks.ts";
 import { tableWidth } from "./overview.ts";
 
+/** For each machine: the rows of its past runs, and some to spare for when a few are pruned. */
+const PAST_RUNS_READ = 20;
+
 /** The flags that `watch` and `board` share. */
 export const SHOW_OPTIONS = {
   once: { help: "Print the table and exit, as happens when the output is not a terminal" },
@@ -49,7 +52,14 @@ export async function showRuns(monitor: BoardMonitor, options: ShowOptions): Pro
   if (!once && detected.isTerminal && env.TERM !== "dumb") {
     const { runWatcher } = await import("../watch/watcher.ts");
     const onPoll = ({ current }: Overview): void => void alarms.announce(current, monitor.machines);
-    return await runWatcher(monitor, { ...context, places, machines, open, notices, onPoll });
+    return await runWatcher(monitor.fold({ newest: PAST_RUNS_READ }), {
+      ...context,
+      places,
+      machines,
+      open,
+      notices,
+      onPoll,
+    });
   }
   const overview = await monitor.once().then(() => monitor.compareFiles());
   await alarms.announceCrashes(overview.current);

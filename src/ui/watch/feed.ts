@@ -1,5 +1,5 @@
 import type { Health } from "../../model/health/health.ts";
-import { isMachineRow, type Overview, type RunEntry } from "../../monitor/entry.ts";
+import { isMachineRow, type Overview, type RunEntry, wasFolded } from "../../monitor/entry.ts";
 import { wasNeverStarted } from "../../model/queue.ts";
 
 const KEPT = 50;
@@ -29,7 +29,7 @@ export function withChanges(
     const from = known.get(entry.key) ?? null;
     const isSettingUp = entry.kind === "run" && !entry.state;
     if (from === null && (unheard.has(entry.machine) && !isMachineRow(entry) || isSettingUp)) return [];
-    if (from === entry.health) return [];
+    if (from === entry.health || (from === null && wasFolded(entry, before.folded))) return [];
     // What befalls many waiting tasks at once is one piece of news.
     if (wasNeverStarted(entry.state)) {
       const news = `${entry.machine.name} ${entry.reason}`;

@@ -42,7 +42,8 @@ export function groupRuns(
     const own = current.get(machine) ?? [];
     const runs = own.filter(({ kind }) => kind === "run");
     const open = runs.filter((run) => run.open).length;
-    const ended = runs.filter(isOver).length + (pastCounts.get(overview.history)!.get(machine)?.length ?? 0);
+    const ended = runs.filter(isOver).length + (pastCounts.get(overview.history)!.get(machine)?.length ?? 0) +
+      (overview.folded?.get(machine)?.runs ?? 0);
     const answers = !own.some(isMachineRow);
     return { machine, health: mostUrgent(own), open, ended, answers, hasRows: shown.has(machine) };
   });

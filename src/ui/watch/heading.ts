@@ -1,7 +1,7 @@
 // All runs in numbers: the top of the screen, and the window's title.
 
 import { type Health, HEALTHS } from "../../model/health/health.ts";
-import { isMachineRow, isOver, type Overview, type RunEntry } from "../../monitor/entry.ts";
+import { foldedTotal, isMachineRow, isOver, type Overview, type RunEntry } from "../../monitor/entry.ts";
 import { type DrawContext, separated } from "../cards/layout.ts";
 import { healthStyle } from "../cards/health-style.ts";
 import { formatCost, formatTokens, tildePath } from "../../base/text/units.ts";
@@ -40,13 +40,16 @@ function tally(entries: readonly RunEntry[]): Tally {
 
 /** Counts the runs of each health, the most urgent first. Past alarms count as "older", so as not to alarm again. */
 function counts(
-  { current, history }: Overview,
+  overview: Overview,
   look: Look,
   wording: "plain" | "brief" | "full",
 ): { mark: string; text: string; paint: Paint }[] {
-  let older = history.length;
+  const { current, history } = overview;
+  let older = history.length + foldedTotal(overview, "runs");
   const phrases = HEALTHS.flatMap((health) => {
-    const past = health === "done" || health === "cancelled" ? tally(history).healths.get(health) ?? 0 : 0;
+    const past = health === "done" || health === "cancelled"
+      ? (tally(history).healths.get(health) ?? 0) + foldedTotal(overview, health)
+      : 0;
     const count = past + (tally(current).healths.get(health) ?? 0);
     older -= past;
     const { mark, [wording]: word, paint } = healthStyle(health, look);
@@ -89,7 +92,8 @@ function countRows(all: ReturnType<typeof counts>, context: DrawContext): string
 function titleRow(overview: Overview, places: readonly string[], { look, width, home, now }: TableContext): string {
   const { dim, title } = look.paint;
   const total = (field: Exclude<keyof Tally, "healths">): number =>
-    tally(overview.current)[field] + tally(overview.history)[field];
+    tally(overview.current)[field] + tally(overview.history)[field] +
+    (field === "open" ? 0 : foldedTotal(overview, field === "ended" ? "runs" : field));
   const dollars = total("dollars") > 0 ? formatCost(total("dollars")) : "";
   const tokens = total("tokens") > 0 ? `${formatTokens(total("tokens"))} tokens` : "";
   const named = (look.decor ? look.paint.accent : title)(look.words.fleet_title);

@@ -1,4 +1,4 @@
-import type { Overview, RunEntry } from "../../monitor/entry.ts";
+import { foldedTotal, type Overview, type RunEntry } from "../../monitor/entry.ts";
 import type { Explanation } from "../../actions/explain.ts";
 import type { Machine } from "../../monitor/machine.ts";
 import type { Look } from "../theme/look.ts";
@@ -101,7 +101,7 @@ export function withRows(model: Model): Model {
   );
   const found = rows.findIndex((row) => lineKey(row) === key);
   const cursor = selectableAt(rows, found >= 0 ? found : line ? model.cursor : openingRow(rows), 1);
-  return { ...model, rows, cursor, hidden: past.length - shown.length };
+  return { ...model, rows, cursor, hidden: past.length - shown.length + foldedTotal(model.overview, "runs") };
 }
 
 /** The first alarm, else the first run. */

@@ -239,6 +239,7 @@ class Watcher {
     const [model, effect] = update(this.#model, message, { ...this.#screen.size, now: Date.now() });
     this.#model = model;
     if (model.opened !== (this.#run?.key ?? null)) this.#switchRun();
+    if (model.showsAll || model.filter !== "") this.#survey.unfold();
     if (effect) this.#perform(effect);
     if (message.kind !== "peeked") this.#screenFeed.wake();
     this.#redraw();

@@ -6,7 +6,7 @@ import { parseFetch, parseRead, parseScan } from "../../../src/monitor/ssh/reply
 const SEEDED = { seed: 6, numRuns: 1000 };
 const encode = (text: string) => new TextEncoder().encode(text);
 
-const SCAN = `beat-stat -rw------- 1700000000 300 12 ./a/heartbeat.json
+const SCAN = `beat-stat -rw------- 1700000000 300 12.1700000000 ./a/heartbeat.json
 beat 1 {}
 beat 1
 boot 1 b
@@ -18,9 +18,9 @@ host h
 now 1700000001 1700000000
 root /runs
 sum old 1 2
-old -rw------- 1600000000 10 11 ./a/state.json
+old -rw------- 1600000000 10 11.1700000000 ./a/state.json
 sum new 3 4
-new lrwxrwxrwx 1700000000 10 13 ./b c/state.json
+new lrwxrwxrwx 1700000000 10 13.1700000000 ./b c/state.json
 `;
 
 Deno.test("a reply is found whole, whatever surrounds it and however it is split", () => {

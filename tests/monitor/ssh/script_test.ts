@@ -80,8 +80,8 @@ if (Deno.build.os === "linux") {
     server.tool("ioreg", `MAC_ID=THIS-MAC exec ${STAND_INS}/ioreg "$@"`);
     const tools = server.tool(
       "stat",
-      `[ "$1 $2" = "-f %Sp %m %z %i %N" ] || { echo "stat: illegal option" >&2; exit 1; }
-shift 2; exec ${whereIs("stat")} -c '%A %Y %s %i %n' "$@"`,
+      `[ "$1 $2" = "-f %Sp %m %z %i.%c %N" ] || { echo "stat: illegal option" >&2; exit 1; }
+shift 2; exec ${whereIs("stat")} -c '%A %Y %s %i.%Z %n' "$@"`,
     );
     // procps takes the same options as the ps of macOS.
     server.loginWith(`sed -u 's|/proc/|/no-proc/|g' | TZ=JST-9 PATH=${tools}:$PATH sh`);

@@ -4,13 +4,21 @@ import { readOverview, tableWidth, WHOLE_BOARD_OPTION } from "../overview.ts";
 import { durationFlag, healthsFlag } from "../values.ts";
 import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
 import { HEALTHS } from "../../../model/health/health.ts";
-import { entryJson, type Filter, isMachineRow, matchesFilter, type RunEntry } from "../../../monitor/entry.ts";
+import {
+  entryJson,
+  type Filter,
+  foldedTotal,
+  isMachineRow,
+  matchesFilter,
+  type RunEntry,
+} from "../../../monitor/entry.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { plural } from "../../../base/text/units.ts";
 import { stdoutContext } from "../../pane/choose-context.ts";
 import { UserError } from "../../../base/os/errors.ts";
 
 const HISTORY_SHOWN = 50;
+const TABLE_FLAGS = ["board", "roster", "needs-person"];
 const ENTRIES_PER_WRITE = 200;
 
 export const command: Command = defineCommand({
@@ -50,6 +58,8 @@ export const command: Command = defineCommand({
       keepsJson: flags.json,
       comparesFiles: true,
       supplements,
+      // Any other flag asks about every run.
+      newest: Object.keys(flags).every((flag) => TABLE_FLAGS.includes(flag)) ? HISTORY_SHOWN : undefined,
     });
     const now = Date.now();
     const isWanted = (entry: RunEntry): boolean =>
@@ -63,7 +73,8 @@ export const command: Command = defineCommand({
       const silent = overview.current.filter((entry) => isMachineRow(entry) && !current.includes(entry));
       await printMetrics([...silent, ...current, ...history], machines);
     } else if (current.length + history.length > 0) {
-      await printTable(current, history, flags.all ? Infinity : HISTORY_SHOWN);
+      const folded = filter.needsPerson ? 0 : foldedTotal(overview, "runs");
+      await printTable(current, history, flags.all ? Infinity : HISTORY_SHOWN, folded);
     } else if (overview.current.length + overview.history.length > 0) await print("no runs match\n");
     else await print('no runs yet. Start one with: agent-stream run --agent claude "your task" (or --agent demo)\n');
     return 0;
@@ -84,12 +95,13 @@ async function printMetrics(entries: RunEntry[], machines: (string | null)[]): P
   await print(prometheusText(entries, machines, ownMachineName(), Date.now()));
 }
 
-async function printTable(current: RunEntry[], history: RunEntry[], most: number): Promise<void> {
+async function printTable(current: RunEntry[], history: RunEntry[], most: number, folded: number): Promise<void> {
   const { printedTable } = await import("../../watch/printed-table.ts");
   const context = stdoutContext();
   await print(
     printedTable([...current, ...history.slice(0, most)], { ...context, width: tableWidth(), now: Date.now() }),
   );
-  if (history.length <= most) return;
-  await print(`${context.look.paint.dim(`and ${plural(history.length - most, "older run")}; --all shows them`)}\n`);
+  const older = Math.max(0, history.length - most) + folded;
+  if (older === 0) return;
+  await print(`${context.look.paint.dim(`and ${plural(older, "older run")}; --all shows them`)}\n`);
 }
