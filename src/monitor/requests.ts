@@ -1,5 +1,5 @@
 import { truncateLine } from "../base/text/sanitise.ts";
-import { type RunEntry, runHandle } from "./entry.ts";
+import { type RunEntry, runHandle, shortHandle } from "./entry.ts";
 import { MAX_FILE_BYTES } from "../store/record/layout.ts";
 import { type LoggedRequest, parseRequestLog } from "../model/state/requests.ts";
 import { shellWord } from "../base/os/programs.ts";
@@ -22,6 +22,12 @@ export function runArguments(run: RunEntry | string): string {
   if (typeof run === "string") return word(run);
   const { boardFile } = run.machine;
   return word(runHandle(run)) + (boardFile === undefined ? "" : ` --board ${word(boardFile)}`);
+}
+
+/** A run as one shell word, by its short id, which unlike a name never comes to mean another run. */
+export function shortRunWord(run: RunEntry): string {
+  const handle = shortHandle(run);
+  return runArguments(handle.startsWith("-") ? run.snapshot!.dir : handle);
 }
 
 /** The command that answers this request and no other. */

@@ -51,8 +51,10 @@ function tellTool(item: JsonObject, completed: boolean, name: unknown, arg: stri
     out.toolFailed(id, item.error ?? item.result ?? firstText(item.aggregated_output) ?? describeSilentFailure(item));
     if (item.status === "declined") out.denied();
   } else if (item.status === "in_progress" || item.status === "interrupted") out.toolInterrupted(id);
-  else if (typeof item.status !== "string" || item.status === "completed") out.toolSucceeded(id);
-  else {
+  else if (typeof item.status !== "string" || item.status === "completed") {
+    const paths = listPaths(item);
+    out.toolSucceeded(id, paths.length === 1 && paths[0] === arg ? [] : paths);
+  } else {
     out.unhandled(item.status, "codex item status");
     out.toolInterrupted(id);
   }
@@ -83,7 +85,11 @@ function unwrapCommand(command: string): string {
   ) ?? command;
 }
 
+function listPaths(item: JsonObject): string[] {
+  return asArray(item.changes).map((change) => asString(asObject(change).path) ?? "");
+}
+
 function changedPaths(item: JsonObject): string {
-  const [first = "", ...others] = asArray(item.changes).map((change) => asString(asObject(change).path) ?? "");
+  const [first = "", ...others] = listPaths(item);
   return shortPath(others.length === 0 ? first : `${first} and ${others.length} more`);
 }

@@ -1,4 +1,5 @@
 // GitHub Copilot CLI: `copilot -p TASK --output-format json`.
+import { patchedPaths } from "../narrator/edits.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import {
   asArray,
@@ -70,6 +71,7 @@ class CopilotTranslator implements Translator {
   readonly #servers = new BoundedMap<string, unknown>();
   readonly #todos = new TodoTable();
   /** The SQL of calls that have not ended. It changes the plan only if it succeeds. */
+  readonly #patches = new BoundedMap<string | null, string[]>();
   readonly #queries = new BoundedMap<string | null, string>();
   #model: string | null = null;
   #session: string | null = null;
@@ -205,12 +207,16 @@ class CopilotTranslator implements Translator {
       this.#out.quietToolStarted(id, data.toolName);
       this.#out.step(asString(intent) ?? "");
     } else this.#out.toolStarted(id, data.toolName, toolArg(pattern ? { pattern } : data.arguments));
+    const patched = patchedPaths(data.arguments);
+    if (patched.length > 0) this.#patches.set(id, patched);
   }
 
   #onCallEnd(data: JsonObject): void {
     const id = asId(data.toolCallId);
     const query = this.#queries.get(id);
     this.#queries.delete(id);
+    const patched = this.#patches.get(id);
+    this.#patches.delete(id);
     if (data.success !== true) {
       if (asObject(data.error).code === "denied") this.#denied++;
       return this.#out.toolFailed(id, data.error ?? data.result);
@@ -221,7 +227,7 @@ class CopilotTranslator implements Translator {
       const output = asString(asObject(data.result).content) ?? "";
       return this.#out.toolFailed(id, commandFailure(exitCode, output.replace(SHELL_FOOTER, "")));
     }
-    this.#out.toolSucceeded(id);
+    this.#out.toolSucceeded(id, patched);
     if (query !== undefined) this.#todos.follow(query, this.#out);
   }
 

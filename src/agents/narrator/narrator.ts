@@ -1,3 +1,4 @@
+import { editFacts } from "./edits.ts";
 import type { Activity, AnswerKind, Usage } from "../../model/activity/activity.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { resultKind } from "../../model/state/outcome.ts";
@@ -166,9 +167,11 @@ export class Narrator {
     return this.#tools.has(id ?? "");
   }
 
-  toolSucceeded(id: string | null): void {
+  /** `edited` is for an edit whose line does not name all of its files. */
+  toolSucceeded(id: string | null, edited: readonly string[] = []): void {
     const { name, shown } = this.#close(id);
     if (shown) this.#tell({ kind: "done", name });
+    if (edited.length > 0) editFacts(edited).forEach((fact) => this.#tell(fact));
   }
 
   toolFailed(id: string | null, result: unknown): void {

@@ -1,4 +1,5 @@
 // The parts of OpenCode's messages, and its errors, which are the same in a headless run and in a terminal.
+import { patchedPaths } from "../narrator/edits.ts";
 import { asNumber, asObject, asString, firstText, type JsonObject } from "../../base/json/narrow.ts";
 import type { Narrator } from "../narrator/narrator.ts";
 import { planFromTool } from "../narrator/plan.ts";
@@ -38,7 +39,7 @@ export function narrateCallEnd(out: Narrator, id: string | null, name: string, s
   if (name === "invalid") return out.toolFailed(id, state.output);
   const plan = planFromTool(name, state.input);
   if (plan) out.plan(plan);
-  out.toolSucceeded(id);
+  out.toolSucceeded(id, patchedPaths(state.input));
 }
 
 /** Counts a `step-finish` part. A subagent's says nothing of the main conversation's context. */

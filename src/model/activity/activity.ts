@@ -31,6 +31,8 @@ export interface Facts {
   /** The paths that it touched, as a JSON array, and how many more there are. */
   files?: string;
   files_left_out?: string;
+  /** A JSON array of the files that a call has edited, where its own line does not name them all. */
+  edited?: string;
   plan_removed?: string;
   /** The name of a tool whose call was cut off. */
   interrupted?: string;

@@ -120,6 +120,10 @@ export const stateSchema = v.object({
   usage_lacks: text,
   waiting: orNull(waiting),
   requests: list(v.object({ id: v.string(), ...waiting, terminal_only: v.optional(v.boolean()) }), 1000),
+  /** How long it has waited for a person, less the wait that began at `since_ms`. Null in a record that did not count. */
+  waited: orNull({ ms: count, since_ms: unknownCount }),
+  /** What the agent's own tools have edited. Null in a record that did not keep track. */
+  edited: orNull({ files: list(v.string(), 1000), more: v.nullish(v.boolean(), false) }),
   /** `NAME ARG` of the tools that have started and not ended, oldest first. */
   open_tools: list(v.string(), 1000),
   todos: list(v.object({ n: count, text: words, status: v.picklist(TODO_STATUSES) }), MAX_PLAN_ITEMS),

@@ -13,18 +13,19 @@ import {
 } from "./run-state.ts";
 import type { Activity, ActivityOf, Facts } from "../activity/activity.ts";
 import { countTodos, forecastSeconds, measureProgress, withSample, withStage, withTodo } from "./progress.ts";
-import { asArray, tryParse } from "../../base/json/narrow.ts";
 import { truncate } from "../../base/text/sanitise.ts";
-import { lineBody, type Tagged } from "../activity/encode.ts";
+import { lineBody, type Tagged, waitsForPerson } from "../activity/encode.ts";
 import { MAX_OPEN_REQUESTS } from "./requests.ts";
 import { resultKind } from "./outcome.ts";
 import { isCompaction, isErrorOfTool, readFacts } from "../activity/facts.ts";
 import { findDoubts } from "./assurance.ts";
+import { editedPath, pathsIn, relativeTo, withEdit } from "./edited-files.ts";
 import { LastCommand } from "./last-command.ts";
 
 const MAX_OPEN_TOOLS = 256;
 /** Enough UTF-16 units of a prose line to tell whether it has more than 240 code points. */
 const LINE_START = 482;
+const NOTHING_YET: Partial<RunState> = { waited: { ms: 0, since_ms: null }, edited: { files: [], more: false } };
 
 export type CurrentWork = Pick<RunState, "todos" | "todo_counts" | "counts" | "activity" | "step" | "waiting">;
 
@@ -48,7 +49,13 @@ export class Tracker {
   constructor(identity: RunIdentity, startedMs: number, earlier?: RunState) {
     const now = timestamp(startedMs);
     const state = earlier ??
-      { ...EMPTY_STATE, started_at: now, updated_at: now, activity: { kind: "idle", text: null, since: now } };
+      {
+        ...EMPTY_STATE,
+        ...NOTHING_YET,
+        started_at: now,
+        updated_at: now,
+        activity: { kind: "idle", text: null, since: now },
+      };
     this.#state = { ...state, ...identity, agent: state.agent ?? identity.agent, counts: { ...state.counts } };
     this.#state.resume = state.resume ?? identity.resume;
     if (state.status === "waiting") this.#state.status = "running";
@@ -63,6 +70,7 @@ export class Tracker {
       if (ms > this.#nowMs) this.#advanceTo(ms);
       if (activity.kind === "text") this.#onText(activity);
       else this.#onTag(activity);
+      this.#timeWait();
     }
   }
 
@@ -96,6 +104,21 @@ export class Tracker {
     if (Math.floor(ms / 1000) !== Math.floor(this.#nowMs / 1000)) this.#state.updated_at = timestamp(ms);
     this.#nowMs = ms;
     this.#state.elapsed_s = Math.floor((ms - this.#startedMs) / 1000);
+  }
+
+  /** Requests that are open together count once. */
+  #timeWait(): void {
+    const { waited, waiting, requests } = this.#state;
+    const waits = requests.length > 0 || (waiting !== null && waitsForPerson(waiting.kind));
+    if (!waited || waits === (waited.since_ms !== null)) return;
+    this.#state.waited = waits
+      ? { ms: waited.ms, since_ms: this.#nowMs }
+      : { ms: waited.ms + Math.max(0, this.#nowMs - waited.since_ms!), since_ms: null };
+  }
+
+  #noteEdit(path: string | null): void {
+    const state = this.#state;
+    if (path !== null) state.edited &&= withEdit(state.edited, relativeTo(state.project.dir, path));
   }
 
   #onText({ text, endsLine }: ActivityOf<"text">): void {
@@ -133,9 +156,12 @@ export class Tracker {
         return this.#setActivity("done", `result ${activity.subtype}`);
       case "tool":
         return this.#onTool(activity);
-      case "done":
-        if (!this.#closeTool((name) => name === activity.name)) this.#closeTool(() => true);
+      case "done": {
+        const call = this.#closeTool((name) => name === activity.name);
+        if (call === null) this.#closeTool(() => true);
+        else this.#noteEdit(editedPath(call));
         return this.#setActivity("done", activity.name);
+      }
       case "error":
         state.counts.errors++;
         state.last_error = truncate(activity.text, 240);
@@ -263,9 +289,10 @@ export class Tracker {
     if (facts.plan_removed !== undefined) state.todos = [];
     if (facts.changes !== undefined) state.worktree &&= { ...state.worktree, changes: truncate(facts.changes, 240) };
     if (facts.files !== undefined) {
-      const files = asArray(tryParse(facts.files)).filter((path) => typeof path === "string");
+      const files = pathsIn(facts.files);
       state.worktree &&= { ...state.worktree, files, files_left_out: Number(facts.files_left_out) || 0 };
     }
+    if (facts.edited !== undefined) { for (const path of pathsIn(facts.edited)) this.#noteEdit(path); }
     if (facts.summary !== undefined) this.#setOutcome({ summary: truncate(facts.summary, 240) });
     if (facts.lost !== undefined) this.#setOutcome({ lost: truncate(facts.lost, 240) });
     if (facts.stopped_by) {
@@ -291,11 +318,12 @@ export class Tracker {
     this.#setActivity("tool", body);
   }
 
-  /** Closes the oldest call of a tool that is meant, and returns whether there was one. */
-  #closeTool(isMeant: (name: string) => boolean): boolean {
+  /** Closes the oldest call of a tool that is meant, and returns it, if there was one. */
+  #closeTool(isMeant: (name: string) => boolean): string | null {
     const at = this.#state.open_tools.findIndex((body) => isMeant(body.split(" ", 1)[0]!));
-    if (at >= 0) this.#state.open_tools = this.#state.open_tools.toSpliced(at, 1);
-    return at >= 0;
+    const call = this.#state.open_tools[at] ?? null;
+    if (call !== null) this.#state.open_tools = this.#state.open_tools.toSpliced(at, 1);
+    return call;
   }
 
   #onNote(facts: Facts): void {

@@ -6,6 +6,7 @@ export function parseArguments(name: string, command: Command, args: readonly st
   const flags: Record<string, string | string[] | boolean> = {};
   const operands: string[] = [];
   const worker: string[] = [];
+  const operandAfter: Record<string, number> = {};
   const seeHelp = `See \`agent-stream help ${name}\`.`;
   for (let at = 0; at < args.length; at++) {
     const arg = args[at]!;
@@ -29,6 +30,7 @@ export function parseArguments(name: string, command: Command, args: readonly st
     if (option.value === undefined) {
       if (attached !== undefined) throw new UserError(`${flag} takes no value. ${seeHelp}`);
       flags[key] = true;
+      if (args[at + 1]?.startsWith("-") === false) operandAfter[key] = operands.length;
       continue;
     }
     const value = attached ?? args[++at];
@@ -39,5 +41,5 @@ export function parseArguments(name: string, command: Command, args: readonly st
   const usage = `Usage: agent-stream ${name} ${command.usage}`.trimEnd();
   if (operands.length < fewest) throw new UserError(`${name} needs more arguments. ${usage}`);
   if (operands.length > most) throw new UserError(`${name} did not expect ${quoted(operands[most]!)}. ${usage}`);
-  return { flags: flags as Invocation["flags"], operands, worker };
+  return { flags: flags as Invocation["flags"], operands, operandAfter, worker };
 }

@@ -19,6 +19,8 @@ export type Flags<Spec extends Options> = {
 export interface Invocation<Spec extends Options = Options> {
   flags: Flags<Spec>;
   operands: string[];
+  /** For each switch, the place of the operand that came straight after it. */
+  operandAfter?: Readonly<Record<string, number>>;
   /** What follows `--`, for a command that `takesWorker`. */
   worker: string[];
 }

@@ -1,3 +1,4 @@
+import { editedPath } from "../../../model/state/edited-files.ts";
 import { truncateLine } from "../../../base/text/sanitise.ts";
 import { asArray, asId, asObject, asString, firstText, isObject, type JsonObject } from "../../../base/json/narrow.ts";
 import { BoundedMap } from "../../narrator/bounded-map.ts";
@@ -167,7 +168,7 @@ export class ToolCalls {
     const { kind, detail } = readToolResult(call.fields, call.streamed, this.terminals);
     const id = this.#close(call);
     if (kind === "done") {
-      this.#out.toolSucceeded(id);
+      this.#out.toolSucceeded(id, unnamedEdits(call));
       this.#changePlan(call);
       if (this.denials > 0 && call.denialsBefore === this.denials) return "went-on";
     } else if (call.permission === "denied") this.#out.toolFailed(id, detail || "permission denied");
@@ -230,6 +231,18 @@ function describeArguments({ fields, firstTitle }: Call, name: string): string {
   const rest = repeatsName ? title.slice(name.length + 1) : title;
   const target = repeatsName && /^(File)?$/.test(rest) ? input || toolArg(asArray(fields.locations)[0]) : "";
   return target || truncateLine(rest, 80);
+}
+
+/** The files that a call has edited, unless its line says as much. A title may be just "Editing files". */
+function unnamedEdits(call: Call): string[] {
+  const { kind, content, locations } = call.fields;
+  if (kind !== "edit" && kind !== "delete" && kind !== "move") return [];
+  const diffs = asArray(content).map(asObject).filter(({ type }) => type === "diff");
+  const places = [...diffs, ...diffs.flatMap(({ changes }) => asArray(changes)), ...asArray(locations)];
+  const paths = places.flatMap((place) => asString(asObject(place).path) ?? []);
+  const name = readToolName(call.fields);
+  const named = editedPath(`${name} ${describeArguments(call, name)}`);
+  return keepsPlan(call) || paths.every((path) => path === named || path.endsWith(`/${named}`)) ? [] : paths;
 }
 
 function planToolName({ fields, firstTitle }: Call): string {

@@ -16,6 +16,10 @@ export const COMMAND_GROUPS: Record<string, Record<string, Listing>> = {
     board: { summary: "Show the runs of every machine on one live screen, over ssh", load: () => import("./board.ts") },
     serve: { summary: "Serve the board as a web page, made for a phone", load: () => import("./serve.ts") },
     list: { summary: "List runs and their health, the most urgent first", load: () => import("./list.ts") },
+    report: {
+      summary: "Sum up the night on one screen, or one run for a pull request",
+      load: () => import("./report.ts"),
+    },
     explain: {
       summary: "Say how a run is doing, on what evidence, and what to do next",
       load: () => import("./explain.ts"),
