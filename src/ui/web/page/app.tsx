@@ -7,6 +7,7 @@ import { REFUSED_LOGIN } from "../protocol.ts";
 import { BoardView } from "./board-view.tsx";
 import { ConnectionContext, useConnection, useServer } from "./connection.ts";
 import { Badge, needsPhrase } from "./health.tsx";
+import { ReportView } from "./report-view.tsx";
 import { RunView } from "./run-view.tsx";
 import { type Notice, NoticeContext } from "./steering.ts";
 
@@ -15,7 +16,7 @@ const NOTICE_MS = 6000;
 export function App(): VNode {
   return (
     <ConnectionContext.Provider value={useServer()}>
-      <LocationProvider scope={/^\/($|runs\/)/}>
+      <LocationProvider scope={/^\/($|runs\/|report($|\?))/}>
         <Frame />
       </LocationProvider>
     </ConnectionContext.Provider>
@@ -29,7 +30,9 @@ function Frame(): VNode {
   const main = useRef<HTMLElement>(null);
   const needs = status === "live" ? board?.rows.filter((row) => row.needsPerson).length ?? 0 : null;
   const count = status === "connecting" ? "…" : needs === null ? "?" : String(needs || "");
-  const title = board?.rows.find(({ run }) => run !== null && runPagePath(run) === path)?.title;
+  const title = path === "/report"
+    ? "Report"
+    : board?.rows.find(({ run }) => run !== null && runPagePath(run) === path)?.title;
   useEffect(() => showInTab(count, title), [count, title]);
   useEffect(() => main.current?.focus({ preventScroll: true }), [path]);
   useEffect(() => {
@@ -62,6 +65,7 @@ function Frame(): VNode {
         {status === "logged-out" ? <LogIn /> : !board ? <h1 class="alone dim">Connecting…</h1> : (
           <Router>
             <Route path="/runs/:run" component={RunView} />
+            <Route path="/report" component={ReportView} />
             <Route default component={BoardView} />
           </Router>
         )}

@@ -25,7 +25,10 @@ export function BoardView(): VNode {
   return (
     <div class="stack">
       <div class="heading">
-        <h1>{isLive ? headline(all) : "Nothing is known"}</h1>
+        <div class="titled">
+          <h1>{isLive ? headline(all) : "Nothing is known"}</h1>
+          <a class="pill" href="/report">Report</a>
+        </div>
         <div class={all.some((row) => row.needsPerson) ? "tally short" : "tally"} role="group" aria-label="Show only">
           {[...tally].map(([each, same]) => (
             <button

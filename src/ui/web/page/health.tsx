@@ -48,8 +48,12 @@ export function healthWord({ health, assurance }: Judged): keyof typeof STYLES {
   return assurance && assurance !== "claimed" ? assurance : health;
 }
 
+export function healthStyle(row: Judged): [Tone, Icon] {
+  return STYLES[healthWord(row)];
+}
+
 export function toneOf(row: Judged): Tone {
-  return STYLES[healthWord(row)][0];
+  return healthStyle(row)[0];
 }
 
 export function Badge({ tone, icon, word, note }: { tone: Tone; icon: Icon; word?: string; note?: string }): VNode {

@@ -4,14 +4,15 @@ import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { Refusal } from "../../../actions/control/refusal.ts";
 import { describeError, UserError } from "../../../base/os/errors.ts";
+import { parseDuration } from "../../../base/os/time.ts";
 import type { Board } from "../../../monitor/board.ts";
 import { allEntries } from "../../../monitor/board-monitor.ts";
 import { ownMachineName } from "../../../store/config/machine-name.ts";
 import { PROMETHEUS_TYPE, prometheusText } from "../../cards/prometheus.ts";
 import { assetRoutes } from "./asset-routes.ts";
+import { CommandOutput } from "./command-output.ts";
 import { EventStreams } from "./events.ts";
 import { guardRequests, Login, setSafetyHeaders } from "./guard.ts";
-import { Listing } from "./listing.ts";
 import { type LiveBoard, NoSuchRun } from "./live-board.ts";
 import { runRoutes } from "./run-routes.ts";
 import { steeringRoutes } from "./steering-routes.ts";
@@ -29,7 +30,11 @@ export interface AppOptions {
 export function createApp({ live, board, host, port, allowedHosts, tokenFile, readOnly }: AppOptions): Hono {
   const login = new Login(tokenFile, port);
   const streams = new EventStreams(live, login);
-  const listing = new Listing(board);
+  const output = new CommandOutput(board);
+  const printed = async (method: string, ...words: string[]): Promise<Response> =>
+    new Response(method === "HEAD" ? null : await output.read(...words), {
+      headers: { "Content-Type": "application/json" },
+    });
   const app = new Hono();
   app.use(setSafetyHeaders, guardRequests(host, allowedHosts));
   app.get("/login", (context) => login.logIn(context));
@@ -48,9 +53,11 @@ export function createApp({ live, board, host, port, allowedHosts, tokenFile, re
     if (context.req.method === "HEAD") return context.body(null);
     return streams.open(login.offered(context));
   });
-  app.get("/api/runs", async (context) => {
-    const headers = { "Content-Type": "application/json" };
-    return new Response(context.req.method === "HEAD" ? null : await listing.read(), { headers });
+  app.get("/api/runs", ({ req }) => printed(req.method, "list"));
+  app.get("/api/report", ({ req }) => {
+    const since = req.query("since");
+    if (since !== undefined) parseDuration(since, "since");
+    return printed(req.method, "report", ...since === undefined ? [] : ["--since", since]);
   });
   app.get("/metrics", login.require(), (context) => {
     // Before the first poll, every count would be a calm zero.

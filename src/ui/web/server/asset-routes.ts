@@ -13,11 +13,12 @@ import manifest from "../assets/manifest.webmanifest" with { type: "text" };
 import script from "../assets/page.js.txt" with { type: "text" };
 import boardStyle from "../assets/board.css" with { type: "text" };
 import baseStyle from "../assets/base.css" with { type: "text" };
+import reportStyle from "../assets/report.css" with { type: "text" };
 import runStyle from "../assets/run.css" with { type: "text" };
 import { themeCss } from "./theme-css.ts";
 
 /** The addresses of the views in page/app.tsx. */
-const VIEWS = ["/", "/runs/:run"];
+const VIEWS = ["/", "/runs/:run", "/report"];
 
 export function assetRoutes(): Hono {
   const routes = new Hono();
@@ -27,7 +28,11 @@ export function assetRoutes(): Hono {
   };
   for (const view of VIEWS) serve(view, "text/html; charset=utf-8", shell);
   serve("/page.js", "text/javascript; charset=utf-8", script);
-  serve("/page.css", "text/css; charset=utf-8", themeCss(themeColours()) + baseStyle + boardStyle + runStyle);
+  serve(
+    "/page.css",
+    "text/css; charset=utf-8",
+    themeCss(themeColours()) + baseStyle + boardStyle + runStyle + reportStyle,
+  );
   serve("/manifest.webmanifest", "application/manifest+json", manifest);
   serve("/icon.svg", "image/svg+xml", icon);
   serve("/icon.png", "image/png", Uint8Array.fromBase64(iconPng));
