@@ -3,7 +3,7 @@
 import { sanitiseLine, truncate } from "../../base/text/sanitise.ts";
 import { plural } from "../../base/text/units.ts";
 import { wrap } from "../../base/text/width.ts";
-import type { Report, ReportRun } from "../../model/report.ts";
+import type { Report } from "../../model/report.ts";
 import * as words from "./report-outline.ts";
 import { runFacts, runPassages, runVerdict } from "./report-run.ts";
 
@@ -53,15 +53,13 @@ function nightBlocks(report: Report): string[] {
   ];
 }
 
-function groupItem({ runs, status, cause, next }: words.ReportGroup, isChange: boolean): string {
-  const names = runs.slice(0, MAX_NAMES).map((run) => code(truncate(fullName(run), 60))).join(", ");
+function groupItem(group: words.ReportGroup, isChange: boolean): string {
+  const { runs, status, cause } = group;
+  const names = runs.slice(0, MAX_NAMES).map((run) => code(truncate(words.fullName(run), 60))).join(", ");
   const more = runs.length > MAX_NAMES ? ` and ${runs.length - MAX_NAMES} more` : "";
-  const commands = next.filter((command, at) =>
-    at === 0 || (runs.length > 1 && command.startsWith("agent-stream merge ") && status !== "doubted")
-  );
   return [
     `- ${isChange ? `**${status}**` : badge(status)} ${names}${more}: ${code(truncate(cause, 400))}`,
-    ...commands.slice(0, MAX_NAMES).map((command) => `  - Next: ${code(command)}`),
+    ...words.firstCommands(group).slice(0, MAX_NAMES).map((command) => `  - Next: ${code(command)}`),
   ].join("\n");
 }
 
@@ -85,10 +83,6 @@ function runBlocks(report: Report): string[] {
     "### Next",
     block(run.next, "sh"),
   ];
-}
-
-function fullName({ machine, title }: ReportRun): string {
-  return machine && machine !== title ? `${machine}:${title}` : title;
 }
 
 function badge(status: string): string {

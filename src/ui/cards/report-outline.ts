@@ -93,6 +93,15 @@ export function searchCommand(project: string | null, report: Report): string | 
   return `agent-stream search --touched '*'${only} --since ${report.since.replaceAll(" ", "")}${board}`;
 }
 
+/** The group's next step. A long merge takes several commands. */
+export function firstCommands({ next }: ReportGroup): string[] {
+  return next.every((command) => command.startsWith("agent-stream merge ")) ? next : next.slice(0, 1);
+}
+
+export function fullName({ machine, title }: ReportRun): string {
+  return machine && machine !== title ? `${machine}:${title}` : title;
+}
+
 /** `3 files: a.py, b.py, c.py`, or "". */
 export function filesPhrase(changes: readonly ReportChanges[]): string {
   const files = [...new Set(changes.flatMap(({ files }) => files))];

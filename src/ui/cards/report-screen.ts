@@ -143,8 +143,7 @@ function groupRows(
   const start = `  ${paint(lead)}  ${look.paint.title(names)}`;
   // Nobody is invited to allow what they cannot read.
   const most = next[0]?.startsWith("agent-stream answer ") ? Infinity : fit.rows;
-  const isBatch = runs.length > 1 && next.every((command) => command.startsWith("agent-stream merge "));
-  const commands = fit === WHOLE || (isBatch && fit.rows > 1) ? next : next.slice(0, 1);
+  const commands = fit === WHOLE ? next : words.firstCommands(group);
   const rows = runOn(start, cause, most, context);
   const painted = commands.map(look.paint.accent);
   const joined = `${rows.at(-1)}  ${painted[0]}`;
@@ -170,9 +169,9 @@ function runOn(start: string, text: string, most: number, { look, width }: DrawC
 
 /** As many names as there is room for. */
 function listNames(runs: readonly ReportRun[], room: number, { marks }: Look): string {
-  const names = runs.toSorted((a, b) => Number(a.name === null) - Number(b.name === null)).slice(0, 20).map((
-    { title, machine },
-  ) => machine && machine !== title ? `${machine}:${title}` : title);
+  const names = runs.toSorted((a, b) => Number(a.name === null) - Number(b.name === null)).slice(0, 20).map(
+    words.fullName,
+  );
   for (let count = names.length; count > 0; count--) {
     const text = names.slice(0, count).join(", ") + (count < runs.length ? ` +${runs.length - count}` : "");
     if (displayWidth(text) <= room) return text;
@@ -211,7 +210,8 @@ function labelled(
   return displayWidth(joined) <= width ? rows.with(-1, joined) : [...rows, INDENT + paint.accent(command)];
 }
 
-function formatAge(ms: number): string {
+/** `42s`, `3m`, `5h`, `2d`. */
+export function formatAge(ms: number): string {
   const [size, unit] = ([[86_400_000, "d"], [3_600_000, "h"], [60_000, "m"]] as const).find(([size]) => ms >= size) ??
     [1000, "s"];
   return `${Math.max(0, Math.floor(ms / size))}${unit}`;

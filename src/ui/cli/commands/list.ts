@@ -1,17 +1,10 @@
 import { type Command, defineCommand } from "../command.ts";
 import { boardFor } from "../run-operand.ts";
 import { readOverview, tableWidth, WHOLE_BOARD_OPTION } from "../overview.ts";
-import { durationFlag, healthsFlag } from "../values.ts";
+import { FILTER_OPTIONS, readFilter } from "../run-filter.ts";
 import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
 import { HEALTHS } from "../../../model/health/health.ts";
-import {
-  entryJson,
-  type Filter,
-  foldedTotal,
-  isMachineRow,
-  matchesFilter,
-  type RunEntry,
-} from "../../../monitor/entry.ts";
+import { entryJson, foldedTotal, isMachineRow, type RunEntry } from "../../../monitor/entry.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { plural } from "../../../base/text/units.ts";
 import { stdoutContext } from "../../pane/choose-context.ts";
@@ -29,28 +22,14 @@ export const command: Command = defineCommand({
     prometheus: { help: "Print counts, cost and machines up as Prometheus metrics" },
     ...WHOLE_BOARD_OPTION,
     roster: { value: "FILE", help: "Show the missing seats of this roster instead of the default one" },
-    health: { value: "HEALTH", help: "Only these healths, separated by commas", choices: HEALTHS, repeats: true },
-    "needs-person": { help: "Only runs that need a person now" },
-    mine: { help: "Inside a run: only the runs that it started" },
-    project: { value: "NAME", help: "Only this project" },
-    agent: { value: "NAME", help: "Only this agent" },
-    since: { value: "DURATION", help: "Only runs that are open, or ended within this time" },
-    "older-than": { value: "DURATION", help: "Only runs that ended longer ago than this" },
+    ...FILTER_OPTIONS,
     all: { help: `Do not stop the table after ${HISTORY_SHOWN} past runs` },
   },
   details: `The healths are ${HEALTHS.join(", ")}.`,
   examples: ["agent-stream list --needs-person", "agent-stream list --health failed,crashed --since 12h --json"],
   async run({ flags, operands: [file] }) {
     if (flags.json && flags.prometheus) throw new UserError("give --json or --prometheus, not both.");
-    const filter: Filter = {
-      healths: healthsFlag("health", flags.health?.join()),
-      needsPerson: flags["needs-person"],
-      project: flags.project,
-      agent: flags.agent && (await import("../../../agents/registry.ts")).findAgent(flags.agent)?.name || flags.agent,
-      newerThanMs: durationFlag("since", flags.since),
-      olderThanMs: durationFlag("older-than", flags["older-than"]),
-    };
-    const mine = flags.mine && new Set((await import("../own-helpers.ts")).ownHelpers());
+    const isWanted = await readFilter(flags);
     const supplements = [new MissingSeats(flags.roster, flags.board ? await boardFor(file) : undefined)];
     const overview = await readOverview({
       board: flags.board,
@@ -61,9 +40,6 @@ export const command: Command = defineCommand({
       // Any other flag asks about every run.
       newest: Object.keys(flags).every((flag) => TABLE_FLAGS.includes(flag)) ? HISTORY_SHOWN : undefined,
     });
-    const now = Date.now();
-    const isWanted = (entry: RunEntry): boolean =>
-      matchesFilter(entry, filter, now) && (!mine || (!entry.machine.remote && mine.has(entry.snapshot?.dir ?? "")));
     const current = overview.current.filter(isWanted);
     const history = overview.history.filter(isWanted);
     if (flags.json) await printJson([...current, ...history]);
@@ -73,7 +49,7 @@ export const command: Command = defineCommand({
       const silent = overview.current.filter((entry) => isMachineRow(entry) && !current.includes(entry));
       await printMetrics([...silent, ...current, ...history], machines);
     } else if (current.length + history.length > 0) {
-      const folded = filter.needsPerson ? 0 : foldedTotal(overview, "runs");
+      const folded = flags["needs-person"] ? 0 : foldedTotal(overview, "runs");
       await printTable(current, history, flags.all ? Infinity : HISTORY_SHOWN, folded);
     } else if (overview.current.length + overview.history.length > 0) await print("no runs match\n");
     else await print('no runs yet. Start one with: agent-stream run --agent claude "your task" (or --agent demo)\n');

@@ -20,6 +20,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, Listing>> = {
       summary: "Sum up the night on one screen, or one run for a pull request",
       load: () => import("./report.ts"),
     },
+    search: { summary: "Find runs by what they were asked, said or changed", load: () => import("./search.ts") },
     explain: {
       summary: "Say how a run is doing, on what evidence, and what to do next",
       load: () => import("./explain.ts"),
