@@ -46,7 +46,7 @@ function Frame(): VNode {
           <a class="brand" href="/">
             <img src="/icon.svg" alt="" width="24" height="24" />agent-stream
           </a>
-          {path !== "/" && !!needs && (
+          {path !== "/" && path !== "/report" && !!needs && (
             <a href="/">
               <Badge tone="warn" icon="ask" word={needsPhrase(needs)} />
             </a>

@@ -61,6 +61,7 @@ function Period({ since }: { since: string }): VNode {
       <div>
         <h1>{words.headline(report)}</h1>
         <p class="dim">{[words.restPhrase(report), `as of ${made}`].filter(Boolean).join(" · ")}</p>
+        {report.runs.length > 0 && <p class="dim narrow">Cost: {words.costPhrase(report)}</p>}
       </div>
       {!isCurrent && (
         <p class="card padded need err" role="alert">This report may be out of date. {sentence(problem ?? "")}</p>
