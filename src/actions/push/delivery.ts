@@ -8,6 +8,7 @@ import { AskingRun, type RequestStatus } from "./asking-run.ts";
 import { NotDelivered } from "./http.ts";
 import { askingMessage, newButtons, plainMessage } from "./ntfy-message.ts";
 import { NtfyTopic } from "./ntfy.ts";
+import { redactPush } from "./redact-push.ts";
 import type { Taps } from "./taps.ts";
 import { postWebhook } from "./webhook.ts";
 
@@ -16,7 +17,7 @@ const LONGEST_PAUSE_MS = 60_000;
 const MAX_TRIES = 65;
 const OLDEST_MS = 24 * 3_600_000;
 
-/** Sends one push once, with no buttons. */
+/** Sends one push once, as it is and with no buttons. */
 export function sendPlain(push: Push, { ntfy, webhook }: UserConfig): Promise<void> {
   if (push.channel === "ntfy" && ntfy) return new NtfyTopic(ntfy).publish(plainMessage(push));
   if (push.channel === "webhook" && webhook) return postWebhook(webhook, push);
@@ -81,12 +82,13 @@ export class Delivery {
 
   async #send(config: UserConfig, status: RequestStatus): Promise<void> {
     const push = this.#push;
+    const safe = await redactPush(push, status.kind === "open" ? status.request : null);
     if (push.channel !== "ntfy" || !config.ntfy?.answers || status.kind !== "open" || !status.answerable) {
       push.buttons = null;
-      return await sendPlain(push, config);
+      return await sendPlain(safe.push, config);
     }
     const topic = new NtfyTopic(config.ntfy);
-    const message = askingMessage(push, status.request, push.buttons ??= newButtons(), topic.answersUrl);
+    const message = askingMessage(safe, status.request.kind, push.buttons ??= newButtons(), topic.answersUrl);
     if (!message.actions?.some(({ body }) => body === push.buttons!.allow)) push.buttons.allow = null;
     this.#save();
     await topic.publish(message);

@@ -1,8 +1,9 @@
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { type Health, isAlarm } from "../../model/health/health.ts";
-import { detailLines, type LoggedRequest } from "../../model/state/requests.ts";
+import type { LoggedRequest } from "../../model/state/requests.ts";
 import type { Push } from "../../store/outbox.ts";
 import type { NtfyButton, NtfyMessage } from "./ntfy.ts";
+import type { RedactedPush } from "./redact-push.ts";
 
 /** On its way to a phone, a message is cut to 4,000 bytes with its title, its buttons and what the server adds. */
 const MAX_BYTES = 3600;
@@ -40,18 +41,25 @@ export function newButtons(): Buttons {
 }
 
 /** The request with its buttons. Allow is there only under the whole of a request for permission. */
-export function askingMessage(push: Push, asked: LoggedRequest, buttons: Buttons, answersUrl: string): NtfyMessage {
+export function askingMessage(
+  { push, lines, isWhole }: RedactedPush,
+  kind: LoggedRequest["kind"],
+  buttons: Buttons,
+  answersUrl: string,
+): NtfyMessage {
   const button = (label: string, body: string | null): NtfyButton[] =>
     body === null ? [] : [{ action: "http", label, url: answersUrl, body, clear: true }];
-  const lines = detailLines(asked);
   const detail = lines.join("\n");
-  const isQuestion = asked.kind === "input";
+  const isQuestion = kind === "input";
+  const count = lines.length > LINES_IN_VIEW ? `${lines.length} lines. Open this to read them all.\n` : "";
   const whole = {
     ...plainMessage(push),
-    message: lines.length > LINES_IN_VIEW ? `${lines.length} lines. Open this to read them all.\n${detail}` : detail,
-    actions: [...button("Allow", isQuestion ? null : buttons.allow), ...button("Deny", buttons.deny)],
+    message: `${
+      isWhole || isQuestion ? "" : "A secret was taken out of this, so there is no Allow.\n"
+    }${count}${detail}`,
+    actions: [...button("Allow", isQuestion || !isWhole ? null : buttons.allow), ...button("Deny", buttons.deny)],
   };
   if (detail !== "" && new TextEncoder().encode(JSON.stringify(whole)).length <= MAX_BYTES) return whole;
-  const why = isQuestion ? "It is too long to show here." : "It cannot be shown whole here, so there is no Allow.";
+  const why = isQuestion ? "It cannot be shown whole here." : "It cannot be shown whole here, so there is no Allow.";
   return { ...whole, message: `${truncateLine(push.reason, 400)}\n${why}`, actions: button("Deny", buttons.deny) };
 }

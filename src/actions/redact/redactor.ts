@@ -1,4 +1,4 @@
-import { isObject } from "../../base/json/narrow.ts";
+import { mapStrings } from "../../base/json/map-strings.ts";
 import { sanitise } from "../../base/text/sanitise.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
 import type { Machine } from "../../monitor/machine.ts";
@@ -33,11 +33,11 @@ export class Redactor {
   }
 
   /** A copy of plain JSON data with every string redacted. Much faster than one `redact` for each. */
-  async redactData<Data>(data: Data): Promise<Data> {
+  async redactData<Data>(data: Data, { keys = false } = {}): Promise<Data> {
     const texts: string[] = [];
-    mapStrings(data, (text) => (texts.push(text), text));
+    mapStrings(data, (text) => (texts.push(text), text), { keys });
     const redacted = (await this.redactAll(texts)).values();
-    return mapStrings(data, () => redacted.next().value!) as Data;
+    return mapStrings(data, () => redacted.next().value!, { keys });
   }
 
   /** Redacts texts that follow one another, so that a secret may begin in one and end in the next. */
@@ -112,11 +112,4 @@ function readEscape(_match: string, escape = ""): string {
 /** A variable's name comes from a file, which may be another machine's. */
 function label(kind: string): string {
   return kind.replace(/[^\w -]/g, "_").slice(0, 60);
-}
-
-function mapStrings(value: unknown, change: (text: string) => string): unknown {
-  if (typeof value === "string") return change(value);
-  if (Array.isArray(value)) return value.map((member) => mapStrings(member, change));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, mapStrings(member, change)]));
 }

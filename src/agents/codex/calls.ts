@@ -18,7 +18,7 @@ import { shortPath, toolArg } from "../narrator/short-text.ts";
 import { tellItem } from "./items.ts";
 import type { CallInput, Memory } from "./memory.ts";
 
-const NAMES = new Map([["exec_command", "shell"], ["shell_command", "shell"], ["apply_patch", "edit"]]);
+export const NAMES = new Map([["exec_command", "shell"], ["shell_command", "shell"], ["apply_patch", "edit"]]);
 /** The headless names of the items that end a call. */
 const ITEM_TYPES = new Map([
   ["CommandExecution", "command_execution"],
@@ -58,12 +58,18 @@ export function startCall(call: JsonObject, owner: string | null, turns: Turns, 
 }
 
 /** Ends a call by its item. A command that a script ran, or that outlasted its call, is first heard of here. */
-export function endItem(item: JsonObject, turns: Turns): void {
-  const type = ITEM_TYPES.get(asString(item.type) ?? "");
-  if (!type) return;
+export function endItem(given: JsonObject, turns: Turns): void {
+  const item = headlessItem(given);
+  if (!item) return;
   turns.closeCall(asId(item.id), item.status === "declined" ? "deny" : "allow");
+  tellItem(item, true, turns.out);
+}
+
+/** An item of the session file as a headless run would give it; null unless it is a call. */
+export function headlessItem(item: JsonObject): JsonObject | null {
+  const type = ITEM_TYPES.get(asString(item.type) ?? "");
   const changes = Object.keys(asObject(item.changes)).map((path) => ({ path }));
-  tellItem({ ...item, type, command: asArray(item.command).at(-1), changes }, true, turns.out);
+  return type ? { ...item, type, command: asArray(item.command).at(-1), changes } : null;
 }
 
 /** Ends a call that no item did, by what the model was told of it. */

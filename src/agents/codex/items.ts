@@ -76,7 +76,7 @@ function readPlan(list: JsonObject, turnIsOver: boolean): PlanItem[] {
 }
 
 /** The command as the model wrote it, without the `bash -lc '…'` that Codex puts around it. */
-function unwrapCommand(command: string): string {
+export function unwrapCommand(command: string): string {
   const script = SHELL_WRAPPER.exec(command.slice(0, MAX_COMMAND_LENGTH))?.[1];
   return script?.replace(
     QUOTING,

@@ -203,7 +203,7 @@ function readText(content: unknown): string {
 }
 
 /** Finds the call under a key such as `readToolCall`, among keys that are not calls, or under `function`. */
-function readCall(holder: JsonObject): { name: string; args: unknown; result: JsonObject } {
+export function readCall(holder: JsonObject): { name: string; args: unknown; result: JsonObject } {
   const key = Object.keys(holder).find((each) => each.endsWith("ToolCall"));
   const call = asObject(holder[key ?? "function"]);
   const args = call.args ?? call.arguments;

@@ -59,6 +59,11 @@ export function isCompaction(note: string): boolean {
   return COMPACTED.test(note);
 }
 
+/** The start of the prompt that an interactive agent took, if this line tells of one. */
+export function readPrompt({ kind, text }: ActivityOf<"note" | "warn" | "error">): string | null {
+  return kind === "note" && text.startsWith("prompt: ") ? text.slice("prompt: ".length) : null;
+}
+
 /** Whether an error line closes a call of this tool. */
 export function isErrorOfTool(error: string, tool: string): boolean {
   return error === tool || error.startsWith(`${tool}:`);

@@ -1,5 +1,5 @@
 import { didYouMean, quoted, UserError } from "../../base/os/errors.ts";
-import type { Command, Invocation } from "./command.ts";
+import { type Command, findOption, type Invocation } from "./command.ts";
 
 /** Reads a command's arguments, or returns "help". A flag's value is the next argument, whatever that looks like. */
 export function parseArguments(name: string, command: Command, args: readonly string[]): Invocation | "help" {
@@ -21,8 +21,7 @@ export function parseArguments(name: string, command: Command, args: readonly st
       continue;
     }
     const [, flag = "", attached] = /^([^=]+)(?:=(.*))?$/s.exec(arg)!;
-    const key = flag.slice(2);
-    const option = flag.startsWith("--") && Object.hasOwn(command.options, key) ? command.options[key] : undefined;
+    const [key = "", option] = findOption(command, flag) ?? [];
     if (!option) {
       const hint = didYouMean(flag, Object.keys(command.options).map((known) => `--${known}`));
       throw new UserError(`${name} has no option ${quoted(flag)}.${hint} ${seeHelp}`);

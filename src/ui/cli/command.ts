@@ -1,6 +1,8 @@
 /** A flag. With `value` (its placeholder in the help) it takes the next argument; without, it is a switch. */
 export interface Option {
   value?: string;
+  /** One letter that stands for it, after a single dash. */
+  short?: string;
   help: string;
   /** Keeps every value. Otherwise the last one wins. */
   repeats?: true;
@@ -46,6 +48,11 @@ export interface Command<Spec extends Options = Options> {
 export interface Listing {
   summary: string;
   load(): Promise<{ command: Command }>;
+}
+
+/** The option that a flag such as `--output` or `-o` names, with its key. */
+export function findOption({ options }: Command, flag: string): [string, Option] | undefined {
+  return Object.entries(options).find(([key, { short }]) => flag === `--${key}` || (short && flag === `-${short}`));
 }
 
 /** Gives `run` the types of its own flags. */

@@ -1,4 +1,4 @@
-import type { Command } from "./command.ts";
+import { type Command, findOption } from "./command.ts";
 
 export const SHELLS = ["bash", "zsh", "fish"] as const;
 
@@ -38,7 +38,7 @@ export async function candidates(
   if (before.includes("--")) return [];
   const operands: string[] = [];
   for (let at = 0; at < before.length; at++) {
-    const option = before[at]!.startsWith("--") ? command.options[before[at]!.slice(2)] : null;
+    const option = before[at]!.startsWith("-") ? findOption(command, before[at]!)?.[1] : null;
     if (option?.value && ++at === before.length) return option.choices ?? [];
     if (option === null) operands.push(before[at]!);
   }

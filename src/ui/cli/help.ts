@@ -22,7 +22,10 @@ export function overview(groups: Record<string, Record<string, Listing>>): strin
 
 export function commandHelp(name: string, summary: string, command: Command): string {
   const options = Object.entries(command.options)
-    .map(([key, { value, help }]) => ({ label: value ? `--${key} ${value}` : `--${key}`, help }));
+    .map(([key, { value, short, help }]) => ({
+      label: `${short ? `-${short}, ` : ""}--${key}${value ? ` ${value}` : ""}`,
+      help,
+    }));
   const labelWidth = Math.max(0, ...options.map(({ label }) => label.length));
   const usage = ["Usage: agent-stream", name, options.length > 0 && "[options]", command.usage].filter(Boolean).join(
     " ",

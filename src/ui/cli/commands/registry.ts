@@ -28,6 +28,10 @@ export const COMMAND_GROUPS: Record<string, Record<string, Listing>> = {
     peek: { summary: "Print an interactive agent's screen", load: () => import("./peek.ts") },
     follow: { summary: "Show a run from its start, and keep up until it ends", load: () => import("./follow.ts") },
     diff: { summary: "Show all that a run changed in its worktree", load: () => import("./diff.ts") },
+    export: {
+      summary: "Write a run's transcript, with its secrets taken out, to share",
+      load: () => import("./export.ts"),
+    },
     state: { summary: "Print a run's state as JSON", load: () => import("./state.ts") },
   },
   "Steer runs": {
