@@ -70,7 +70,8 @@ export class NtfyTopic {
         tooLong: () => {},
       });
       const body = await request(`${this.answersUrl}/json?since=all`, { headers: this.#headers, signal });
-      for await (const bytes of body ?? []) {
+      // Once garbage has been collected, a fetch no longer hears its signal, and its connection would stay open.
+      for await (const bytes of body?.pipeThrough(new TransformStream<Uint8Array, Uint8Array>(), { signal }) ?? []) {
         expectMore();
         lines.push(bytes);
         yield* posted.splice(0);
