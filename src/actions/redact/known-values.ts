@@ -15,6 +15,7 @@ import { TextView } from "./text-view.ts";
 
 /** A value shorter than this counts only as a word of its own: its letters may well be part of another. */
 const SHORT_VALUE = 10;
+const WORD_BREAK = /[\s"'`]|\\+[nrt"]/;
 const MAX_LEARNT = 200;
 const MAX_REMEMBERED = 4096;
 
@@ -84,11 +85,10 @@ function widen({ start, end, kind, print }: Match, text: string): Finding | null
     return print.length < SHORT_VALUE && isInWord ? null : { start, end, kind };
   }
   if (print.part === "tail") {
-    let from = start;
-    while (from > Math.max(0, start - rest) && /[^\s"'`]/.test(text[from - 1]!)) from--;
-    return { start: from, end, kind };
+    const before = text.slice(Math.max(0, start - rest), start).split(WORD_BREAK).at(-1)!;
+    return { start: start - before.length, end, kind };
   }
-  const word = /^[^\s"'`]*/.exec(text.slice(end, end + rest + 3))![0];
+  const word = text.slice(end, end + rest + 3).split(WORD_BREAK, 1)[0]!;
   const ellipsis = word.search(/\.\.\.|…/);
   if (ellipsis < 0 && print.part === "cut") return null;
   return { start, end: end + (ellipsis < 0 ? Math.min(word.length, rest) : ellipsis), kind };

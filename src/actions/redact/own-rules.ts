@@ -15,7 +15,13 @@ const TOKEN_START = String
 /** The first group, where there is one, is the secret. */
 const RULES: readonly [kind: string, pattern: RegExp][] = [
   ["privatekey", rule(String.raw`-----BEGIN ${PEM_EDGE}(?:(?!-----BEGIN )[^]){0,20000}?-----END ${PEM_EDGE}`)],
-  ["privatekey", rule(String.raw`-----BEGIN ${PEM_EDGE}(?:${PEM_MARGIN}?[A-Za-z\d+/=]{16,4096}){1,400}`)],
+  [
+    "privatekey",
+    rule(
+      String
+        .raw`-----BEGIN ${PEM_EDGE}(?:${PEM_MARGIN}?(?:[A-Za-z\d+/=]{16,4096}|[A-Za-z\d+/=]{1,15}(?=\.\.\.))){1,400}`,
+    ),
+  ],
   ["privatekey", rule(String.raw`(?<![A-Za-z\d+/=])MI[GHI][A-Za-z\d+/]{3}IBA[ADQ][A-Za-z\d+/=]{20,4096}`)],
   ["aws", /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/dg],
   ["google", /\bAIza[\w-]{35}|\bya29\.[\w.-]{30,2048}|\bGOCSPX-[\w-]{28}/dg],

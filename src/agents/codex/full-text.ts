@@ -23,7 +23,11 @@ function readEntry(entry: JsonObject, out: FullText): void {
     }
     case "function_call_output":
     case "custom_tool_call_output":
-      return out.update(entry.call_id, { output: resultText(entry.output), ends: true });
+      // Its item gave the same, without the figures that are put around it for the model.
+      return out.update(entry.call_id, {
+        output: out.hasOutput(entry.call_id) ? "" : resultText(entry.output),
+        ends: true,
+      });
     case "item_completed": {
       const given = asObject(entry.item);
       if (given.type === "UserMessage") return out.prompt(resultText(given.content));

@@ -62,6 +62,10 @@ export class FullText {
     return this.#byId.has(asId(id));
   }
 
+  hasOutput(id: unknown): boolean {
+    return Boolean(this.#byId.get(asId(id))?.output);
+  }
+
   /** News of a call that has begun. */
   update(id: unknown, { name, title, input, output, moreOutput, ends }: CallNews): void {
     const call = this.#byId.get(asId(id));

@@ -7,6 +7,7 @@ import { Turns } from "../../../src/agents/interactive/turns.ts";
 import { encode } from "../../../src/model/activity/encode.ts";
 import { judgeHealth } from "../../../src/model/health/judge.ts";
 import { stateOf } from "../../support/replay.ts";
+import { callsInFull } from "../../support/transcript.ts";
 
 const recording = (name: string) =>
   Deno.readTextFileSync(new URL(`../../../fixtures/interactive/codex/${name}.jsonl`, import.meta.url))
@@ -124,4 +125,12 @@ Deno.test("keys go only to the dialog of that very command, and text only to an 
   const empty = box("Ask Codex to do anything");
   assert.deepEqual([empty, box("a draft"), `${empty}\n${dialog}`].map(isInputEmpty), [true, false, false]);
   assert.ok(holdsText(box("Hello\nthere"), "Hello there") && !holdsText(box("draft Hello"), "Hello"));
+});
+
+Deno.test("a transcript of the recorded session has the output of its tools", () => {
+  assert.deepEqual(callsInFull(follow(recording("turns")).display, recording("turns")), [
+    "shell done: ",
+    "shell failed: Wall time: 2.2 seconds",
+    "shell done: ",
+  ]);
 });

@@ -5,6 +5,7 @@ import { Turns } from "../../../src/agents/interactive/turns.ts";
 import { encode } from "../../../src/model/activity/encode.ts";
 import { judgeHealth } from "../../../src/model/health/judge.ts";
 import { stateOf } from "../../support/replay.ts";
+import { callsInFull } from "../../support/transcript.ts";
 
 const recording = (name: string) =>
   Deno.readTextFileSync(new URL(`../../../fixtures/interactive/copilot/${name}.jsonl`, import.meta.url))
@@ -143,4 +144,12 @@ Deno.test("text that Copilot would run as a command is refused before any key", 
     await assert.rejects(adapter.prompt(text, link), /command/);
   }
   assert.deepEqual(pressed, []);
+});
+
+Deno.test("a transcript of the recorded session has the output of its tools", () => {
+  assert.deepEqual(callsInFull(follow(recording("turns")).display, recording("turns")), [
+    "bash done: <shellId: 0 completed wi",
+    "bash interrupted: undefined",
+    "bash done: <shellId: 2 completed wi",
+  ]);
 });

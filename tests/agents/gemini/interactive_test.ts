@@ -6,7 +6,9 @@ import { Turns } from "../../../src/agents/interactive/turns.ts";
 import { judgeHealth } from "../../../src/model/health/judge.ts";
 import { UNKNOWN_IDENTITY } from "../../../src/model/state/run-state.ts";
 import { Tracker } from "../../../src/model/state/tracker.ts";
+import { encode } from "../../../src/model/activity/encode.ts";
 import { sandbox } from "../../support/cli.ts";
+import { callsInFull } from "../../support/transcript.ts";
 
 const RECORDING = new URL("../../../fixtures/interactive/gemini/tour.jsonl", import.meta.url);
 
@@ -16,7 +18,7 @@ function seat() {
   const talk = { ...newTurnState(), own: { session: "s" }, transcript: { path, offset: 0 } };
   const tracker = new Tracker(UNKNOWN_IDENTITY, Date.now());
   const terminal = { title: null, status: null };
-  const answers = [];
+  const [answers, told] = [[], []];
   const feed = (event) => {
     if (event.type === "title") terminal.title = event.title;
     else Deno.writeTextFileSync(path, `${JSON.stringify(event)}\n`, { append: true });
@@ -32,11 +34,12 @@ function seat() {
     }
     if (turns.answer !== undefined) answers.push(turns.answer);
     const now = Date.now();
-    tracker.push(turns.take(), now);
+    told.push(turns.take());
+    tracker.push(told.at(-1), now);
     const heartbeat = { beat: { stand_in: {}, stall_after_s: 600 }, modified: now, recorder: "alive" };
     return judgeHealth({ file: { state: tracker.snapshot() }, modified: now, heartbeat }, now, false).health;
   };
-  return { feed, talk, answers, tracker, [Symbol.dispose]: () => Deno.removeSync(path) };
+  return { feed, talk, answers, told, tracker, [Symbol.dispose]: () => Deno.removeSync(path) };
 }
 
 const title = (title) => ({ type: "title", title });
@@ -136,4 +139,15 @@ Deno.test("keys are safe only at the dialog or input box that is at the foot of 
   assert.equal(findStartDialog(dialog + empty), null);
   assert.ok(showsEmptyInput(dialog + empty) && !showsEmptyInput(empty + dialog) && !showsEmptyInput(input("draft")));
   assert.ok(showsInput(input("Go\n   on."), "Go on.") && !showsInput(input("draft Go on."), "Go on."));
+});
+
+Deno.test("a transcript of the recorded session has the output of its tools", () => {
+  using run = seat();
+  const events = Deno.readTextFileSync(RECORDING).trim().split("\n").map((line) => JSON.parse(line));
+  events.forEach(run.feed);
+  assert.deepEqual(callsInFull(encode(run.told.flat()), events), [
+    "run_shell_command done: <untrusted_context>",
+    "run_shell_command failed: [Operation Cancelled] Re",
+    "run_shell_command done: <untrusted_context>",
+  ]);
 });

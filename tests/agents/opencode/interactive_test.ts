@@ -5,6 +5,7 @@ import { adapter } from "../../../src/agents/opencode/interactive.ts";
 import { encode } from "../../../src/model/activity/encode.ts";
 import { judgeHealth } from "../../../src/model/health/judge.ts";
 import { stateOf } from "../../support/replay.ts";
+import { callsInFull } from "../../support/transcript.ts";
 
 const recording = (name: string) =>
   Deno.readTextFileSync(new URL(`../../../fixtures/interactive/opencode/${name}.jsonl`, import.meta.url))
@@ -113,4 +114,12 @@ Deno.test("a seat keeps the user's inline settings, and resumes only the session
   assert.deepEqual(JSON.parse(launch("").env.OPENCODE_CONFIG_CONTENT), { plugin: [ours] });
   assert.match(launch('{ /* mine */ "model": "a/b", }').env.OPENCODE_CONFIG_CONTENT, /mine.*a\/b.*plugin/s);
   assert.throws(() => launch("[]"), /must be a JSON object/);
+});
+
+Deno.test("a transcript of the recorded session has the output of its tools", () => {
+  assert.deepEqual(callsInFull(follow(recording("turns")).display, recording("turns")), [
+    "bash done: (no output)",
+    "bash failed: The user rejected permis",
+    "bash done: (no output)",
+  ]);
 });

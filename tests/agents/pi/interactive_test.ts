@@ -5,6 +5,7 @@ import { adapter } from "../../../src/agents/pi/interactive.ts";
 import { encode } from "../../../src/model/activity/encode.ts";
 import { judgeHealth } from "../../../src/model/health/judge.ts";
 import { stateOf } from "../../support/replay.ts";
+import { callsInFull } from "../../support/transcript.ts";
 
 const recording = (name: string) =>
   Deno.readTextFileSync(new URL(`../../../fixtures/interactive/pi/${name}.jsonl`, import.meta.url))
@@ -102,4 +103,8 @@ Deno.test("a resume replaces the flags that choose a session, and keeps the rest
   const launch = (resume) => adapter.launch({ command, cwd: "/", folder: "/f", hook: ["h"], resume }).command.join(" ");
   assert.equal(launch(null), "pi --extension /f/agent-stream.js --session-id mine -e own.ts -- Go.");
   assert.equal(launch("s1"), "pi --extension /f/agent-stream.js --session s1 -e own.ts -- Go.");
+});
+
+Deno.test("a transcript of the recorded session has the output of its tools", () => {
+  assert.deepEqual(callsInFull(follow(recording("dialog")).display, recording("dialog")), ["bash done: (no output)"]);
 });
