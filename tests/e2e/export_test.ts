@@ -210,12 +210,14 @@ ntfyTest("seeded secrets are in no push, and a request that has lost one gets no
   );
   assert.deepEqual((await ntfy.message(0)).actions.map(({ label }) => label), ["Allow", "Deny"]);
   await crew.ok(["run", "--detach", "--id", "r", "--agent", "claude", "--permission", "ask", task], { env });
+  // These are also more requests than ntfy allows subscriptions, should the sender leave any open.
   for (const at of commands.keys()) {
     const push = await ntfy.message(at + 1);
     assert.deepEqual(push.actions.map(({ label }) => label), ["Deny"]);
     assert.match(push.message, /^A secret was taken out.*\[redacted: /s);
     await eventually(() => hook.taken.length > at + 1);
-    await ntfy.tap(push, "Deny");
+    // ntfy can miss a post that comes in the instant of a subscription, which no person is quick enough for.
+    await eventually(async () => await ntfy.tap(push, "Deny") && crew.decisions("r").length > at);
   }
   assert.match((await ntfy.message(commands.length + 1)).title, /is failed$/);
   await eventually(() => hook.taken.at(-1).health === "failed");
