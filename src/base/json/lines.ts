@@ -3,6 +3,7 @@ export const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
 const LF = 0x0a;
 const SMALL_PART = 256;
+const MAX_KEPT_BYTES = 256 * 1024;
 
 export interface LineHandler {
   /** `whole` is false for a last line that no newline ended. */
@@ -14,7 +15,8 @@ export interface LineHandler {
 export class LineSplitter {
   readonly #handler: LineHandler;
   readonly #decoder = new TextDecoder();
-  #parts: Uint8Array[] = [];
+  /** The start of a line that has not ended. Most reads end inside a line, so the room is used again. */
+  #held = new Uint8Array();
   #size = 0;
 
   constructor(handler: LineHandler) {
@@ -27,23 +29,34 @@ export class LineSplitter {
       this.#endLine(bytes.subarray(from, at), true);
       from = at + 1;
     }
-    if (from === bytes.length) return;
-    this.#size += bytes.length - from;
-    if (this.#size > MAX_LINE_BYTES) this.#parts = [];
-    else keepCopy(this.#parts, bytes.subarray(from));
+    this.#hold(bytes.subarray(from));
   }
 
   end(): void {
     if (this.#size > 0) this.#endLine(new Uint8Array(), false);
   }
 
+  #hold(bytes: Uint8Array): void {
+    const at = this.#size;
+    this.#size += bytes.length;
+    if (this.#size > MAX_LINE_BYTES) return void (this.#held = new Uint8Array());
+    if (this.#size > this.#held.length) {
+      const larger = new Uint8Array(Math.min(2 * this.#size, MAX_LINE_BYTES));
+      larger.set(this.#held.subarray(0, at));
+      this.#held = larger;
+    }
+    this.#held.set(bytes, at);
+  }
+
   #endLine(last: Uint8Array, whole: boolean): void {
-    const size = this.#size + last.length;
-    const parts = this.#parts;
-    if (this.#size > 0) this.#parts = [];
+    const isSplit = this.#size > 0;
+    if (isSplit) this.#hold(last);
+    const size = isSplit ? this.#size : last.length;
+    const text = size > MAX_LINE_BYTES ? null : this.#decoder.decode(isSplit ? this.#held.subarray(0, size) : last);
     this.#size = 0;
-    if (size > MAX_LINE_BYTES) this.#handler.tooLong();
-    else this.#handler.line(this.#decoder.decode(size === last.length ? last : concat([...parts, last])), whole);
+    if (this.#held.length > MAX_KEPT_BYTES) this.#held = new Uint8Array();
+    if (text === null) this.#handler.tooLong();
+    else this.#handler.line(text, whole);
   }
 }
 

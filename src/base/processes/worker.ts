@@ -11,8 +11,8 @@ const LEFTOVER_GRACE_MS = 1000;
 const DRAIN_MS = 300;
 /** Output that goes on after the exit is read until it pauses this long, or up to the limit. A filter gets longer. */
 const LATE_OUTPUT = { pauseMs: 1500, filterPauseMs: 5000, limitMs: 30_000, filterLimitMs: 300_000 };
-/** Small batches die young, and so cost the least memory. */
-const READ_BYTES = 16 * 1024;
+/** All that a pipe holds, so that one read lets a fast worker fill it again. */
+const READ_BYTES = 64 * 1024;
 
 export interface WorkerSpec {
   command: readonly string[];
