@@ -1,3 +1,4 @@
+import { collectGarbageIfDue } from "../../base/system/collect-garbage.ts";
 import { stayAwake } from "../../base/system/stay-awake.ts";
 import type { Activity } from "../../model/activity/activity.ts";
 import { HealthChanges, type HealthListener } from "../notify/health-changes.ts";
@@ -76,7 +77,10 @@ export class Recorder implements Supervisor {
     }));
     this.header = this.record.header;
     this.#heartbeat.findObstacle = () => this.record.catchUp();
-    this.record.onSaved = (state) => this.#healthChanges.observe(state, this.#heartbeat.last, true);
+    this.record.onSaved = (state) => {
+      this.#healthChanges.observe(state, this.#heartbeat.last, true);
+      collectGarbageIfDue();
+    };
   }
 
   /** The requests that wait for a person, oldest first. */
@@ -180,8 +184,9 @@ export class Recorder implements Supervisor {
     if (isIdle && !this.#isSuspended && !this.#isWaitingToExit()) this.#reach("--idle-timeout", idleTimeoutMs);
     this.#tellOfObstacle(this.#heartbeat.last?.obstacle);
     this.#healthChanges.observe(this.record.saved, this.#heartbeat.last, false);
-    // Last, or a request answered just now would leave its whole wait to be judged as silence.
+    // After that, or a request answered just now would leave its whole wait to be judged as silence.
     this.checkInbox();
+    collectGarbageIfDue();
   }
 
   #tellOfObstacle(obstacle: string | undefined): void {
