@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as rolldown from "rolldown";
 import { COMMANDS } from "../src/ui/cli/commands/registry.ts";
-import { output, root, scratchFolder } from "./project.ts";
+import { output, root, scratchFolder, TaskError } from "./project.ts";
 
 /** A recorder runs beside every agent, so V8 is tuned for size. docs/performance.md has what this saves and costs. */
 export const V8_FLAGS: string = "--v8-flags=" + [
@@ -15,6 +15,7 @@ export const V8_FLAGS: string = "--v8-flags=" + [
   "--memory-saver-mode",
   "--no-memory-pool",
   "--no-incremental-marking",
+  "--expose-gc",
   // Each helper thread keeps a malloc arena of its own, and the top compiler gains nothing on work that is mostly parsing.
   "--single-threaded",
   "--no-turbofan",
@@ -22,6 +23,7 @@ export const V8_FLAGS: string = "--v8-flags=" + [
 
 /** The bundle for whatever needs the list of commands: the help, a mistyped name and `complete`. */
 const WHOLE = "all";
+const EARLY_REQUIRE = /^import \{ createRequire as \w+ \} from "node:module";\nvar __require = .*$/m;
 
 /**
  * Each command gets a bundle of its own. In one shared bundle a command would load a file for every set of commands
@@ -60,11 +62,12 @@ export const start = () => runProgram(() => runCommand("${name}", listing, Deno.
 
 /** Puts all that an entry needs at its start into one file, which Deno's bundler cannot, and drops what it never uses. */
 async function joinChunks(input: string, dir: string): Promise<void> {
-  await rolldown.build({
+  const { output: files } = await rolldown.build({
     input,
     external: /^node:/,
     preserveEntrySignatures: "allow-extension",
     logLevel: "silent",
+    plugins: [{ name: "late-require", transform: { filter: { code: EARLY_REQUIRE }, handler: delayRequire } }],
     output: {
       dir,
       entryFileNames: "[name].entry.js",
@@ -73,6 +76,13 @@ async function joinChunks(input: string, dir: string): Promise<void> {
       minify: { compress: false, mangle: true },
     },
   });
+  if (files[0].imports.includes("node:module")) throw new TaskError(`${input} would load node:module at every start.`);
+}
+
+/** For the sake of one CommonJS library, Deno's bundler has every command load `node:module`, which takes 20 ms. */
+function delayRequire(code: string): string {
+  const late = 'var __require = (id) => process.getBuiltinModule("node:module").createRequire(import.meta.url)(id);';
+  return code.replace(EARLY_REQUIRE, late);
 }
 
 /** Of the source, because the bundle's names depend on where the checkout and Deno's cache are. */
