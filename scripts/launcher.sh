@@ -147,6 +147,11 @@ for _as_name in DENO_DIR DENO_NO_UPDATE_CHECK DENO_NO_PACKAGE_JSON DENO_DISABLE_
 done
 export DENO_DIR="$_as_cache/$_as_app/cache" DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 DENO_DISABLE_NODE_SHIM=1
 export AGENT_STREAM_LAUNCHER="$_as_self"
+# Deno keeps compiled code by file, and for one set of flags, so a hook starts from its own copy of main.js.
+case ${1-} in
+  hook) _as_main=hook-main.js _as_flags=@HOOK_V8_FLAGS@ ;;
+  *) _as_main=main.js _as_flags=@V8_FLAGS@ ;;
+esac
 # Without -q, Deno wipes its progress bar, and the screen below the cursor, whenever it loads a module.
-exec "$_as_cache/$_as_runtime/agent-stream" run -A -q --no-config --no-lock --no-npm --no-remote @V8_FLAGS@ \
-  "$_as_cache/$_as_app/main.js" "$@"
+exec "$_as_cache/$_as_runtime/agent-stream" run -A -q --no-config --no-lock --no-npm --no-remote "$_as_flags" \
+  "$_as_cache/$_as_app/$_as_main" "$@"

@@ -6,6 +6,12 @@ import { V8_FLAGS } from "./bundle.ts";
 import { isNative, type Platform } from "./platforms.ts";
 import { exists, installTools, output, root, scratchFolder } from "./project.ts";
 
+/**
+ * An agent waits for each hook, and most of a hook's code runs once. Deno keeps only the code that V8 compiles while
+ * loading, so `--no-lazy` puts all of it in the cache. The memory that this takes rules it out for a recorder.
+ */
+const HOOK_V8_FLAGS = "--v8-flags=--no-lazy,--no-sparkplug,--single-threaded";
+
 /** Undoes the launcher's changes to the environment, so that workers see the caller's own. */
 const RESTORE_ENVIRONMENT = `for (const [key, saved] of Object.entries(Deno.env.toObject())) {
   const name = key.match(/^AGENT_STREAM_SAVED_(.+)/)?.[1];
@@ -34,6 +40,7 @@ export async function writeSelfUnpacking(
     RUNTIME_START: HEADER_SIZE + app.bytes.length + 1,
     PLATFORM: platform === "npm" ? platform : platform.name,
     V8_FLAGS,
+    HOOK_V8_FLAGS,
   };
   const template = await Deno.readTextFile(join(root, "scripts/launcher.sh"));
   const header = new Uint8Array(HEADER_SIZE).fill("\n".charCodeAt(0));
@@ -51,6 +58,7 @@ async function packApp(bundle: string): Promise<Part> {
   for (const { name } of [...Deno.readDirSync(bundle)]) await hideLazyImports(join(bundle, name));
   const main = join(bundle, "main.js");
   await Deno.writeTextFile(main, RESTORE_ENVIRONMENT + (await Deno.readTextFile(main)).replace(/^#!.*/, ""));
+  await Deno.copyFile(main, join(bundle, "hook-main.js"));
   const files = [...Deno.readDirSync(bundle)].map(({ name }) => join(bundle, name)).sort();
   const name = `app-${digest(await new Blob(files.map((file) => Deno.readFileSync(file))).bytes())}`;
   const parent = dirname(bundle);
