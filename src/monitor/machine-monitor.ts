@@ -67,7 +67,10 @@ export class MachineMonitor {
   /** `onLate` is called if the entries change while the answer is still awaited. */
   async poll(onLate?: () => void): Promise<void> {
     const started = performance.now();
-    const late = setTimeout(() => (this.#doubtCalm(), onLate?.()), Math.max(LATE_MS, 3 * this.#lastPollMs));
+    // A first answer has nothing to outdate, and a command that needs only one is spared the cost of loading timers.
+    const late = this.#answeredAt === null && !onLate
+      ? undefined
+      : setTimeout(() => (this.#doubtCalm(), onLate?.()), Math.max(LATE_MS, 3 * this.#lastPollMs));
     try {
       this.#take(await this.machine.poll(this.folding && { seats: () => this.#seats(), ...this.folding }));
       await this.#supplement();
@@ -75,7 +78,7 @@ export class MachineMonitor {
     } catch (error) {
       this.#loseSignal(describeError(error));
     } finally {
-      clearTimeout(late);
+      if (late !== undefined) clearTimeout(late);
     }
   }
 
