@@ -101,10 +101,7 @@ async function searchPlace(place: Place, query: Query, hits: Hit[], gaps: Gap[])
       gaps.push({ machine: place.name, run: entry ? shortRunWord(entry) : name, reason });
     };
     if (!entry) {
-      // A folder with neither a display nor a state is not a record.
-      if (trouble?.isMissing !== true || found.has(record)) {
-        gap(trouble?.reason ?? "it matches, but is not a whole record");
-      }
+      gap(trouble?.reason ?? "it matches, but is not a whole record");
       continue;
     }
     const isWanted = query.isWanted(entry);

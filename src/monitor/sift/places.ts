@@ -1,7 +1,7 @@
 // The machines of a search: how each is sifted, and how the few runs that are found get their health.
 import { basename, resolve } from "../../base/os/paths.ts";
 import { USUAL_ROOT } from "../../store/config/board-file.ts";
-import { runsFolder } from "../../store/record/layout.ts";
+import { isRecord, runsFolder } from "../../store/record/layout.ts";
 import { allEntries, BoardMonitor } from "../board-monitor.ts";
 import type { Board } from "../board.ts";
 import type { RunEntry } from "../entry.ts";
@@ -62,7 +62,7 @@ async function readFew(
   records: readonly string[],
 ): Promise<RunEntry[] | null> {
   if (remote || records.length > MAX_READ_SINGLY) return null;
-  const dirs = records.map((record) => resolve(record, roots[0]));
+  const dirs = records.map((record) => resolve(record, roots[0])).filter(isRecord);
   const entries = await readAll(Object.assign(new LocalMachine(dirs, { name: name ?? undefined }), { boardFile }));
   return entries.some(({ name, open, needsPerson }) => name !== null && !open && needsPerson) ? null : entries;
 }

@@ -15,7 +15,7 @@ export function localSifter(root: string, mayBeMissing: boolean): Sifter {
       const dir = `${root}/${record}`;
       for (const file of files) {
         const outcome = sifter.sift(recordPath(dir, file), record, file);
-        if (outcome === "unreadable" || (outcome === "missing" && file === "display")) {
+        if (outcome === "unreadable" || (outcome === "missing" && file === "display" && isRecord(dir))) {
           into.trouble(record, file, outcome);
         }
         if (outcome !== "missing" || file !== "task") continue;

@@ -57,7 +57,7 @@ list(){ for d;do
 if [ -h "$d" ];then echo "unreadable $d/" >&4;continue;fi;[ -d "$d" ]||continue
 for n in ${files.map((file: SiftedFile) => FILES[file]).join(" ")};do f=$d/$n
 if plain;then printf '%s\\0' "$f";elif [ -e "$f" -o -h "$f" -o ! -x "$d" ];then printf 'unreadable %s\\n' "$f" >&4
-elif [ $n = ${FILES.display} ];then printf 'missing %s\\n' "$f" >&4;fi;done;done;}
+elif [ $n = ${FILES.display} ]&&[ -e "$d/${FILES.state}" -o -e "$d/${FILES.events}" ];then printf 'missing %s\\n' "$f" >&4;fi;done;done;}
 { B=$({ list "$@"|{ ${grep('-ainE -e "$P"')};} >&3;} 4>&1);} 3>&1
 printf '%s\\n' "$B"
 ${files.includes("task") ? `${taskless}|${grep('-l -e "$T"')}` : ""}

@@ -23,7 +23,7 @@ const MARKS: Record<string, string> = {
 export function reportMarkdown(report: Report, isOneRun: boolean, removed: number): string {
   const body = (isOneRun ? runBlocks(report) : nightBlocks(report)).filter(Boolean).join("\n\n");
   // Some were in text that is not shown.
-  const shown = Math.min(removed, body.split("[redacted: ").length - 1);
+  const shown = Math.min(removed, body.split("[redacted:").length - 1);
   return `${body}\n\n_Redacted: ${plural(shown, "secret")} removed. No redaction is complete._\n`;
 }
 

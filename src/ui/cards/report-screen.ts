@@ -49,7 +49,7 @@ export function reportRows(report: Report, { height, showAll }: ScreenOptions, c
         ...left.size === 0 ? [] : labelled("More", `${plural(left.size, "run")} not shown`, showAll, context),
       ],
     ];
-    return blocks.flatMap((rows, at) => fit.isSpaced && at > 0 ? ["", ...rows] : rows);
+    return blocks.flatMap((rows, at) => fit.isSpaced && at > 0 && rows.length > 0 ? ["", ...rows] : rows);
   };
   for (const fit of height === Infinity ? [WHOLE] : FITS) {
     const sections = words.outline(report, fit.isGrouped);
