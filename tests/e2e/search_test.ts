@@ -42,6 +42,23 @@ Deno.test("search finds runs by task, narration and answer, newest first, with t
   }
 });
 
+Deno.test("of many matching runs the newest fifty are shown, whatever their files' times, and the rest counted", async () => {
+  await using box = sandbox();
+  for (let n = 0; n < 60; n++) record(box, `r${n}`, { task: "common\n" }, 0, endedState(`r${n}`, "success", n * HOUR));
+  const shown = async (...args) => (await box.run(["search", "common", ...args])).stdout.match(/\br\d+|and \d+ older/g);
+  const wanted = [...Array.from({ length: 50 }, (_, n) => `r${n}`), "and 10 older"];
+  assert.deepEqual([await shown(), await shown("--health", "done")], [wanted, wanted]);
+  assert.equal((await shown("--all")).length, 60);
+});
+
+Deno.test("a failure that a newer run has replaced does not need a person, though only the failure matches", async () => {
+  await using box = sandbox();
+  record(box, "first", { task: "needle\n" }, 0, endedState("first", "failed", HOUR, { name: "job" }));
+  assert.deepEqual(await ids(box, "needle", "--needs-person"), ["first"]);
+  record(box, "second", {}, 0, { name: "job" });
+  assert.deepEqual(await ids(box, "needle", "--needs-person"), []);
+});
+
 Deno.test("a match in a long line stays in view, clean, and is found across the chunks of a large display", async () => {
   await using box = sandbox();
   const filler = `${"é".repeat(49)}x\n`.repeat(10_485);

@@ -102,6 +102,7 @@ export class RecordMatches {
   #test(source: Match["in"], line: number | null, text: string): void {
     const found = text.trim() !== "" && this.#expression?.exec(text);
     if (!found) return;
+    if (this.#most === 0) return void this.count++;
     const [from, to] = [found.index, found.index + Math.min(found[0].length, 2 * CONTEXT)];
     const before = (from > CONTEXT ? "..." : "") +
       sanitiseLine(text.slice(Math.max(0, from - CONTEXT), from)).trimStart();
@@ -115,7 +116,7 @@ export class RecordMatches {
     this.matches.push({
       in: source,
       line,
-      text: structuredClone(shown),
+      text: [...shown].join(""),
       start: before.length,
       end: before.length + middle.length,
     });

@@ -7,7 +7,7 @@ import { wasNeverStarted } from "../../model/queue.ts";
 import { byNewest, type RunEntry } from "../../monitor/entry.ts";
 import { shortRunWord } from "../../monitor/requests.ts";
 import type { Place } from "../../monitor/sift/places.ts";
-import { patternFor, type Sieve, SIFTED_FILES } from "../../monitor/sift/sieve.ts";
+import { type Catch, patternFor, type Sieve, SIFTED_FILES } from "../../monitor/sift/sieve.ts";
 import { FILES } from "../../store/record/layout.ts";
 import type { PathQuery } from "./path-query.ts";
 import { CUT_FILE_LISTS, EDIT_LINES, ESCAPED_FILES, type Match, RecordMatches } from "./record-matches.ts";
@@ -19,6 +19,8 @@ export interface Query {
   isWanted(entry: RunEntry): boolean;
   /** The most lines that are kept of one run. */
   linesPerRun: number;
+  /** For a search by text alone, with no filter: runs beyond this many need only be counted. */
+  runsWanted?: number;
 }
 
 export interface Hit {
@@ -35,34 +37,39 @@ export interface Gap {
   reason: string;
 }
 
-/** The hits come newest first. */
-export async function search(places: readonly Place[], query: Query): Promise<{ hits: Hit[]; gaps: Gap[] }> {
-  const [hits, gaps] = [[] as Hit[], [] as Gap[]];
+export interface Findings {
+  /** The newest first. */
+  hits: Hit[];
+  /** How many older runs match too. */
+  uncollected: number;
+  gaps: Gap[];
+}
+
+export async function search(places: readonly Place[], query: Query): Promise<Findings> {
+  const findings: Findings = { hits: [], uncollected: 0, gaps: [] };
+  const { hits, gaps } = findings;
   // This computer's turn comes last, since it keeps the others' commands from starting.
   const inTurn = places.toSorted((a, b) => Number(a.isLocal) - Number(b.isLocal));
   await Promise.all(inTurn.map((place) =>
-    searchPlace(place, query, hits, gaps).catch((error) => {
+    searchPlace(place, query, findings).catch((error) => {
       gaps.push({ machine: place.name, run: null, reason: describeError(error).replace(/\.$/, "") });
     })
   ));
   const order = ({ run, machine }: Gap): string => `${run === null ? 0 : 1} ${machine} ${run}`;
-  return {
-    hits: hits.sort((a, b) => byNewest(a.entry, b.entry)),
-    gaps: gaps.sort((a, b) => order(a) < order(b) ? -1 : 1),
-  };
+  hits.sort((a, b) => byNewest(a.entry, b.entry));
+  gaps.sort((a, b) => order(a) < order(b) ? -1 : 1);
+  return findings;
 }
 
-async function searchPlace(place: Place, query: Query, hits: Hit[], gaps: Gap[]): Promise<void> {
-  const { text, touched } = query;
+async function searchPlace(place: Place, query: Query, findings: Findings): Promise<void> {
+  const { text, touched, runsWanted } = query;
+  const { hits, gaps } = findings;
   const found = new Map<string, RecordMatches>();
   const troubles = new Map<string, { reason: string; isMissing: boolean }>();
   const tasksInState = new Set<string>();
   const matchesOf = (record: string): RecordMatches =>
     found.get(record) ?? found.set(record, new RecordMatches(text?.expression ?? null, query.linesPerRun)).get(record)!;
-  const sift = (
-    sieve: Sieve,
-    line: (record: string, ...rest: Parameters<RecordMatches["push"]>) => void,
-  ): Promise<void> =>
+  const sift = (sieve: Sieve, line: Catch["line"]): Promise<void> =>
     place.sift(sieve, {
       line,
       taskInState: (record) => void tasksInState.add(record),
@@ -75,13 +82,30 @@ async function searchPlace(place: Place, query: Query, hits: Hit[], gaps: Gap[])
       },
     });
 
-  // Nearly every record has edits, so those that name the file are picked out first.
   let only: string[] | undefined;
   if (touched?.needle) {
+    // Nearly every record has edits, so those that name the file are picked out first.
     const naming = new Set<string>();
     const patterns = unicodeForms(touched.needle).map((form) => `^\\[(tool|fact|note)] .*${patternFor(form)}`);
-    await sift({ patterns: [...patterns, ...CUT_FILE_LISTS], files: ["display"] }, (record) => naming.add(record));
+    await sift(
+      { patterns: [...patterns, ...CUT_FILE_LISTS], files: ["display"] },
+      (record) => (naming.add(record), true),
+    );
     only = [...naming];
+  } else if (text && runsWanted !== undefined && place.isLocal) {
+    // A common word is in every record. One line tells that, and only the newest need be read in full.
+    const matching: string[] = [];
+    await sift({ patterns: [...text.patterns, ESCAPED_FILES], files: SIFTED_FILES }, (record, ...line) => {
+      const first = new RecordMatches(text.expression, 0);
+      first.push(...line);
+      return first.count > 0 && matching.push(record) > 0;
+    });
+    only = place.newest(matching, runsWanted);
+    const [all, kept] = [new Set(matching), new Set(only)];
+    findings.uncollected += all.size - kept.size;
+    for (const notes of [troubles, tasksInState]) {
+      for (const record of notes.keys()) if (all.has(record) && !kept.has(record)) notes.delete(record);
+    }
   }
   if (only?.length !== 0) {
     const patterns = [...text ? [...text.patterns, ESCAPED_FILES] : [], ...touched ? EDIT_LINES : []];

@@ -1,7 +1,8 @@
 // The machines of a search: how each is sifted, and how the few runs that are found get their health.
+import { readRegularFile } from "../../base/os/files.ts";
 import { basename, resolve } from "../../base/os/paths.ts";
 import { USUAL_ROOT } from "../../store/config/board-file.ts";
-import { isRecord, runsFolder } from "../../store/record/layout.ts";
+import { isRecord, MAX_FILE_BYTES, recordPath, runsFolder } from "../../store/record/layout.ts";
 import { allEntries, BoardMonitor } from "../board-monitor.ts";
 import type { Board } from "../board.ts";
 import type { RunEntry } from "../entry.ts";
@@ -18,6 +19,8 @@ export interface Place {
   name: string | null;
   isLocal: boolean;
   sift: Sifter;
+  /** Of some records on this computer, the `count` that ended last, and all that do not say when they ended. */
+  newest(records: readonly string[], count: number): string[];
   /** By the names that `sift` gave. Rejects when the machine does not answer. */
   entries(records: readonly string[]): Promise<Map<string, RunEntry>>;
 }
@@ -40,6 +43,15 @@ function makePlace(machine: Machine, sift: Sifter): Place {
     name: machine.name,
     isLocal: !machine.remote,
     sift,
+    newest(records, count): string[] {
+      if (records.length <= count) return [...records];
+      const dated = records.map((record) => ({ record, ended: endTime(`${machine.roots[0]}/${record}`) }));
+      const ended = dated.filter(({ ended }) => !Number.isNaN(ended))
+        .sort((a, b) => b.ended - a.ended || (a.record < b.record ? 1 : -1));
+      return [...dated.filter(({ ended }) => Number.isNaN(ended)), ...ended.slice(0, count)].map(({ record }) =>
+        record
+      );
+    },
     async entries(records): Promise<Map<string, RunEntry>> {
       if (records.length === 0) return new Map();
       const entries = await readFew(machine, records) ?? await readAll(machine);
@@ -56,13 +68,22 @@ async function readAll(machine: Machine): Promise<RunEntry[]> {
   return entries.filter(({ snapshot }) => snapshot);
 }
 
-/** Null where the other records matter: a failure stops needing a person once a newer run has its name. */
-async function readFew(
-  { remote, roots, name, boardFile }: Machine,
-  records: readonly string[],
-): Promise<RunEntry[] | null> {
+/** Null where all must be read. */
+async function readFew(machine: Machine, records: readonly string[]): Promise<RunEntry[] | null> {
+  const { remote, roots, name, boardFile } = machine;
   if (remote || records.length > MAX_READ_SINGLY) return null;
   const dirs = records.map((record) => resolve(record, roots[0])).filter(isRecord);
   const entries = await readAll(Object.assign(new LocalMachine(dirs, { name: name ?? undefined }), { boardFile }));
-  return entries.some(({ name, open, needsPerson }) => name !== null && !open && needsPerson) ? null : entries;
+  const isInDoubt = ({ name, open, needsPerson }: RunEntry): boolean => name !== null && !open && needsPerson;
+  if (!entries.some(isInDoubt)) return entries;
+  // A failure stops needing a person once a newer run has its name.
+  const { current } = await new BoardMonitor([machine]).fold({ newest: 0 }).once();
+  const alarms = new Set(current.map(({ key }) => key));
+  return entries.map((entry) => isInDoubt(entry) ? { ...entry, needsPerson: alarms.has(entry.key) } : entry);
+}
+
+/** At a small part of the cost of parsing the state. NaN when it does not say. */
+function endTime(dir: string): number {
+  const { text } = readRegularFile(recordPath(dir, "state"), MAX_FILE_BYTES);
+  return Date.parse(/"ended_at": ?"([^"]+)"/.exec(text ?? "")?.[1] ?? "");
 }

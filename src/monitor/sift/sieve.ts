@@ -14,7 +14,8 @@ export interface Sieve {
 
 /** A record is known by the name of its folder, which is "." when the root itself is one. */
 export interface Catch {
-  line(record: string, file: SiftedFile, number: number, text: string): void;
+  /** True says that the rest of the record may be skipped. */
+  line(record: string, file: SiftedFile, number: number, text: string): boolean | void;
   /** Its task is in its state alone, as in a record by another program. */
   taskInState(record: string): void;
   /** `file` is null for the folder itself. A display is the only file that is missed. */

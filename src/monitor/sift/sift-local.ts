@@ -4,6 +4,8 @@ import { isRecord, MAX_FILE_BYTES, recordPath } from "../../store/record/layout.
 import { type Catch, type SiftedFile, type Sifter, TASK_IN_STATE } from "./sieve.ts";
 
 const CHUNK_BYTES = 1024 * 1024;
+/** In place of a line's number. */
+const ENOUGH = -1;
 
 /** Sifts the records in a folder of this computer. `mayBeMissing` is for the usual one, which the first run makes. */
 export function localSifter(root: string, mayBeMissing: boolean): Sifter {
@@ -15,6 +17,7 @@ export function localSifter(root: string, mayBeMissing: boolean): Sifter {
       const dir = `${root}/${record}`;
       for (const file of files) {
         const outcome = sifter.sift(recordPath(dir, file), record, file);
+        if (outcome === "enough") break;
         if (outcome === "unreadable" || (outcome === "missing" && file === "display" && isRecord(dir))) {
           into.trouble(record, file, outcome);
         }
@@ -55,7 +58,7 @@ class FileSifter {
     this.#into = into;
   }
 
-  sift(path: string, record: string, name: SiftedFile): "read" | "missing" | "unreadable" {
+  sift(path: string, record: string, name: SiftedFile): "read" | "enough" | "missing" | "unreadable" {
     try {
       // Opening a FIFO would block.
       const { isFile, size } = Deno.lstatSync(path);
@@ -71,6 +74,7 @@ class FileSifter {
         const end = left > 0 ? text.lastIndexOf("\n") + 1 : text.length;
         if (end > 0 || left === 0) {
           number = this.#siftLines(rest + text.slice(0, end), number, left > 0, record, name);
+          if (number === ENOUGH) return "enough";
           rest = "";
         }
         rest += text.slice(end);
@@ -91,7 +95,7 @@ class FileSifter {
     for (let found; (found = this.#pattern.exec(text));) {
       countUpTo(found.index);
       const end = (text.indexOf("\n", start) + 1 || text.length + 1) - 1;
-      this.#into.line(record, file, number, text.slice(start, end));
+      if (this.#into.line(record, file, number, text.slice(start, end))) return ENOUGH;
       this.#pattern.lastIndex = end + 1;
     }
     if (hasMore) countUpTo(text.length);

@@ -31,6 +31,7 @@ export default async function search(box: Sandbox): Promise<Figure[]> {
     touched: ours("--touched", "ledger.py"),
     grepCommon: grep("calc"),
     common: ours("calc"),
+    filtered: ours("calc", "--agent", "claude"),
   });
   const figure = (name: string, job: keyof typeof costs, baseline: keyof typeof costs = "grepRare"): Figure => ({
     name: `20,000 records, ${name}: CPU`,
@@ -44,5 +45,6 @@ export default async function search(box: Sandbox): Promise<Figure[]> {
     figure("--regex", "regex"),
     figure("--touched", "touched"),
     figure("a word in all", "common", "grepCommon"),
+    { ...figure("a word in all, with a filter", "filtered", "grepCommon"), target: undefined },
   ];
 }

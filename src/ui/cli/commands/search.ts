@@ -58,14 +58,15 @@ export const command: Command = defineCommand({
       touched: flags.touched === undefined ? null : new PathQuery(flags.touched),
       isWanted: await readFilter(flags),
       linesPerRun: flags.all ? Infinity : flags.json ? LINES_IN_JSON : LINES_SHOWN,
+      runsWanted: Object.keys(flags).every((flag) => flag === "board" || flag === "regex") ? RUNS_SHOWN : undefined,
     };
     const board = flags.board ? await boardFor(file) : null;
     if (board && !board.exists) await printProblem(board.howToWrite);
-    const { hits, gaps } = await search(placesToSearch(board), query).finally(() => board?.close());
+    const { hits, uncollected, gaps } = await search(placesToSearch(board), query).finally(() => board?.close());
     const shown = flags.all || flags.json ? hits : hits.slice(0, RUNS_SHOWN);
     (await compareFiles(shown.map(({ entry }) => entry))).forEach((entry, at) => shown[at]!.entry = entry);
     if (flags.json) await printExact(`${inertJson({ runs: shown.map(hitJson), not_searched: gaps })}\n`);
-    else if (hits.length > 0) await printHits(shown, hits.length - shown.length);
+    else if (hits.length > 0) await printHits(shown, hits.length - shown.length + uncollected);
     for (const sentence of gapSentences(gaps)) await printProblem(sentence);
     if (hits.length > 0) return 0;
     if (!flags.json) await printProblem(gaps.length > 0 ? "no match in what could be searched." : "no match.");
