@@ -67,6 +67,8 @@ export interface Report {
   /** What a command needs in order to find the board, such as ` --board FILE`. */
   board_flag: string;
   runs: ReportRun[];
+  /** Records of 0.1.0 that may have edits, and were too many or too large to read for them. */
+  edits_unknown: number;
   /** Runs from before the period whose work still waits to be merged. */
   older_unmerged: { runs: number; next: string } | null;
   cost: {

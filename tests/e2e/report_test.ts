@@ -5,6 +5,7 @@ import { Crew } from "../actions/control/crew.ts";
 import { endedState, HOUR, openState, plant } from "../monitor/records.ts";
 import { heartbeat } from "../monitor/ssh/far.ts";
 import { executable, projectRoot, sandbox } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { Sshd, sshTest } from "../support/sshd.ts";
 import { repository } from "./merge-world.ts";
 
@@ -99,6 +100,7 @@ Deno.test("a blocked run is answered by its printed command, unless its request 
   await box.asked("job", "r2");
   assert.deepEqual((await report(box)).runs[0].next, ["agent-stream explain job"]);
   assert.match((await box.run(["report", "job"])).stdout.replace(/\s/g, ""), /Itasks.*x{200}/);
+  await eventually(async () => (await report(box)).waited.seconds >= 2);
   await box.ok(["answer", "job", "allow"]);
   const { waited } = await box.ended("job");
   assert.ok(waited.ms > 0 && waited.since_ms === null);
@@ -187,5 +189,21 @@ sshTest("on a board, commands name the machine and the board file, and a silent 
     assert.match(silent.stdout, /offline[^]*No signal[^]*agent-stream doctor --board '/);
     assert.match(silent.stdout, /Cost\W+unknown/);
     assert.doesNotMatch(silent.stdout, /Nothing needs you|No runs/);
+  }
+});
+
+Deno.test("a folder that may not be opened is said, by report and by search", async () => {
+  await using box = sandbox();
+  plant(box, "theirs", endedState("theirs", "failed"));
+  // Root opens anything, unless it gives up the means.
+  const bound = Deno.uid() === 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : [];
+  const run = (...args) => box.run([...bound, executable(), ...args], { program: "env" });
+  for (const [folder, said] of [["theirs", "The record theirs"], ["", "The runs folder"]]) {
+    Deno.chmodSync(box.record(folder), 0);
+    const [{ stdout }, search] = [await run("report"), await run("search", "anything")];
+    Deno.chmodSync(box.record(folder), 0o700);
+    assert.match(stdout, new RegExp(`${said} cannot be opened: permission denied\\s+ls -l[^]*Cost +unknown`));
+    assert.equal(search.code, 2);
+    assert.match(search.stderr, /cannot be read/);
   }
 });

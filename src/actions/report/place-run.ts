@@ -83,23 +83,27 @@ export function placeRun(entry: RunEntry, requests: readonly LoggedRequest[], is
   return place("other", entry.reason, command("follow"), ...diff);
 }
 
-/** A machine, a seat or one of Herdr's agents. */
+/** A machine, a seat, one of Herdr's agents, or folders that cannot be opened. */
 function placeRow(entry: RunEntry): Placement {
   const { kind, health, reason, needsPerson } = entry;
   const next = isMachineRow(entry)
     ? [`agent-stream doctor${boardFlag(entry)}`]
-    : kind === "seat"
+    : kind !== "herdr"
     ? commandsIn(reason)
     : [];
   const { boardFile, name } = entry.machine;
   const list = `agent-stream list${name === null ? "" : ` --board${boardFile ? ` ${runArguments(boardFile)}` : ""}`}`;
   const section = needsPerson || health === "unknown" ? "needs_you" : "other";
-  return { section, cause: reason.replace(/\.$/, ""), next: next.length > 0 ? next : [list] };
+  return {
+    section,
+    cause: reason.replace(/\.( `[^`]+` shows the owner\.)?$/, ""),
+    next: next.length > 0 ? next : [list],
+  };
 }
 
 /** Only for a sentence of our own. */
 function commandsIn(reason: string): string[] {
-  return [...reason.matchAll(/`(agent-stream [^`]+)`/g)].map(([, command]) => command!).slice(-1);
+  return [...reason.matchAll(/`((?:agent-stream|ls|ssh) [^`]+)`/g)].map(([, command]) => command!).slice(-1);
 }
 
 export function boardFlag({ machine: { boardFile } }: Pick<RunEntry, "machine">): string {

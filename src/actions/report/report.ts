@@ -12,7 +12,15 @@ import { openRequests, runArguments, shortRunWord } from "../../monitor/requests
 import { shortId } from "../../store/record/run-id.ts";
 import { listSpending, type Spending, totalsBy } from "../upkeep/usage-totals.ts";
 import { awaitsMerge, boardFlag, placeRun } from "./place-run.ts";
-import { changesOf, needsReplay, replayTallies, savedTallies, type Tallies, waitedSeconds } from "./tallies.ts";
+import {
+  changesOf,
+  mayHaveEdits,
+  needsReplay,
+  replayTallies,
+  savedTallies,
+  type Tallies,
+  waitedSeconds,
+} from "./tallies.ts";
 
 export const DEFAULT_PERIOD = "12h";
 /** Each costs a round trip or two. The rest count as unknown. */
@@ -64,6 +72,7 @@ export async function buildReport(request: ReportRequest): Promise<{ report: Rep
     silent: entries.filter(isMachineRow).map(({ machine }) => machine.name!),
     board_flag,
     runs,
+    edits_unknown: entries.filter((entry, at) => mayHaveEdits(entry) && !tallies[at]!.edited).length,
     older_unmerged: older.length === 0
       ? null
       : { runs: older.length, next: `agent-stream report --since ${days}d${wholeBoard}` },

@@ -19,9 +19,14 @@ export type Tallies = Pick<RunState, "waited" | "edited"> & { isPartial?: boolea
 const replayed = new WeakMap<RunState, Tallies>();
 
 /** Whether a record is from before the state kept these, and has lines that would tell. */
-export function needsReplay({ state, health }: RunEntry): boolean {
-  if (!state || state.waited || health === "offline") return false;
-  return state.counts.waits > 0 || (state.counts.tools > 0 && !state.worktree?.changes);
+export function needsReplay(entry: RunEntry): boolean {
+  const { state, health } = entry;
+  return state?.waited === null && health !== "offline" && (state.counts.waits > 0 || mayHaveEdits(entry));
+}
+
+/** Whether it has used tools, and git has not told what came of that. */
+export function mayHaveEdits({ state }: RunEntry): boolean {
+  return state !== null && state.counts.tools > 0 && !state.worktree?.changes;
 }
 
 export function savedTallies({ state }: RunEntry): Tallies {

@@ -36,6 +36,7 @@ function nightBlocks(report: Report): string[] {
     total("Cost", words.costPhrase(report), cost.next),
     total("Waited for a person", words.waitedPhrase(report), waited.next),
     ...rest ? [total("Other runs", rest, null)] : [],
+    ...report.edits_unknown > 0 ? [total("Unread", words.unreadPhrase(report), null)] : [],
     ...older ? [total("Earlier", words.olderPhrase(older.runs), older.next)] : [],
   ];
   return [

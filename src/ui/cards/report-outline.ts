@@ -170,6 +170,11 @@ export function calmPhrase({ runs }: Report): string | null {
   return runs.some(({ section }) => section === "needs_you" || section === "failed") ? null : "Nothing needs you.";
 }
 
+/** Says that the changes are not all known, or is "". */
+export function unreadPhrase({ edits_unknown: count }: Report): string {
+  return count === 0 ? "" : `the edits of ${plural(count, "run")} in an older format`;
+}
+
 export function olderPhrase(count: number): string {
   return `${plural(count, "older run")} not merged`;
 }

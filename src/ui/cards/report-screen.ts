@@ -194,6 +194,7 @@ function totalRows(report: Report, context: DrawContext): string[] {
       ...labelled("Cost", words.costPhrase(report), report.cost.next, context),
       ...labelled("Waited", words.waitedPhrase(report), report.waited.next, context),
     ],
+    ...report.edits_unknown > 0 ? labelled("Unread", words.unreadPhrase(report), null, context) : [],
     ...older ? labelled("Earlier", words.olderPhrase(older.runs), older.next, context) : [],
   ];
 }

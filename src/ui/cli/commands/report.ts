@@ -1,4 +1,5 @@
 import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
+import { ClosedFolders } from "../../../actions/report/closed-folders.ts";
 import { buildReport, DEFAULT_PERIOD } from "../../../actions/report/report.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { shellWord } from "../../../base/os/programs.ts";
@@ -79,7 +80,8 @@ async function reportOnPeriod(
   stack: AsyncDisposableStack,
 ): Promise<Built> {
   const period = { text, ms: durationFlag("since", text)! };
-  const supplements = [new MissingSeats(undefined, board ? await boardFor(file) : undefined)];
+  const machines = board ? await boardFor(file) : undefined;
+  const supplements = [new MissingSeats(undefined, machines), new ClosedFolders(machines)];
   const monitor = stack.adopt(await watchRuns({ board, file, supplements }), (each) => each.close());
   await monitor.once();
   const entries = allEntries(await monitor.compareFiles());

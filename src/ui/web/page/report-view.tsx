@@ -81,6 +81,7 @@ function Period({ since }: { since: string }): VNode {
           <section class="card padded stack" aria-label="Totals">
             <Total label="Cost" text={words.costPhrase(report)} command={cost.next} />
             <Total label="Waited for a person" text={words.waitedPhrase(report)} command={waited.next} />
+            {report.edits_unknown > 0 && <Total label="Unread" text={words.unreadPhrase(report)} command={null} />}
             {older && <Total label="Earlier" text={words.olderPhrase(older.runs)} command={older.next} />}
           </section>
         )}
