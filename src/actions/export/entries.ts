@@ -101,10 +101,11 @@ export class EntryBuilder {
 
   #remark(activity: ActivityOf<"error" | "warn" | "note">): void {
     const { kind, text } = activity;
-    const { interrupted, plan_removed } = readFacts(activity);
+    const { interrupted, plan_removed, failure } = readFacts(activity);
     const [, tool, detail] = /^([^\s:]+)(?:: ?(.*))?$/s.exec(text) ?? [];
     if (interrupted !== undefined && this.#endCall(interrupted, "interrupted")) return;
     if (kind === "error" && tool !== undefined && this.#endCall(tool, "failed", detail)) return;
+    if (failure !== undefined) return void this.#push({ kind: "error", text: `The turn failed: ${failure}` });
     if (plan_removed !== undefined) this.#plan = [];
     const prompt = readPrompt(activity);
     if (prompt !== null) this.#push({ kind: "prompt", text: this.#finder.takePrompt(prompt) ?? prompt });

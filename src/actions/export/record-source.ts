@@ -11,7 +11,8 @@ import type { ReadableFile } from "../../monitor/machine.ts";
 import type { RunMonitor } from "../../monitor/run-monitor.ts";
 import { MAX_TRANSCRIPT } from "./transcript.ts";
 
-const PIECE_BYTES = 4 * 1024 * 1024;
+/** Each read of another machine costs a round trip. */
+const PIECE_BYTES = { here: 256 * 1024, elsewhere: 4 * 1024 * 1024 };
 
 export function tooLarge({ dir }: RunMonitor): UserError {
   return new UserError(
@@ -27,8 +28,9 @@ async function readPieces(
   file: ReadableFile,
   take: (bytes: Uint8Array, size: number) => void,
 ): Promise<boolean> {
+  const piece = run.machine.remote ? PIECE_BYTES.elsewhere : PIECE_BYTES.here;
   for (let offset = 0, size = Infinity; offset < size;) {
-    const part = await run.machine.read(run.dir, file, offset, Math.min(PIECE_BYTES, size - offset));
+    const part = await run.machine.read(run.dir, file, offset, Math.min(piece, size - offset));
     if (!part) return false;
     if (part.bytes.length === 0) break;
     size = Math.min(size, part.size);

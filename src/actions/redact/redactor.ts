@@ -47,8 +47,7 @@ export class Redactor {
     const whole = texts.join("\n");
     const view = new TextView(whole, JSON_ESCAPE, readEscape);
     const byRules = view.locate([...await findByLibrary(view.text), ...findByOwnRules(view.text)]);
-    const repeats = findKnownValues(whole, [learnValues(whole, byRules)]);
-    const found = [...findKnownValues(whole, this.#known), ...byRules, ...repeats];
+    const found = [...findKnownValues(whole, [...this.#known, learnValues(whole, byRules)]), ...byRules];
     const findings = mergeFindings([...found, ...await findAcrossBorders(texts, found)]);
     for (const { start, end, kind } of findings) {
       this.removed++;

@@ -1,5 +1,9 @@
 import type { Finding } from "./finding.ts";
 
+/** `replace` holds all of its matches at once, so it is given a piece at a time, cut where no escape can be. */
+const PIECE = 64 * 1024;
+const PAST_ESCAPES = /[^\\]{5}/g;
+
 type Reader = (match: string, group: string | undefined) => string;
 
 /** A text with each match of a pattern replaced, in which secrets are easier to find, and the way back to the original. */
@@ -11,7 +15,13 @@ export class TextView {
 
   /** `pattern` has one group, and `read` gives at most one character for a match. */
   constructor(original: string, pattern: RegExp, read: Reader) {
-    this.text = original.replace(pattern, read);
+    const pieces: string[] = [];
+    for (let from = 0, to; from < original.length; from = to) {
+      PAST_ESCAPES.lastIndex = from + PIECE;
+      to = PAST_ESCAPES.test(original) ? PAST_ESCAPES.lastIndex : original.length;
+      pieces.push(original.slice(from, to).replace(pattern, read));
+    }
+    this.text = pieces.join("");
     this.#original = original;
     this.#pattern = pattern;
     this.#read = read;

@@ -27,7 +27,7 @@ export function escapeWords(text: string): string {
 /** Keeps escaped words from starting a list, a rule or a code block, and keeps their line breaks. */
 export function paragraph(escaped: string): string {
   return escaped.split(/[\r\n]/).map((line) => line.trim()).filter(Boolean)
-    .map((line) => line.replace(/^(?=[-+=:])|(?<=^\d+)(?=[.)](\s|$))/, "\\")).join("  \n");
+    .map((line) => line.replace(/^(?=[-+=:])|^\d{1,9}(?=[.)](\s|$))/, "$&\\")).join("  \n");
 }
 
 function longestTicks(text: string): number {

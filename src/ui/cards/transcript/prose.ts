@@ -1,8 +1,9 @@
 import { Lexer, type MarkedToken, type Token } from "marked";
 
-/** The parser takes far too long over some longer text, and over long lines full of marks. */
+/** The parser takes far too long over some longer text, and over a paragraph full of marks. */
 const MAX_MARKDOWN = 50_000;
 const MAX_LINE = 4000;
+const MAX_MARKS = 500;
 const MAX_DEPTH = 8;
 
 export type Inline = { style: "text" | "code"; text: string } | { style: "strong" | "em"; parts: Inline[] };
@@ -17,13 +18,18 @@ export type Block =
 
 export function parseProse(text: string): Block[] {
   try {
-    if (text.length <= MAX_MARKDOWN && text.split("\n").every(({ length }) => length <= MAX_LINE)) {
+    if (isParsable(text)) {
       return readBlocks(Lexer.lex(text), 0);
     }
   } catch {
     // Nested too deeply.
   }
   return [asWritten(text)];
+}
+
+function isParsable(text: string): boolean {
+  return text.length <= MAX_MARKDOWN && text.split("\n").every(({ length }) => length <= MAX_LINE) &&
+    text.split("\n\n").every((paragraph) => paragraph.split(/[*_]/).length <= MAX_MARKS);
 }
 
 function asWritten(text: string): Block {

@@ -71,10 +71,10 @@ export function separateAnswer({ entries, answer }: Transcript): string | null {
   return answer && !words(last?.text).endsWith(words(answer)) ? answer : null;
 }
 
-/** A call's input, unless its summary says it all. */
+/** A call's input, less what its summary has said. */
 export function separateInput({ input, summary }: EntryOf<"tool">): string | null {
-  const text = input?.trim();
-  return !text || text === summary.trim() || (!/\s/.test(text) && text.endsWith(`/${summary}`)) ? null : input;
+  const text = input?.split("\n").filter((line) => line !== `command: ${summary}`).join("\n").trimEnd();
+  return !text || text === summary.trim() || (!/\s/.test(text) && text.endsWith(`/${summary}`)) ? null : text;
 }
 
 /** Why a call failed, unless its output says the same. */
