@@ -6,6 +6,7 @@ import { FullText } from "../../agents/full-text/full-text.ts";
 import { readFullText } from "../../agents/full-text/read-full-text.ts";
 import { concat } from "../../base/json/lines.ts";
 import { quoted, UserError } from "../../base/os/errors.ts";
+import { collectGarbageIfDue } from "../../base/system/collect-garbage.ts";
 import { formatBytes } from "../../base/text/units.ts";
 import type { ReadableFile } from "../../monitor/machine.ts";
 import type { RunMonitor } from "../../monitor/run-monitor.ts";
@@ -36,6 +37,7 @@ async function readPieces(
     size = Math.min(size, part.size);
     offset += part.bytes.length;
     take(part.bytes, size);
+    collectGarbageIfDue();
   }
   return true;
 }

@@ -37,7 +37,7 @@ Deno.test("no text becomes HTML, a link, an image or a heading in Markdown, or s
     maxLength: 30,
     size: "max",
   });
-  fc.assert(fc.property(texts, assertOnlyText), { numRuns: Number(Deno.env.get("MARKDOWN_RUNS") ?? 300) });
+  fc.assert(fc.property(texts, assertOnlyText), { numRuns: 300 });
 });
 
 Deno.test("an agent's own Markdown keeps its emphasis, code and lists", () => {
