@@ -9,6 +9,13 @@ import { claudeStream, FINAL_ANSWER } from "../streams.ts";
 /** Versions of jq differ in speed, so BENCH_JQ can name a second one to be held to. */
 const JQS = ["jq", ...Deno.env.get("BENCH_JQ")?.split(":") ?? []];
 const FLOOR = [Deno.execPath(), "run", "--no-config", join(import.meta.dirname!, "../floor.mjs")];
+const LEAST_RECORDER = [
+  Deno.execPath(),
+  "run",
+  "-A",
+  "--no-config",
+  join(import.meta.dirname!, "../floor-recorder.mjs"),
+];
 
 export default async function throughput(box: Sandbox): Promise<Figure[]> {
   const figures: Figure[] = [];
@@ -20,9 +27,10 @@ export default async function throughput(box: Sandbox): Promise<Figure[]> {
       const version = (await box.run(["--version"], { program })).stdout.trim();
       jqJobs[version] = { command: [program, "-c", "."], stdin: stream };
     }
-    const { floor, render, run, themed, ...jqs } = await compare<string>(box, {
+    const { floor, least, render, run, themed, ...jqs } = await compare<string>(box, {
       ...jqJobs,
       floor: { command: FLOOR, stdin: stream },
+      least: { command: [...LEAST_RECORDER, box.path("saved"), "cat", stream], leaves: box.path("saved") },
       render: { command: [executable(), "render", "claude-json"], stdin: stream, stdout: box.path("lines") },
       run: { command: record, stdout: box.path("pane"), leaves: box.streamHome },
       themed: { command: onTerminal(record), stdout: box.path("screen"), leaves: box.streamHome },
@@ -49,7 +57,11 @@ export default async function throughput(box: Sandbox): Promise<Figure[]> {
         },
       ];
     };
-    figures.push(...rows("render", render!, 0.45), ...rows("run", run!, 0.8), ...rows("run, terminal", themed!, 0.8));
+    for (const [version, jq] of Object.entries(jqs)) {
+      const name = `saving and parsing alone${partial ? ", partial" : ""}: CPU`;
+      figures.push({ name, value: least!.cpuSeconds, unit: "s", baseline: { name: version, value: jq.cpuSeconds } });
+    }
+    figures.push(...rows("render", render!, 0.45), ...rows("run", run!, 0.35), ...rows("run, terminal", themed!, 0.8));
   }
   return figures;
 }
