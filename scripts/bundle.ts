@@ -42,8 +42,10 @@ export async function bundleProgram(folder: string): Promise<void> {
   for (const name of names) await joinChunks(join(split, `${name}.js`), folder);
 
   const loaders = commands.map((name) => `  ["${name}", () => import("./${name}.entry.js")],\n`).join("");
-  const main = `const load = new Map([\n${loaders}]).get(Deno.args[0]) ?? (() => import("./${WHOLE}.entry.js"));
-Deno.exit(await (await load()).start());`;
+  const main = `const entries = new Map([\n${loaders}]);
+const args = Deno.args[0] === "help" && entries.has(Deno.args[1]) ? [Deno.args[1], "--help"] : Deno.args;
+const { start } = await (entries.get(args[0])?.() ?? import("./${WHOLE}.entry.js"));
+Deno.exit(await start(args));`;
   // `buildName` reads this checksum.
   await Deno.writeTextFile(join(folder, "main.js"), `${main}\n// ${checksum()}\n`);
 }
@@ -51,13 +53,12 @@ Deno.exit(await (await load()).start());`;
 /** It exports `start` for main.js to await: an entry that awaited it could share no code with what it loads later. */
 function entrySource(name: string): string {
   if (name === WHOLE) {
-    return `import { main } from ${source("src/ui/cli/commands/main.ts")};
-export const start = () => main(Deno.args);`;
+    return `export { main as start } from ${source("src/ui/cli/commands/main.ts")};`;
   }
   return `import { runCommand, runProgram } from ${source("src/ui/cli/program.ts")};
 import { command } from ${source(`src/ui/cli/commands/${name}.ts`)};
 const listing = { summary: ${JSON.stringify(COMMANDS.get(name)!.summary)}, load: async () => ({ command }) };
-export const start = () => runProgram(() => runCommand("${name}", listing, Deno.args.slice(1)));`;
+export const start = (args) => runProgram(() => runCommand("${name}", listing, args.slice(1)));`;
 }
 
 /** Puts all that an entry needs at its start into one file, which Deno's bundler cannot, and drops what it never uses. */
@@ -66,6 +67,8 @@ async function joinChunks(input: string, dir: string): Promise<void> {
     input,
     external: /^node:/,
     preserveEntrySignatures: "allow-extension",
+    // No module here is imported only for what loading it does.
+    treeshake: { moduleSideEffects: false },
     logLevel: "silent",
     plugins: [{ name: "late-require", transform: { filter: { code: EARLY_REQUIRE }, handler: delayRequire } }],
     output: {

@@ -192,9 +192,10 @@ export type Doubt = typeof DOUBTS[number];
 export type StopCause = typeof STOP_CAUSES[number];
 export type ResultKind = NonNullable<RunState["result"]>["kind"];
 
-export const EMPTY_STATE: RunState = v.parse(stateSchema, { schema: STATE_SCHEMA, status: "starting" });
-export const UNKNOWN_IDENTITY: RunIdentity = v.parse(v.object(identity), {});
-export const NO_OUTCOME: Outcome = v.parse(outcome, {});
+// The marks let the build leave the schema out of a command that reads no state.
+export const EMPTY_STATE: RunState = /* @__PURE__ */ v.parse(stateSchema, { schema: STATE_SCHEMA, status: "starting" });
+export const UNKNOWN_IDENTITY: RunIdentity = /* @__PURE__ */ v.parse(v.object(identity), {});
+export const NO_OUTCOME: Outcome = /* @__PURE__ */ v.parse(outcome, {});
 
 export function isInteractive(run: Pick<RunIdentity, "format"> | null): boolean {
   return run?.format === INTERACTIVE_FORMAT;
