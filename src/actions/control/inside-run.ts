@@ -1,4 +1,4 @@
-import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
+import { DETACHED, TREE_VARIABLE } from "../../base/processes/tree-variable.ts";
 import { findEnclosingAgent } from "../../recorder/interactive/enclosing-agent.ts";
 import { Refusal } from "./refusal.ts";
 

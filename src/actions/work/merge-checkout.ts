@@ -6,7 +6,8 @@ import { fileInfo, readRegularFile, removeQuietly, replaceFile } from "../../bas
 import { dirname } from "../../base/os/paths.ts";
 import { pollUntil } from "../../base/os/time.ts";
 import { identifyProcess } from "../../base/processes/lookup.ts";
-import { ProcessTree, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
+import { ProcessTree } from "../../base/processes/process-tree.ts";
+import { TREE_VARIABLE } from "../../base/processes/tree-variable.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { Refusal } from "../control/refusal.ts";
 import * as git from "./merge-git.ts";

@@ -1,5 +1,5 @@
 import project from "../../../deno.json" with { type: "json" };
-import { DETACHED, TREE_VARIABLE } from "../processes/process-tree.ts";
+import { DETACHED, TREE_VARIABLE } from "../processes/tree-variable.ts";
 
 export const VERSION: string = project.version;
 

@@ -3,7 +3,8 @@ import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND, findProgram } from "../os/programs
 import { settlesWithin } from "../os/time.ts";
 import { identifyProcess } from "./lookup.ts";
 import { findFilters } from "./output-filters.ts";
-import { type ProcessId, ProcessTree, type Reach, TREE_VARIABLE } from "./process-tree.ts";
+import { type ProcessId, ProcessTree, type Reach } from "./process-tree.ts";
+import { TREE_VARIABLE } from "./tree-variable.ts";
 
 export const STOP_GRACE_MS = 8000;
 /** For what a worker leaves behind; short, because it holds up the ending. */

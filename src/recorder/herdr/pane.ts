@@ -1,4 +1,4 @@
-import { TREE_VARIABLE } from "../../base/processes/process-tree.ts";
+import { TREE_VARIABLE } from "../../base/processes/tree-variable.ts";
 
 const REQUEST_DEADLINE_MS = 500;
 

@@ -1,6 +1,6 @@
 import type { Heartbeat } from "../../model/health/heartbeat.ts";
 import { settlesWithin } from "../../base/os/time.ts";
-import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
+import { DETACHED, TREE_VARIABLE } from "../../base/processes/tree-variable.ts";
 import type { InteractiveRecord } from "./record.ts";
 import { lacksConversation } from "../../model/state/resume.ts";
 

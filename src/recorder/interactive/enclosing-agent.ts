@@ -3,7 +3,7 @@ import { listFolder, readRegularFile } from "../../base/os/files.ts";
 import { pointersFolder } from "../../store/record/layout.ts";
 import { readHeartbeat } from "../../store/record/status-files.ts";
 import { SEAT_VARIABLE } from "./find-record.ts";
-import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
+import { DETACHED, TREE_VARIABLE } from "../../base/processes/tree-variable.ts";
 
 /** The record of the interactive agent that this process descends from, if there is one. */
 export function findEnclosingAgent(): string | null {

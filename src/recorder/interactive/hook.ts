@@ -1,5 +1,5 @@
 import { compactJson, isObject, tryParse } from "../../base/json/narrow.ts";
-import { DETACHED, TREE_VARIABLE } from "../../base/processes/process-tree.ts";
+import { DETACHED, TREE_VARIABLE } from "../../base/processes/tree-variable.ts";
 import { stopWasPosted } from "../../store/record/inbox.ts";
 import { findSender } from "./find-sender.ts";
 import { announce } from "./announce.ts";

@@ -1,6 +1,5 @@
 import { type Command, defineCommand, type Listing } from "../command.ts";
 import { candidates } from "../completion.ts";
-import { RunNames } from "../../../store/record/run-names.ts";
 import { printExact } from "../../../base/os/stdio.ts";
 
 const RECENT_RUNS = 200;
@@ -33,7 +32,8 @@ export function completeCommand(commands: ReadonlyMap<string, Listing>): Command
   });
 }
 
-function runHandles(typed: string): Promise<string[]> {
+async function runHandles(typed: string): Promise<string[]> {
+  const { RunNames } = await import("../../../store/record/run-names.ts");
   const runs = new RunNames("identity");
-  return Promise.resolve([...runs.names(typed), "last", ...runs.newestIds(RECENT_RUNS)]);
+  return [...runs.names(typed), "last", ...runs.newestIds(RECENT_RUNS)];
 }
