@@ -72,6 +72,7 @@ await task("test:agents", async () => {
     ...names.flatMap(testFiles),
     join(root, "tests/real-agents/limit_test.ts"),
     join(root, "tests/real-agents/verify_test.ts"),
+    join(root, "tests/real-agents/night_test.ts"),
   ];
   // Nothing can be downloaded once inside.
   await output(Deno.execPath(), ["install", "--entrypoint", ...files]);
