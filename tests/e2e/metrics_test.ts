@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { Crew } from "../actions/control/crew.ts";
 import { eventually } from "../support/eventually.ts";
+import { PLAN } from "./workers.ts";
 import { serve } from "../web/served.ts";
 
 const RULES = new URL("../../examples/alerts.yml", import.meta.url).pathname;
@@ -42,4 +43,11 @@ Deno.test("list gives a short id that commands take, who does what, and the whol
   assert.equal(JSON.parse(await crew.ok(["state", id])).task, "tidy up");
   const models = JSON.parse(await crew.ok(["usage", "--by", "model", "--json"]));
   assert.deepEqual(models.map(({ model, cost_usd }) => [model, cost_usd]), [["m", 1], [null, null]]);
+});
+
+Deno.test("list says what a run edited, also beside a long cause", async () => {
+  await using crew = new Crew();
+  await crew.run(["run", "--name", "adder", "--agent", "claude", "--", "cat", PLAN]);
+  await crew.run(["run", "--agent", "claude", "--", "sh", "-c", `echo ${"no space left ".repeat(9)} >&2; exit 1`]);
+  assert.match(await crew.ok(["list"], { env: { COLUMNS: "80" } }), / adder +calc\.py /);
 });

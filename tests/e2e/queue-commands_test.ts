@@ -21,7 +21,7 @@ Deno.test("waiting tasks are listed in their turn, and other commands know that 
     ...["h1 blocked", "bad failed", "a working"],
     ...["z queued", "y queued", "x queued", "h2 blocked", "w queued", "first done"],
   ]);
-  assert.match(await box.ok(["list"]), / z +It waits for its turn/);
+  assert.match(await box.ok(["list"]), / z .*It waits for its turn/);
   const explained = await box.ok(["explain", "z"]);
   assert.match(explained, /server +now +process \d+/);
   assert.doesNotMatch(explained, /recorder|worker/);

@@ -30,11 +30,13 @@ export function runTitle({ name, state }: RunEntry): string {
   return cleanLine(name) || work || cleanLine(state?.project.name);
 }
 
-/** The one file that a worktree run changed, or how many. */
+/** The one file that a run changed, or how many: as git saw its worktree, or else as far as its own edits tell. */
 export function changedLabel({ state }: RunEntry): string {
-  const { files = [], files_left_out = 0 } = state?.worktree ?? {};
-  const count = files.length + files_left_out;
-  return count === 0 ? "" : count === 1 && files[0] ? cleanLine(basename(files[0])) : plural(count, "file");
+  const { files, files_left_out = 0 } = state?.worktree ?? {};
+  const known = files ?? state?.edited?.files ?? [];
+  const count = known.length + files_left_out;
+  if (!files && state?.edited?.more) return `${count}+ files`;
+  return count === 0 ? "" : count === 1 && known[0] ? cleanLine(basename(known[0])) : plural(count, "file");
 }
 
 export function agentLabel({ state }: RunEntry, look: Look): string {

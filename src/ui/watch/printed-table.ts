@@ -1,4 +1,5 @@
-import { isMachineRow, type Overview, type RunEntry } from "../../monitor/entry.ts";
+import { isAlarm } from "../../model/health/health.ts";
+import { entryAssurance, isMachineRow, type Overview, type RunEntry } from "../../monitor/entry.ts";
 import type { Machine } from "../../monitor/machine.ts";
 import { layOutTable, type Table, type TablePlan } from "./table-layout.ts";
 import { nowPaint, type TableContext } from "./columns.ts";
@@ -17,20 +18,24 @@ const CAUSE_SHARE = 0.62;
 export function printedTable(entries: readonly RunEntry[], context: TableContext): string {
   const { width, now, look } = context;
   const rows = nestRuns(entries);
-  const longestCause = entries.filter((entry) => entry.needsPerson || entry.health === "failed")
+  const longestCause = entries.filter(hasCause)
     .reduce((most, entry) => Math.max(most, displayWidth(nowText(entry, now, look))), 0);
   const table = layOutTable(rows, {
-    always: ["state", "since", "shortHandle", "title"],
-    wanted: ["machine", "changes", "projectName", "elapsed", "plan", "gauge", "cost", "agent", "tokens", "ship"],
+    always: ["state", "since", "shortHandle", "title", ...width < 80 ? [] : ["changes"] as const],
+    wanted: ["machine", "projectName", "elapsed", "plan", "gauge", "cost", "agent", "tokens", "ship"],
     fill: "now",
     fillLeast: Math.floor(Math.max(width / 4, Math.min(longestCause, width * CAUSE_SHARE))),
   }, context);
   return `${[table.headings, ...rows.flatMap((row) => withWholeCause(row, table, context))].join("\n")}\n`;
 }
 
-/** The cause of an alarm that does not fit its row goes whole beneath it. */
+function hasCause(entry: RunEntry): boolean {
+  return isAlarm(entry.health) || entry.health === "unknown" || entryAssurance(entry) === "doubted";
+}
+
+/** A cause that does not fit its row goes whole beneath it. */
 function withWholeCause(row: RunRow, table: Table, { width, now, look }: TableContext): string[] {
-  const cause = row.entry.needsPerson && !isMachineRow(row.entry) ? nowText(row.entry, now, look) : "";
+  const cause = hasCause(row.entry) && !isMachineRow(row.entry) ? nowText(row.entry, now, look) : "";
   if (displayWidth(cause) <= table.fillWidth) return [table.line(row)];
   const lines = wrap(cause, width - 4).map((line) => `    ${nowPaint(row.entry, look)(line)}`);
   return [table.line(row, undefined, "now"), ...lines];
