@@ -163,7 +163,7 @@ export class LocalMachine implements Machine {
     const path = recordPath(dir, "state");
     const info = fileInfo(path);
     const modified = info?.mtime?.getTime() ?? null;
-    const stamp = info ? `${info.ino} ${info.size} ${modified}` : `${isRecord(dir)}`;
+    const stamp = info ? `${info.ino} ${info.size} ${modified} ${info.ctime?.getTime()}` : `${isRecord(dir)}`;
     const inDoubt = modified !== null && Math.abs(Date.now() - modified) < MTIME_DOUBT_MS;
     if (stamp === known?.stamp) return known;
     if (stamp === "false") return { stamp, snapshot: null };

@@ -3,31 +3,30 @@
 /** The stamp of a row that says nothing of its record, which must be read each time. */
 export const NO_STAMP = 0;
 
-const SCRATCH = new Float64Array(3);
-const SCRATCH_WORDS = new Uint32Array(SCRATCH.buffer);
+const SEED = 0x9e3779b9 | 0;
 
 /** Never `NO_STAMP`. Written out because `node:zlib` is slow to load, and Web Crypto is asynchronous. */
-export function hashWords(words: Uint32Array): number {
-  let [high, low] = [0x9e3779b9 | 0, words.length];
+export function hashWords(words: Int32Array): number {
+  let [high, low] = [SEED, words.length];
   for (let at = 0; at < words.length; at++) {
-    high = Math.imul(high ^ words[at]!, 0x85ebca6b);
-    high ^= high >>> 15;
-    low = Math.imul(low ^ words[at]!, 0xc2b2ae35);
-    low ^= low >>> 13;
+    high = mixHigh(high, words[at]!);
+    low = mixLow(low, words[at]!);
   }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0) || 1;
+  return join(high, low);
 }
 
 export function hashText(text: string): number {
-  return hashWords(Uint32Array.from(new TextEncoder().encode(text)));
+  return hashWords(Int32Array.from(new TextEncoder().encode(text)));
 }
 
 /** No program can set a file's change time, so a copy that keeps its other times still gets a new stamp. */
 export function stampOf(changedMs: number, inode: number, size: number): number {
-  SCRATCH[0] = changedMs;
-  SCRATCH[1] = inode;
-  SCRATCH[2] = size;
-  return hashWords(SCRATCH_WORDS);
+  // Not by `hashWords`: once V8 has compiled that for one long input, it is very slow for many short ones.
+  const upper = changedMs / 2 ** 32 + inode / 2 ** 22;
+  return join(
+    mixHigh(mixHigh(mixHigh(mixHigh(SEED, changedMs), inode), size), upper),
+    mixLow(mixLow(mixLow(mixLow(SEED, changedMs), inode), size), upper),
+  );
 }
 
 /** `NO_STAMP` for a file that is missing, or that changed so lately that it could change again at the same time. */
@@ -36,4 +35,18 @@ export function fileStamp(info: Deno.FileInfo | null, now: number): number {
   if (!changed) return NO_STAMP;
   // Some file systems keep only whole seconds, or even ones.
   return now - changed < (changed % 1000 === 0 ? 2500 : 50) ? NO_STAMP : stampOf(changed, info!.ino ?? 0, info!.size);
+}
+
+function mixHigh(hash: number, word: number): number {
+  const mixed = Math.imul(hash ^ word, 0x85ebca6b);
+  return mixed ^ mixed >>> 15;
+}
+
+function mixLow(hash: number, word: number): number {
+  const mixed = Math.imul(hash ^ word, 0xc2b2ae35);
+  return mixed ^ mixed >>> 13;
+}
+
+function join(high: number, low: number): number {
+  return (high >>> 11) * 2 ** 32 + (low >>> 0) || 1;
 }

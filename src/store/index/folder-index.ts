@@ -1,4 +1,4 @@
-import { fileInfo, listFolder } from "../../base/os/files.ts";
+import { fileInfo } from "../../base/os/files.ts";
 import { FILES } from "../record/layout.ts";
 import { isGeneratedId } from "../record/run-id.ts";
 import { fileStamp, NO_STAMP } from "./fingerprint.ts";
@@ -49,12 +49,12 @@ export class FolderIndex<Each extends Row> {
     const { root, table } = this;
     const stamp = fileStamp(fileInfo(`${root}/.`), Date.now());
     if (stamp !== NO_STAMP && stamp === table.listed) return false;
-    const { ids, links } = listRecords(root, stamp);
+    const { ids, links, stamp: listed } = listRecords(root, stamp);
     table.align(ids);
     // A folder that was moved away and linked back has the same files, and is not the same record to a viewer.
     for (const id of links) table.set(ids.indexOf(id), {});
-    table.changed ||= stamp !== table.listed;
-    table.listed = stamp;
+    table.changed ||= listed !== table.listed;
+    table.listed = listed;
     return true;
   }
 
@@ -92,9 +92,14 @@ function listRecords(root: string, stamp: number): Listing {
   const last = lastListing?.deref();
   if (last?.root === root && last.stamp === stamp && stamp !== NO_STAMP) return last;
   const listing: Listing = { root, stamp, ids: [], links: [] };
-  for (const { name, isFile, isSymlink } of listFolder(root)) {
-    if (!isFile) listing.ids.push(name);
-    if (isSymlink) listing.links.push(name);
+  try {
+    // Not `listFolder`, which keeps an object for each entry.
+    for (const { name, isFile, isSymlink } of Deno.readDirSync(root)) {
+      if (!isFile) listing.ids.push(name);
+      if (isSymlink) listing.links.push(name);
+    }
+  } catch {
+    return { root, stamp: NO_STAMP, ids: [], links: [] };
   }
   lastListing = new WeakRef(listing);
   return listing;

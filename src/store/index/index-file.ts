@@ -73,7 +73,7 @@ function aboutLine({ place, blank }: IndexName<Row>): string {
 
 /** Throws for a length that no index has. */
 function checksumLine(file: Uint8Array): string {
-  const words = new Uint32Array(file.buffer, file.byteOffset + CHECKSUM_BYTES, (file.length - CHECKSUM_BYTES) / 4);
+  const words = new Int32Array(file.buffer, file.byteOffset + CHECKSUM_BYTES, (file.length - CHECKSUM_BYTES) / 4);
   return `${hashWords(words).toString(16).padStart(CHECKSUM_BYTES - 1, "0")}\n`;
 }
 
