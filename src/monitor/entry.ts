@@ -4,7 +4,7 @@ import { type Health, isAlarm, urgency } from "../model/health/health.ts";
 import { isInRunsFolder } from "../store/record/layout.ts";
 import type { RunState } from "../model/state/run-state.ts";
 import { basename } from "../base/os/paths.ts";
-import type { Folded, Machine, RecordSnapshot } from "./machine.ts";
+import type { Folded, Machine, RecordSnapshot, Seats } from "./machine.ts";
 import { type RunSummary, summariseAssurance, summaryJson } from "../model/run-summary.ts";
 import { byTurn, isQueued } from "../model/queue.ts";
 import { shortId } from "../store/record/run-id.ts";
@@ -45,8 +45,8 @@ export interface RunEntry {
  */
 export interface RowSource {
   rows(machine: Machine, runs: Overview): Promise<RunEntry[]>;
-  /** The names whose past runs `rows` needs, where a machine folds the rest away. It must not reject. */
-  seats?(machine: Machine): Promise<readonly string[]>;
+  /** The seats whose past runs `rows` needs, where a machine folds the rest away. It must not reject. */
+  seats?(machine: Machine): Promise<Seats>;
 }
 
 export interface Overview {

@@ -13,6 +13,7 @@ import {
   type Machine,
   type MachineReport,
   type RecordSnapshot,
+  type Seats,
 } from "./machine.ts";
 import { isQueued } from "../model/queue.ts";
 import { commandsFromAfar } from "./advice.ts";
@@ -82,8 +83,8 @@ export class MachineMonitor {
     }
   }
 
-  async #seats(): Promise<string[]> {
-    return (await Promise.all(this.#supplements.map(async (each) => await each.seats?.(this.machine) ?? []))).flat();
+  #seats(): Promise<Seats | undefined> {
+    return Promise.resolve(this.#supplements.find((each) => each.seats)?.seats?.(this.machine));
   }
 
   async #supplement(): Promise<void> {

@@ -32,12 +32,20 @@ export interface MachineReport {
 export interface Folding {
   /** How many of the newest past runs are read. */
   newest: number;
-  /** Every run with one of these names is read, unless one of them is open. */
-  seats?: () => Promise<readonly string[]>;
+  seats?: () => Promise<Seats | undefined>;
   /** On this computer, every run of this conversation is read. */
   session?: string;
   /** On this computer, how much the first poll checks. `identity` is only for a caller that ignores all other runs. */
   check?: Check;
+}
+
+/**
+ * The runs with these names are read as far back as a restart depends on them: not at all if one is open, else up to
+ * one that the fleet started and that ended calmly.
+ */
+export interface Seats {
+  names: readonly string[];
+  isStart(snapshot: RecordSnapshot): boolean;
 }
 
 /** Ended runs in numbers. None of them needs a person. */

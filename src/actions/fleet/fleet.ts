@@ -1,7 +1,8 @@
 import { saveSeatEnding } from "../../store/seat-endings.ts";
-import { deletedSeatRuns } from "./seat-runs.ts";
+import { deletedSeatRuns, seatsToRead } from "./seat-runs.ts";
 import type { RosterEntry, Seat } from "../../store/config/roster-file.ts";
 import type { RunEntry } from "../../monitor/entry.ts";
+import type { Seats } from "../../monitor/machine.ts";
 import { localRuns, someLocalRuns } from "../../monitor/board-monitor.ts";
 import { AlarmAnnouncer } from "../announce-alarms.ts";
 import { Notifier } from "../../recorder/notify/notifier.ts";
@@ -65,7 +66,7 @@ export class Fleet {
     const notifier = new Notifier();
     // Runs that have no seat matter only for telling of a crash, and for who else is in a conversation.
     const needsOthers = notifier.isOn || resume || this.#entries.some(({ seat }) => seat?.resume);
-    const seats = (): Promise<string[]> => Promise.resolve(this.#entries.map(({ name }) => name));
+    const seats = (): Promise<Seats> => Promise.resolve(seatsToRead(this.#entries));
     const all = await settledRuns(
       this.#entries,
       () => someLocalRuns({ seats, check: needsOthers ? "every" : "identity" }),

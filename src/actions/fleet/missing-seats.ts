@@ -1,6 +1,6 @@
 import { isSeatHeld } from "../../store/fleet-files.ts";
 import { RemoteHolds } from "./remote-holds.ts";
-import { deletedSeatRuns } from "./seat-runs.ts";
+import { deletedSeatRuns, seatsToRead } from "./seat-runs.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { USUAL_ROOT } from "../../store/config/board-file.ts";
 import { defaultRosterPath, readRosterFile, type RosterEntry } from "../../store/config/roster-file.ts";
@@ -8,7 +8,7 @@ import { FileProblem } from "../../base/user-files/read.ts";
 import type { Board } from "../../monitor/board.ts";
 import { type Overview, type RowSource, rowWithoutRecord, type RunEntry } from "../../monitor/entry.ts";
 import { remoteShell } from "../../monitor/herdr/shell.ts";
-import type { Machine } from "../../monitor/machine.ts";
+import type { Machine, Seats } from "../../monitor/machine.ts";
 import { runsFolder } from "../../store/record/layout.ts";
 import { resolve } from "../../base/os/paths.ts";
 import { RemoteRoster } from "./remote-roster.ts";
@@ -50,10 +50,10 @@ export class MissingSeats implements RowSource {
     this.#isNamed = file !== undefined;
   }
 
-  async seats(machine: Machine): Promise<string[]> {
+  async seats(machine: Machine): Promise<Seats> {
     const remote = this.#remoteRosters.get(machine.name);
     await remote?.refresh();
-    return [...this.#read().all, ...remote?.entries ?? []].map(({ name }) => name);
+    return seatsToRead([...this.#read().all, ...remote?.entries ?? []], machine.remote !== null);
   }
 
   async rows(machine: Machine, { current, history }: Overview): Promise<RunEntry[]> {

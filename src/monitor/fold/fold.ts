@@ -4,7 +4,7 @@ import { basename } from "../../base/os/paths.ts";
 import { NO_STAMP } from "../../store/index/fingerprint.ts";
 import { greatest } from "../../store/index/greatest.ts";
 import { positionsIn, type Table } from "../../store/index/table.ts";
-import { ATTENTION_MS, type Folded, type Folding, type MachineReport } from "../machine.ts";
+import { ATTENTION_MS, type Folded, type Folding, type MachineReport, type Seats } from "../machine.ts";
 import { ENDINGS, type PastRun, pastRun } from "./past-run.ts";
 
 /** An alarm is read for a little longer than it lasts, since two machines' clocks are compared only roughly. */
@@ -19,6 +19,8 @@ type Records = Pick<MachineReport, "now" | "live" | "settled">;
 export class Fold<Each extends PastRun> {
   readonly #table: Table<Each>;
   readonly #isFolded: Uint8Array;
+  /** Alarms only ever grow old, so they are released once. */
+  #hasBegun = false;
   #totals: Folded | null = null;
   #weighed: { settled: Records["settled"]; seats: string } | null = null;
 
@@ -77,7 +79,7 @@ export class Fold<Each extends PastRun> {
     folding: Folding | undefined,
     read: (rows: number[]) => Records | Promise<Records>,
   ): Promise<MachineReport> {
-    const seats = await folding?.seats?.() ?? [];
+    const seats = await folding?.seats?.();
     for (;;) {
       const rows = folding ? this.#releaseNeeded(records, folding.newest, seats) : this.release(this.#rows(() => true));
       if (rows.length === 0) return { ...records, folded: this.totals };
@@ -86,20 +88,36 @@ export class Fold<Each extends PastRun> {
   }
 
   /** Releases the rows that must be read too, given the records that have been. Ask until there are none. */
-  #releaseNeeded(records: Records, newest: number, seats: readonly string[]): number[] {
+  #releaseNeeded(records: Records, newest: number, seats: Seats | undefined): number[] {
     const { now, live, settled } = records;
-    // A seat with an open run is running, whatever came before.
-    const open = new Set(
-      seats.length === 0 ? [] : live.flatMap((run) => judgeHealth(run, now, false).open && run.file.state?.name || []),
-    );
-    const vacant = new Set(seats.filter((name) => !open.has(name)));
+    const vacant = new Set(seats?.names);
+    for (const run of vacant.size > 0 ? live : []) {
+      if (judgeHealth(run, now, false).open) vacant.delete(run.file.state?.name ?? "");
+    }
     const asked = { settled, seats: [...vacant].join() };
     if (this.#weighed?.settled === settled && this.#weighed.seats === asked.seats) return [];
     this.#weighed = asked;
-    const names = this.#table.column("name");
     const [endings, ended] = [this.#table.column("ending"), this.#table.column("ended")];
-    const alarms = this.release(this.#rows((at) => mayAlarm(endings[at]!, ended[at]!, now) || vacant.has(names[at]!)));
-    return [...alarms, ...this.release([...this.#successors(records), ...this.#newest(records, newest)])];
+    const alarms = this.#hasBegun ? [] : this.release(this.#rows((at) => mayAlarm(endings[at]!, ended[at]!, now)));
+    this.#hasBegun = true;
+    const ofSeats = vacant.size > 0 ? this.#seatRuns(records, vacant, seats!) : [];
+    return [...alarms, ...this.release([...ofSeats, ...this.#successors(records), ...this.#newest(records, newest)])];
+  }
+
+  /** The next few runs of each seat whose runs have not been read far enough back. */
+  #seatRuns({ settled }: Records, vacant: ReadonlySet<string>, { isStart }: Seats): number[] {
+    const [names, started] = [this.#table.column("name"), this.#table.column("started")];
+    const read = Map.groupBy(settled, ({ file }) => file.state?.name);
+    return [...Map.groupBy(this.#rows((at) => vacant.has(names[at]!)), (at) => names[at])].flatMap(([name, rows]) => {
+      const own = read.get(name) ?? [];
+      rows.sort((a, b) => started[b]! - started[a]!);
+      const isEnough = own.some((snapshot) => {
+        const past = pastRun(snapshot);
+        return past && past.ending !== ENDINGS.other && past.started > started[rows[0]!]! && isStart(snapshot);
+      });
+      // Twice as many each time, since a step may be a round trip.
+      return isEnough ? [] : rows.slice(0, Math.max(2, own.length));
+    });
   }
 
   /** An alarm ends when a newer run takes its name, so the newest run of each such name is needed. */
