@@ -4,6 +4,8 @@ import { byNewest, inListOrder, type Overview, type RowSource, type RunEntry } f
 import { MachineMonitor } from "./machine-monitor.ts";
 import type { Folding, Machine } from "./machine.ts";
 import { runsFolder } from "../store/record/layout.ts";
+import { shortId } from "../store/record/run-id.ts";
+import { basename } from "../base/os/paths.ts";
 import { LocalMachine } from "./local-machine.ts";
 
 const DOUBT_POLL_MS = 500;
@@ -137,4 +139,17 @@ export async function localRuns(root: string = runsFolder()): Promise<RunEntry[]
 /** The runs of a folder that are open, may need a person, or are asked for by `wanted`; perhaps others too. */
 export async function someLocalRuns(wanted: Omit<Folding, "newest">, root: string = runsFolder()): Promise<RunEntry[]> {
   return allEntries(await new BoardMonitor([new LocalMachine([root])]).fold({ newest: 0, ...wanted }).once());
+}
+
+/** The runs that a user may mean by a word, among others. If nothing is called that, all runs, for a hint. */
+export async function runsMeantBy(word: string, machines: readonly Machine[]): Promise<RunEntry[]> {
+  const monitor = new BoardMonitor(machines).fold({ newest: 0, meant: word });
+  const overview = await monitor.once();
+  const isMeant = ({ name, snapshot }: RunEntry): boolean => {
+    const id = basename(snapshot?.dir ?? "");
+    return word === "last" || name === word || id === word || shortId(id) === word;
+  };
+  if (!overview.folded || allEntries(overview).some(isMeant)) return allEntries(overview);
+  monitor.unfold();
+  return allEntries(await monitor.once());
 }

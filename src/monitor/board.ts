@@ -23,7 +23,7 @@ import type { Folding, Machine, MachineReport } from "./machine.ts";
 import { RunMonitor } from "./run-monitor.ts";
 import { SshConnection } from "./ssh/connection.ts";
 import { SshMachine } from "./ssh/ssh-machine.ts";
-import { allEntries, BoardMonitor } from "./board-monitor.ts";
+import { runsMeantBy } from "./board-monitor.ts";
 import { shellWord } from "../base/os/programs.ts";
 
 /** The machines of a board file, and the connections to them. */
@@ -99,7 +99,8 @@ export class Board {
     const config = this.config(name);
     const isPath = wanted.includes("/");
     const whole = this.machine(config, false, isPath ? wanted : config.root);
-    const entries = allEntries(await new BoardMonitor([whole]).once());
+    const word = isPath ? basename(wanted.replace(/\/+$/, "")) : wanted;
+    const entries = await runsMeantBy(word, [whole]);
     const silence = entries.find(({ kind }) => kind === "no signal");
     // A machine that says a folder is missing has answered, and waiting would not help.
     if (silence?.reason.includes("runs folder")) throw new UserError(`${name}: ${silence.reason}`, 1);
@@ -113,7 +114,7 @@ export class Board {
     });
     const lister = `agent-stream list --board${whole.boardFile ? ` ${shellWord(whole.boardFile)}` : ""}`;
     const where = { place: `${whole.roots[0]} on ${name}`, lister };
-    const { dir, deleted } = chooseRun(isPath ? basename(wanted.replace(/\/+$/, "")) : wanted, runs, where);
+    const { dir, deleted } = chooseRun(word, runs, where);
     return new RunMonitor(this.machine(config, true, deleted ? config.root : dir), dir);
   }
 

@@ -1,7 +1,7 @@
 import { didYouMean, quoted, UserError } from "../base/os/errors.ts";
 import { shellWord } from "../base/os/programs.ts";
 import { NoSuchRun } from "../store/record/choose-run.ts";
-import { allEntries, BoardMonitor } from "./board-monitor.ts";
+import { runsMeantBy } from "./board-monitor.ts";
 import type { Board } from "./board.ts";
 import type { RunEntry } from "./entry.ts";
 
@@ -11,7 +11,7 @@ import type { RunEntry } from "./entry.ts";
  */
 export async function machineWithRun(board: Board, wanted: string, notHere: UserError): Promise<string> {
   const others = board.configs.filter(({ local, root }) => !local || root !== null);
-  const entries = allEntries(await new BoardMonitor(others.map((config) => board.machine(config, false))).once());
+  const entries = await runsMeantBy(wanted, others.map((config) => board.machine(config, false)));
   const holders = entries.filter(({ kind, name, id }) => kind === "run" && (name === wanted || id === wanted));
   const found = [...new Set(holders.map(({ machine }) => machine.name!))].sort();
   const silent = entries.filter(({ kind }) => kind === "no signal").map(({ machine }) => machine.name).join(", ");

@@ -33,6 +33,8 @@ export interface Folding {
   /** How many of the newest past runs are read. */
   newest: number;
   seats?: () => Promise<Seats | undefined>;
+  /** The runs that a user may mean by this word are read. */
+  meant?: string;
   /** On this computer, every run of this conversation is read. */
   session?: string;
   /** On this computer, how much the first poll checks. `identity` is only for a caller that ignores all other runs. */

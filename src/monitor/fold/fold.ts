@@ -19,7 +19,7 @@ type Records = Pick<MachineReport, "now" | "live" | "settled">;
 export class Fold<Each extends PastRun> {
   readonly #table: Table<Each>;
   readonly #isFolded: Uint8Array;
-  /** Alarms only ever grow old, so they are released once. */
+  /** Alarms only ever grow old, so they are looked for once. */
   #hasBegun = false;
   #totals: Folded | null = null;
   #weighed: { settled: Records["settled"]; seats: string } | null = null;
@@ -81,14 +81,14 @@ export class Fold<Each extends PastRun> {
   ): Promise<MachineReport> {
     const seats = await folding?.seats?.();
     for (;;) {
-      const rows = folding ? this.#releaseNeeded(records, folding.newest, seats) : this.release(this.#rows(() => true));
+      const rows = folding ? this.#releaseNeeded(records, folding, seats) : this.release(this.#rows(() => true));
       if (rows.length === 0) return { ...records, folded: this.totals };
       records = await read(rows);
     }
   }
 
   /** Releases the rows that must be read too, given the records that have been. Ask until there are none. */
-  #releaseNeeded(records: Records, newest: number, seats: Seats | undefined): number[] {
+  #releaseNeeded(records: Records, { newest, meant }: Folding, seats: Seats | undefined): number[] {
     const { now, live, settled } = records;
     const vacant = new Set(seats?.names);
     for (const run of vacant.size > 0 ? live : []) {
@@ -98,10 +98,22 @@ export class Fold<Each extends PastRun> {
     if (this.#weighed?.settled === settled && this.#weighed.seats === asked.seats) return [];
     this.#weighed = asked;
     const [endings, ended] = [this.#table.column("ending"), this.#table.column("ended")];
-    const alarms = this.#hasBegun ? [] : this.release(this.#rows((at) => mayAlarm(endings[at]!, ended[at]!, now)));
+    const first = this.#hasBegun
+      ? []
+      : this.release([...this.#rows((at) => mayAlarm(endings[at]!, ended[at]!, now)), ...this.#meantBy(meant)]);
     this.#hasBegun = true;
     const ofSeats = vacant.size > 0 ? this.#seatRuns(records, vacant, seats!) : [];
-    return [...alarms, ...this.release([...ofSeats, ...this.#successors(records), ...this.#newest(records, newest)])];
+    return [...first, ...this.release([...ofSeats, ...this.#successors(records), ...this.#newest(records, newest)])];
+  }
+
+  /** All that `chooseRun` could pick, or find ambiguous. */
+  #meantBy(word: string | undefined): number[] {
+    if (!word) return [];
+    const [ids, names, started] = [this.#table.ids, this.#table.column("name"), this.#table.column("started")];
+    const named = this.#rows((at) => word === "last" || names[at] === word);
+    const latest = named.reduce((most, at) => Math.max(most, started[at]!), -Infinity);
+    const byId = this.#rows((at) => ids[at]!.startsWith(word) || ids[at]!.endsWith(`-${word}`));
+    return [...named.filter((at) => started[at] === latest), ...byId];
   }
 
   /** The next few runs of each seat whose runs have not been read far enough back. */

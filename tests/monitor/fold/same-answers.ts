@@ -1,12 +1,14 @@
 /** same-answers.ts local|ssh SEED STEPS: changes a runs folder at random, and compares each answer with a full read. */
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { allEntries, BoardMonitor, localRuns, someLocalRuns } from "../../../src/monitor/board-monitor.ts";
+import { basename } from "node:path";
+import { allEntries, BoardMonitor, localRuns, runsMeantBy, someLocalRuns } from "../../../src/monitor/board-monitor.ts";
 import { foldedTotal, type Overview, type RunEntry } from "../../../src/monitor/entry.ts";
 import { LocalMachine } from "../../../src/monitor/local-machine.ts";
 import type { Machine, RecordSnapshot } from "../../../src/monitor/machine.ts";
-import { newestNamed } from "../../../src/store/record/choose-run.ts";
+import { chooseRun, newestNamed } from "../../../src/store/record/choose-run.ts";
 import { homeFolder } from "../../../src/store/record/layout.ts";
+import { shortId } from "../../../src/store/record/run-id.ts";
 import { RunNames } from "../../../src/store/record/run-names.ts";
 import { Dice } from "../../faults/fuzz-mutate.ts";
 import { Far } from "../ssh/far.ts";
@@ -65,6 +67,24 @@ async function compareViewers(machine: () => Machine, watcher: BoardMonitor): Pr
   assert.deepEqual(seen(await watcher.once()), expected);
 }
 
+/** What `MACHINE:RUN` takes from the runs. */
+async function compareMeant(machine: () => Machine): Promise<void> {
+  const all = allEntries(await new BoardMonitor([machine()]).once());
+  const id = dice.pick(all.map(({ snapshot }) => basename(snapshot!.dir)).sort());
+  const word = dice.pick([dice.pick(NAMES), "last", id, shortId(id), id.slice(0, -2), id.slice(0, 10), "job-"]);
+  const choose = (entries: RunEntry[]): string => {
+    const runs = entries.map(({ snapshot, name, state }) => (
+      { id: basename(snapshot!.dir), name, started: Date.parse(state?.started_at ?? "") || 0 }
+    )).sort((a, b) => a.id < b.id ? -1 : 1);
+    try {
+      return chooseRun(word, runs, { place: "", lister: "" }).id;
+    } catch (error) {
+      return String(error);
+    }
+  };
+  assert.equal(choose(await runsMeantBy(word, [machine()])), choose(all), word);
+}
+
 function compareNames(world: World): void {
   const runs = readdirSync(world.runs).flatMap((id) => {
     const header = { ...world.read(id, "launch"), ...world.read(id, "header") };
@@ -108,6 +128,7 @@ try {
   for (let step = 0; step < Number(steps); step++) {
     if (!server) compareNames(world), await compareActions();
     await compareViewers(machine, watcher);
+    await compareMeant(machine);
     dice.several(server ? 12 : 3, () => world.changeRecords());
     if (dice.below(3) === 0) world.damageIndexes();
     if (dice.below(3) > 0) await world.age(settleMs);
