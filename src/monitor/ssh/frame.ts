@@ -1,5 +1,3 @@
-import { concat } from "../../base/json/lines.ts";
-
 /** Banners and rc files may print this much before a reply starts. */
 const MAX_NOISE_BYTES = 256 * 1024;
 
@@ -11,9 +9,8 @@ export class Frame {
   readonly #begin: Uint8Array;
   readonly #end: Uint8Array;
   readonly #maxBytes: number;
-  readonly #parts: Uint8Array[] = [];
-  /** Bytes that could be the start of the marker being looked for. */
-  #undecided: Uint8Array = new Uint8Array();
+  /** What has come since the start, or since the reply began. One buffer, so that no parts wait to be collected. */
+  #buffer: ArrayBuffer = new ArrayBuffer(0);
   #size = 0;
   #begun = false;
   #reply: Uint8Array | null = null;
@@ -43,25 +40,34 @@ export class Frame {
   /** Throws `GarbledReply` when there is more than any reply could be. */
   push(chunk: Uint8Array): void {
     if (this.#reply) return;
-    const bytes = this.#undecided.length === 0 ? chunk : concat([this.#undecided, chunk]);
+    if (this.#size + chunk.length > this.#buffer.byteLength) {
+      this.#buffer = this.#buffer.transfer(Math.ceil(1.5 * (this.#size + chunk.length)));
+    }
+    const bytes = new Uint8Array(this.#buffer, 0, this.#size + chunk.length);
+    bytes.set(chunk, this.#size);
     const marker = this.#begun ? this.#end : this.#begin;
-    const at = find(bytes, marker);
-    const settled = at >= 0 ? at : Math.max(0, bytes.length - marker.length + 1);
-    if ((this.#size += settled) > (this.#begun ? this.#maxBytes : MAX_NOISE_BYTES)) {
+    const at = find(bytes, marker, Math.max(0, this.#size - marker.length + 1));
+    this.#size = bytes.length;
+    if ((at >= 0 ? at : bytes.length - marker.length + 1) > (this.#begun ? this.#maxBytes : MAX_NOISE_BYTES)) {
       throw new GarbledReply("the answer is garbled: it does not end");
     }
-    if (this.#begun) this.#parts.push(bytes.subarray(0, settled));
-    this.#undecided = at >= 0 ? new Uint8Array() : bytes.subarray(settled);
     if (at < 0) return;
-    if (this.#begun) return void (this.#reply = concat(this.#parts));
+    if (this.#begun) return void (this.#reply = bytes.subarray(0, at));
     this.#begun = true;
     this.#size = 0;
-    this.push(bytes.subarray(at + marker.length));
+    this.push(bytes.slice(at + marker.length));
   }
 }
 
-function find(bytes: Uint8Array, wanted: Uint8Array): number {
-  for (let at = bytes.indexOf(wanted[0]!); at >= 0; at = bytes.indexOf(wanted[0]!, at + 1)) {
+/** Parses a reply and frees its bytes at once. The collector would leave a large board's for a long time. */
+export function consume<Parsed>(reply: Uint8Array, parse: (reply: Uint8Array) => Parsed): Parsed {
+  const parsed = parse(reply);
+  (reply.buffer as ArrayBuffer).transfer(0);
+  return parsed;
+}
+
+function find(bytes: Uint8Array, wanted: Uint8Array, from: number): number {
+  for (let at = bytes.indexOf(wanted[0]!, from); at >= 0; at = bytes.indexOf(wanted[0]!, at + 1)) {
     if (wanted.every((byte, offset) => bytes[at + offset] === byte)) return at;
   }
   return -1;

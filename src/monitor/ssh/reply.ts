@@ -3,6 +3,7 @@ import type { HostIdentity } from "../../base/processes/host-identity.ts";
 import { parseProcStat } from "../../base/system/linux.ts";
 import { parseMachineId } from "../../base/system/macos.ts";
 import { parsePs } from "../../base/system/ps-table.ts";
+import type { ProcessSource } from "../../base/system/remote-shell.ts";
 import type { ProcessInfo } from "../../base/system/system.ts";
 import { quoted } from "../../base/os/errors.ts";
 import { type NameHolder, parseHolder } from "../../store/name-holders.ts";
@@ -42,6 +43,7 @@ export interface Scan {
   place: HostIdentity;
   /** Holds at least the remote shell itself, when processes were asked for and could be listed. */
   processes: ProcessInfo[];
+  source: ProcessSource | undefined;
 }
 
 /** Lines grouped by their first word. */
@@ -122,6 +124,7 @@ export function parseScan(reply: Uint8Array, askedRoot: string): Scan {
       namespace: first("ns"),
       machine_id: parseMachineId(first("machine")),
     },
+    source: (["proc", "ps"] as const).find((tag) => found.has(tag)),
     processes: [
       ...[...shownFiles(found.get("proc")).values()].flatMap((stat) => parseProcStat(stat) ?? []),
       ...parsePs((found.get("ps") ?? []).join("\n")),

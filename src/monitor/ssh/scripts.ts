@@ -1,6 +1,6 @@
 // The POSIX sh that runs on other machines. It writes nothing, keeps to options that Linux, macOS and busybox share,
 // and starts the same number of processes however many records there are. It is terse because every poll sends it.
-import { CHOOSE_STAT, SHOW_MACHINE_ID, showProcesses } from "../../base/system/remote-shell.ts";
+import { CHOOSE_STAT, type ProcessSource, SHOW_MACHINE_ID, showProcesses } from "../../base/system/remote-shell.ts";
 import { shellWord } from "../../base/os/programs.ts";
 
 const PRELUDE = `export LC_ALL=C TZ=UTC;exec 2>/dev/null\n${CHOOSE_STAT}`;
@@ -44,22 +44,28 @@ export interface ScanRequest {
   /** Relative to the root. */
   heartbeats: readonly string[];
   pids: readonly number[];
+  /** What worked the last time. */
+  source?: ProcessSource;
 }
 
-/** Processes come before the listing: a recorder found gone has then already written whatever it was going to. */
-export function scanScript({ root, checksTools, split, checksums, heartbeats, pids }: ScanRequest): string {
+/**
+ * Processes come before the listing: a recorder found gone has then already written whatever it was going to. The
+ * answer is printed in one piece, since each piece wakes ssh and the viewer.
+ */
+export function scanScript({ root, checksTools, split, checksums, heartbeats, pids, source }: ScanRequest): string {
   const beats = heartbeats.map(shellWord).join(" ");
   const pulses = `stat $F "$G" ${beats}|sed 's/^/beat-stat /';show beat ${beats}
-${showProcesses(pids)}`;
+${showProcesses(pids, source)}`;
   return `${PRELUDE}
-${checksTools ? `${CHECK_TOOLS}${SHOW_MACHINE_ID}\n` : ""}${inRoot(root)}
+q(){ ${checksTools ? `${CHECK_TOOLS}${SHOW_MACHINE_ID}\n` : ""}${inRoot(root)}
 ${heartbeats.length + pids.length > 0 ? `${SHOW}\n${pulses}` : ""}
 N=$(date +%s);T=${split ?? "$N"};echo now $N $T;printf 'root %s\\n' "$PWD"
 L=$(find . -maxdepth 2 \\( -name state.json -o -name heartbeat.json \\) ! -path '*[[:cntrl:]]*' -exec stat $F "$G" {} +|${ONE_PER_RECORD})
 ${DELETED_RUNS}
 half(){ H=$(printf %s "$L"|awk "NF&&\\$2$2$T{print \\"$1\\",\\$0}");C=$(printf %s "$H"|{ cksum||md5sum;})
 [ "$C" -a "$C" = "$3" ]||printf 'sum %s %s\\n%s\\n' $1 "$C" "$H";}
-half old '<' ${shellWord(checksums.old)};half new '>=' ${shellWord(checksums.new)}`;
+half old '<' ${shellWord(checksums.old)};half new '>=' ${shellWord(checksums.new)};}
+printf %s "$(q)"`;
 }
 
 /** `files` are relative to the root. */

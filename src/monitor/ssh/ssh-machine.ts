@@ -21,6 +21,7 @@ import {
 import type { NameHolder } from "../../store/name-holders.ts";
 import { deletedSnapshot, readSnapshot, withoutState } from "../record-snapshot.ts";
 import type { SshConnection } from "./connection.ts";
+import { consume } from "./frame.ts";
 import { RemoteProgram } from "./remote-program.ts";
 import { type FileStat, type Half, parseRead, parseScan, type Scan } from "./reply.ts";
 import { readScript, scanScript } from "./scripts.ts";
@@ -76,6 +77,7 @@ export class SshMachine implements Machine {
   #halves = { old: NO_HALF, new: NO_HALF };
   #holders: NameHolder[] = [];
   #machineId: string | undefined;
+  #source: Scan["source"];
   #split: number | null = null;
   /** Whether every listed file is known in its listed version. */
   #upToDate = false;
@@ -152,9 +154,13 @@ export class SshMachine implements Machine {
     return { now: scan.now + Date.now() - answeredAt, live, settled: this.#settled };
   }
 
-  async #run(script: string, maxBytes: number): Promise<Uint8Array> {
+  async #run(script: string, maxBytes: number, isOneOfMany: boolean = false): Promise<Uint8Array> {
     try {
-      return await this.#connection.run(script, { maxBytes, deadlineMs: this.#deadlineMs, routine: this.#answering });
+      return await this.#connection.run(script, {
+        maxBytes,
+        deadlineMs: this.#deadlineMs,
+        routine: this.#answering || isOneOfMany,
+      });
     } catch (error) {
       this.#answering = false;
       throw error;
@@ -170,10 +176,12 @@ export class SshMachine implements Machine {
       checksums: { old: this.#halves.old.checksum, new: this.#halves.new.checksum },
       heartbeats,
       pids,
+      source: this.#answering ? this.#source : undefined,
     });
-    const scan = parseScan(await this.#run(script, MAX_SCAN_BYTES), root);
+    const scan = consume(await this.#run(script, MAX_SCAN_BYTES), (reply) => parseScan(reply, root));
     this.#machineId = scan.place.machine_id ||= this.#machineId;
     this.#split = scan.split;
+    this.#source = scan.source;
     this.#halves = { old: scan.halves.old ?? this.#halves.old, new: scan.halves.new ?? this.#halves.new };
     if (scan.halves.old || scan.halves.new) this.#upToDate = false;
     this.#unsorted = scan.halves.old?.files ?? this.#unsorted;
@@ -186,13 +194,19 @@ export class SshMachine implements Machine {
       this.#index ??= new RemoteIndex(this.#connection.destination, scan.root);
       this.#fold = folding ? await this.#index.fold(files, scan.now, this.#fetcher(scan)) : null;
     }
-    if (this.#fold) this.#halves.old = { checksum: this.#halves.old.checksum, files: this.#fold.outside(files) };
+    // Copied, because a slice of the listing would keep all of it in memory.
+    if (this.#fold) {
+      this.#halves = structuredClone({
+        ...this.#halves,
+        old: { ...this.#halves.old, files: this.#fold.outside(files) },
+      });
+    }
     this.#unsorted = null;
   }
 
   #fetcher({ root }: Scan): Fetch {
     return (files, learn) =>
-      fetchStates(this.roots[0], files, (script, maxBytes) => this.#run(script, maxBytes), (file, text) => {
+      fetchStates(this.roots[0], files, (...request) => this.#run(...request), (file, text) => {
         learn(file, readSnapshot(resolve(dirname(file.path), root), text, file.modified, this.#keepsJson));
       });
   }

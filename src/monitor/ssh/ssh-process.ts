@@ -5,6 +5,10 @@ import { reapAtExit } from "./reaper.ts";
 const DRAIN_MS = 200;
 const GRACE_MS = 1000;
 const MAX_STDERR = 8192;
+const STDOUT_BYTES = 32 * 1024;
+const STDERR_BYTES = 2048;
+
+type Reader = ReadableStreamBYOBReader;
 
 export interface Ending {
   code: number;
@@ -18,7 +22,7 @@ export interface Exchange {
   /** Leaves stdin open for another exchange. */
   more?: boolean;
   signal: AbortSignal;
-  /** May throw, which ends the process. Returns true once nothing more is wanted. */
+  /** The bytes are only lent. May throw, which ends the process. Returns true once nothing more is wanted. */
   onStdout(bytes: Uint8Array): boolean;
 }
 
@@ -96,12 +100,15 @@ export class SshProcess {
   }
 
   async #readToEnd(): Promise<Ending> {
-    const [out, err] = [this.#child.stdout.getReader(), this.#child.stderr.getReader()];
+    const [out, err] = [this.#child.stdout, this.#child.stderr].map((pipe) => pipe.getReader({ mode: "byob" })) as [
+      Reader,
+      Reader,
+    ];
     const decoder = new TextDecoder();
     let stderr = "";
     // A shell that prints when nothing was asked of it is not one to ask again.
-    const readOut = pump(out, (bytes) => this.#onStdout ? this.#onStdout(bytes) : this.kill());
-    const readErr = pump(err, (bytes) => stderr = (stderr + decoder.decode(bytes)).slice(-MAX_STDERR));
+    const readOut = pump(out, STDOUT_BYTES, (bytes) => this.#onStdout ? this.#onStdout(bytes) : this.kill());
+    const readErr = pump(err, STDERR_BYTES, (bytes) => stderr = (stderr + decoder.decode(bytes)).slice(-MAX_STDERR));
     const spare = reapAtExit(this.#child.pid);
     const { code } = await this.#child.status;
     this.#exited = true;
@@ -114,9 +121,15 @@ export class SshProcess {
   }
 }
 
-async function pump(reader: ReadableStreamDefaultReader<Uint8Array>, take: (bytes: Uint8Array) => void): Promise<void> {
+/** Reads into one buffer. A stream's own reader takes 64 KiB for every read, which a large board would pile up. */
+async function pump(reader: Reader, size: number, take: (bytes: Uint8Array) => void): Promise<void> {
   try {
-    for (let next; !(next = await reader.read()).done;) take(next.value);
+    for (let buffer = new ArrayBuffer(size);;) {
+      const { done, value } = await reader.read(new Uint8Array(buffer));
+      if (done) return;
+      take(value);
+      buffer = value.buffer;
+    }
   } catch {
     // The exit status tells what happened.
   }

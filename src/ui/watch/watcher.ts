@@ -22,7 +22,8 @@ import { attachCommand } from "../../monitor/requests.ts";
 import { Steering } from "./steer/steering.ts";
 import { type Effect, type Message, update } from "./update.ts";
 
-const GATHER_POLLS_MS = 300;
+/** Polls share a frame for this long, which grows with the board. */
+const GATHER_MS = { least: 300, perMachine: 10, most: 1000 };
 /** How long an escape byte waits for the rest of a key. */
 const ESCAPE_MS = 40;
 /** A paste whose end has not come after this much silence is taken to be over. */
@@ -218,8 +219,10 @@ class Watcher {
 
   /** Gathers polls that arrive close together, since a frame for each would cost more than the polls. */
   #pollCameIn(): void {
-    if (this.#survey.machines.length === 1) this.#polled();
-    else if (!this.#timers.polls.running) this.#timers.polls.start(GATHER_POLLS_MS, () => this.#polled());
+    const { length } = this.#survey.machines;
+    const ms = Math.min(GATHER_MS.most, Math.max(GATHER_MS.least, length * GATHER_MS.perMachine));
+    if (length === 1) this.#polled();
+    else if (!this.#timers.polls.running) this.#timers.polls.start(ms, () => this.#polled());
   }
 
   #polled(): void {
