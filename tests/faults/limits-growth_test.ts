@@ -5,7 +5,7 @@ import { Presenter } from "../../src/ui/cards/presenter.ts";
 import { createRenderer } from "../../src/agents/decode/create-renderer.ts";
 import { displayWidth, wrap } from "../../src/base/text/width.ts";
 import { activities, context } from "../ui/cards/samples.ts";
-import { projectRoot } from "../support/cli.ts";
+import { projectRoot, sandbox } from "../support/cli.ts";
 import { bytesOf, renderEvents } from "../support/replay.ts";
 import { assertNoControls, assertOnlyColours } from "./fuzz-mutate.ts";
 import { CARRIERS, FILLERS, long, OPENERS, sql } from "./limits-shapes.ts";
@@ -82,4 +82,14 @@ Deno.test("memory stops growing under endless ids and endless lines", async () =
   const growth = Object.entries<number>(JSON.parse(new TextDecoder().decode(stdout)));
   assert.ok(growth.length > Object.keys(OPENERS).length);
   assert.deepEqual(growth.filter(([, bytes]) => bytes > 2 * 2 ** 20), []);
+});
+
+Deno.test("render lets go of each long line", { ignore: Deno.build.os !== "linux" }, async () => {
+  await using box = sandbox();
+  const render = box.spawn(["render", "claude-json"], { openStdin: true });
+  const result = { type: "tool_result", tool_use_id: "t", content: "x y ".repeat(250_000) };
+  const line = new TextEncoder().encode(`${JSON.stringify({ type: "user", message: { content: [result] } })}\n`);
+  for (let count = 0; count < 200; count++) await render.write(line);
+  const [, peakKb] = /VmHWM:\s*(\d+)/.exec(Deno.readTextFileSync(`/proc/${render.pid}/status`))!;
+  assert.ok(Number(peakKb) < 120_000, `${peakKb} kB`);
 });

@@ -4,6 +4,7 @@ import { type Command, defineCommand } from "../command.ts";
 import { AUTO_FORMAT, createRenderer } from "../../../agents/decode/create-renderer.ts";
 import { EXIT_SKIPPED_LINES } from "../../../agents/decode/renderer.ts";
 import { printExact, printProblem, readStdin } from "../../../base/os/stdio.ts";
+import { collectGarbageIfDue } from "../../../base/system/collect-garbage.ts";
 import { plural } from "../../../base/text/units.ts";
 
 export const command: Command = defineCommand({
@@ -19,7 +20,10 @@ export const command: Command = defineCommand({
   ],
   async run({ operands: [format] }) {
     const renderer = createRenderer(format ?? AUTO_FORMAT);
-    for await (const bytes of readStdin()) await printExact(encode(renderer.push(bytes)));
+    for await (const bytes of readStdin()) {
+      await printExact(encode(renderer.push(bytes)));
+      collectGarbageIfDue();
+    }
     await printExact(encode(renderer.end()));
     if (renderer.skipped === 0) return 0;
     await printProblem(`skipped ${plural(renderer.skipped, "input line")}; the [warn] lines say why.`);
