@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { endedState, HOUR, plant } from "../monitor/records.ts";
 import { projectRoot, sandbox } from "../support/cli.ts";
-import { Sshd, sshTest } from "../support/sshd.ts";
+import { STAND_INS } from "../support/macos.ts";
+import { Sshd, sshTest, whereIs } from "../support/sshd.ts";
 import { repository } from "./merge-world.ts";
 
 const SHELL = `it's "$(touch made)" \`touch made\` \\n *;`;
@@ -143,7 +144,7 @@ Deno.test("--touched finds the edits in real agents' streams, and in a record of
   assert.deepEqual(await ids(box, "--touched", "/Users/me/calc/notes.txt"), ["asked"]);
 });
 
-for (const tools of ["this system's", "busybox's"]) {
+for (const tools of ["this system's", "busybox's", ...Deno.build.os === "linux" ? ["stand-ins for a Mac's"] : []]) {
   sshTest(`another machine gives the same matches and troubles with ${tools} tools`, async () => {
     await using box = sandbox();
     await using sshd = await new Sshd().start();
@@ -151,6 +152,13 @@ for (const tools of ["this system's", "busybox's"]) {
       Deno.mkdirSync(box.path("busybox"));
       await box.run(["--install", "-s", box.path("busybox")], { program: "busybox" });
       sshd.loginWith(`PATH=${box.path("busybox")} exec ${box.path("busybox/sh")}`);
+    }
+    if (tools.includes("Mac")) {
+      // Its sh is bash, its stat is BSD's, and its xargs starts nothing when there is no input.
+      const tool = (name, script) => Deno.chmodSync(box.write(`mac/${name}`, `#!/bin/sh\n${script}\n`), 0o755);
+      tool("stat", `[ "$1" = -f ] || exit 1; shift 2; exec ${whereIs("stat")} -c '%A %Y %s %i.%Z %n' "$@"`);
+      tool("xargs", `exec ${whereIs("xargs")} -r "$@"`);
+      sshd.loginWith(`PATH=${box.path("mac")}:${STAND_INS}:$PATH exec bash --posix`);
     }
     Object.assign(box.env, sshd.env);
     const machines = [{ name: "here", local: true }, { name: "far", root: box.record("") }];

@@ -21,6 +21,8 @@ export interface Query {
   linesPerRun: number;
   /** For a search by text alone, with no filter: runs beyond this many need only be counted. */
   runsWanted?: number;
+  /** `isWanted` turns down every run that ended before this time, so those need not be read. */
+  from?: number;
 }
 
 export interface Hit {
@@ -62,7 +64,7 @@ export async function search(places: readonly Place[], query: Query): Promise<Fi
 }
 
 async function searchPlace(place: Place, query: Query, findings: Findings): Promise<void> {
-  const { text, touched, runsWanted } = query;
+  const { text, touched, runsWanted, from } = query;
   const { hits, gaps } = findings;
   const found = new Map<string, RecordMatches>();
   const troubles = new Map<string, { reason: string; isMissing: boolean }>();
@@ -92,7 +94,7 @@ async function searchPlace(place: Place, query: Query, findings: Findings): Prom
       (record) => (naming.add(record), true),
     );
     only = [...naming];
-  } else if (text && runsWanted !== undefined && place.isLocal) {
+  } else if (text && !touched && (runsWanted ?? from) !== undefined && place.isLocal) {
     // A common word is in every record. One line tells that, and only the newest need be read in full.
     const matching: string[] = [];
     await sift({ patterns: [...text.patterns, ESCAPED_FILES], files: SIFTED_FILES }, (record, ...line) => {
@@ -100,9 +102,9 @@ async function searchPlace(place: Place, query: Query, findings: Findings): Prom
       first.push(...line);
       return first.count > 0 && matching.push(record) > 0;
     });
-    only = place.newest(matching, runsWanted);
+    only = place.newest(matching, runsWanted ?? Infinity, from ?? -Infinity);
     const [all, kept] = [new Set(matching), new Set(only)];
-    findings.uncollected += all.size - kept.size;
+    if (runsWanted !== undefined) findings.uncollected += all.size - kept.size;
     for (const notes of [troubles, tasksInState]) {
       for (const record of notes.keys()) if (all.has(record) && !kept.has(record)) notes.delete(record);
     }

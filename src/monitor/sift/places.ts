@@ -19,8 +19,8 @@ export interface Place {
   name: string | null;
   isLocal: boolean;
   sift: Sifter;
-  /** Of some records on this computer, the `count` that ended last, and all that do not say when they ended. */
-  newest(records: readonly string[], count: number): string[];
+  /** Of some records on this computer, the `count` that ended last and not before `from`, and all that do not say when. */
+  newest(records: readonly string[], count: number, from: number): string[];
   /** By the names that `sift` gave. Rejects when the machine does not answer. */
   entries(records: readonly string[]): Promise<Map<string, RunEntry>>;
 }
@@ -43,10 +43,10 @@ function makePlace(machine: Machine, sift: Sifter): Place {
     name: machine.name,
     isLocal: !machine.remote,
     sift,
-    newest(records, count): string[] {
-      if (records.length <= count) return [...records];
+    newest(records, count, from): string[] {
+      if (records.length <= count && from === -Infinity) return [...records];
       const dated = records.map((record) => ({ record, ended: endTime(`${machine.roots[0]}/${record}`) }));
-      const ended = dated.filter(({ ended }) => !Number.isNaN(ended))
+      const ended = dated.filter(({ ended }) => ended >= from)
         .sort((a, b) => b.ended - a.ended || (a.record < b.record ? 1 : -1));
       return [...dated.filter(({ ended }) => Number.isNaN(ended)), ...ended.slice(0, count)].map(({ record }) =>
         record

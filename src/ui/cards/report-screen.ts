@@ -146,7 +146,8 @@ function groupRows(
   const commands = fit === WHOLE ? next : words.firstCommands(group);
   const rows = runOn(start, cause, most, context);
   const painted = commands.map(look.paint.accent);
-  const joined = `${rows.at(-1)}  ${painted[0]}`;
+  // Without colour, nothing else would show where the agent's words end.
+  const joined = `${rows.at(-1)}  ${look.paint.dim(look.marks.side)} ${painted[0]}`;
   if (!fit.isSpaced && painted.length === 1 && displayWidth(joined) <= width) return rows.with(-1, joined);
   return [...rows, ...painted.map((command) => INDENT + command)];
 }

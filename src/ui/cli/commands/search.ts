@@ -15,6 +15,7 @@ import { type Command, defineCommand } from "../command.ts";
 import { splitBoardFile, tableWidth, WHOLE_BOARD_OPTION } from "../overview.ts";
 import { FILTER_OPTIONS, readFilter } from "../run-filter.ts";
 import { boardFor } from "../run-operand.ts";
+import { durationFlag } from "../values.ts";
 
 const RUNS_SHOWN = 50;
 const LINES_SHOWN = 5;
@@ -59,6 +60,7 @@ export const command: Command = defineCommand({
       isWanted: await readFilter(flags),
       linesPerRun: flags.all ? Infinity : flags.json ? LINES_IN_JSON : LINES_SHOWN,
       runsWanted: Object.keys(flags).every((flag) => flag === "board" || flag === "regex") ? RUNS_SHOWN : undefined,
+      from: flags.since === undefined ? undefined : Date.now() - durationFlag("since", flags.since)!,
     };
     const board = flags.board ? await boardFor(file) : null;
     if (board && !board.exists) await printProblem(board.howToWrite);
