@@ -19,6 +19,8 @@ import { findAgentByFormat } from "../../agents/registry.ts";
 import { limitFact } from "../../model/state/usage-limit.ts";
 
 const RELEASE_MS = 100;
+/** Every line of text becomes an activity, and a whole read's worth would outlive V8's young generation. */
+const TEXT_BATCH_BYTES = 8 * 1024;
 const STDERR_TAIL_BYTES = 16 * 1024;
 
 /** How one launch of the agent ended. */
@@ -96,7 +98,10 @@ export class AgentAttempt {
 
   #onStdout(bytes: Uint8Array): void {
     this.#supervisor.record.raw.saveStdout(bytes);
-    this.#render(() => this.#renderer.push(bytes));
+    const batchBytes = this.#plan.header.format === TEXT_FORMAT ? TEXT_BATCH_BYTES : bytes.length;
+    for (let at = 0; at < bytes.length; at += batchBytes) {
+      this.#render(() => this.#renderer.push(bytes.subarray(at, at + batchBytes)));
+    }
     // Activities count as output when they are written. A timer's keep-alive gives none, and no progress either.
     if (this.#renderer.takeProgress?.() ?? true) {
       this.#supervisor.noteOutput();
