@@ -164,7 +164,9 @@ export class LocalMachine implements Machine {
     const info = fileInfo(path);
     const modified = info?.mtime?.getTime() ?? null;
     const stamp = info ? `${info.ino} ${info.size} ${modified} ${info.ctime?.getTime()}` : `${isRecord(dir)}`;
-    const inDoubt = modified !== null && Math.abs(Date.now() - modified) < MTIME_DOUBT_MS;
+    const inDoubt = [modified, info?.ctime?.getTime()].some((time) =>
+      time && Math.abs(Date.now() - time) < MTIME_DOUBT_MS
+    );
     if (stamp === known?.stamp) return known;
     if (stamp === "false") return { stamp, snapshot: null };
     const folder = fileInfo(dir);

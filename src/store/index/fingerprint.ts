@@ -3,6 +3,9 @@
 /** The stamp of a row that says nothing of its record, which must be read each time. */
 export const NO_STAMP = 0;
 
+/** Deno gives a change time in whole seconds, and some file systems keep only even ones. */
+const TOO_RECENT_MS = 2100;
+
 const SEED = 0x9e3779b9 | 0;
 
 /** Never `NO_STAMP`. Written out because `node:zlib` is slow to load, and Web Crypto is asynchronous. */
@@ -33,8 +36,7 @@ export function stampOf(changedMs: number, inode: number, size: number): number 
 export function fileStamp(info: Deno.FileInfo | null, now: number): number {
   const changed = info?.ctime?.getTime();
   if (!changed) return NO_STAMP;
-  // Some file systems keep only whole seconds, or even ones.
-  return now - changed < (changed % 1000 === 0 ? 2500 : 50) ? NO_STAMP : stampOf(changed, info!.ino ?? 0, info!.size);
+  return now - changed < TOO_RECENT_MS ? NO_STAMP : stampOf(changed, info!.ino ?? 0, info!.size);
 }
 
 function mixHigh(hash: number, word: number): number {

@@ -2,7 +2,7 @@ import { fileInfo } from "../../base/os/files.ts";
 import { FILES } from "../record/layout.ts";
 import { isGeneratedId } from "../record/run-id.ts";
 import { fileStamp, NO_STAMP } from "./fingerprint.ts";
-import { type IndexName, loadIndex, saveIndex } from "./index-file.ts";
+import { FEWEST_INDEXED, type IndexName, loadIndex, saveIndex } from "./index-file.ts";
 import type { Row, Table } from "./table.ts";
 
 export interface IndexKind<Each extends Row> {
@@ -61,11 +61,15 @@ export class FolderIndex<Each extends Row> {
   /** Reads the records whose rows do not hold, and saves what was learnt. */
   update(check: Check): void {
     const [ids, stamps, now] = [this.table.ids, this.table.column("stamp"), Date.now()];
+    let reads = 0;
     for (let at = 0; at < ids.length; at++) {
       if (check === "identity" && stamps[at] !== NO_STAMP && isGeneratedId(ids[at]!)) continue;
-      if (!this.holds(at, now)) this.read(at);
+      if (this.holds(at, now)) continue;
+      this.read(at);
+      reads++;
     }
-    saveIndex(this.#name, this.table);
+    // While the folder is changing, the next command must list it again, and saving a few rows would not pay.
+    if (this.table.listed !== NO_STAMP || reads >= FEWEST_INDEXED) saveIndex(this.#name, this.table);
   }
 
   /** Whether a row's file is as it was when the row was made. */
