@@ -1,4 +1,5 @@
 /** What a long history costs: each command among 20,000 ended records, against the same among 2,000. */
+import { sleep } from "../../../src/base/os/time.ts";
 import { Far } from "../../monitor/ssh/far.ts";
 import { executable, type Sandbox } from "../../support/cli.ts";
 import { whereIs } from "../../support/sshd.ts";
@@ -10,8 +11,8 @@ const SIZES = [2000, 20_000] as const;
 /** `time` counts in hundredths of a second, so a job runs its command this many times. */
 const REPEATS = 4;
 const SCREENS = 5;
-/** Changes the runs folder as a new run does, and waits until that is no longer too recent to be trusted. */
-const NEW_RUN = 'mkdir "$AGENT_STREAM_HOME/runs/new" && rmdir "$AGENT_STREAM_HOME/runs/new" && sleep 0.1';
+/** Changes the runs folder as a new run does. */
+const NEW_RUN = 'mkdir "$AGENT_STREAM_HOME/runs/new" && rmdir "$AGENT_STREAM_HOME/runs/new"';
 const NO_INDEX = 'rm -rf "$AGENT_STREAM_HOME/index"';
 
 type Env = Record<string, string>;
@@ -39,9 +40,10 @@ export default async function history(box: Sandbox): Promise<Figure[]> {
     "completion": { args: ["complete", "--", "wait", "jo"], target: 1.5 },
     "timer tick": { args: tick, target: 1.5 },
     "timer tick that notifies": { args: tick, target: 1.5, env: () => ({ XDG_CONFIG_HOME: box.path("notifying") }) },
+    "list": { args: ["list"], target: 2.5 },
+    // From here on the runs folder keeps changing.
     "wait NAME after a new run": { args: ["wait", "job-7"], target: 1.5, before: NEW_RUN },
     "send": { args: ["send", "--check", "job-30", "go on"], target: 1.5 },
-    "list": { args: ["list"], target: 2.5 },
     "list after a new run": { args: ["list"], target: 2.5, before: NEW_RUN },
     "list with no index": { args: ["list"], before: NO_INDEX, repeats: 1 },
   };
@@ -55,6 +57,8 @@ export default async function history(box: Sandbox): Promise<Figure[]> {
   if (server) works["list over ssh"] = { args: ["list", "--board"], target: 2.5, env: afar };
   else console.log("history: the figures for ssh and the board are skipped, since they need Linux and openssh-server");
 
+  // Until then, the newest files are too recent to be indexed.
+  await sleep(3000);
   const figures: Figure[] = [];
   for (const [name, { args, target, before = ":", env, repeats = REPEATS }] of Object.entries(works)) {
     const job = (size: number): Job => ({

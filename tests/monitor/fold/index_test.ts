@@ -31,11 +31,12 @@ async function indexedWorld(box: Sandbox): Promise<World> {
   return world;
 }
 
-fuzz("no change to a record or an index makes an answer differ from a full read", 2, (dice) => {
-  return sameAnswers("local", dice.below(2 ** 30), 20);
+// The seeds run side by side, since each mostly waits for its files to age.
+fuzz("no change to a record or an index makes an answer differ from a full read", 1, async (dice) => {
+  await Promise.all([1, 2, 3].map(() => sameAnswers("local", dice.below(2 ** 30), 12)));
 });
 
-sshTest("nor does one over ssh", () => sameAnswers("ssh", 1, 4));
+sshTest("no such change makes an answer over ssh differ from a full read", () => sameAnswers("ssh", 1, 4));
 
 Deno.test("list prints the rows of --all, counts the rest, and --json has every record", async () => {
   await using box = sandbox();

@@ -120,18 +120,16 @@ let foldedLooks = 0;
 await using server = where === "ssh" ? await new Far().start() : null;
 const world = new World(dice, server ? `${server.home}/.agent-stream` : homeFolder(), `${homeFolder()}/index`);
 const machine = (): Machine => server?.watch().machine ?? new LocalMachine([world.runs]);
-// Over ssh, times are whole seconds.
-const settleMs = server ? 2100 : 0;
-await world.age(settleMs);
+await world.age();
 const watcher = new BoardMonitor([machine()]).fold(FOLDING);
 try {
   for (let step = 0; step < Number(steps); step++) {
     if (!server) compareNames(world), await compareActions();
     await compareViewers(machine, watcher);
     await compareMeant(machine);
-    dice.several(server ? 12 : 3, () => world.changeRecords());
+    dice.several(server ? 12 : 6, () => world.changeRecords());
     if (dice.below(3) === 0) world.damageIndexes();
-    if (dice.below(3) > 0) await world.age(settleMs);
+    if (dice.below(2) > 0) await world.age();
     else if (server) await new BoardMonitor([machine()]).fold(FOLDING).once();
   }
   assert.ok(foldedLooks > Number(steps) / 2, `only ${foldedLooks} looks were folded`);

@@ -108,13 +108,11 @@ export class World {
     });
   }
 
-  /** Waits until every change so far is old enough for an index to keep, and `ms` old at least. */
-  async age(ms = 0): Promise<void> {
+  /** Waits until every change so far is old enough for an index to keep. */
+  async age(): Promise<void> {
     Deno.writeTextFileSync(`${this.#home}/clock`, "");
     const info = Deno.statSync(`${this.#home}/clock`);
-    await eventually(() => fileStamp(info, Date.now()) !== NO_STAMP && Date.now() - info.ctime!.getTime() >= ms, {
-      intervalMs: 10,
-    });
+    await eventually(() => fileStamp(info, Date.now()) !== NO_STAMP);
   }
 
   read(id: string, file: string) {
