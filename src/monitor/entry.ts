@@ -54,10 +54,7 @@ export interface Overview {
   current: readonly RunEntry[];
   /** Everything else, the newest first. The same array for as long as nothing in it changes. */
   history: readonly RunEntry[];
-  /**
-   * The older runs that `history` leaves out, with `newest` on this computer's clock. There are none unless
-   * `BoardMonitor.fold` was called.
-   */
+  /** The older runs that `history` leaves out. There are none unless `BoardMonitor.fold` was called. */
   folded?: ReadonlyMap<Machine, Folded>;
 }
 
@@ -67,8 +64,11 @@ export function foldedTotal({ folded }: Overview, field: Exclude<keyof Folded, "
 }
 
 /** Whether a run that `before` had no entry for was among its folded ones, and so is no news. */
-export function wasFolded({ machine, open, needsPerson, changed }: RunEntry, before: Overview["folded"]): boolean {
-  return !open && !needsPerson && changed !== null && changed <= (before?.get(machine)?.newest ?? -Infinity);
+export function wasFolded(entry: RunEntry, before: Overview["folded"]): boolean {
+  const { machine, open, needsPerson, changed, clockOffset } = entry;
+  // On the machine's own clock, because the offset moves after a slow poll, and unfolding is one.
+  return !open && !needsPerson && changed !== null &&
+    changed - clockOffset <= (before?.get(machine)?.newest ?? -Infinity);
 }
 
 /** Most urgent first. Within one health, whoever has waited longest for a person; otherwise the newest. */

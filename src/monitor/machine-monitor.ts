@@ -113,7 +113,7 @@ export class MachineMonitor {
       this.#clockOffset = this.#answeredAt - now;
       this.#judged = null;
     }
-    this.folded = folded && { ...folded, newest: folded.newest + this.#clockOffset };
+    this.folded = folded;
     const missed = this.#watchOverdue(live, now);
     this.live = this.#lastLive = live.map((snapshot) => this.#entry(snapshot, now, missed.has(snapshot.dir)));
 

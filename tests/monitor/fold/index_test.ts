@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync } from "node:fs";
+import { EMPTY_STATE } from "../../../src/model/state/run-state.ts";
+import { rowWithoutRecord } from "../../../src/monitor/entry.ts";
+import { LocalMachine } from "../../../src/monitor/local-machine.ts";
+import { withChanges } from "../../../src/ui/watch/feed.ts";
 import { Dice, fuzz } from "../../faults/fuzz-mutate.ts";
 import { executable, type Sandbox, sandbox } from "../../support/cli.ts";
 import { sshTest } from "../../support/sshd.ts";
@@ -94,4 +98,17 @@ Deno.test("the watcher counts every run, and its filter finds an old one without
   await watcher.type("needle");
   await watcher.waitFor(/failed.*long-ago|long-ago.*failed/);
   assert.equal(await watcher.property("window_bell_flag"), "0");
+});
+
+Deno.test("a run that comes out of the fold is no news, though the clocks have been compared anew", () => {
+  const machine = new LocalMachine([]);
+  const ended = (key: string, at: number) =>
+    rowWithoutRecord({
+      ...{ kind: "run", machine, key, health: "done", reason: "", open: false, state: EMPTY_STATE },
+      ...{ changed: at + 4000, clockOffset: 4000 },
+    });
+  const folded = new Map([[machine, { runs: 1, done: 1, cancelled: 0, tokens: 0, dollars: 0, newest: 1000 }]]);
+  const after = { current: [], history: [ended("new", 2000), ended("old", 1000)] };
+  const feed = withChanges([], { current: [], history: [], folded }, after, 0);
+  assert.deepEqual(feed.map(({ entry }) => entry), [after.history[0]]);
 });
