@@ -16,7 +16,9 @@ sshTest(
       far.tool("claude", `case "$2" in *impossible*) ;; *) ${RESULT} ;; esac`);
       const tools = far.tool("agent-stream", `exec '${executable()}' "$@"`);
       far.loginWith(
-        `export PATH='${tools}:${Deno.env.get("PATH")}' XDG_CACHE_HOME='${box.env.XDG_CACHE_HOME}'\n${LOGIN}`,
+        `export SHELL=/bin/sh PATH='${tools}:${
+          Deno.env.get("PATH")
+        }' XDG_CACHE_HOME='${box.env.XDG_CACHE_HOME}'\n${LOGIN}`,
       );
       Deno.mkdirSync(`${far.home}/project`);
     }
