@@ -1,14 +1,12 @@
 import {
   EMPTY_STATE,
   isInteractive,
-  NO_OUTCOME,
   type Outcome,
   OUTCOME_KINDS,
   parseTime,
   type ResultKind,
   type RunIdentity,
   type RunState,
-  STOP_CAUSES,
   timestamp,
 } from "./run-state.ts";
 import type { Activity, ActivityOf, Facts } from "../activity/activity.ts";
@@ -20,6 +18,7 @@ import { resultKind } from "./outcome.ts";
 import { isCompaction, isErrorOfTool, readFacts } from "../activity/facts.ts";
 import { findDoubts } from "./assurance.ts";
 import { editedPath, pathsIn, relativeTo, withEdit } from "./edited-files.ts";
+import { copyFacts, setOutcome } from "./copy-facts.ts";
 import { LastCommand } from "./last-command.ts";
 
 const MAX_OPEN_TOOLS = 256;
@@ -75,7 +74,7 @@ export class Tracker {
   }
 
   setCapture(capture: Outcome["capture"]): void {
-    this.#setOutcome({ capture });
+    setOutcome(this.#state, { capture });
   }
 
   /** What the run is doing, at a fraction of the cost of a snapshot. Valid until the next `push`. */
@@ -241,20 +240,6 @@ export class Tracker {
       this.#setResult(facts.failure, "error");
       state.turn_end = "failed";
     }
-    if (facts.unconfirmed !== undefined) {
-      state.result = state.limit = null;
-      this.#setOutcome({ kind: null, detail: null, unconfirmed: truncate(facts.unconfirmed, 240) });
-    }
-    if (facts.limit !== undefined) state.limit = { resets_at: parseTime(facts.limit) === null ? null : facts.limit };
-    if (facts.cut_off !== undefined) this.#setOutcome({ cut_off: truncate(facts.cut_off, 240) });
-    if (facts.usage_lacks !== undefined) state.usage_lacks = truncate(facts.usage_lacks, 120);
-    if (facts.source !== undefined) state.source = truncate(facts.source, 40);
-    if (facts.terminal_only !== undefined) {
-      state.requests = state.requests.map((each) =>
-        each.id === facts.terminal_only ? { ...each, terminal_only: true } : each
-      );
-    }
-    if (facts.rejected !== undefined) this.#setOutcome({ rejected: truncate(facts.rejected, 400) });
     if (facts.attempt !== undefined) {
       this.#lastCommand = new LastCommand();
       this.#earlierDenials = state.counts.denials;
@@ -269,35 +254,12 @@ export class Tracker {
         open_tools: [],
       });
     }
-    if (facts.verification !== undefined) {
-      const { verification, command = "", exit, tree = null } = facts;
-      state.verification = {
-        status: verification === "passed" ? "passed" : "failed",
-        command,
-        exit: Number(exit) || 0,
-        tree,
-      };
-    }
-    for (const figure of ["turns", "tokens"] as const) {
-      if (Number(facts[figure]) >= 0) state.counts[figure] = Number(facts[figure]);
-    }
+    copyFacts(state, facts);
     // The agent's own total includes those that were answered here.
     const denials = Number(facts.denials) || Number(/^denied\b/.test(facts.failure ?? ""));
     state.counts.denials = Math.max(state.counts.denials, this.#earlierDenials + denials);
-    if (facts.delay_ms && state.waiting) state.waiting = { ...state.waiting, delay_ms: Number(facts.delay_ms) };
     if (facts.interrupted !== undefined) this.#closeTool((name) => name === facts.interrupted);
-    if (facts.plan_removed !== undefined) state.todos = [];
-    if (facts.changes !== undefined) state.worktree &&= { ...state.worktree, changes: truncate(facts.changes, 240) };
-    if (facts.files !== undefined) {
-      const files = pathsIn(facts.files);
-      state.worktree &&= { ...state.worktree, files, files_left_out: Number(facts.files_left_out) || 0 };
-    }
     if (facts.edited !== undefined) { for (const path of pathsIn(facts.edited)) this.#noteEdit(path); }
-    if (facts.summary !== undefined) this.#setOutcome({ summary: truncate(facts.summary, 240) });
-    if (facts.lost !== undefined) this.#setOutcome({ lost: truncate(facts.lost, 240) });
-    if (facts.stopped_by) {
-      this.#setOutcome({ stopped_by: STOP_CAUSES.find((each) => each === facts.stopped_by) ?? null });
-    }
   }
 
   #setActivity(kind: RunState["activity"]["kind"], text: string | null): void {
@@ -356,12 +318,8 @@ export class Tracker {
     const detail = truncate(whole, 400);
     this.#state.limit = null;
     this.#state.result = { subtype: detail.split(/[ :]/, 1)[0]!, detail, kind };
-    this.#setOutcome({ kind, detail, unconfirmed: null });
+    setOutcome(this.#state, { kind, detail, unconfirmed: null });
     if (kind === "error") this.#failPendingResume();
-  }
-
-  #setOutcome(part: Partial<Outcome>): void {
-    this.#state.outcome = { ...NO_OUTCOME, ...this.#state.outcome, ...part };
   }
 
   #end(line: ActivityOf<"end"> | null): void {
@@ -370,7 +328,7 @@ export class Tracker {
     Object.assign(state, { status: "ended", ended_at: state.updated_at, waiting: null, step: null, requests: [] });
     state.stages = withStage(state, null);
     this.#failPendingResume();
-    this.#setOutcome({
+    setOutcome(this.#state, {
       kind: OUTCOME_KINDS.find((known) => known === line?.outcome) ?? "unknown",
       exit: line?.exit ?? null,
     });
