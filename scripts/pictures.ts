@@ -22,6 +22,15 @@ async function startAll(studio: Studio, jobs: Job[]): Promise<void> {
   }
 }
 
+async function startFleet(studio: Studio): Promise<void> {
+  // Ids in the usual form, but fixed, so that the callsigns are the same each time.
+  await startAll(
+    studio,
+    FLEET.map((job, at) => ({ ...job, id: `20260101-0${at % 10}1500-${(0xa1b2c3d4 + at * 0x7654321).toString(16)}` })),
+  );
+  await eventually(async () => /stalled/.test((await studio.run(["list"])).stdout), { intervalMs: 1000 });
+}
+
 function portrait(job: Job): Picture {
   return async (studio) => {
     const window = { title: job.theme, rows: await studio.pane({ ...job, id: `nightly-${job.id}` }, PANE_COLUMNS) };
@@ -49,16 +58,12 @@ const PICTURES: Record<string, Picture> = {
     return windows;
   },
   async fleet(studio) {
-    // Ids in the usual form, but fixed, so that the callsigns are the same each time.
-    await startAll(
-      studio,
-      FLEET.map((job, at) => ({
-        ...job,
-        id: `20260101-0${at % 10}1500-${(0xa1b2c3d4 + at * 0x7654321).toString(16)}`,
-      })),
-    );
-    await eventually(async () => /stalled/.test((await studio.run(["list"])).stdout), { intervalMs: 1000 });
+    await startFleet(studio);
     return [{ title: "agent-stream watch", rows: await studio.watched([], 152, 20, /website/) }];
+  },
+  async report(studio) {
+    await startFleet(studio);
+    return [{ title: "agent-stream report", rows: await studio.printed([executable(), "report"], 104) }];
   },
   async telemetry(studio) {
     await startAll(studio, [LONG_JOB]);

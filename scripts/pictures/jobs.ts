@@ -106,7 +106,8 @@ export const LONG_JOB: Job = job("ranker sweep", "observatory", "codex gpt-5", 3
 /** Its recorder is killed before the picture is taken. */
 export const CRASHING_JOB: Job = job("importer csv", "bottling", "opencode opus", 47, "Import the archive", [
   ...steps(2, 6),
-  ...["[tool] bash python load.py --all", ...KEEP_WORKING],
+  // A crash is dated by the last heartbeat.
+  ...[0, "[tool] bash python load.py --all", "$ sleep 2.5", ...KEEP_WORKING],
 ]);
 
 export const FLEET: Job[] = [
@@ -123,17 +124,18 @@ export const FLEET: Job[] = [
   },
   job("calc", "space", "claude opus", 3.2, "Add mean()", [
     ...steps(2, 5),
+    0,
     "[step] Running the checks",
     ...KEEP_WORKING,
   ]),
   job("search cache", "space", "codex gpt-5", 41.1, "Cache the hot queries", [
-    ...[...steps(5, 7), "[step] Measuring the hit rate", ...KEEP_WORKING],
+    ...[...steps(5, 7), 0, "[step] Measuring the hit rate", ...KEEP_WORKING],
   ]),
   job("handbook", "blueprint", "pi sonnet", 14.8, "Rewrite on-call guide", [
-    ...[...steps(1, 6), "[step] Drafting the escalation page", ...KEEP_WORKING],
+    ...[...steps(1, 6), 0, "[step] Drafting the escalation page", ...KEEP_WORKING],
   ]),
   job("podcast notes", "radio", "copilot auto", 8.4, "Write the show notes", [
-    ...[...steps(2, 3), "[step] Checking the quotations", ...KEEP_WORKING],
+    ...[...steps(2, 3), 0, "[step] Checking the quotations", ...KEEP_WORKING],
   ]),
   job("installer v2.4", "bottling", "copilot auto", 32.4, "Build version 2.4", [
     ...[...steps(3, 4), 20, ...tool("bash", "make smoke", "arm64: libssl.so.3 not found"), "$ exit 1"],
