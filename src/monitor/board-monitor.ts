@@ -5,6 +5,7 @@ import { MachineMonitor } from "./machine-monitor.ts";
 import type { Folding, Machine } from "./machine.ts";
 import { runsFolder } from "../store/record/layout.ts";
 import { shortId } from "../store/record/run-id.ts";
+import { UserError } from "../base/os/errors.ts";
 import { basename } from "../base/os/paths.ts";
 import { LocalMachine } from "./local-machine.ts";
 
@@ -131,14 +132,20 @@ export function allEntries({ current, history }: Overview): RunEntry[] {
   return [...current, ...history];
 }
 
-/** Every run in a folder of this computer, with its health. */
+/** Every run in a folder of this computer, with its health. Throws if the folder may not be opened. */
 export async function localRuns(root: string = runsFolder()): Promise<RunEntry[]> {
-  return allEntries(await new BoardMonitor([new LocalMachine([root])]).once());
+  return seenRuns(await new BoardMonitor([new LocalMachine([root])]).once());
 }
 
 /** The runs of a folder that are open, may need a person, or are asked for by `wanted`; perhaps others too. */
 export async function someLocalRuns(wanted: Omit<Folding, "newest">, root: string = runsFolder()): Promise<RunEntry[]> {
-  return allEntries(await new BoardMonitor([new LocalMachine([root])]).fold({ newest: 0, ...wanted }).once());
+  return seenRuns(await new BoardMonitor([new LocalMachine([root])]).fold({ newest: 0, ...wanted }).once());
+}
+
+function seenRuns(overview: Overview): RunEntry[] {
+  const closed = overview.current.find(({ kind }) => kind === "closed");
+  if (closed) throw new UserError(closed.reason, 1);
+  return allEntries(overview);
 }
 
 /** The runs that a user may mean by a word, among others. If nothing is called that, all runs, for a hint. */

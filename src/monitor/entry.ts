@@ -13,8 +13,8 @@ import { shortId } from "../store/record/run-id.ts";
 export interface RunEntry {
   /** The same from poll to poll, and unique across machines. */
   key: string;
-  /** `dialing` and `no signal` are a machine's own rows. A `seat` and a `herdr` agent have no record. */
-  kind: "run" | "dialing" | "no signal" | "seat" | "herdr";
+  /** `dialing` and `no signal` are a machine's own rows. A `seat`, a `herdr` agent and a `closed` runs folder have no record. */
+  kind: "run" | "dialing" | "no signal" | "seat" | "herdr" | "closed";
   machine: Machine;
   /** Null for a machine's own row. Like every text in `state`, it is untrusted. */
   id: string | null;
@@ -139,9 +139,19 @@ export function isOver({ kind, open, state }: RunEntry): boolean {
   return kind === "run" && !open && state !== null;
 }
 
+/** Whether the row is of a record whose state cannot be read. */
+export function isUnread({ kind, state }: RunEntry): boolean {
+  return kind === "run" && state === null;
+}
+
 /** Whether the row stands for a machine. Any other is shown like a run, though it may have no record. */
 export function isMachineRow({ kind }: Pick<RunEntry, "kind">): boolean {
   return kind === "dialing" || kind === "no signal";
+}
+
+/** Whether the row says that a machine's runs cannot be seen. */
+export function hidesRuns(entry: Pick<RunEntry, "kind">): boolean {
+  return isMachineRow(entry) || entry.kind === "closed";
 }
 
 /** What stands behind a row that is done; null for any other. */
@@ -182,7 +192,7 @@ export function matchesFilter(entry: RunEntry, filter: Filter, now: number): boo
   if (healths && !healths.includes(entry.health)) return false;
   if (filter.needsPerson && !entry.needsPerson) return false;
   // A machine that does not answer may hold runs of any project, so it is never filtered out by one.
-  if (entry.kind === "no signal") return true;
+  if (entry.kind === "no signal" || entry.kind === "closed") return true;
   const age = entry.open ? 0 : Math.max(0, now - (entry.changed ?? 0));
   return (project === undefined || entry.state?.project.name === project) &&
     (agent === undefined || entry.state?.agent?.toLowerCase() === agent.toLowerCase()) && age <= newerThanMs &&

@@ -4,8 +4,15 @@ import type { Evidence } from "../model/health/judge.ts";
 import { checkRecorder } from "../store/record/recorder-lock.ts";
 import { processFinder } from "../base/processes/process-table.ts";
 import { readHeartbeat } from "../store/record/status-files.ts";
-import { isRecord, MAX_FILE_BYTES, QUEUE_SERVER_FOLDER, recordPath } from "../store/record/layout.ts";
-import { fileInfo, listFolder, readPart, readRegularFile } from "../base/os/files.ts";
+import {
+  isClosedRecord,
+  isInRunsFolder,
+  isRecord,
+  MAX_FILE_BYTES,
+  QUEUE_SERVER_FOLDER,
+  recordPath,
+} from "../store/record/layout.ts";
+import { fileInfo, isClosedFolder, listFolder, readPart, readRegularFile } from "../base/os/files.ts";
 import {
   type FilePart,
   type Folding,
@@ -17,7 +24,7 @@ import {
   readablePath,
   type RecordSnapshot,
 } from "./machine.ts";
-import { deletedSnapshot, readSnapshot, unreadable, withoutState } from "./record-snapshot.ts";
+import { closedSnapshot, deletedSnapshot, readSnapshot, unreadable, withoutState } from "./record-snapshot.ts";
 import { LocalFold } from "./fold/local-fold.ts";
 import { isQueued } from "../model/queue.ts";
 
@@ -54,6 +61,7 @@ export class LocalMachine implements Machine {
   readonly #watched = new Set<string>();
   #folders: string[] = [];
   #listing: string | null = null;
+  #closed: string[] = [];
   #turn = 0;
   #settled: RecordSnapshot[] | null = null;
   /** Only the first poll can make one; undefined until then. */
@@ -107,21 +115,29 @@ export class LocalMachine implements Machine {
     this.#settled ??= [...this.#known.values()].flatMap(({ snapshot }) =>
       snapshot && isSettled(snapshot) ? snapshot : []
     );
-    return { now, live, settled: this.#settled };
+    return { now, live, settled: this.#settled, closed: this.#closed };
   }
 
   /** Reads the roots again, but only if one has changed. */
   #list(now: number, folding: Folding | undefined): void {
     const times = this.roots.map((root) => fileInfo(`${root}/.`)?.mtime?.getTime() ?? 0);
-    const listing = times.join();
+    const closed = this.roots.filter((root) => !isRecord(root) && isClosedFolder(root));
+    // A root that is itself a record stays one row, whether or not it can be opened.
+    const records = new Set(closed.filter((root) => this.#known.has(root) || isInRunsFolder(root)));
+    this.#closed = closed.filter((root) => !records.has(root));
+    const listing = [...times, ...closed].join();
     if (listing === this.#listing) return;
     this.#listing = times.some((time) => Math.abs(now - time) < MTIME_DOUBT_MS) ? null : listing;
     const [root, ...others] = this.roots;
     if (this.#fold === undefined) {
-      this.#fold = folding && root && others.length === 0 && !isRecord(root) ? LocalFold.open(root, folding) : null;
+      this.#fold = folding && root && others.length + closed.length === 0 && !isRecord(root)
+        ? LocalFold.open(root, folding)
+        : null;
       if (this.#fold) return this.#add(this.#fold.outside);
     }
-    const folders = new Set(this.roots.flatMap((root) => isRecord(root) ? root : this.#unfoldedIn(root)));
+    const folders = new Set(
+      this.roots.flatMap((root) => isRecord(root) || records.has(root) ? root : this.#unfoldedIn(root)),
+    );
     for (const dir of folders) if (!this.#known.has(dir)) this.#watched.add(dir);
     for (const dir of this.#known.keys()) {
       if (folders.has(dir)) continue;
@@ -133,7 +149,8 @@ export class LocalMachine implements Machine {
   }
 
   #unfoldedIn(root: string): string[] {
-    const ids = listFolder(root).filter(({ isFile }) => !isFile).map(({ name }) => name);
+    const entries = this.#closed.includes(root) ? [] : listFolder(root);
+    const ids = entries.filter(({ isFile }) => !isFile).map(({ name }) => name);
     return (this.#fold?.compare(ids).map((at) => ids[at]) ?? ids).map((id) => `${root}/${id}`);
   }
 
@@ -162,6 +179,11 @@ export class LocalMachine implements Machine {
   #readState(dir: string, known: Known | undefined): Known {
     const path = recordPath(dir, "state");
     const info = fileInfo(path);
+    if (!info && isClosedRecord(dir)) {
+      const touched = fileInfo(dir)?.mtime?.getTime() ?? null;
+      const stamp = `closed ${touched}`;
+      return stamp === known?.stamp ? known : { stamp, snapshot: closedSnapshot(dir, touched) };
+    }
     const modified = info?.mtime?.getTime() ?? null;
     const stamp = info ? `${info.ino} ${info.size} ${modified} ${info.ctime?.getTime()}` : `${isRecord(dir)}`;
     const inDoubt = [modified, info?.ctime?.getTime()].some((time) =>

@@ -16,6 +16,7 @@ import {
   type Seats,
 } from "./machine.ts";
 import { isQueued } from "../model/queue.ts";
+import { closedFolderProblem } from "../store/record/layout.ts";
 import { commandsFromAfar } from "./advice.ts";
 
 const REJUDGE_MS = 60_000;
@@ -88,7 +89,8 @@ export class MachineMonitor {
   }
 
   async #supplement(): Promise<void> {
-    if (this.#supplements.length === 0) return;
+    // Every seat would look missing.
+    if (this.#supplements.length === 0 || this.#lastLive.some(({ kind }) => kind === "closed")) return;
     const runs = { current: [...this.#lastLive, ...this.recent], history: this.history };
     this.live = [...this.#lastLive, ...this.#extra];
     this.#extra = (await Promise.all(this.#supplements.map((each) => each.rows(this.machine, runs)))).flat();
@@ -105,7 +107,7 @@ export class MachineMonitor {
     });
   }
 
-  #take({ now, live, settled, folded }: MachineReport): void {
+  #take({ now, live, settled, folded, closed = [] }: MachineReport): void {
     this.#answeredAt = Date.now();
     this.#silentSince = null;
     this.#failures = 0;
@@ -116,6 +118,7 @@ export class MachineMonitor {
     this.folded = folded;
     const missed = this.#watchOverdue(live, now);
     this.live = this.#lastLive = live.map((snapshot) => this.#entry(snapshot, now, missed.has(snapshot.dir)));
+    this.live.push(...closed.map((root) => this.#closedRow(root)));
 
     const openNames = this.live.flatMap(({ name }) => name ?? []).sort().join("\n");
     const judged = this.#judged;
@@ -216,6 +219,12 @@ export class MachineMonitor {
         needsPerson: true,
       })),
     ];
+  }
+
+  /** It needs a person, as a machine with no signal does: any alarm could be behind it. */
+  #closedRow(root: string): RunEntry {
+    const row = { key: root, name: "records", reason: closedFolderProblem(root), needsPerson: true };
+    return rowWithoutRecord({ kind: "closed", machine: this.machine, health: "unknown", ...row });
   }
 
   #ownRow(kind: "dialing" | "no signal", reason: string): RunEntry {

@@ -26,6 +26,8 @@ export interface MachineReport {
   settled: readonly RecordSnapshot[];
   /** The ended runs that a `Folding` has left out of `settled`. */
   folded?: Folded;
+  /** The roots that may not be opened, and so could hold any run. */
+  closed?: readonly string[];
 }
 
 /** Lets a machine count its old ended runs instead of reading them. What may need a person is always read. */

@@ -38,6 +38,11 @@ export function withoutState(dir: string, modified: number | null): RecordSnapsh
   return { ...unreadable(dir, "state.json is missing", modified), stateMissing: true };
 }
 
+/** A folder that may not be opened. Its time is that of the last heartbeat or state that was written in it. */
+export function closedSnapshot(dir: string, modified: number | null): RecordSnapshot {
+  return unreadable(dir, "permission to open its folder is denied", modified);
+}
+
 /** A named run that goes on though its record has been deleted. */
 export function deletedSnapshot({ dir, name }: NameHolder): RecordSnapshot {
   return { ...unreadable(dir, "it has been deleted", null), deleted: { name } };

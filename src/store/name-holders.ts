@@ -5,7 +5,7 @@ import { listFolder, readRegularFile, removeQuietly, replaceFile } from "../base
 import { basename } from "../base/os/paths.ts";
 import { hostIdentity } from "../base/processes/host-identity.ts";
 import { identifyProcess } from "../base/processes/lookup.ts";
-import { homeFolder, isRecord, isRunName } from "./record/layout.ts";
+import { homeFolder, isClosedRecord, isRecord, isRunName } from "./record/layout.ts";
 import { checkRecorder } from "./record/recorder-lock.ts";
 
 const MAX_NOTE_BYTES = 16 * 1024;
@@ -50,7 +50,7 @@ export function deletedRuns(): NameHolder[] {
     .flatMap(({ name }) =>
       parseHolder(readRegularFile(`${folder}/${name}`, MAX_NOTE_BYTES).text?.split("\n")[1] ?? "") ?? []
     )
-    .filter((holder) => !isRecord(holder.dir) && holderLives(holder));
+    .filter((holder) => !isRecord(holder.dir) && !isClosedRecord(holder.dir) && holderLives(holder));
 }
 
 /** The folder that a deleted run had, by its name or id. */

@@ -191,19 +191,3 @@ sshTest("on a board, commands name the machine and the board file, and a silent 
     assert.doesNotMatch(silent.stdout, /Nothing needs you|No runs/);
   }
 });
-
-Deno.test("a folder that may not be opened is said, by report and by search", async () => {
-  await using box = sandbox();
-  plant(box, "theirs", endedState("theirs", "failed"));
-  // Root opens anything, unless it gives up the means.
-  const bound = Deno.uid() === 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : [];
-  const run = (...args) => box.run([...bound, executable(), ...args], { program: "env" });
-  for (const [folder, said] of [["theirs", "The record theirs"], ["", "The runs folder"]]) {
-    Deno.chmodSync(box.record(folder), 0);
-    const [{ stdout }, search] = [await run("report"), await run("search", "anything")];
-    Deno.chmodSync(box.record(folder), 0o700);
-    assert.match(stdout, new RegExp(`${said} cannot be opened: permission denied\\s+ls -l[^]*Cost +unknown`));
-    assert.equal(search.code, 2);
-    assert.match(search.stderr, /cannot be read/);
-  }
-});

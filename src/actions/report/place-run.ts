@@ -83,7 +83,7 @@ export function placeRun(entry: RunEntry, requests: readonly LoggedRequest[], is
   return place("other", entry.reason, command("follow"), ...diff);
 }
 
-/** A machine, a seat, one of Herdr's agents, or folders that cannot be opened. */
+/** A machine, a seat, one of Herdr's agents, or a runs folder that cannot be opened. */
 function placeRow(entry: RunEntry): Placement {
   const { kind, health, reason, needsPerson } = entry;
   const next = isMachineRow(entry)
@@ -103,7 +103,7 @@ function placeRow(entry: RunEntry): Placement {
 
 /** Only for a sentence of our own. */
 function commandsIn(reason: string): string[] {
-  return [...reason.matchAll(/`((?:agent-stream|ls|ssh) [^`]+)`/g)].map(([, command]) => command!).slice(-1);
+  return [...reason.matchAll(/`((?:agent-stream|ls) [^`]+)`/g)].map(([, command]) => command!).slice(-1);
 }
 
 export function boardFlag({ machine: { boardFile } }: Pick<RunEntry, "machine">): string {

@@ -125,7 +125,7 @@ function describeEntry(
 
 function totalCost(entries: RunEntry[], spending: Spending[], from: number): Omit<Report["cost"], "next"> {
   const [total] = totalsBy(spending, [], "");
-  const unreadable = entries.filter(({ kind, state }) => kind === "run" && !state).length;
+  const unreadable = entries.filter(({ kind, state }) => (kind === "run" || kind === "closed") && !state).length;
   return {
     usd: total?.cost_usd ?? null,
     runs: spending.length + unreadable,
@@ -138,7 +138,7 @@ function totalCost(entries: RunEntry[], spending: Spending[], from: number): Omi
 function totalWait(entries: RunEntry[], runs: ReportRun[], tallies: Tallies[]): Report["waited"] {
   const seconds = (at: number): number => runs[at]!.waited_s ?? 0;
   const started = [...entries.keys()].filter((at) =>
-    entries[at]!.kind === "run" && !wasNeverStarted(entries[at]!.state)
+    ["run", "closed"].includes(entries[at]!.kind) && !wasNeverStarted(entries[at]!.state)
   );
   const waited = started.filter((at) => seconds(at) > 0 || runs[at]!.health === "blocked");
   const [longest] = waited.sort((a, b) => seconds(b) - seconds(a));

@@ -21,6 +21,16 @@ export function isFolder(path: string): boolean {
   }
 }
 
+/** Whether permission to list or enter a folder is denied, there or further up. It would otherwise look empty. */
+export function isClosedFolder(folder: string): boolean {
+  try {
+    Deno.openSync(`${folder}/.`).close();
+    return false;
+  } catch (error) {
+    return error instanceof Deno.errors.PermissionDenied;
+  }
+}
+
 /** A folder's entries; none when it cannot be read. */
 export function listFolder(folder: string): Deno.DirEntry[] {
   try {

@@ -14,7 +14,8 @@ const MAX_HOLDERS = 1000;
 export interface FileStat {
   /** Relative to the root, starting with `./`. */
   path: string;
-  kind: "file" | "link" | "other";
+  /** `closed` stands in for the state of a folder that may not be opened, and has that folder's times. */
+  kind: "file" | "link" | "closed" | "other";
   modified: number;
   /** When the file itself last changed, which no copy can set back. */
   changed: number;
@@ -87,7 +88,7 @@ function fileStats(lines: readonly string[] = [], place: RegExp = IN_ROOT): File
     const [, mode, seconds, size, inode, changed, path] = match;
     return {
       path: path!,
-      kind: mode![0] === "-" ? "file" : mode![0] === "l" ? "link" : "other",
+      kind: mode![0] === "-" ? "file" : mode![0] === "l" ? "link" : mode === "?" ? "closed" : "other",
       modified: Number(seconds) * 1000,
       changed: Number(changed) * 1000,
       inode: Number(inode),

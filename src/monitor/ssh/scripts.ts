@@ -15,6 +15,13 @@ const SHOW =
 /** Keeps each state file, and a heartbeat only where there is none: its recorder never finished setting up. */
 const ONE_PER_RECORD = `awk -F/ '{d=NF>2?$2:"."}$NF~/^s/{s[d]=1;print}{h[d]=$0}END{for(d in h)if(!s[d])print h[d]}'`;
 
+/** Defines `l TEST...`, which lists what `find` finds. */
+const LIST = `l(){ find . -maxdepth "$@" ! -path '*[[:cntrl:]]*' -exec stat $F "$G" {} +;}`;
+
+/** For when a listing has failed: lists a state file of the mode `?` for each folder that may not be opened. */
+const CLOSED_RECORDS =
+  `l 1 -type d ! -name .\\* ! -name lost+found|while read -r m r;do d=./\${r#*/};[ -r "$d" -a -x "$d" ]||printf '? %s/state.json\\n' "$r";done`;
+
 /** Prints the holder of each name whose record is not here. */
 const DELETED_RUNS = `for f in ../names/*.run;do [ -f "$f" ]&&read d<"$f"&&[ ! -e "$d" ]&&sed 's/^/held /' "$f";done`;
 
@@ -24,8 +31,10 @@ export function remotePath(path: string): string {
   return path.length > 1 ? `"$HOME"${shellWord(path.slice(1))}` : '"$HOME"';
 }
 
+/** A root behind a folder that may not be entered would otherwise pass for a missing one. */
 function inRoot(root: string): string {
-  return `R=${remotePath(root)};[ -r "$R" ]&&cd "$R"||{ [ -e "$R" ]&&echo noread||echo noroot;exit;}`;
+  const unseen = `[ -e "$R" ]||ls "$R" 2>&1|grep -q denied$&&echo noread||echo noroot`;
+  return `R=${remotePath(root)};[ -r "$R" ]&&cd "$R"||{ ${unseen};exit;}`;
 }
 
 /** Without one of these, a folder full of runs would look empty. */
@@ -60,7 +69,8 @@ ${showProcesses(pids, source)}`;
 q(){ ${checksTools ? `${CHECK_TOOLS}${SHOW_MACHINE_ID}\n` : ""}${inRoot(root)}
 ${heartbeats.length + pids.length > 0 ? `${SHOW}\n${pulses}` : ""}
 N=$(date +%s);T=${split ?? "$N"};echo now $N $T;printf 'root %s\\n' "$PWD"
-L=$(find . -maxdepth 2 \\( -name state.json -o -name heartbeat.json \\) ! -path '*[[:cntrl:]]*' -exec stat $F "$G" {} +|${ONE_PER_RECORD})
+${LIST}
+L=$({ l 2 \\( -name state.json -o -name heartbeat.json \\)||${CLOSED_RECORDS};}|${ONE_PER_RECORD})
 ${DELETED_RUNS}
 half(){ H=$(printf %s "$L"|awk "NF&&\\$2$2$T{print \\"$1\\",\\$0}");C=$(printf %s "$H"|{ cksum||md5sum;})
 [ "$C" -a "$C" = "$3" ]||printf 'sum %s %s\\n%s\\n' $1 "$C" "$H";}

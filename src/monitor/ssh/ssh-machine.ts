@@ -19,7 +19,7 @@ import {
   type RecordSnapshot,
 } from "../machine.ts";
 import type { NameHolder } from "../../store/name-holders.ts";
-import { deletedSnapshot, readSnapshot, withoutState } from "../record-snapshot.ts";
+import { closedSnapshot, deletedSnapshot, readSnapshot, withoutState } from "../record-snapshot.ts";
 import type { SshConnection } from "./connection.ts";
 import { consume } from "./frame.ts";
 import { RemoteProgram } from "./remote-program.ts";
@@ -207,7 +207,12 @@ export class SshMachine implements Machine {
   #fetcher({ root }: Scan): Fetch {
     return (files, learn) =>
       fetchStates(this.roots[0], files, (...request) => this.#run(...request), (file, text) => {
-        learn(file, readSnapshot(resolve(dirname(file.path), root), text, file.modified, this.#keepsJson));
+        const dir = resolve(dirname(file.path), root);
+        const { kind, modified } = file;
+        learn(
+          file,
+          kind === "closed" ? closedSnapshot(dir, modified) : readSnapshot(dir, text, modified, this.#keepsJson),
+        );
       });
   }
 

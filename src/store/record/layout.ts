@@ -1,7 +1,8 @@
 import { expandHome } from "../config/folders.ts";
-import { fileInfo } from "../../base/os/files.ts";
+import { fileInfo, isClosedFolder } from "../../base/os/files.ts";
 import { UserError } from "../../base/os/errors.ts";
-import { dirname, resolve } from "../../base/os/paths.ts";
+import { shellWord } from "../../base/os/programs.ts";
+import { basename, dirname, resolve } from "../../base/os/paths.ts";
 
 /** The files of a record. `docs/record.md` says what each holds. */
 export const FILES = {
@@ -49,6 +50,17 @@ export function recordPath(dir: string, file: keyof typeof FILES): string {
 
 export function isRecord(dir: string): boolean {
   return (["state", "display", "events"] as const).some((file) => fileInfo(recordPath(dir, file)) !== null);
+}
+
+/** Whether a folder that may not be opened could be a record. A disk's own folders are not. */
+export function isClosedRecord(dir: string): boolean {
+  return !/^(\.|lost\+found$)/.test(basename(dir)) && isClosedFolder(dir);
+}
+
+export function closedFolderProblem(root: string): string {
+  let seen = root;
+  while (!fileInfo(seen) && seen !== dirname(seen)) seen = dirname(seen);
+  return `The runs folder cannot be opened: permission denied. \`ls -ld ${shellWord(seen)}\` shows the owner.`;
 }
 
 export function isRunId(text: string): boolean {

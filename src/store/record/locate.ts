@@ -1,9 +1,9 @@
 import { quoted, UserError } from "../../base/os/errors.ts";
-import { isFolder } from "../../base/os/files.ts";
+import { isClosedFolder, isFolder } from "../../base/os/files.ts";
 import { basename, resolve } from "../../base/os/paths.ts";
 import type { Check } from "../index/folder-index.ts";
 import { chooseRun } from "./choose-run.ts";
-import { isRecord, isRunId, runsFolder } from "./layout.ts";
+import { closedFolderProblem, isClosedRecord, isRecord, isRunId, runsFolder } from "./layout.ts";
 import { type LocalCandidate, RunNames } from "./run-names.ts";
 
 /** The operands of one command share a look at the runs folder, if they are looked up within this time. */
@@ -19,6 +19,7 @@ export function locateRun(wanted: string): string {
   if (wanted.includes("/") || wanted === "." || wanted === "..") return recordAt(resolve(wanted));
   const root = runsFolder();
   if (isRunId(wanted) && isRecord(`${root}/${wanted}`)) return `${root}/${wanted}`;
+  if (isClosedFolder(root)) throw new UserError(closedFolderProblem(root), 1);
 
   const look = (check: Check): RunNames =>
     (shared = { names: new RunNames(check), root, until: performance.now() + SHARED_LOOK_MS }).names;
@@ -69,7 +70,7 @@ function ownTurns(names: RunNames, boss: string): Set<string> {
 }
 
 function recordAt(dir: string): string {
-  if (isRecord(dir)) return dir;
+  if (isRecord(dir) || isClosedRecord(dir)) return dir;
   const problem = isFolder(dir) ? "holds no state.json, display.txt or events.jsonl" : "is not a folder";
   throw new UserError(`${quoted(dir)} ${problem}. Give a record's folder, a run id, a run's name or "last".`);
 }

@@ -7,7 +7,7 @@ import { type Check, FolderIndex, type IndexKind } from "../index/folder-index.t
 import { greatest } from "../index/greatest.ts";
 import type { Row } from "../index/table.ts";
 import { type Candidate, newestNamed } from "./choose-run.ts";
-import { isRecord, MAX_FILE_BYTES, recordPath, runsFolder } from "./layout.ts";
+import { isClosedRecord, isRecord, MAX_FILE_BYTES, recordPath, runsFolder } from "./layout.ts";
 
 export interface LocalCandidate extends Candidate {
   dir: string;
@@ -28,7 +28,7 @@ const NAMES: IndexKind<NameRow> = {
   read(dir) {
     // Asked first: a recorder writes its header, or the launch file, before any state.
     const hasState = fileInfo(recordPath(dir, "state")) !== null;
-    if (!hasState && !isRecord(dir)) return { fields: {}, lasts: false };
+    if (!hasState && !isRecord(dir) && !isClosedRecord(dir)) return { fields: {}, lasts: false };
     const launched = fileInfo(recordPath(dir, "launch")) && readObject(dir, "launch");
     const header = { ...launched, ...readObject(dir, "header") };
     const idAt = (key: string): string | null => basename(asString(header[key]) ?? "") || null;

@@ -2,7 +2,7 @@
 import { listSpending, totalsBy } from "../../actions/upkeep/usage-totals.ts";
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { HEALTHS } from "../../model/health/health.ts";
-import { isMachineRow, type RunEntry } from "../../monitor/entry.ts";
+import { hidesRuns, isMachineRow, isUnread, type RunEntry } from "../../monitor/entry.ts";
 
 export const PROMETHEUS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -17,7 +17,7 @@ export function prometheusText(
 ): string {
   const machineOf = ({ machine }: RunEntry): string => machine.name ?? here;
   const names = machines.map((name) => name ?? here);
-  const silent = new Set(entries.filter(isMachineRow).map(machineOf));
+  const silent = new Set(entries.filter(hidesRuns).map(machineOf));
   const runs = entries.filter((entry) => !isMachineRow(entry));
   const groups = [...Map.groupBy(runs, (run) => `${machineOf(run)}\n${agentLabel(run.state?.agent)}`)].map(
     ([key, members]) => {
@@ -32,10 +32,14 @@ export function prometheusText(
         return count > 0 || withZeros ? [[{ health, ...labels }, count]] : [];
       })
     );
-  const reported = (figure: "tokens" | "cost_usd" | "runs_without_cost"): Sample[] =>
+  const reported = (figure: "tokens" | "cost_usd"): Sample[] =>
     groups.flatMap(({ labels, total }): Sample[] =>
       typeof total?.[figure] === "number" ? [[labels, total[figure]]] : []
     );
+  const withoutCost = groups.flatMap(({ labels, members, total }): Sample[] => {
+    const unread = members.filter(isUnread).length;
+    return total || unread > 0 ? [[labels, (total?.runs_without_cost ?? 0) + unread]] : [];
+  });
   const oldestBlock = (machine: string): number =>
     runs.filter((run) => run.health === "blocked" && machineOf(run) === machine)
       .reduce((most, { since }) => Math.max(most, Math.floor((now - (since ?? now)) / 1000)), 0);
@@ -53,7 +57,7 @@ export function prometheusText(
       "Dollars that the runs on record reported. It falls when records are pruned.",
       reported("cost_usd"),
     ),
-    gauge("runs_without_cost", "Runs on record whose cost is not known.", reported("runs_without_cost")),
+    gauge("runs_without_cost", "Runs on record whose cost is not known.", withoutCost),
     gauge(
       "machine_up",
       "Whether the machine answered.",

@@ -4,7 +4,7 @@ import { readOverview, tableWidth, WHOLE_BOARD_OPTION } from "../overview.ts";
 import { FILTER_OPTIONS, readFilter } from "../run-filter.ts";
 import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
 import { HEALTHS } from "../../../model/health/health.ts";
-import { entryJson, foldedTotal, isMachineRow, type RunEntry } from "../../../monitor/entry.ts";
+import { entryJson, foldedTotal, hidesRuns, type RunEntry } from "../../../monitor/entry.ts";
 import { print } from "../../../base/os/stdio.ts";
 import { plural } from "../../../base/text/units.ts";
 import { stdoutContext } from "../../pane/choose-context.ts";
@@ -46,7 +46,7 @@ export const command: Command = defineCommand({
     else if (flags.prometheus) {
       const machines = flags.board ? (await boardFor(file)).configs.map(({ name }) => name) : [null];
       // No filter may make a silent machine look up.
-      const silent = overview.current.filter((entry) => isMachineRow(entry) && !current.includes(entry));
+      const silent = overview.current.filter((entry) => hidesRuns(entry) && !current.includes(entry));
       await printMetrics([...silent, ...current, ...history], machines);
     } else if (current.length + history.length > 0) {
       const folded = flags["needs-person"] ? 0 : foldedTotal(overview, "runs");

@@ -1,5 +1,4 @@
 import { MissingSeats } from "../../../actions/fleet/missing-seats.ts";
-import { ClosedFolders } from "../../../actions/report/closed-folders.ts";
 import { buildReport, DEFAULT_PERIOD } from "../../../actions/report/report.ts";
 import { UserError } from "../../../base/os/errors.ts";
 import { shellWord } from "../../../base/os/programs.ts";
@@ -81,7 +80,7 @@ async function reportOnPeriod(
 ): Promise<Built> {
   const period = { text, ms: durationFlag("since", text)! };
   const machines = board ? await boardFor(file) : undefined;
-  const supplements = [new MissingSeats(undefined, machines), new ClosedFolders(machines)];
+  const supplements = [new MissingSeats(undefined, machines)];
   const monitor = stack.adopt(await watchRuns({ board, file, supplements }), (each) => each.close());
   await monitor.once();
   const entries = allEntries(await monitor.compareFiles());

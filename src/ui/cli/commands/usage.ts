@@ -1,3 +1,5 @@
+import { plural } from "../../../base/text/units.ts";
+import { isUnread } from "../../../monitor/entry.ts";
 import { inertJson } from "../../../base/text/sanitise.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { readOverview, WHOLE_BOARD_OPTION } from "../overview.ts";
@@ -36,8 +38,12 @@ export const command: Command = defineCommand({
     const [total] = totalsBy(spending, [], "");
     if (flags.json) await print(`${inertJson(rows)}\n`);
     else await print(total ? usageTable(rows, total, groupings, stdoutContext().look) : "no runs to count\n");
-    const silent = entries.filter(({ kind }) => kind === "no signal");
-    for (const { machine, reason } of silent) await printProblem(`${machine.name} is not counted. ${reason}`);
+    const silent = entries.filter(({ kind }) => kind === "no signal" || kind === "closed");
+    for (const { machine, reason } of silent) {
+      await printProblem(`${machine.name ?? "this computer"} is not counted. ${reason}`);
+    }
+    const unread = entries.filter((entry) => isUnread(entry) && (entry.changed ?? from) >= from).length;
+    if (unread > 0) await printProblem(`not counted: ${plural(unread, "record")} that cannot be read.`);
     return Number(silent.length > 0);
   },
 });
