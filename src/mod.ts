@@ -19,7 +19,7 @@ import { Presenter } from "./ui/cards/presenter.ts";
 import { planRun } from "./recorder/headless/plan-run.ts";
 import { Recorder } from "./recorder/headless/recorder.ts";
 import { AUTO_FORMAT, createRenderer } from "./agents/decode/create-renderer.ts";
-import { type RunIdentity, type RunState, UNKNOWN_IDENTITY } from "./model/state/run-state.ts";
+import { type RunIdentity as WholeIdentity, type RunState, UNKNOWN_IDENTITY } from "./model/state/run-state.ts";
 import { Tracker } from "./model/state/tracker.ts";
 import { UserError } from "./base/os/errors.ts";
 import { printProblem } from "./base/os/stdio.ts";
@@ -30,7 +30,11 @@ import type { RunOptions } from "./model/run-spec.ts";
 
 export type { Activity, Usage } from "./model/activity/activity.ts";
 export type { Permission } from "./model/state/requests.ts";
-export type { Env, RunIdentity, RunOptions, RunState };
+export type { Env, RunOptions, RunState };
+
+/** Optional, so that an identity that a program wrote out for 0.1.0 is still one. */
+type LaterKey = "resume" | "why_fresh" | "written_by" | "queue";
+export type RunIdentity = Omit<WholeIdentity, LaterKey> & Partial<Pick<WholeIdentity, LaterKey>>;
 
 /** An agent's output to activities. Without a format it is detected; an unknown one throws at once. */
 export function render(format: string = AUTO_FORMAT): TransformStream<Uint8Array, Activity[]> {

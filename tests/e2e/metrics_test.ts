@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { Crew } from "../actions/control/crew.ts";
+import { executable } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
+import { terminal } from "../support/tmux.ts";
 import { PLAN } from "./workers.ts";
 import { serve } from "../web/served.ts";
 
@@ -32,12 +34,14 @@ Deno.test("list and serve give metrics that promtool accepts, with no run in a l
   assert.equal((await crew.run(["check", "rules", RULES], { program: "promtool" })).code, 0);
 });
 
-Deno.test("list gives a short id that commands take, who does what, and the whole of a cause", async () => {
+Deno.test("on a terminal, list gives a short id that commands take, who does what, and the whole of a cause", async () => {
   await using crew = new Crew();
   const cause = "the disk quota of the build folder was exceeded while linking, so nothing could be written there";
   await crew.run(["run", "--format", "text", "--name", "build", "--", "sh", "-c", `echo ${cause}; exit 1`]);
   await crew.ok(["run", "--agent", "claude", "tidy up"]);
-  const table = await crew.ok(["list"], { env: { COLUMNS: "80" } });
+  await using screen = await terminal(crew, [executable(), "list"]);
+  await eventually(async () => assert.match(await screen.capture(), /tidy up/));
+  const table = await screen.capture();
   assert.ok(table.replace(/\s+/g, " ").includes(cause), table);
   const [, id] = / ([\da-f]{8}) +claude: tidy up /.exec(table)!;
   assert.equal(JSON.parse(await crew.ok(["state", id])).task, "tidy up");

@@ -1,7 +1,8 @@
 // Whatever a release has stored opens whole in every later one. Add to fixtures/releases; never edit what is there.
 import assert from "node:assert/strict";
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, existsSync, readdirSync } from "node:fs";
 import { projectRoot, sandbox } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 
 const RELEASES = `${projectRoot}/fixtures/releases`;
 
@@ -58,3 +59,27 @@ for (const version of readdirSync(RELEASES)) {
     assert.deepEqual(planned.match(/^\w+(?=: would be started)/gm).sort(), ["docs", "pair", "soak"]);
   });
 }
+
+Deno.test("a script can read list's table as under 0.1.0: one line for each run, with its whole id", async () => {
+  await using box = sandbox();
+  const cause = `${"it went wrong and ".repeat(8)}that is why`;
+  const worker = ["sh", "-c", `echo '[error] ${cause}'; exit 1`];
+  const id = (await box.run(["run", "--detach", "--format", "text", "--", ...worker])).stdout.trim();
+  await box.run(["wait", id]);
+  const [_headings, ...rows] = (await box.run(["list"], { env: { COLUMNS: "80" } })).stdout.trimEnd().split("\n");
+  assert.deepEqual(rows.map((row) => row.split(/ +/)[3]), [id]);
+  assert.ok(rows[0].includes(cause), rows[0]);
+});
+
+Deno.test("keys of config.json that 0.1.0 ignored neither stop its command nor fail doctor", async () => {
+  await using box = sandbox();
+  for (const own of [{ notify_to: "me" }, { webhook: { url: "x" } }, { notify_on: "all" }]) {
+    const told = box.path(Object.keys(own)[0]);
+    box.write("home/.config/agent-stream/config.json", JSON.stringify({ notify: ["touch", told], ...own }));
+    assert.equal((await box.run(["run", "--format", "text", "--", "true"])).code, 0);
+    await eventually(() => existsSync(told));
+    const { code, stdout } = await box.run(["doctor"]);
+    assert.equal(code, 0, stdout);
+    assert.match(stdout.replace(/\s+/g, " "), /Its pushes are off/);
+  }
+});

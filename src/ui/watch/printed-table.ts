@@ -14,19 +14,24 @@ const WANTED = ["name", "project", "elapsed", "plan", "ship", "gauge", "cost", "
 /** The share of a line that the cause of an alarm may take from the other columns. */
 const CAUSE_SHARE = 0.62;
 
-/** Prints headings and a row for each entry. The RUN column is never cut, so that it can be given to other commands. */
-export function printedTable(entries: readonly RunEntry[], context: TableContext): string {
+/**
+ * Prints headings and a row for each entry. The RUN column is never cut, so that it can be given to other commands.
+ * Scripts read a piped table, so that has whole ids and exactly one line for each entry.
+ */
+export function printedTable(entries: readonly RunEntry[], context: TableContext, isPiped: boolean = false): string {
   const { width, now, look } = context;
   const rows = nestRuns(entries);
   const longestCause = entries.filter(hasCause)
     .reduce((most, entry) => Math.max(most, displayWidth(nowText(entry, now, look))), 0);
   const table = layOutTable(rows, {
-    always: ["state", "since", "shortHandle", "title", ...width < 80 ? [] : ["changes"] as const],
+    always: ["state", "since", isPiped ? "handle" : "shortHandle", "title", ...width < 80 ? [] : ["changes"] as const],
     wanted: ["machine", "projectName", "elapsed", "plan", "gauge", "cost", "agent", "tokens", "ship"],
     fill: "now",
     fillLeast: Math.floor(Math.max(width / 4, Math.min(longestCause, width * CAUSE_SHARE))),
+    overflows: isPiped ? hasCause : undefined,
   }, context);
-  return `${[table.headings, ...rows.flatMap((row) => withWholeCause(row, table, context))].join("\n")}\n`;
+  const lines = rows.flatMap((row) => isPiped ? table.line(row) : withWholeCause(row, table, context));
+  return `${[table.headings, ...lines].join("\n")}\n`;
 }
 
 function hasCause(entry: RunEntry): boolean {

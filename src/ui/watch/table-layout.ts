@@ -18,6 +18,8 @@ export interface TablePlan {
   fillLeast: number;
   /** More for the fill, which the columns wanted after this one give way to. */
   fillWanted?: { width: number; after: ColumnName };
+  /** The rows whose fill is never cut, and may run past the width. */
+  overflows?: (entry: RunEntry) => boolean;
 }
 
 export interface Table {
@@ -52,7 +54,7 @@ export function layOutTable(sample: readonly RunRow[], plan: TablePlan, context:
     widths.set(name, needed);
     room = left;
   }
-  if (room >= 3) widths.set(plan.fill, room);
+  if (room >= 3 || plan.overflows) widths.set(plan.fill, Math.max(3, room));
   const shown = (Object.keys(COLUMNS) as ColumnName[]).filter((name) => widths.has(name));
   // A machine's own row gives the rest of its width to the reason.
   const machineColumns = shown.filter((name) => ["machine", "ship", "state", "since"].includes(name));
@@ -62,7 +64,8 @@ export function layOutTable(sample: readonly RunRow[], plan: TablePlan, context:
       const [text, paint] = content(column, name);
       const room = widths.get(name)!;
       const shorten = column.keepsEnd ? fitLineEnd : truncateColumns;
-      const fitted = measure(text) <= room ? text : shorten(text, room, look.marks.ellipsis);
+      const isWhole = measure(text) <= room || (name === plan.fill && entry && plan.overflows?.(entry));
+      const fitted = isWhole ? text : shorten(text, room, look.marks.ellipsis);
       if (name === "now" && entry) return withEgg(paint(fitted), room, entry, context.now, look);
       const padding = " ".repeat(Math.max(0, room - measure(fitted)));
       return column.right ? padding + paint(fitted) : paint(fitted) + padding;

@@ -74,9 +74,8 @@ async function printMetrics(entries: RunEntry[], machines: (string | null)[]): P
 async function printTable(current: RunEntry[], history: RunEntry[], most: number, folded: number): Promise<void> {
   const { printedTable } = await import("../../watch/printed-table.ts");
   const context = stdoutContext();
-  await print(
-    printedTable([...current, ...history.slice(0, most)], { ...context, width: tableWidth(), now: Date.now() }),
-  );
+  const shown = [...current, ...history.slice(0, most)];
+  await print(printedTable(shown, { ...context, width: tableWidth(), now: Date.now() }, !Deno.stdout.isTerminal()));
   const older = Math.max(0, history.length - most) + folded;
   if (older === 0) return;
   await print(`${context.look.paint.dim(`and ${plural(older, "older run")}; --all shows them`)}\n`);

@@ -2,7 +2,7 @@ import { BOARD_EXAMPLE } from "../../../store/config/board-file.ts";
 import { chooseTheme } from "../../../store/config/theme-choice.ts";
 import { defaultRosterPath } from "../../../store/config/roster-file.ts";
 import { findTheme, meansBaseLook } from "../../theme/find-theme.ts";
-import { asksForNotices, readUserConfig, userConfigPath } from "../../../store/config/user-config.ts";
+import { asksForNotices, salvageUserConfig, userConfigPath } from "../../../store/config/user-config.ts";
 import { seatsHere } from "../../../actions/fleet/roster.ts";
 import { Board } from "../../../monitor/board.ts";
 import { describeError, notOneOf, UserError } from "../../../base/os/errors.ts";
@@ -24,7 +24,7 @@ export interface CheckScope {
 interface FileCheck {
   subject: string;
   /** Says what was found, or null when there is no such file. Throws a `UserError` for a broken one. */
-  read(where: CheckScope): string | null;
+  read(where: CheckScope): string | Finding | null;
   /** For a broken file. */
   fix: string;
   absent: string;
@@ -65,10 +65,13 @@ const FILE_CHECKS: readonly FileCheck[] = [
   },
   {
     subject: "config",
-    read(): string | null {
+    read(): string | Finding | null {
       if (!fileInfo(userConfigPath())) return null;
-      const isOn = asksForNotices(readUserConfig());
-      return `${userConfigPath()} is valid${isOn ? "" : ", and asks for no notifications"}`;
+      const { config, problem } = salvageUserConfig();
+      // Release 0.1.0 ignored every key but these two, so the one at fault may be the user's own.
+      if (problem && (config.notify || config.desktop)) return note("config", `${problem.message} Its pushes are off.`);
+      if (problem) throw problem;
+      return `${userConfigPath()} is valid${asksForNotices(config) ? "" : ", and asks for no notifications"}`;
     },
     fix: 'Make it look like {"ntfy": {"url": "https://ntfy.sh/YOUR-TOPIC"}} or {"notify": "COMMAND", "desktop": true}',
     absent: "no config.json, so nothing notifies you unless `run --notify` does",
@@ -91,7 +94,8 @@ export function checkFiles(where: CheckScope): Finding[] {
   return FILE_CHECKS.map(({ subject, read, fix, absent }) => {
     try {
       const found = read(where);
-      return found === null ? note(subject, absent) : ok(subject, found);
+      if (found === null) return note(subject, absent);
+      return typeof found === "string" ? ok(subject, found) : found;
     } catch (error) {
       if (error instanceof UserError) return failure(subject, error.message, fix);
       throw error;
