@@ -53,5 +53,5 @@ Deno.test("list says what a run edited, also beside a long cause", async () => {
   await using crew = new Crew();
   await crew.run(["run", "--name", "adder", "--agent", "claude", "--", "cat", PLAN]);
   await crew.run(["run", "--agent", "claude", "--", "sh", "-c", `echo ${"no space left ".repeat(9)} >&2; exit 1`]);
-  assert.match(await crew.ok(["list"], { env: { COLUMNS: "80" } }), / adder +calc\.py /);
+  assert.match(await crew.ok(["list"], { env: { COLUMNS: "80" } }), / adder +\S+ +calc\.py /);
 });

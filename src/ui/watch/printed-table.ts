@@ -2,7 +2,7 @@ import { isAlarm } from "../../model/health/health.ts";
 import { entryAssurance, isMachineRow, type Overview, type RunEntry } from "../../monitor/entry.ts";
 import type { Machine } from "../../monitor/machine.ts";
 import { layOutTable, type Table, type TablePlan } from "./table-layout.ts";
-import { nowPaint, type TableContext } from "./columns.ts";
+import { type ColumnName, nowPaint, type TableContext } from "./columns.ts";
 import { groupHeading, groupRuns, type ListLine, runRows } from "./groups.ts";
 import { heading } from "./heading.ts";
 import { nestRuns, type RunRow } from "./run-tree.ts";
@@ -10,22 +10,24 @@ import { displayWidth, wrap } from "../../base/text/width.ts";
 import { nowText } from "./now-text.ts";
 
 const WANTED = ["name", "project", "elapsed", "plan", "ship", "gauge", "cost", "tokens", "agent", "task"] as const;
+const LIST_WANTED = ["machine", "projectName", "elapsed", "plan", "gauge", "cost", "agent", "tokens", "ship"] as const;
 
 /** The share of a line that the cause of an alarm may take from the other columns. */
 const CAUSE_SHARE = 0.62;
 
 /**
  * Prints headings and a row for each entry. The RUN column is never cut, so that it can be given to other commands.
- * Scripts read a piped table, so that has whole ids and exactly one line for each entry.
+ * Scripts read a piped table, so that has whole ids, the project and exactly one line for each entry.
  */
 export function printedTable(entries: readonly RunEntry[], context: TableContext, isPiped: boolean = false): string {
   const { width, now, look } = context;
   const rows = nestRuns(entries);
   const longestCause = entries.filter(hasCause)
     .reduce((most, entry) => Math.max(most, displayWidth(nowText(entry, now, look))), 0);
+  const names: ColumnName[] = isPiped ? ["handle", "title", "projectName"] : ["shortHandle", "title"];
   const table = layOutTable(rows, {
-    always: ["state", "since", isPiped ? "handle" : "shortHandle", "title", ...width < 80 ? [] : ["changes"] as const],
-    wanted: ["machine", "projectName", "elapsed", "plan", "gauge", "cost", "agent", "tokens", "ship"],
+    always: ["state", "since", ...names, ...width < 80 ? [] : ["changes"] as const],
+    wanted: LIST_WANTED.filter((name) => !names.includes(name)),
     fill: "now",
     fillLeast: Math.floor(Math.max(width / 4, Math.min(longestCause, width * CAUSE_SHARE))),
     overflows: isPiped ? hasCause : undefined,
