@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { marked } from "marked";
 import { displayWidth } from "../../src/base/text/width.ts";
+import { runReportRows } from "../../src/ui/cards/report-run.ts";
+import { stdoutContext } from "../../src/ui/pane/choose-context.ts";
 import { Crew } from "../actions/control/crew.ts";
 import { endedState, HOUR, openState, plant } from "../monitor/records.ts";
 import { heartbeat } from "../monitor/ssh/far.ts";
@@ -190,4 +192,14 @@ sshTest("on a board, commands name the machine and the board file, and a silent 
     assert.match(silent.stdout, /Cost\W+unknown/);
     assert.doesNotMatch(silent.stdout, /Nothing needs you|No runs/);
   }
+});
+
+Deno.test("the note beside a long answer's heading moves under it on a narrow screen", async () => {
+  await using box = sandbox();
+  await box.run(["run", "--format", "text", "--name", "long", "--", "sh", "-c", "seq 30; exit 1"]);
+  const report = JSON.parse((await box.run(["report", "long", "--json"])).stdout);
+  report.details.answer = "line\n".repeat(30);
+  const rows = runReportRows(report, 8, { ...stdoutContext(), width: 36 });
+  assert.match(rows.join("\n"), /lines not shown/);
+  assert.deepEqual(rows.filter((row) => displayWidth(row) > 36), []);
 });

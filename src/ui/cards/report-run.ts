@@ -2,7 +2,7 @@
 
 import { truncate } from "../../base/text/sanitise.ts";
 import { formatDuration, plural, tokenPhrase } from "../../base/text/units.ts";
-import { padEnd, wrap } from "../../base/text/width.ts";
+import { displayWidth, padEnd, wrap } from "../../base/text/width.ts";
 import type { Report, ReportRun, RunDetails } from "../../model/report.ts";
 import { type DrawContext, flow, hangLines, wrapIndented } from "./layout.ts";
 import { costPhrase, statusWord, waitedPhrase } from "./report-outline.ts";
@@ -97,9 +97,13 @@ export function runReportRows(report: Report, most: number, context: DrawContext
   const { mark, paint } = statusStyle(run, look);
   const factRows = ({ label, text, quoted }: RunFact): string[] =>
     hangLines(`  ${padEnd(dim(label), 7)} `, wrap(`${text} ${quoted ?? ""}`, width - 10));
+  const headingRows = (heading: string, note: string): string[] =>
+    note !== "" && displayWidth(`${heading}  ${note}`) <= width
+      ? [`${title(heading)}  ${dim(note)}`]
+      : [title(heading), ...note === "" ? [] : wrapIndented(note, 2, width - 2, dim)];
   const passageRows = ({ title: heading, lines, left }: RunPassage): string[] => [
     "",
-    title(heading) + (left > 0 ? dim(`  ${plural(left, "line")} not shown; --all shows them`) : ""),
+    ...headingRows(heading, left > 0 ? `${plural(left, "line")} not shown; --all shows them` : ""),
     ...lines.flatMap((line) => line.trim() === "" ? [""] : wrapIndented(line.replaceAll("\t", "  "), 2, width - 2)),
   ];
   return [
