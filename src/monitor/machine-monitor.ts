@@ -1,5 +1,5 @@
 import { isAlarm } from "../model/health/health.ts";
-import { HEARTBEAT_MS } from "../model/health/heartbeat.ts";
+import { HEARTBEAT_MS, isDead } from "../model/health/heartbeat.ts";
 import { isOverdue, judgeHealth } from "../model/health/judge.ts";
 import { parseTime } from "../model/state/run-state.ts";
 import { describeError } from "../base/os/errors.ts";
@@ -142,9 +142,10 @@ export class MachineMonitor {
     const newest = new Map<string, RunEntry>();
     for (const entry of [...over, ...this.live]) {
       const rival = entry.name === null ? undefined : newest.get(entry.name);
-      // Start times are whole seconds, so they can tie.
+      // A state's own times are whole seconds, so they can tie.
       const isNewer = !rival ||
         (startTime(entry) - startTime(rival) || (entry.changed ?? 0) - (rival.changed ?? 0) ||
+            (entry.snapshot?.modified ?? 0) - (rival.snapshot?.modified ?? 0) ||
             Number(entry.key > rival.key)) > 0;
       if (entry.name !== null && isNewer) newest.set(entry.name, entry);
     }
@@ -165,7 +166,8 @@ export class MachineMonitor {
     const missed = new Set<string>();
     this.inDoubt = false;
     for (const { dir, heartbeat } of live) {
-      if (!heartbeat || !isOverdue(heartbeat, now)) continue;
+      // The server of a paused queue has left, and no beat of it is worth waiting for.
+      if (!heartbeat || isDead(heartbeat.recorder) || !isOverdue(heartbeat, now)) continue;
       const seen = this.#overdue.get(dir);
       const firstSeen = seen?.beat === heartbeat.beat.beat ? seen.firstSeen : performance.now();
       overdue.set(dir, { beat: heartbeat.beat.beat, firstSeen });
