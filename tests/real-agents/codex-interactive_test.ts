@@ -79,8 +79,10 @@ Deno.test("a Codex seat waits at folder trust, takes awkward prompts, and has ea
     await ok("send", "real", "Run both.");
     for (const _ of [1, 2]) {
       await becomes("blocked", 20_000);
-      const { code, stderr } = await box.run(["answer", "real", "allow"]);
-      if (code !== 0) await ok("answer", "real", "--request", /shows request (r\d+) first/.exec(stderr)![1], "allow");
+      if ((await box.run(["answer", "real", "allow"])).code === 0) continue;
+      // Codex showed the second command first, so nothing was pressed, and the request was put right.
+      assert.match((await becomes("blocked")).reason, /touch two.txt/);
+      await ok("answer", "real", "allow");
     }
     await turnEndsWith("Both ran.");
   });

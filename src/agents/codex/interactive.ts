@@ -10,7 +10,7 @@ import type { Turns } from "../interactive/turns.ts";
 import { askAbout, findAskable } from "./calls.ts";
 import { isTerminalProgram, seatCommand } from "./command-line.ts";
 import { hasStarted, identifyHook, translateHook } from "./hooks.ts";
-import { DIALOG_CLOSED, pastePrompt, pressAnswer } from "./keyboard.ts";
+import { DIALOG_CLOSED, OTHER_DIALOG, pastePrompt, pressAnswer } from "./keyboard.ts";
 import { type Memory, recall } from "./memory.ts";
 import { findRollouts, followRollout, readRollouts } from "./rollout-files.ts";
 import { showsChoices } from "./screen.ts";
@@ -24,9 +24,15 @@ export const adapter: InteractiveAdapter = {
   launch: ({ command, resume }) => ({ command: seatCommand(command, resume) }),
   identify: identifyHook,
   translate(event, turns, agent) {
-    if (event.type !== DIALOG_CLOSED) return translateHook(event, turns, agent);
-    turns.source = turns.talk.source;
-    turns.release(({ id }) => id === event.request, "withdrawn");
+    if (event.type !== DIALOG_CLOSED && event.type !== OTHER_DIALOG) return translateHook(event, turns, agent);
+    const { source, requests, calls } = turns.talk;
+    const request = requests.find(({ id }) => id === event.request);
+    const shown = calls.find(({ id }) => id === event.call);
+    turns.source = source;
+    turns.release((each) => each === request, "withdrawn");
+    if (!request || !shown) return;
+    for (const call of calls) if (call.id === request.call) call.wasAsked = false;
+    askAbout([shown], turns, recall(turns.talk));
   },
   poll(turns, agent) {
     const memory = recall(turns.talk);

@@ -11,6 +11,8 @@ import { holdsText, isInputEmpty, readInputBox, showsApproval } from "./screen.t
 
 /** Our own event, for a dialog that went when we pressed its key. */
 export const DIALOG_CLOSED = "agent-stream/dialog-closed";
+/** Our own event, for a dialog that turned out to be about another call than its request's. */
+export const OTHER_DIALOG = "agent-stream/other-dialog";
 const DRAW_PATIENCE_MS = 4000;
 
 /** Approves this once, or refuses, which also ends the turn. */
@@ -21,11 +23,16 @@ export async function pressAnswer(request: OpenPrompt, { how }: Answer, link: Ag
   if (!input || (how !== "allow" && how !== "deny")) throw new UserError("it takes only allow or deny.", 1);
   const isShown = (screen: string): boolean => showsApproval(screen, input);
   if (!await waitForScreen(link, isShown)) {
-    // The hooks of calls that run together can come in another order than their dialogs.
+    // Calls that run together ask in any order, and a request could only guess which was first.
     const screen = await link.screen();
-    const first = talk.requests.find(({ call }) => inputs[call ?? ""] && showsApproval(screen, inputs[call ?? ""]!));
-    if (first && first.id !== request.id) {
-      throw new UserError(`Codex shows request ${first.id} first. Answer that one, with --request ${first.id}.`, 1);
+    const shown = Object.keys(inputs).find((call) => call !== request.call && showsApproval(screen, inputs[call]!));
+    const asked = talk.requests.find(({ call }) => call === shown);
+    if (asked) {
+      throw new UserError(`Codex shows request ${asked.id} first. Answer that, with --request ${asked.id}.`, 1);
+    }
+    if (shown) {
+      await link.emit({ type: OTHER_DIALOG, request: request.id, call: shown });
+      throw new UserError("Codex asks about another of its commands first, which is now the open request.", 1);
     }
   }
   await link.press([how === "allow" ? "y" : "Escape"], isShown);

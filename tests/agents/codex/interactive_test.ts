@@ -36,7 +36,7 @@ function follow(events, history = []) {
     const turns = new Turns("codex", talk = JSON.parse(JSON.stringify(talk)));
     if (old) name(old, turns);
     if (event.type === "program_status") agent.terminal.status = event;
-    else if (event.type === "agent-stream/dialog-closed") adapter.translate(event, turns, agent);
+    else if (event.type.startsWith("agent-stream/")) adapter.translate(event, turns, agent);
     else if (event.type === "session_meta") name(write(event), turns);
     else write(event);
     adapter.poll(turns, agent);
@@ -133,4 +133,19 @@ Deno.test("a transcript of the recorded session has the output of its tools", ()
     "shell failed: Wall time: 2.2 seconds",
     "shell done: ",
   ]);
+});
+
+Deno.test("a request that guessed the wrong one of two commands gives way to the right one, and stays blocked", () => {
+  const call = (id: string) =>
+    entry("response_item", {
+      type: "function_call",
+      call_id: id,
+      name: "exec_command",
+      arguments: JSON.stringify({ cmd: `touch ${id}`, sandbox_permissions: "require_escalated" }),
+    });
+  const guessed = [...START, call("one"), call("two"), status("blocked", 2, "permission")];
+  assert.equal(follow(guessed).state.requests[0].text, "shell touch one");
+  const { healths, state } = follow([...guessed, { type: "agent-stream/other-dialog", request: "r1", call: "two" }]);
+  assert.deepEqual(state.requests.map(({ id, text }) => [id, text]), [["r2", "shell touch two"]]);
+  assert.equal(healths, "idle working blocked");
 });
