@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { Crew } from "../actions/control/crew.ts";
 import { executable } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
+import { freePort } from "../support/sshd.ts";
 import { terminal } from "../support/tmux.ts";
 import { PLAN } from "./workers.ts";
 import { serve } from "../web/served.ts";
@@ -32,6 +33,27 @@ Deno.test("list and serve give metrics that promtool accepts, with no run in a l
     assert.doesNotMatch(text, /waiter|spender/);
   }
   assert.equal((await crew.run(["check", "rules", RULES], { program: "promtool" })).code, 0);
+});
+
+Deno.test("Prometheus scrapes serve with the token, and the example rules notice a failure", { ignore }, async () => {
+  await using crew = new Crew();
+  await crew.run(["run", "--format", "text", "--", "false"]);
+  const { origin } = await serve(crew);
+  const job = {
+    job_name: "agent-stream",
+    authorization: { credentials_file: `${crew.streamHome}/serve/token` },
+    static_configs: [{ targets: [new URL(origin).host] }],
+  };
+  const global = { scrape_interval: "1s", evaluation_interval: "1s" };
+  const config = crew.path("prometheus.yml");
+  Deno.writeTextFileSync(config, JSON.stringify({ global, rule_files: [RULES], scrape_configs: [job] }));
+  const address = `127.0.0.1:${freePort()}`;
+  const flags = [`--config.file=${config}`, `--storage.tsdb.path=${crew.path("data")}`];
+  crew.spawn([...flags, `--web.listen-address=${address}`], { program: "prometheus" });
+  await eventually(async () => {
+    const { alerts } = (await (await fetch(`http://${address}/api/v1/alerts`)).json()).data;
+    assert.deepEqual(alerts.map(({ labels }) => [labels.alertname, labels.health]), [["AgentNeedsPerson", "failed"]]);
+  });
 });
 
 Deno.test("on a terminal, list gives a short id that commands take, who does what, and the whole of a cause", async () => {
