@@ -1,10 +1,10 @@
 /** Takes a real full-screen agent through everything that can be done to it, and checks its health at each step. */
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { assertRebuilds, listed, privateTmux } from "../recorder/interactive/seats.ts";
 import { eventually } from "../support/eventually.ts";
-import { killTree } from "../support/processes.ts";
+import { descendants, killTree } from "../support/processes.ts";
 import { type AgentSandbox, agentSandbox } from "./harness.ts";
 import { type AgentName, PINNED } from "./pinned.ts";
 
@@ -178,8 +178,12 @@ export function testInteractive(name: AgentName, tour: Tour): void {
       await step("a kill is a crash, and the conversation comes back", async () => {
         const { id, state } = await becomes("idle");
         await assertRebuilds(box, id);
-        killTree(Number(await tmux.run("display-message", "-p", "#{pane_pid}")));
+        const pid = Number(await tmux.run("display-message", "-p", "#{pane_pid}"));
+        const killed = [pid, ...descendants(pid).map((row) => row.pid)];
+        killTree(pid);
         await becomes("crashed");
+        // Copilot asks before it resumes a session whose last process still exists, even as a zombie.
+        if (name === "copilot") await eventually(() => !killed.some((each) => existsSync(`/proc/${each}`)));
         await up(true);
         assert.notEqual((await becomes("idle", 120_000)).id, id);
         await ok("send", "real", "Are you there?");
