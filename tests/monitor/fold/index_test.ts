@@ -45,7 +45,7 @@ sshTest("no such change makes an answer over ssh differ from a full read", () =>
 Deno.test("list prints the rows of --all, counts the rest, and --json has every record", async () => {
   await using box = sandbox();
   const world = await indexedWorld(box);
-  const ids = (table: string) => table.match(/\b(own-\w{7}|[\da-f]{8})\b/g)!;
+  const ids = (table: string) => table.match(/\b(own-\w{7}|\d{8}-\d{6}-[\da-f]{8})\b/g)!;
   const [table, all] = [await output(box, "list"), ids(await output(box, "list", "--all"))];
   assert.deepEqual(ids(table), all.slice(0, ids(table).length));
   assert.match(table, new RegExp(`and ${all.length - ids(table).length} older runs`));
