@@ -42,9 +42,11 @@ Deno.test("stop spares a process that has merely been given the run's old proces
   await crew.crash("r");
   Deno.kill(worker, "SIGKILL");
   await eventually(() => !isAlive(worker));
-  // It leads a group, as a worker does. On macOS start times are whole seconds, so it starts in a later one.
-  const second = Math.floor(Date.now() / 1000);
-  await eventually(() => !isMacos() || Math.floor(Date.now() / 1000) > second);
+  // On macOS start times are whole seconds, so it must start in a later one. Those of `ps` can lag the clock's.
+  const secondOfPs = () => new Deno.Command("sh", { args: ["-c", "ps -o lstart= -p $$"] }).outputSync().stdout.join();
+  const second = secondOfPs();
+  await eventually(() => !isMacos() || secondOfPs() !== second);
+  // It leads a group, as a worker does.
   const innocent = crew.spawn(["-e", "setpgrp; $| = 1; print 1; sleep 120"], { program: "perl" });
   await eventually(() => innocent.stdout === "1");
   const { pid } = innocent;
