@@ -80,7 +80,7 @@ Deno.test("report, search, export, list and usage tell a real night's story", { 
     assert.ok(!(await morning(...args)).includes(SECRET.slice(-13)), `${args}`);
   }
   await morning("export", "sub-claude", "--format", "html");
-  assert.match(await morning("list"), /sub-pi +calc.py /);
+  assert.match(await morning("list"), /sub-pi +calc +calc.py /);
   assert.match(await morning("list", "--prometheus"), /runs_needing_person\{health="blocked".*\} 1/);
   assert.match(await morning("usage", "--by", "model"), /claude-/);
 });
