@@ -36,6 +36,8 @@ export interface Scan {
   root: string;
   /** A half that has not changed is absent. */
   halves: { old?: Half; new?: Half };
+  /** Something in the root could not be listed. */
+  partial: boolean;
   /** By position in the request. */
   heartbeats: Map<number, string>;
   heartbeatStats: FileStat[];
@@ -116,6 +118,7 @@ export function parseScan(reply: Uint8Array, askedRoot: string): Scan {
     split: Number(clock[2]),
     root: first("root"),
     halves: { old: half("old"), new: half("new") },
+    partial: found.has("partial"),
     heartbeats: shownFiles(found.get("beat")),
     heartbeatStats: fileStats(found.get("beat-stat"), /^\.\//),
     holders: (found.get("held") ?? []).slice(0, MAX_HOLDERS).flatMap((line) => parseHolder(line) ?? []),

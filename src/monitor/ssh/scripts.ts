@@ -15,12 +15,12 @@ const SHOW =
 /** Keeps each state file, and a heartbeat only where there is none: its recorder never finished setting up. */
 const ONE_PER_RECORD = `awk -F/ '{d=NF>2?$2:"."}$NF~/^s/{s[d]=1;print}{h[d]=$0}END{for(d in h)if(!s[d])print h[d]}'`;
 
-/** Defines `l TEST...`, which lists what `find` finds. */
-const LIST = `l(){ find . -maxdepth "$@" ! -path '*[[:cntrl:]]*' -exec stat $F "$G" {} +;}`;
+/** Ends a `find`, and lists what it finds. */
+const LIST = `! -path '*[[:cntrl:]]*' -exec stat $F "$G" {} +`;
 
 /** For when a listing has failed: lists a state file of the mode `?` for each folder that may not be opened. */
 const CLOSED_RECORDS =
-  `l 1 -type d ! -name .\\* ! -name lost+found|while read -r m r;do d=./\${r#*/};[ -r "$d" -a -x "$d" ]||printf '? %s/state.json\\n' "$r";done`;
+  `find . -maxdepth 1 -type d ! -name .\\* ! -name lost+found ${LIST}|while read -r m r;do d=./\${r#*/};[ -r "$d" -a -x "$d" ]||printf '? %s/state.json\\n' "$r";done`;
 
 /** Prints the holder of each name whose record is not here. */
 const DELETED_RUNS = `for f in ../names/*.run;do [ -f "$f" ]&&read d<"$f"&&[ ! -e "$d" ]&&sed 's/^/held /' "$f";done`;
@@ -44,6 +44,8 @@ export interface ScanRequest {
   root: string;
   /** For the first poll, which also asks for the machine's id. */
   checksTools: boolean;
+  /** Whether a partial listing goes on to look for closed records. Most polls need not carry that part. */
+  findsClosed: boolean;
   /**
    * The listing comes in two halves, before and after this time, each left out when its checksum is the one given. A
    * busy run then costs a short half and not the whole listing. Null means now.
@@ -61,16 +63,17 @@ export interface ScanRequest {
  * Processes come before the listing: a recorder found gone has then already written whatever it was going to. The
  * answer is printed in one piece, since each piece wakes ssh and the viewer.
  */
-export function scanScript({ root, checksTools, split, checksums, heartbeats, pids, source }: ScanRequest): string {
+export function scanScript(request: ScanRequest): string {
+  const { root, checksTools, findsClosed, split, checksums, heartbeats, pids, source } = request;
+  const ifPartial = findsClosed ? `{ echo partial>&3;${CLOSED_RECORDS};}` : "echo partial>&3";
   const beats = heartbeats.map(shellWord).join(" ");
-  const pulses = `stat $F "$G" ${beats}|sed 's/^/beat-stat /';show beat ${beats}
+  const pulses = `set -- ${beats};stat $F "$G" "$@"|sed 's/^/beat-stat /';show beat "$@"
 ${showProcesses(pids, source)}`;
   return `${PRELUDE}
 q(){ ${checksTools ? `${CHECK_TOOLS}${SHOW_MACHINE_ID}\n` : ""}${inRoot(root)}
 ${heartbeats.length + pids.length > 0 ? `${SHOW}\n${pulses}` : ""}
 N=$(date +%s);T=${split ?? "$N"};echo now $N $T;printf 'root %s\\n' "$PWD"
-${LIST}
-L=$({ l 2 \\( -name state.json -o -name heartbeat.json \\)||${CLOSED_RECORDS};}|${ONE_PER_RECORD})
+{ L=$({ find . -maxdepth 2 \\( -name state.json -o -name heartbeat.json \\) ${LIST}||${ifPartial};}|${ONE_PER_RECORD});} 3>&1
 ${DELETED_RUNS}
 half(){ H=$(printf %s "$L"|awk "NF&&\\$2$2$T{print \\"$1\\",\\$0}");C=$(printf %s "$H"|{ cksum||md5sum;})
 [ "$C" -a "$C" = "$3" ]||printf 'sum %s %s\\n%s\\n' $1 "$C" "$H";}

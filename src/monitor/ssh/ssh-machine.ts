@@ -84,6 +84,7 @@ export class SshMachine implements Machine {
   #settled: RecordSnapshot[] | null = null;
   /** Until a poll has succeeded, no shell is kept waiting for the next: there may be none. */
   #answering = false;
+  #findsClosed = true;
   /** The listing of the old half, from when it arrives until the fold has taken its share. */
   #unsorted: readonly FileStat[] | null = null;
   #index: RemoteIndex | undefined;
@@ -169,9 +170,11 @@ export class SshMachine implements Machine {
 
   async #scan(heartbeats: string[], pids: number[]): Promise<Scan> {
     const [root] = this.roots;
+    const findsClosed = this.#findsClosed;
     const script = scanScript({
       root,
       checksTools: !this.#answering,
+      findsClosed,
       split: this.#halves.new.files.length > MAX_NEW_HALF + this.#live.size ? null : this.#split,
       checksums: { old: this.#halves.old.checksum, new: this.#halves.new.checksum },
       heartbeats,
@@ -179,6 +182,9 @@ export class SshMachine implements Machine {
       source: this.#answering ? this.#source : undefined,
     });
     const scan = consume(await this.#run(script, MAX_SCAN_BYTES), (reply) => parseScan(reply, root));
+    this.#findsClosed = scan.partial;
+    // Taken as it is, this listing would make a closed record look deleted.
+    if (scan.partial && !findsClosed) return await this.#scan(heartbeats, pids);
     this.#machineId = scan.place.machine_id ||= this.#machineId;
     this.#split = scan.split;
     this.#source = scan.source;
