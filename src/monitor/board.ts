@@ -8,7 +8,6 @@ import {
 import { shortHostName } from "../store/config/machine-name.ts";
 import { expandHome } from "../store/config/folders.ts";
 import { FileProblem } from "../base/user-files/read.ts";
-import { parseTime } from "../model/state/run-state.ts";
 import { HerdrRows } from "./herdr/herdr-rows.ts";
 import { localShell, remoteShell } from "./herdr/shell.ts";
 import { chooseRun } from "../store/record/choose-run.ts";
@@ -16,7 +15,7 @@ import { runsFolder } from "../store/record/layout.ts";
 import { didYouMean, quoted, UserError } from "../base/os/errors.ts";
 import { isFolder } from "../base/os/files.ts";
 import { basename, resolve } from "../base/os/paths.ts";
-import { MachineSilent, type RowSource } from "./entry.ts";
+import { byStart, MachineSilent, type RowSource } from "./entry.ts";
 import { NoRunsFolder } from "./ssh/reply.ts";
 import { LocalMachine } from "./local-machine.ts";
 import type { Folding, Machine, MachineReport } from "./machine.ts";
@@ -105,13 +104,9 @@ export class Board {
     // A machine that says a folder is missing has answered, and waiting would not help.
     if (silence?.reason.includes("runs folder")) throw new UserError(`${name}: ${silence.reason}`, 1);
     if (silence) throw new MachineSilent(silence);
-    const runs = entries.flatMap(({ snapshot, name, state, changed }) => {
-      // Start times are whole seconds, so the last change breaks a tie.
-      const started = (parseTime(state?.started_at ?? null) ?? 0) + (changed ?? 0) / 1e10;
-      return snapshot
-        ? { id: basename(snapshot.dir), dir: snapshot.dir, name, started, deleted: snapshot.deleted }
-        : [];
-    });
+    const runs = entries.toSorted(byStart).flatMap(({ snapshot, name }, rank) =>
+      snapshot ? { id: basename(snapshot.dir), dir: snapshot.dir, name, started: rank, deleted: snapshot.deleted } : []
+    );
     const lister = `agent-stream list --board${whole.boardFile ? ` ${shellWord(whole.boardFile)}` : ""}`;
     const where = { place: `${whole.roots[0]} on ${name}`, lister };
     const { dir, deleted } = chooseRun(word, runs, where);

@@ -2,7 +2,7 @@ import { type Assurance, judgeAssurance } from "../model/state/assurance.ts";
 import { UserError } from "../base/os/errors.ts";
 import { type Health, isAlarm, urgency } from "../model/health/health.ts";
 import { isInRunsFolder } from "../store/record/layout.ts";
-import type { RunState } from "../model/state/run-state.ts";
+import { parseTime, type RunState } from "../model/state/run-state.ts";
 import { basename } from "../base/os/paths.ts";
 import type { Folded, Machine, RecordSnapshot, Seats } from "./machine.ts";
 import { type RunSummary, summariseAssurance, summaryJson } from "../model/run-summary.ts";
@@ -97,6 +97,22 @@ export function inListOrder(entries: readonly RunEntry[]): RunEntry[] {
 
 export function byNewest(a: RunEntry, b: RunEntry): number {
   return (b.changed ?? 0) - (a.changed ?? 0) || byKey(b, a);
+}
+
+/** When a run started, on this computer's clock. */
+export function startTime({ state, clockOffset }: RunEntry): number {
+  return (parseTime(state?.started_at ?? null) ?? 0) + clockOffset;
+}
+
+/** In the order of starting. Start times are whole seconds, so they can tie. */
+export function byStart(a: RunEntry, b: RunEntry): number {
+  return startTime(a) - startTime(b) || Number(a.open) - Number(b.open) || byLastChange(a, b);
+}
+
+/** The least recently changed first. An ending has only its second, so within one the times of the files decide. */
+export function byLastChange(a: RunEntry, b: RunEntry): number {
+  const second = ({ changed, clockOffset }: RunEntry): number => Math.floor(((changed ?? 0) - clockOffset) / 1000);
+  return second(a) - second(b) || (a.snapshot?.modified ?? 0) - (b.snapshot?.modified ?? 0) || byKey(a, b);
 }
 
 /** The most urgent health among entries that need a person, as a project or a machine shows it. */

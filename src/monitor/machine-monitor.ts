@@ -1,11 +1,10 @@
 import { isAlarm } from "../model/health/health.ts";
 import { HEARTBEAT_MS, isDead } from "../model/health/heartbeat.ts";
 import { isOverdue, judgeHealth } from "../model/health/judge.ts";
-import { parseTime } from "../model/state/run-state.ts";
 import { describeError } from "../base/os/errors.ts";
 import { basename } from "../base/os/paths.ts";
 import { formatDuration } from "../base/text/units.ts";
-import { type RowSource, rowWithoutRecord, type RunEntry } from "./entry.ts";
+import { byStart, type RowSource, rowWithoutRecord, type RunEntry } from "./entry.ts";
 import {
   ATTENTION_MS,
   type Folded,
@@ -138,16 +137,10 @@ export class MachineMonitor {
 
   /** Decides which of the runs that are over still need a person. */
   #sortOut(over: RunEntry[], changed: boolean): void {
-    const startTime = (entry: RunEntry): number => parseTime(entry.state?.started_at ?? null) ?? 0;
     const newest = new Map<string, RunEntry>();
     for (const entry of [...over, ...this.live]) {
       const rival = entry.name === null ? undefined : newest.get(entry.name);
-      // A state's own times are whole seconds, so they can tie.
-      const isNewer = !rival ||
-        (startTime(entry) - startTime(rival) || (entry.changed ?? 0) - (rival.changed ?? 0) ||
-            (entry.snapshot?.modified ?? 0) - (rival.snapshot?.modified ?? 0) ||
-            Number(entry.key > rival.key)) > 0;
-      if (entry.name !== null && isNewer) newest.set(entry.name, entry);
+      if (entry.name !== null && (!rival || byStart(entry, rival) > 0)) newest.set(entry.name, entry);
     }
     const isNews = (entry: RunEntry): boolean =>
       (isAlarm(entry.health) || entry.health === "unknown") && Date.now() - (entry.since ?? 0) < ATTENTION_MS &&

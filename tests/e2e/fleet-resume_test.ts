@@ -166,6 +166,27 @@ Deno.test("a headless seat that finishes after its resume stays finished, and is
   assert.match((await t.start("unconfirmed", "restart", "a", "--resume")).reason, /could not resume/);
 });
 
+Deno.test("a seat that crashed, came back and finished within one second stays finished", async () => {
+  await using t = seatBox({ resume: true });
+  const crashed = await t.start("working", "up");
+  await t.crash(crashed);
+  t.box.write("finish", "");
+  const finished = await t.start("done", "up");
+  const second = crashed.state.started_at;
+  for (const [{ id }, ms] of [[crashed, 300], [finished, 800]]) {
+    const file = t.box.record(id, "state.json");
+    const state = JSON.parse(t.box.read(file));
+    t.box.write(file, JSON.stringify({ ...state, started_at: second, ended_at: state.ended_at && second }));
+    const written = new Date(Date.parse(second) + ms);
+    Deno.utimeSync(file, written, written);
+  }
+  assert.deepEqual((await listed(t.box)).filter((run) => run.needs_person), []);
+  assert.equal(await t.fleet("up"), "a: left alone: finished\n");
+  await t.box.run(["prune", "--older-than", "0s"]);
+  assert.deepEqual((await listed(t.box)).map(({ id }) => id), [finished.id]);
+  assert.equal(await t.fleet("up"), "a: left alone: finished\n");
+});
+
 Deno.test("a seat is not resumed into a conversation that another run has open", async () => {
   await using t = seatBox({ resume: true });
   t.box.write("forget", "");

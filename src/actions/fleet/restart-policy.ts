@@ -1,8 +1,7 @@
 // The roster compared with reality. It sees only a seat and the runs that have carried its name.
 import { isSeatStart } from "./seat-runs.ts";
 import type { Seat } from "../../store/config/roster-file.ts";
-import { parseTime } from "../../model/state/run-state.ts";
-import type { RunEntry } from "../../monitor/entry.ts";
+import { byStart, type RunEntry, startTime } from "../../monitor/entry.ts";
 import { EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND } from "../../base/os/programs.ts";
 import { lacksConversation } from "../../model/state/resume.ts";
 
@@ -24,7 +23,7 @@ export type SeatState =
 
 /** `runs` are those with the seat's name, in any order. */
 export function decideRestart(restart: Seat["restart"], runs: readonly RunEntry[], now: number): SeatState {
-  const newestFirst = runs.toSorted((a, b) => startTime(b) - startTime(a) || (b.changed ?? 0) - (a.changed ?? 0));
+  const newestFirst = runs.toSorted((a, b) => byStart(b, a));
   const open = newestFirst.find((run) => run.open);
   if (open) {
     const isNew = open.state?.status === "starting" && now - startTime(open) < STARTING_MS;
@@ -70,10 +69,6 @@ function strikesFor(run: RunEntry): number {
   const blameless = run.health === "done" || run.health === "cancelled" ||
     run.snapshot?.heartbeat?.recorder === "rebooted";
   return blameless || lasted >= ESTABLISHED_MS ? 0 : wasKilled(run) ? STRIKES.killed : STRIKES.ownFailure;
-}
-
-function startTime({ state, clockOffset }: RunEntry): number {
-  return (parseTime(state?.started_at ?? null) ?? 0) + clockOffset;
 }
 
 /** Runs by their name. */

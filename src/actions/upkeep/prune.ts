@@ -3,7 +3,7 @@ import { emptyTrash, lockPruning, removeRecord, removeUnclaimedFolders } from ".
 import { byName, decideRestart } from "../fleet/restart-policy.ts";
 import { isSeatStart } from "../fleet/seat-runs.ts";
 import { FoldersInUse } from "./folders-in-use.ts";
-import type { RunEntry } from "../../monitor/entry.ts";
+import { byLastChange, type RunEntry } from "../../monitor/entry.ts";
 import { readHeader } from "../../store/record/header-file.ts";
 import { FILES } from "../../store/record/layout.ts";
 import { describeError } from "../../base/os/errors.ts";
@@ -58,10 +58,8 @@ async function* pruneRuns(
   now: number,
 ): AsyncGenerator<Pruned> {
   // A folder whose state is not ours to read may not be ours at all, unless a dead recorder's heartbeat is in it.
-  const records = runs.filter(({ snapshot, state, health }) => snapshot && (state || health === "crashed")).sort((
-    a,
-    b,
-  ) => (a.changed ?? 0) - (b.changed ?? 0) || modified(a) - modified(b));
+  const records = runs.filter(({ snapshot, state, health }) => snapshot && (state || health === "crashed"))
+    .sort(byLastChange);
   const over = records.filter(({ open }) => !open);
   const sizes = new Map(
     rules.maxBytes === undefined ? [] : records.map((run) => [run, recordBytes(run.snapshot!.dir)]),
@@ -139,10 +137,6 @@ async function reasonToSpare({ snapshot }: RunEntry, worktree?: Worktree | null)
   if (snapshot!.heartbeat && abandonedTree(dir)?.search().length) return { kind: "worker-running" };
   const kind = worktree && await unmergedWork(worktree);
   return kind ? { kind, worktree } : null;
-}
-
-function modified({ snapshot }: RunEntry): number {
-  return snapshot?.modified ?? 0;
 }
 
 /** The reserve is only borrowed, and `log.txt` may be a second name of `events.jsonl`. */

@@ -1,7 +1,6 @@
 import { totalUsage, type Usage } from "../../model/activity/activity.ts";
 import { findAgentByFormat } from "../../agents/registry.ts";
-import { parseTime } from "../../model/state/run-state.ts";
-import type { RunEntry } from "../../monitor/entry.ts";
+import { type RunEntry, startTime } from "../../monitor/entry.ts";
 import { isDemo } from "../../agents/demo/demo.ts";
 import { wasNeverStarted } from "../../model/queue.ts";
 
@@ -35,7 +34,7 @@ export function listSpending(entries: readonly RunEntry[]): Spending[] {
   const runs = entries.filter(({ kind, state }) =>
     kind === "run" && state && !isDemo(state.agent) && !wasNeverStarted(state)
   )
-    .map((run) => ({ run, started: (parseTime(run.state!.started_at) ?? 0) + run.clockOffset }))
+    .map((run) => ({ run, started: startTime(run) }))
     .sort((a, b) => a.started - b.started || (a.run.snapshot?.modified ?? 0) - (b.run.snapshot?.modified ?? 0));
   const conversations = new Map<string, Usage>();
   return runs.map(({ run, started }) => {

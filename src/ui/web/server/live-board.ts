@@ -6,12 +6,10 @@ import { Refusal } from "../../../actions/control/refusal.ts";
 import { basename } from "../../../base/os/paths.ts";
 import { isQueued } from "../../../model/queue.ts";
 import { detailLines } from "../../../model/state/requests.ts";
-import { parseTime } from "../../../model/state/run-state.ts";
 import { allEntries, type BoardMonitor } from "../../../monitor/board-monitor.ts";
-import { entryAssurance, isMachineRow, type Overview, type RunEntry } from "../../../monitor/entry.ts";
+import { byStart, entryAssurance, isMachineRow, type Overview, type RunEntry } from "../../../monitor/entry.ts";
 import type { Machine } from "../../../monitor/machine.ts";
 import { openRequests } from "../../../monitor/requests.ts";
-import { newestNamed } from "../../../store/record/choose-run.ts";
 import type { Look } from "../../theme/look.ts";
 import { type Change, withChanges } from "../../watch/feed.ts";
 import { shortLabel } from "../../watch/labels.ts";
@@ -99,10 +97,7 @@ export class LiveBoard {
     if (found.some((entry) => entry.machine !== found[0]!.machine)) {
       throw new UserError(`${quoted(wanted)} is on more than one machine. Write it as MACHINE:RUN.`);
     }
-    const started = (entry: RunEntry): number =>
-      (parseTime(entry.state?.started_at ?? null) ?? 0) + (entry.changed ?? 0) / 1e10;
-    return newestNamed("last", found.map((entry) => ({ id: entry.key, name: null, started: started(entry), entry })))!
-      .entry;
+    return found.sort(byStart).at(-1)!;
   }
 
   row(entry: RunEntry): PageRow {
