@@ -70,3 +70,15 @@ Deno.test("stopping a boss stops its attached helper and leaves its detached one
   await crew.ok(["wait", "free"]);
   assert.equal(crew.json("free").parent, crew.record("boss"));
 });
+
+Deno.test("a run whose worker is terminated just before its recorder is cancelled; the worker alone, failed", async () => {
+  await using crew = new Crew();
+  await Promise.all(["both", "alone"].map((id) => crew.shell(id, 'echo $$ > "$run/pid"; exec sleep 120')));
+  const [both, alone] = await Promise.all([crew.pid("both"), crew.pid("alone")]);
+  // The second signal follows as soon as the recorder has reaped its worker.
+  const inTurn = "kill $1; while kill -0 $1 2>/dev/null; do :; done; kill $2";
+  await crew.run(["-c", inTurn, "sh", `${both}`, `${crew.recorder("both")}`], { program: "sh" });
+  Deno.kill(alone, "SIGTERM");
+  await crew.run(["wait", "both", "alone"]);
+  assert.deepEqual(["both", "alone"].map((id) => crew.json(id).outcome.kind), ["cancelled", "failed"]);
+});

@@ -12,6 +12,7 @@ import type { Header } from "../../model/state/header.ts";
 import { type Ending, settleOutcome } from "../../model/state/outcome.ts";
 import { type RunState, type StopCause, TEXT_FORMAT } from "../../model/state/run-state.ts";
 import { describeError, UserError } from "../../base/os/errors.ts";
+import { SIGNAL_EXITS } from "../../base/os/programs.ts";
 import { settlesWithin, sleep, Timer } from "../../base/os/time.ts";
 import { formatDuration } from "../../base/text/units.ts";
 import { explainFailure } from "../explain-failure.ts";
@@ -101,7 +102,7 @@ export class Recorder implements Supervisor {
     this.#heartbeat.start(() => this.#isSuspended ? null : this.#running?.worker ?? null, () => this.#afterBeat());
     if (typeof timeoutMs === "number") this.#timeout.start(timeoutMs, () => this.#reach("--timeout", timeoutMs));
     const result = await steps.finally(() => this.#timeout.cancel());
-    await this.#allowForShutdown();
+    await this.#allowForShutdown(result.exit);
     await this.#conclude(result);
     return this.record.state;
   }
@@ -232,9 +233,13 @@ export class Recorder implements Supervisor {
     this.#running.stop();
   }
 
-  /** A shutdown signals every process, and a seat whose worker got it first must not pass for finished. */
-  async #allowForShutdown(): Promise<void> {
-    if (!this.header.seat || !this.#running || this.#stoppedBy !== null || this.record.state.result) return;
+  /**
+   * A shutdown, or a parent run's stop, signals every process. A run whose worker got it first has not failed, and a
+   * seat must not pass for finished.
+   */
+  async #allowForShutdown(exit: number): Promise<void> {
+    if (!this.header.seat && exit !== SIGNAL_EXITS.SIGTERM) return;
+    if (!this.#running || this.#stoppedBy !== null || this.record.state.result) return;
     await sleep(SHUTDOWN_SPREAD_MS);
     if (this.#lateStop === "person") this.#stoppedBy = "person";
   }
