@@ -1,5 +1,6 @@
 import { asObject, asString, type JsonObject } from "../../base/json/narrow.ts";
-import { MAX_ANSWER_LENGTH, type Narrator } from "../narrator/narrator.ts";
+import { MAX_ANSWER_LENGTH } from "../narrator/last-message.ts";
+import type { Narrator } from "../narrator/narrator.ts";
 
 const REMEMBERED_BLOCKS = 32;
 

@@ -1,5 +1,6 @@
 import { asString, type JsonObject } from "../../base/json/narrow.ts";
-import { MAX_ANSWER_LENGTH, type Narrator } from "../narrator/narrator.ts";
+import { MAX_ANSWER_LENGTH } from "../narrator/last-message.ts";
+import type { Narrator } from "../narrator/narrator.ts";
 
 /** Shows text once. Copilot sends it as deltas and then whole, and whole reasoning after the message it led to. */
 export class CopilotMessages {

@@ -3,9 +3,11 @@ import type { Activity, AnswerKind, Usage } from "../../model/activity/activity.
 import { truncateLine } from "../../base/text/sanitise.ts";
 import { resultKind } from "../../model/state/outcome.ts";
 import { BoundedMap } from "./bounded-map.ts";
+import { LastMessage } from "./last-message.ts";
 import { PlanDiffer, type PlanItem } from "./plan.ts";
 import { Prose } from "./prose.ts";
 import { toolDetail, toolName, word } from "./short-text.ts";
+import { StandingVerdict } from "./standing-verdict.ts";
 import { describeTurn, KNOWN_FAILURES, type TurnFigures, type Verdict } from "./verdict.ts";
 import { UsageMeter } from "./usage-meter.ts";
 import { factSentence, remark } from "../../model/activity/facts.ts";
@@ -16,11 +18,10 @@ export type WaitReason = "permission" | "input" | "retry" | "retrying" | "summar
 
 const MAX_OPEN_TOOLS = 4096;
 const MAX_UNHANDLED_TYPES = 64;
-export const MAX_ANSWER_LENGTH = 64 * 1024 * 1024;
 
 /**
- * What every adapter talks to. It cleans and shortens text, pairs tools, diffs plans, streams prose, and remembers the
- * final answer and the verdict, so that an adapter only has to say what each of its agent's events means.
+ * What every adapter talks to. It turns what it is told into activities, cleaned, shortened and in order, so that an
+ * adapter only has to say what each of its agent's events means.
  */
 export class Narrator {
   readonly usage: UsageMeter;
@@ -31,18 +32,15 @@ export class Narrator {
   usageAtOnce = false;
   readonly #prose = new Prose();
   readonly #plan = new PlanDiffer();
+  readonly #message = new LastMessage();
+  readonly #verdict = new StandingVerdict();
   readonly #tools = new BoundedMap<string, { name: string; shown: boolean }>(MAX_OPEN_TOOLS);
   readonly #unhandled = new Set<string>();
   #out: Activity[] = [];
   #lastStart = "";
-  #message = "";
-  #messageEnded = true;
-  #verdict: Verdict | null = null;
-  #workedSinceVerdict = false;
   #didSomething = false;
   #progressed = false;
   #denials = 0;
-  #implied: { subtype: string; cause: unknown } | null = null;
 
   constructor(agent: string, earlierUsage?: Usage) {
     this.agent = agent;
@@ -59,13 +57,12 @@ export class Narrator {
 
   /** The last message of a turn that succeeded, as the agent wrote it. */
   get answer(): string | null {
-    return this.verdict === "success" && this.#message.trim() !== "" ? this.#message : null;
+    return this.verdict === "success" ? this.#message.text : null;
   }
 
   /** The verdict that stands: null before the first, and again once the agent has gone back to work. */
   get verdict(): Verdict | null {
-    if (this.#implied) return resultKind(this.#implied.subtype);
-    return this.#workedSinceVerdict ? null : this.#verdict;
+    return this.#verdict.current;
   }
 
   /** Leave `model` out when the agent never names one here; pass null when it should have and did not. */
@@ -84,8 +81,7 @@ export class Narrator {
 
   /** A turn is under way, so an earlier verdict no longer speaks for the run. */
   working(): void {
-    this.#implied = null;
-    this.#workedSinceVerdict = true;
+    this.#verdict.withdraw();
   }
 
   /** The turn has achieved something that shows as no message, tool or plan, so that it can be a success. */
@@ -114,12 +110,7 @@ export class Narrator {
 
   /** The next piece of a message that is streaming. */
   sayMore(piece: string): void {
-    if (this.#messageEnded && piece.trim() !== "") {
-      this.#message = "";
-      this.#messageEnded = false;
-      this.didSomething();
-    }
-    if (!this.#messageEnded && this.#message.length < MAX_ANSWER_LENGTH) this.#message += piece;
+    if (this.#message.add(piece)) this.didSomething();
     this.#prose.write("say", piece, this.#out);
   }
 
@@ -138,14 +129,13 @@ export class Narrator {
 
   endMessage(): void {
     this.#prose.endMessage(this.#out);
-    this.#messageEnded = true;
+    this.#message.end();
   }
 
   /** Names the final answer without showing it, for agents that repeat it in their verdict. */
   setAnswer(text: string): void {
     if (text.trim() !== "") this.didSomething();
-    this.#message = text;
-    this.#messageEnded = true;
+    this.#message.replace(text);
   }
 
   /** `arg` is the tool's input in a few words, usually from `toolArg`. */
@@ -289,13 +279,13 @@ export class Narrator {
   implyResult(subtype: string, cause: unknown = null): void {
     this.endMessage();
     this.#tellUsage();
-    this.#implied = { subtype, cause };
+    this.#verdict.implied = { subtype, cause };
   }
 
   /** Shows the implied verdict, if one stands. */
   confirmResult(): void {
-    if (!this.#implied) return;
-    const { subtype, cause } = this.#implied;
+    if (!this.#verdict.implied) return;
+    const { subtype, cause } = this.#verdict.implied;
     if (resultKind(subtype) === "error") this.failed(subtype, cause);
     else this.result(subtype);
   }
@@ -305,9 +295,7 @@ export class Narrator {
     this.confirmResult();
     this.endMessage();
     this.#tellUsage();
-    if (this.#verdict === "success" && this.#workedSinceVerdict) {
-      this.failed("unfinished", "the output ended in the middle of a later turn");
-    }
+    if (this.#verdict.isWithdrawnSuccess) this.failed("unfinished", "the output ended in the middle of a later turn");
   }
 
   #whole(voice: "say" | "think", text: string): void {
@@ -321,9 +309,7 @@ export class Narrator {
     this.endMessage();
     this.#tellUsage();
     this.#tell(line);
-    this.#verdict = verdict;
-    this.#implied = null;
-    this.#workedSinceVerdict = false;
+    this.#verdict.give(verdict);
   }
 
   #open(id: string | null, name: unknown, shown: boolean): void {

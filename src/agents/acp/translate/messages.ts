@@ -1,6 +1,7 @@
 import { asId, asObject, asString, type JsonObject } from "../../../base/json/narrow.ts";
 import { BoundedMap } from "../../narrator/bounded-map.ts";
-import { MAX_ANSWER_LENGTH, type Narrator } from "../../narrator/narrator.ts";
+import { MAX_ANSWER_LENGTH } from "../../narrator/last-message.ts";
+import type { Narrator } from "../../narrator/narrator.ts";
 import { ErrorText } from "../../cursor/error-text.ts";
 import type { AcpConnection } from "./connection.ts";
 import { unwrapJsonMessage } from "./rpc-error.ts";
