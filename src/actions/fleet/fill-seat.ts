@@ -1,6 +1,6 @@
 // Stops what is left of a seat, and starts its next run.
 import { startDetached } from "../../recorder/headless/detach.ts";
-import type { RunEntry } from "../../monitor/entry.ts";
+import { byNewest, type RunEntry } from "../../monitor/entry.ts";
 import type { Seat } from "../../store/config/roster-file.ts";
 import { saveSeatWorker, seatWorkerFolder } from "../../store/seat-workers.ts";
 import { forgetFailedResume } from "../../store/announced.ts";
@@ -17,7 +17,7 @@ const CARRY_ON = "You were interrupted, and have been started again. " +
 /** Stops a seat's open runs and what its latest crash left behind. Throws unless all of it is gone. */
 export async function stopSeatRuns(runs: readonly RunEntry[]): Promise<boolean> {
   const open = runs.filter((run) => run.open);
-  const crashed = runs.filter(({ health }) => health === "crashed").sort((a, b) => (b.changed ?? 0) - (a.changed ?? 0));
+  const crashed = runs.filter(({ health }) => health === "crashed").sort(byNewest);
   for (const run of [...open, ...crashed.slice(0, 1)]) await stopRun(run);
   return open.length > 0;
 }

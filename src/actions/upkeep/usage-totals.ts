@@ -1,6 +1,6 @@
 import { totalUsage, type Usage } from "../../model/activity/activity.ts";
 import { findAgentByFormat } from "../../agents/registry.ts";
-import { type RunEntry, startTime } from "../../monitor/entry.ts";
+import { byLastChange, type RunEntry, startTime } from "../../monitor/entry.ts";
 import { isDemo } from "../../agents/demo/demo.ts";
 import { wasNeverStarted } from "../../model/queue.ts";
 
@@ -35,7 +35,7 @@ export function listSpending(entries: readonly RunEntry[]): Spending[] {
     kind === "run" && state && !isDemo(state.agent) && !wasNeverStarted(state)
   )
     .map((run) => ({ run, started: startTime(run) }))
-    .sort((a, b) => a.started - b.started || (a.run.snapshot?.modified ?? 0) - (b.run.snapshot?.modified ?? 0));
+    .sort((a, b) => a.started - b.started || byLastChange(a.run, b.run));
   const conversations = new Map<string, Usage>();
   return runs.map(({ run, started }) => {
     const { session, format, continues, counts } = run.state!;

@@ -8,7 +8,7 @@ import type { Worktree } from "../../model/run-spec.ts";
 import type { Header } from "../../model/state/header.ts";
 import type { Disposition } from "../../model/state/run-state.ts";
 import { localRuns } from "../../monitor/board-monitor.ts";
-import type { RunEntry } from "../../monitor/entry.ts";
+import { type RunEntry, startTime } from "../../monitor/entry.ts";
 import { saveDisposition } from "../../store/record/disposition.ts";
 import { readHeader } from "../../store/record/header-file.ts";
 import { isOurs } from "../../store/worktree.ts";
@@ -42,8 +42,7 @@ export function inOrder(runs: readonly RunEntry[]): RunEntry[] {
     for (let dir = earlier.get(snapshot!.dir); dir && steps < runs.length; dir = earlier.get(dir)) steps++;
     return steps;
   };
-  const started = ({ state }: RunEntry): string => state?.started_at ?? "";
-  return runs.toSorted((a, b) => started(a).localeCompare(started(b)) || depth(a) - depth(b));
+  return runs.toSorted((a, b) => startTime(a) - startTime(b) || depth(a) - depth(b));
 }
 
 /** The worktree of a run on this computer. Refuses one that is not ours. */
